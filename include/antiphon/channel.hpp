@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "antiphon/export.hpp"
+#include "antiphon/input_law.hpp"
+
+namespace antiphon {
+
+/// A channel given cell by cell: `rows[u][j]` is the probability of output j at input u.
+struct Matrix {
+  /// Each row sums to 1 within 1e-9.
+  std::vector<std::vector<double>> rows{};
+  /// The value y of each output; empty means 0, 1, 2, …
+  std::vector<double> values{};
+  /// Whether the last row holds for all larger inputs. If not, a call that needs them is refused.
+  bool saturates = false;
+  /// For rows estimated from counts, the number of trials behind each; otherwise empty.
+  std::vector<Count> trials{};
+  /// Whether the outputs are the nodes of a quadrature rule that stands for a density.
+  bool continuous = false;
+};
+
+/// A law on the outputs: value `values[j]` has probability `probabilities[j]`.
+struct OutputLaw {
+  std::vector<double> values;
+  std::vector<double> probabilities;
+};
+
+namespace detail {
+class ChannelState;
+}
+
+/// The law p(y|u) of a β-node's output y given its input u: equation (10).
+///
+/// A channel is an immutable value, cheap to copy and safe to share among threads. Copies share the tables
+/// that calls build on first use, so keep one channel for many calls. `families.hpp` makes them.
+class ANTIPHON_API Channel {
+ public:
+  explicit Channel(std::shared_ptr<const detail::ChannelState> state) noexcept : state_(std::move(state)) {}
+
+  /// For a family, a spec from which `parse_channel` makes the same law; otherwise the name it was given.
+  const std::string& name() const noexcept;
+
+  /// Whether y has a density.
+  bool is_continuous() const noexcept;
+
+  /// The input from which all rows are equal in double precision, or the last row of a matrix.
+  /// Empty when the rows never stop changing.
+  std::optional<Count> last_row() const noexcept;
+
+  /// The matrix that the channel was made from, or null. It lives as long as the channel.
+  const Matrix* matrix() const noexcept;
+
+  /// The values of the outputs when there are finitely many, or else nothing.
+  /// A missing observation is an output of its own, with value 0.
+  std::vector<double> values() const;
+
+  /// p(·|u) for u ≥ 0. A law with infinitely many outputs leaves out those below 1e-18, and a density is
+  /// given as masses at the nodes of its quadrature rule.
+  OutputLaw row(Count u) const;
+
+  /// The same law with other output values, which matter to the neuronal and winner rules alone.
+  /// It takes one finite value for each of finitely many outputs; that of a missing observation may be left
+  /// out.
+  Channel with_values(std::span<const double> values) const;
+
+  /// For the library's own use.
+  const detail::ChannelState& state() const noexcept { return *state_; }
+
+ private:
+  std::shared_ptr<const detail::ChannelState> state_;
+};
+
+}  // namespace antiphon

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "antiphon/channel.hpp"
+#include "antiphon/execution.hpp"
+#include "antiphon/export.hpp"
+#include "antiphon/input_law.hpp"
+#include "antiphon/rule.hpp"
+
+namespace antiphon {
+
+/// The shape of the capacity curve at its top.
+enum class Status {
+  ok,      ///< one highest peak
+  tie,     ///< peaks equal within 1e-10 relative: the first is reported, and `ties` lists the others
+  flat,    ///< a plateau: the reported point lies on it, and `ties` gives its two ends
+  zero,    ///< no information anywhere: θ and λ are NaN
+  rising,  ///< still growing at the reported λ, where the search of the Poisson limit ends
+};
+
+/// The status's name as it is spelt above.
+ANTIPHON_API std::string_view name(Status status) noexcept;
+
+/// The top of a capacity curve.
+struct Optimum {
+  double capacity = 0;  ///< in nats per β-node
+  double theta = 0;     ///< NaN in the Poisson limit
+  double lambda = 0;    ///< sθ
+  Status status = Status::zero;
+  std::vector<double> ties{};  ///< values of θ, or of λ in the limit
+};
+
+/// The global maximum of `capacity` over 0 ≤ θ ≤ 1, or over λ ≥ 0 when s is `infinite`.
+/// The value has a relative error of at most 1e-10, and the position of a peak at most 1e-8.
+ANTIPHON_API Optimum optimum(const Channel& channel, Count s, Rule rule = Rule::efficient);
+
+/// The optimum for each s; the two spans have the same length.
+ANTIPHON_API void optimum(const Channel& channel, std::span<const Count> s, std::span<Optimum> optima,
+                          Rule rule = Rule::efficient, const Execution& execution = {});
+
+}  // namespace antiphon

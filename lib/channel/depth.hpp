@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace antiphon::detail {
+
+/// How far into the tails a table of the channel goes, and how fine the grid for a density is.
+/// A small capacity comes from far in the tails, so a calculation starts shallow and deepens as it must.
+enum class Depth { shallow, middle, deep, deepest };
+
+inline constexpr std::size_t depth_count = 4;
+
+constexpr std::size_t index(Depth depth) { return static_cast<std::size_t>(depth); }
+
+/// Probabilities below this may be left out.
+constexpr double cut(Depth depth) { return std::array{1e-18, 1e-45, 1e-135, 1e-300}[index(depth)]; }
+
+/// −log cut(depth), rounded up.
+constexpr double cut_nats(Depth depth) { return std::array{41.5, 103.7, 310.9, 690.8}[index(depth)]; }
+
+}  // namespace antiphon::detail

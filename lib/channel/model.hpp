@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "antiphon/input_law.hpp"
+#include "channel/depth.hpp"
+#include "numerics/range.hpp"
+
+namespace antiphon::detail {
+
+/// The last row of a channel that never saturates: above every input, and safe to add to.
+inline constexpr Count unbounded = Count{1} << 62;
+
+/// What a row is, for code that samples it or sums copies of it exactly.
+enum class RowKind {
+  listed,      ///< finitely many outputs
+  poisson,     ///< Poisson(mean(u))
+  normal,      ///< Normal(mean(u), sigma²)
+  quadrature,  ///< a user's density, known only at the nodes of a quadrature rule
+};
+
+/// The facts about a channel that hold for all its rows.
+struct Shape {
+  RowKind kind = RowKind::listed;
+  /// Inputs outside this range have the row of its nearer end. Its first two rows are equal unless it starts
+  /// at 0, so that clamping V to it also gives the right row for V + 1.
+  Range rows{};
+  /// The values of the outputs, when the channel has a finite list of them (the adder does not keep one).
+  std::vector<double> values{};
+  /// Whether the last output is a missing observation.
+  bool has_missing = false;
+  /// For RowKind::normal.
+  double sigma = 0;
+  /// For a family whose rows change smoothly and in one direction: the inputs, in increasing order, near
+  /// which they may change quickly. Past the last (which may be `unbounded`) the capacity only falls.
+  /// Empty when any row may differ from its neighbours.
+  std::vector<double> landmarks{};
+};
+
+/// p(y|u) as one family computes it. Outputs are numbered by integers, and u lies in `shape().rows`.
+class Model {
+ public:
+  explicit Model(Shape shape) : shape_(std::move(shape)) {}
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+  virtual ~Model() = default;
+
+  const Shape& shape() const { return shape_; }
+
+  /// The outputs that matter in row u. Both ends move one way as u grows.
+  virtual Range support(Count u, Depth depth) const;
+
+  /// The value y of an output.
+  virtual double value(Count output, Depth depth) const;
+
+  /// Writes p(·|u) over `support(u, depth)`, each cell to full relative accuracy.
+  virtual void fill_row(Count u, Depth depth, std::span<double> row) const = 0;
+
+  /// p(y|u+1) − p(y|u), given those two rounded cells, when they are so close that their difference has lost
+  /// digits. Cells that are exact as given need no more than the default.
+  virtual double small_step(Count u, Count output, Depth depth, double here, double next) const;
+
+  /// E[y|u] and E[y|u+1] − E[y|u], for a family that has them in closed form and lists no values.
+  virtual std::optional<double> mean(Count u) const;
+  virtual std::optional<double> mean_step() const;
+
+ private:
+  Shape shape_;
+};
+
+}  // namespace antiphon::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "antiphon/channel.hpp"
+#include "channel/model.hpp"
+#include "channel/table.hpp"
+
+namespace antiphon::detail {
+
+/// What the copies of a Channel share: its law, its output values and the tables built from them.
+class ChannelState {
+ public:
+  /// `values` replaces the model's own output values unless it is empty.
+  ChannelState(std::string name, std::shared_ptr<const Model> model,
+               std::shared_ptr<const Matrix> matrix = {}, std::vector<double> values = {});
+
+  const std::string& name() const { return name_; }
+  const std::shared_ptr<const Model>& model() const { return model_; }
+  const Shape& shape() const { return model_->shape(); }
+  const Matrix* matrix() const { return matrix_.get(); }
+
+  /// The value y of an output. Use this, not the model's, since the user may have changed it.
+  double value(Count output, Depth depth) const;
+
+  /// Refuses an s (or `infinite`) that would reach past the last row of a matrix that does not saturate.
+  void require_rows_up_to(Count s) const;
+
+  /// A table that holds at least `rows`, a part of `shape().rows`. Its cells do not depend on what else it
+  /// holds. Throws LimitExceeded, before any work, past `max_cells`.
+  std::shared_ptr<const Table> table(Range rows, Depth depth) const;
+
+  /// log E[e^{ty} | u] for any u ≥ 0, in closed form where the outputs have no end.
+  double cumulant(Count u, double t) const;
+
+ private:
+  std::shared_ptr<const Table> build_table(Range rows, Depth depth) const;
+
+  std::string name_;
+  std::shared_ptr<const Model> model_;
+  std::shared_ptr<const Matrix> matrix_;
+  std::vector<double> values_;
+
+  mutable std::mutex mutex_;
+  mutable std::array<std::shared_ptr<const Table>, depth_count> latest_;
+  /// Set once a table holds every row, after which it is never replaced and is read without the lock.
+  mutable std::array<std::atomic<const Table*>, depth_count> complete_{};
+};
+
+}  // namespace antiphon::detail

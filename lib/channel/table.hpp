@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "antiphon/input_law.hpp"
+#include "channel/depth.hpp"
+#include "numerics/range.hpp"
+
+namespace antiphon::detail {
+
+class ChannelState;
+
+/// One output of a channel, over the band of inputs at which it matters. Outside the band both p and its step
+/// are 0.
+struct Column {
+  double value;
+  Range band;
+  const double* p;     ///< p[u − band.first] = p(y|u)
+  const double* step;  ///< p(y|u+1) − p(y|u), accurate even between rows that are almost equal
+
+  double at(Count u) const { return band.contains(u) ? p[u - band.first] : 0; }
+  double step_at(Count u) const { return band.contains(u) ? step[u - band.first] : 0; }
+};
+
+/// Consecutive rows of p(y|u) as a banded matrix, stored by columns: the form that every mixture reads.
+/// A density becomes masses on a grid that all rows share. The step out of the last row is given as 0, so
+/// ask for one row more than the steps need.
+class Table {
+ public:
+  Table(const ChannelState& channel, Range rows, Depth depth);
+  Table(const Table&) = delete;
+  Table& operator=(const Table&) = delete;
+  ~Table() = default;
+
+  /// An estimate of the cells that these rows would take, found without building them.
+  static double cells_needed(const ChannelState& channel, Range rows, Depth depth);
+
+  Range rows() const { return rows_; }
+
+  /// The outputs that any of `rows` can give. For a finite list of outputs that is all of them, in order.
+  std::span<const Column> columns(Range rows) const;
+
+  /// The same without outputs that lie in the far tail of every one of `rows`. Those matter only to a sum
+  /// that weighs them up exponentially.
+  std::span<const Column> bulk_columns(Range rows) const;
+
+  /// Σ_y p log p and E[y|u+1] − E[y|u] for each row, laid out as columns over all of `rows()`.
+  const Column& negative_entropy() const { return negative_entropy_; }
+  const Column& mean_step() const { return mean_step_; }
+
+ private:
+  void lay_out_columns(const ChannelState& channel, Depth depth);
+  void fill_cells(const ChannelState& channel, Depth depth);
+  void fill_steps(const ChannelState& channel, Depth depth);
+  std::span<const Column> spanned_by(const std::vector<Range>& columns_of_row, Range rows) const;
+
+  Range rows_;
+  std::vector<Column> columns_;
+  std::vector<Range> support_;
+  std::vector<Range> bulk_;
+  std::vector<double> cells_;
+  Column negative_entropy_{};
+  Column mean_step_{};
+};
+
+}  // namespace antiphon::detail

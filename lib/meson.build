@@ -1,0 +1,35 @@
+library_sources = files(
+  run_command('sh', '-c', 'find . -name "*.cpp" | sort', check: true).stdout().split(),
+)
+
+# One binary serves every x86-64: a portable target, AVX2 and two levels of AVX-512.
+# Arm's scalable vectors cannot be members of a struct, so Arm uses NEON.
+vector_targets = [
+  '-DHWY_WANT_AVX3_DL',
+  '-DHWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)',
+]
+
+internals = declare_dependency(
+  include_directories: [public_includes, include_directories('.')],
+  compile_args: vector_targets + ['-fno-math-errno'],
+  dependencies: [
+    fmt_dep,
+    dependency('boost', include_type: 'system'),
+    dependency('gsl'),
+    dependency('libhwy'),
+    dependency('tbb'),
+    dependency('threads'),
+    cpp.find_library('csv', has_headers: 'csv.h'),
+  ],
+)
+
+# Compiled once, then linked into the shared library, the program, the Python module and the tests.
+core = static_library(
+  'antiphon_core',
+  library_sources,
+  cpp_args: '-DANTIPHON_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: internals,
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true,
+)
+core_dep = declare_dependency(link_with: core, include_directories: public_includes)

@@ -1,0 +1,7 @@
+#include "antiphon/version.hpp"
+
+namespace antiphon {
+
+std::string_view version() noexcept { return ANTIPHON_VERSION; }
+
+}  // namespace antiphon

@@ -1,0 +1,17 @@
+project(
+  'antiphon',
+  'cpp',
+  version: '0.1.0',
+  meson_version: '>=1.0.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
+)
+
+cpp = meson.get_compiler('cpp')
+fmt_dep = dependency('fmt')
+
+subdir('include')
+subdir('lib')
+subdir('apps')
+if get_option('tests')
+  subdir('tests')
+endif
