@@ -7,6 +7,10 @@ project(
 )
 
 cpp = meson.get_compiler('cpp')
+if cpp.get_id() == 'gcc'
+  # g++ 12 sees an overflow inside fmt 9's join that cannot happen.
+  add_project_arguments('-Wno-stringop-overflow', language: 'cpp')
+endif
 fmt_dep = dependency('fmt')
 
 subdir('include')
