@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "antiphon/channel.hpp"
+#include "antiphon/export.hpp"
+#include "antiphon/input_law.hpp"
+#include "antiphon/rule.hpp"
+
+namespace antiphon {
+
+/// The largest M and the most steps.
+inline constexpr Count max_alpha_nodes = 1'000'000'000'000'000'000;
+inline constexpr Count max_steps = 1'000'000'000'000'000'000;
+
+/// The largest N.
+inline constexpr Count max_beta_nodes = 1'000'000'000;
+
+/// A finite random network and the way its pattern is recovered.
+struct Setting {
+  Count N = 1;         ///< β-nodes, or pooled tests: at least 1
+  Count M = 1;         ///< α-nodes, or items: at least s
+  Count s = 1;         ///< excited α-nodes, or positive items: at least 1
+  double theta = 0.5;  ///< the probability of each link
+  /// The d of the neuronal rule, under which node j fires when x_j ≥ d; empty means the best one.
+  /// It is any finite number, and the other rules take none.
+  std::optional<double> threshold{};
+  Rule rule = Rule::neuronal;  ///< any but `separate`, which has a capacity only
+  Count steps = 1;             ///< for how many steps one network has to hold the pattern: at least 1
+
+  bool operator==(const Setting&) const = default;
+};
+
+/// Throws InvalidInput unless the setting lies in the domains above and the channel has a row for every input
+/// up to s, and LimitExceeded past the limits above.
+ANTIPHON_API void validate(const Channel& channel, const Setting& setting);
+
+/// log C(M, s) / N: the information stored, in nats per β-node, to a relative error of 1e-14.
+ANTIPHON_API double rate(const Setting& setting);
+
+}  // namespace antiphon

@@ -1,0 +1,116 @@
+#include "numerics/binomial.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "antiphon/exceptions.hpp"
+#include "numerics/deviance.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+constexpr double minus_infinity = -std::numeric_limits<double>::infinity();
+constexpr double two_pi = 2 * std::numbers::pi;
+
+/// log n! − log(√(2πn) (n/e)ⁿ) for n ≥ 1.
+double stirling_remainder(double n) {
+  if (n < 16) {
+    double factorial = 1;
+    for (int i = 2; i <= n; ++i) factorial *= i;
+    return std::log(factorial * std::exp(n) / (std::pow(n, n) * std::sqrt(two_pi * n)));
+  }
+  const double x = 1 / (n * n);
+  return (1.0 / 12 - x * (1.0 / 360 - x * (1.0 / 1260 - x * (1.0 / 1680 - x / 1188)))) / n;
+}
+
+/// log C(k + rest, k) less its entropy term, for k, rest ≥ 1.
+double log_prefactor(double k, double rest) {
+  const double n = k + rest;
+  return stirling_remainder(n) - stirling_remainder(k) - stirling_remainder(rest) +
+         std::log(n / (two_pi * k * rest)) / 2;
+}
+
+/// k − np with one rounding, from the smaller of p and 1 − p. Counts past 2⁵³ are split to keep their ends.
+double above_mean(std::int64_t k, std::int64_t n, Chance chance) {
+  const bool mirrored = chance.yes > chance.no;
+  const double p = mirrored ? chance.no : chance.yes;
+  if (mirrored) k = n - k;
+  const std::int64_t low_bits = n >> 53 == 0 ? 0 : 1023;
+  const double excess = std::fma(-static_cast<double>(n & ~low_bits), p, static_cast<double>(k & ~low_bits)) +
+                        (static_cast<double>(k & low_bits) - static_cast<double>(n & low_bits) * p);
+  return mirrored ? -excess : excess;
+}
+
+/// P(X ≥ k) for k above the mean, by the even part of the incomplete beta function's continued fraction
+/// (DiDonato and Morris 1992). Written with k − np, all its terms are positive.
+double far_tail(std::int64_t k, std::int64_t n, Chance chance) {
+  const double first_term = binomial_pmf(k, n, chance);
+  if (first_term == 0 || k == n) return first_term;
+  const auto a = static_cast<double>(k);
+  const auto b = static_cast<double>(n - k + 1);
+  const double p = chance.yes;
+  const double gap = above_mean(k, n, chance) + chance.no;
+
+  double fraction = a * gap / (a + 1);
+  double forward = fraction;
+  double backward = 0;
+  constexpr int most_steps = 50'000'000;
+  for (int step = 1; step <= most_steps; ++step) {
+    const double m = step;
+    const double shared = m * (b - m) * p / (a + 2 * m - 1);
+    const double above = shared * (a + m - 1) * (a + b + m - 1) * p / (a + 2 * m - 1);
+    const double below = m + shared + (a + m) * (gap + m * (1 + chance.no)) / (a + 2 * m + 1);
+    backward = 1 / (below + above * backward);
+    forward = below + above / forward;
+    fraction *= forward * backward;
+    if (std::abs(forward * backward - 1) < 5e-16) return first_term * (a * chance.no / fraction);
+  }
+  throw NotConverged("the continued fraction for a binomial tail did not converge");
+}
+
+}  // namespace
+
+double Chance::log() const { return yes < no ? std::log(yes) : std::log1p(-no); }
+
+double log_choose(std::int64_t n, std::int64_t k) {
+  if (k < 0 || k > n) return minus_infinity;
+  k = std::min(k, n - k);
+  if (k == 0) return 0;
+  if (k == 1) return std::log(static_cast<double>(n));
+  const auto few = static_cast<double>(k);
+  const auto rest = static_cast<double>(n - k);
+  return few * std::log1p(rest / few) + rest * std::log1p(few / rest) + log_prefactor(few, rest);
+}
+
+double log_binomial_pmf(std::int64_t k, std::int64_t n, Chance chance) {
+  if (k < 0 || k > n) return minus_infinity;
+  if (n == 0) return 0;
+  const auto trials = static_cast<double>(n);
+  if (k == 0) return trials * chance.complement().log();
+  if (k == n) return trials * chance.log();
+  const auto hits = static_cast<double>(k);
+  const auto rest = static_cast<double>(n - k);
+  // A deviance takes its mean to be at least 1e-305, and this far out nothing cancels.
+  if (std::min(chance.yes, chance.no) < 1e-280) {
+    return log_choose(n, k) + hits * chance.log() + rest * chance.complement().log();
+  }
+  const double excess = above_mean(k, n, chance);
+  return log_prefactor(hits, rest) - deviance(hits, trials * chance.yes, excess) -
+         deviance(rest, trials * chance.no, -excess);
+}
+
+double binomial_pmf(std::int64_t k, std::int64_t n, Chance chance) {
+  return std::exp(log_binomial_pmf(k, n, chance));
+}
+
+Chance binomial_at_least(std::int64_t k, std::int64_t n, Chance chance) {
+  if (k <= 0) return {1, 0};
+  if (k > n) return {0, 1};
+  // The tail away from the mean is at most about 0.63, so its complement keeps its digits.
+  if (above_mean(k, n, chance) >= chance.yes) return far_tail(k, n, chance);
+  return Chance(far_tail(n - k + 1, n, chance.complement())).complement();
+}
+
+}  // namespace antiphon::detail
