@@ -15,6 +15,15 @@ fmt_dep = dependency('fmt')
 
 subdir('include')
 subdir('lib')
+if not get_option('wheel')
+  subdir('lib/package')
+endif
+
+# A parent project gets the library alone.
+if meson.is_subproject()
+  subdir_done()
+endif
+
 subdir('apps')
 if get_option('tests')
   subdir('tests')

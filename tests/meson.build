@@ -12,3 +12,5 @@ foreach layer : ['numerics', 'channel', 'capacity', 'optimum', 'finite', 'simula
     test(layer, executable('test_' + layer, found, dependencies: test_support, cpp_args: '-O1'), timeout: 600)
   endif
 endforeach
+
+subdir('bench')
