@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace antiphon::detail {
+
+/// A number as a table prints it.
+struct PrintedNumber {
+  double value = 0;  ///< "75%" is 0.75
+  int decimals = 0;  ///< the last printed digit is worth 10^−decimals: 2 for "0.75", "7.5e-1" and "75%"
+  bool per_cent = false;
+};
+
+/// The finite number that the text spells when `decimal_mark` is '.' or ','. The other of the two, a space or
+/// an apostrophe may stand between thousands.
+std::optional<PrintedNumber> printed_number(std::string_view text, char decimal_mark);
+
+}  // namespace antiphon::detail
