@@ -1,0 +1,37 @@
+#include "commands/command.hpp"
+
+#include "antiphon/text.hpp"
+
+namespace antiphon::commands {
+
+const std::vector<Command>& all_commands() {
+  static const std::vector<Command> commands = [] {
+    std::vector<Command> made;
+    for (const auto make : {table_command, optimum_command, gamma_command, scaling_command, channel_command,
+                            error_command, design_command, simulate_command, check_command, recall_command}) {
+      if (make != nullptr) made.push_back(make());
+    }
+    return made;
+  }();
+  return commands;
+}
+
+const Command& find_command(std::string_view name) {
+  std::vector<std::string_view> known;
+  for (const Command& command : all_commands()) {
+    if (command.name == name) return command;
+    known.emplace_back(command.name);
+  }
+  refuse("unknown command '{}': {}", name, text::suggest(name, known));
+}
+
+Outcome run_command(const Command& command, const Arguments& arguments, Unit unit, const Execution& execution,
+                    const Sink& sink) {
+  arguments.check_required();
+  Output output(sink, unit);
+  command.run(arguments, execution, output);
+  output.flush();
+  return output.outcome;
+}
+
+}  // namespace antiphon::commands

@@ -1,0 +1,154 @@
+#include "commands/framework/arguments.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "antiphon/text.hpp"
+#include "commands/framework/lists.hpp"
+#include "commands/framework/refuse.hpp"
+
+namespace antiphon::commands {
+namespace {
+
+bool takes_reals(Kind kind) { return kind == Kind::real || kind == Kind::reals; }
+
+bool takes_integers(Kind kind) {
+  return kind == Kind::integer || kind == Kind::integers || kind == Kind::integers_or_inf;
+}
+
+template <class Value>
+void extend(const Option& option, std::vector<Value>& values, std::vector<Value> more) {
+  if (more.empty()) refuse("{} needs at least one value", option.spelling());
+  if (values.empty()) {
+    values = std::move(more);
+  } else {
+    check_rows(static_cast<double>(values.size() + more.size()), "values of " + option.spelling());
+    values.insert(values.end(), more.begin(), more.end());
+  }
+  const bool single = option.kind == Kind::real || option.kind == Kind::integer || option.kind == Kind::text;
+  if (single && values.size() > 1) refuse("{} takes one value, not {}", option.spelling(), values.size());
+}
+
+/// Parses a list, and puts the option's name before any complaint.
+template <class Parse>
+auto parse_for(const Option& option, std::string_view list, Parse parse) {
+  try {
+    return parse(list);
+  } catch (const LimitExceeded& problem) {
+    throw LimitExceeded(fmt::format("{} {}: {}", option.spelling(), list, problem.what()));
+  } catch (const InvalidInput& problem) {
+    refuse("{} {}: {}", option.spelling(), list, problem.what());
+  }
+}
+
+std::string chosen_word(const Option& option, std::string_view typed) {
+  std::string word = text::lower_case(typed);
+  if (option.choices.empty() || std::ranges::count(option.choices, word) > 0) return word;
+  const std::vector<std::string_view> known(option.choices.begin(), option.choices.end());
+  refuse("{} cannot be '{}': {}", option.spelling(), typed, text::suggest(typed, known));
+}
+
+Count whole_number(const Option& option, double value) {
+  if (value == HUGE_VAL) return infinite;
+  if (!(std::abs(value) < 9e18) || value != std::floor(value)) {
+    refuse("{}: {} is not a whole number below the limit of 9e18", option.spelling(), value);
+  }
+  return static_cast<Count>(value);
+}
+
+}  // namespace
+
+Arguments::Arguments(const std::vector<Option>& options) {
+  for (const Option& option : options) {
+    entries_.push_back({.option = option});
+    if (!option.fallback.empty()) add_text(option.name, option.fallback);
+    entries_.back().given = false;
+  }
+}
+
+void Arguments::add_text(std::string_view name, std::string_view typed) {
+  const Kind kind = option(name).kind;
+  if (kind == Kind::flag) refuse("{} takes no value", option(name).spelling());
+  if (takes_reals(kind)) return add_reals(name, parse_for(option(name), typed, parse_reals));
+  if (takes_integers(kind)) return add_integers(name, parse_for(option(name), typed, parse_integers));
+  Entry& target = give(name);
+  if (kind == Kind::channels) {
+    target.channels.emplace_back(std::string(typed));
+  } else if (kind == Kind::words) {
+    for (const auto word : text::split(typed, ',')) target.words.push_back(chosen_word(target.option, word));
+  } else {
+    const bool free = target.option.choices.empty();
+    extend(target.option, target.words, {free ? std::string(typed) : chosen_word(target.option, typed)});
+  }
+}
+
+void Arguments::add_reals(std::string_view name, Reals values) {
+  const Option& wanted = option(name);
+  if (takes_integers(wanted.kind)) {
+    Integers whole(values.size());
+    std::ranges::transform(values, whole.begin(), [&](double value) { return whole_number(wanted, value); });
+    return add_integers(name, std::move(whole));
+  }
+  if (!takes_reals(wanted.kind)) refuse("{} does not take numbers", wanted.spelling());
+  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
+    refuse("{}: nan is not a number", wanted.spelling());
+  }
+  Entry& target = give(name);
+  extend(target.option, target.reals, std::move(values));
+}
+
+void Arguments::add_integers(std::string_view name, Integers values) {
+  const Option& wanted = option(name);
+  if (!takes_integers(wanted.kind)) return add_reals(name, Reals(values.begin(), values.end()));
+  if (wanted.kind != Kind::integers_or_inf && std::ranges::count(values, infinite) > 0) {
+    refuse("{} must be finite here, not inf", wanted.spelling());
+  }
+  Entry& target = give(name);
+  extend(target.option, target.integers, std::move(values));
+}
+
+void Arguments::add_channel(std::string_view name, Channel channel) {
+  if (option(name).kind != Kind::channels) refuse("{} does not take a channel", option(name).spelling());
+  give(name).channels.emplace_back(std::move(channel));
+}
+
+void Arguments::set_flag(std::string_view name, bool value) {
+  if (option(name).kind != Kind::flag) refuse("{} needs a value", option(name).spelling());
+  give(name).given = value;
+}
+
+void Arguments::check_required() const {
+  for (const Entry& each : entries_) {
+    if (each.option.required) filled(each.option.name);
+  }
+}
+
+const Arguments::Entry& Arguments::entry(std::string_view name) const {
+  std::vector<std::string_view> known;
+  for (const Entry& each : entries_) {
+    if (each.option.name == name || (!name.empty() && each.option.letter == name)) return each;
+  }
+  for (const Entry& each : entries_) known.emplace_back(each.option.name);
+  refuse("unknown option '{}': {}", name, text::suggest(name, known));
+}
+
+const Arguments::Entry& Arguments::filled(std::string_view name) const {
+  const Option& wanted = option(name);
+  if (has(name)) return entry(name);
+  refuse("{} is missing: {}", wanted.kind == Kind::files ? "a file" : wanted.spelling(), wanted.help);
+}
+
+Arguments::Entry& Arguments::give(std::string_view name) {
+  Entry& target = entries_[&entry(name) - entries_.data()];
+  if (!target.given) {
+    target.reals.clear();
+    target.integers.clear();
+    target.words.clear();
+    target.channels.clear();
+  }
+  target.given = true;
+  return target;
+}
+
+}  // namespace antiphon::commands

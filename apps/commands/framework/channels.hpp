@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "antiphon/channel.hpp"
+#include "commands/framework/arguments.hpp"
+
+namespace antiphon::commands {
+
+/// A channel with what `Output::row` prints of it.
+struct LabelledChannel {
+  Channel channel;
+  /// Every parameter that is swept in this run, with `no_real` where this channel has no such range.
+  std::vector<std::pair<std::string, double>> swept{};
+  /// The list of --values, or empty.
+  std::string values{};
+};
+
+/// -c, --values and --saturate, followed by a command's own options.
+std::vector<Option> with_channel_options(const std::vector<Option>& others, bool required = true);
+
+/// The channels that those options name. Files are read at once; the channels of a sweep such as
+/// "bsc:flip=0..0.5/11" are made one at a time as they are visited.
+class Channels {
+ public:
+  explicit Channels(const Arguments& arguments);
+
+  std::size_t size() const { return size_; }
+  void for_each(const std::function<void(const LabelledChannel&)>& visit) const;
+
+  /// Whether any was estimated from counts.
+  bool any_counted() const;
+
+ private:
+  /// A range in a spec, with the text that follows it.
+  struct Sweep {
+    std::size_t parameter;
+    Reals values;
+    std::string following;
+  };
+
+  /// A channel, or the start of a spec and its ranges.
+  struct Source {
+    ChannelSource start;
+    std::vector<Sweep> sweeps{};
+  };
+
+  Source read(const std::string& spec, bool saturate);
+  Channel revalued(const Channel& channel) const;
+
+  std::vector<Source> sources_;
+  std::vector<std::string> parameters_;
+  Reals values_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace antiphon::commands

@@ -1,0 +1,179 @@
+#include "commands/framework/lists.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+
+#include "antiphon/text.hpp"
+#include "commands/framework/refuse.hpp"
+
+namespace antiphon::commands {
+namespace {
+
+enum class Spacing { single, unit, even, logarithmic };
+
+/// One item of a list, with its ends still as they were typed.
+struct Item {
+  std::string_view first;
+  std::string_view last;
+  Spacing spacing = Spacing::single;
+  double points = 1;
+};
+
+double real_number(std::string_view word) {
+  const auto value = text::to_real(word);
+  if (!value || std::isnan(*value)) refuse("'{}' is not a number that a double can hold", word);
+  return *value + 0.0;  // turns −0 into 0
+}
+
+Count whole_number(std::string_view word) {
+  const auto value = text::to_count(word);
+  if (!value) refuse("'{}' is not a whole number below the limit of 9e18", word);
+  return *value;
+}
+
+void read_points(std::string_view range, std::string_view suffix, Item& item) {
+  std::string count = text::lower_case(suffix);
+  item.spacing = count.ends_with("log") ? Spacing::logarithmic : Spacing::even;
+  if (item.spacing == Spacing::logarithmic) count.resize(count.size() - 3);
+  const auto points = text::to_count(count);
+  if (!points || *points < 2) {
+    refuse("in '{}', the slash must be followed by a number of points, at least 2, as in 0..1/11", range);
+  }
+  item.points = static_cast<double>(*points);
+  const double first = real_number(item.first);
+  const double last = real_number(item.last);
+  if (!std::isfinite(first) || !std::isfinite(last)) refuse("the ends of '{}' must be finite", range);
+  if (item.spacing == Spacing::logarithmic && (first <= 0 || last <= 0)) {
+    refuse("the ends of the logarithmic range '{}' must be positive", range);
+  }
+}
+
+Item read_item(std::string_view word) {
+  if (word.empty()) refuse("the list has an empty item");
+  const std::size_t dots = word.find("..");
+  if (dots == std::string_view::npos) return {.first = word, .last = word};
+  // "1...5" could end at 5 or at 0.5.
+  if (word.find("...") != std::string_view::npos) refuse("'{}' has three dots, and a range has two", word);
+  const std::size_t slash = word.find('/', dots);
+  Item item{.first = word.substr(0, dots), .last = word.substr(dots + 2, slash - dots - 2)};
+  if (slash != std::string_view::npos) {
+    read_points(word, word.substr(slash + 1), item);
+    return item;
+  }
+  const auto first = text::to_count(item.first);
+  const auto last = text::to_count(item.last);
+  if (!first || !last) {
+    refuse("the range '{}' needs whole numbers as its ends, or a number of points as in 0.1..0.9/9", word);
+  }
+  item.spacing = Spacing::unit;
+  item.points = static_cast<double>(std::abs(static_cast<long double>(*last) - *first) + 1);
+  return item;
+}
+
+/// Ends as whole numbers of a common decimal unit, which is 1/scale.
+struct DecimalEnds {
+  double first;
+  double last;
+  double scale;
+};
+
+/// The ends in a unit coarse enough that `steps` times any of the three is an exact double.
+std::optional<DecimalEnds> decimal_ends(double first, double last, double steps) {
+  double scale = 1;
+  for (int places = 0; places < 16; ++places, scale *= 10) {
+    const DecimalEnds ends{std::round(first * scale), std::round(last * scale), scale};
+    if (std::max({std::abs(ends.first), std::abs(ends.last), scale}) * steps > 0x1p53) break;
+    if (ends.first / scale == first && ends.last / scale == last) return ends;
+  }
+  return std::nullopt;
+}
+
+/// The shortest decimal within a few units in the last place, so that a power of ten prints as one.
+double tidy(double value) {
+  const double rounded = text::to_real(fmt::format("{:.11e}", value)).value_or(value);
+  return std::abs(rounded - value) <= 4e-16 * std::abs(value) ? rounded : value;
+}
+
+/// Calls `take` with each point of an even or logarithmic range but the two ends.
+template <class Take>
+void for_each_inner_point(const Item& item, Take take) {
+  const double first = real_number(item.first);
+  const double last = real_number(item.last);
+  const double steps = item.points - 1;
+  const bool logarithmic = item.spacing == Spacing::logarithmic;
+  const auto exact = logarithmic ? std::nullopt : decimal_ends(first, last, steps);
+  const long double from = logarithmic ? std::log(static_cast<long double>(first)) : first;
+  const long double to = logarithmic ? std::log(static_cast<long double>(last)) : last;
+  for (Count step = 1; step < static_cast<Count>(steps); ++step) {
+    const auto i = static_cast<double>(step);
+    if (exact) {
+      take((exact->first * (steps - i) + exact->last * i) / (exact->scale * steps));
+    } else {
+      const long double point = (from * (steps - i) + to * i) / steps;
+      const double value = tidy(static_cast<double>(logarithmic ? std::exp(point) : point));
+      take(std::clamp(value, std::min(first, last), std::max(first, last)));
+    }
+  }
+}
+
+template <class Number>
+void append_unit_steps(const Item& item, std::vector<Number>& values) {
+  const Count first = whole_number(item.first);
+  const Count step = whole_number(item.last) < first ? -1 : 1;
+  for (Count i = 0; i < static_cast<Count>(item.points); ++i) {
+    values.push_back(static_cast<Number>(first + step * i));
+  }
+}
+
+void append(const Item& item, Reals& values) {
+  values.push_back(real_number(item.first));
+  if (item.spacing == Spacing::single) return;
+  for_each_inner_point(item, [&](double point) { values.push_back(point); });
+  values.push_back(real_number(item.last));
+}
+
+void append(const Item& item, Integers& values) {
+  if (item.spacing == Spacing::single) {
+    values.push_back(text::to_real(item.first) == HUGE_VAL ? infinite : whole_number(item.first));
+    return;
+  }
+  const Count first = whole_number(item.first);
+  const Count last = whole_number(item.last);
+  const auto take = [&](Count point) {
+    if (point != values.back()) values.push_back(point);
+  };
+  values.push_back(first);
+  for_each_inner_point(item, [&](double point) {
+    take(std::clamp<Count>(std::llround(point), std::min(first, last), std::max(first, last)));
+  });
+  take(last);
+}
+
+template <class Number>
+std::vector<Number> parse_list(std::string_view list) {
+  std::vector<Item> items;
+  double count = 0;
+  for (const std::string_view word : text::split(list, ','))
+    count += items.emplace_back(read_item(word)).points;
+  check_rows(count, "values");
+  std::vector<Number> values;
+  values.reserve(static_cast<std::size_t>(count));
+  for (const Item& item : items) {
+    if (item.spacing == Spacing::unit) {
+      append_unit_steps(item, values);
+    } else {
+      append(item, values);
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+Reals parse_reals(std::string_view list) { return parse_list<double>(list); }
+
+Integers parse_integers(std::string_view list) { return parse_list<Count>(list); }
+
+}  // namespace antiphon::commands

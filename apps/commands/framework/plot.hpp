@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "antiphon/execution.hpp"
+
+namespace antiphon::commands {
+
+class Arguments;
+class Output;
+
+enum class Style {
+  line,    ///< `y` as a curve
+  band,    ///< the area from `low` to `high`
+  points,  ///< `y` as points, with bars from `low` to `high` if those are named
+};
+
+/// One quantity in a picture. Columns go by their names in nats, and a layer is left out if one is absent.
+struct Layer {
+  Style style = Style::line;
+  std::string y{};
+  std::string low{};
+  std::string high{};
+  std::string label{};  ///< its name in the legend
+};
+
+/// A command's natural picture, in terms of its columns.
+struct Plot {
+  /// The inputs that may run along the x axis. The one with the most distinct values does, the first
+  /// among equals. A channel's swept parameters are candidates too. Leave out a column that is computed
+  /// from the others, such as a threshold that was not given. Points with even logarithms get a log axis.
+  std::vector<std::string> x{};
+  /// Further inputs, such as "rule". The channel, these and the other candidates tell curves apart.
+  std::vector<std::string> series{};
+  std::vector<Layer> layers{};
+  /// "{unit}" in it becomes "nats" or "bits".
+  std::string y_label{};
+  bool log_y = false;
+  /// If set, writes further rows with the same columns, which are marked on their curves.
+  /// A row whose x is infinite, here or in the table, is drawn as a level.
+  std::function<void(const Arguments&, const Execution&, Output&)> marks{};
+  std::string marks_label{};
+};
+
+}  // namespace antiphon::commands

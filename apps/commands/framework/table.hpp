@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "antiphon/input_law.hpp"
+
+namespace antiphon::commands {
+
+/// Empty cells. Empty text is the third kind, and an integer cell that holds `infinite` reads "inf".
+inline constexpr double no_real = std::numeric_limits<double>::quiet_NaN();
+inline constexpr Count no_integer = std::numeric_limits<Count>::min();
+
+using Reals = std::vector<double>;
+using Integers = std::vector<Count>;
+
+/// Cells of text: row i holds `labels[codes[i]]`. A run of equal cells shares one label, but the same label
+/// may stand more than once.
+struct Texts {
+  std::vector<std::string> labels;
+  std::vector<std::int32_t> codes;
+
+  std::size_t size() const { return codes.size(); }
+  const std::string& operator[](std::size_t row) const { return labels[codes[row]]; }
+  void append(std::string_view text, std::size_t count);
+};
+
+struct Column {
+  /// A name that ends in "_nats" or "_nats2" marks information or its square, which follow the unit.
+  std::string name;
+  std::variant<Reals, Integers, Texts> cells;
+  /// Whether it holds a parameter that a channel's spec gave as a range.
+  bool swept = false;
+
+  std::size_t size() const;
+};
+
+/// Rows of named and typed cells, stored by column. Columns stand in the order of their first use.
+///
+///     table.integer("s", s).real("theta", theta).real("rate_nats", rate).end_row();
+class Table {
+ public:
+  /// Each appends `count` equal cells to the named column.
+  Table& real(std::string_view name, double value, std::size_t count = 1);
+  Table& integer(std::string_view name, Count value, std::size_t count = 1);
+  Table& text(std::string_view name, std::string_view value, std::size_t count = 1);
+
+  /// The cells of a column, to append many at once. Adding another column invalidates the reference.
+  Reals& reals(std::string_view name);
+  Integers& integers(std::string_view name);
+
+  /// Ends the row or rows just appended. Columns that got no cell get empty ones.
+  void end_row();
+
+  /// Appends the rows of another table, matching columns by name.
+  void append(const Table& other);
+
+  /// Removes the rows and keeps the columns.
+  void clear();
+
+  std::size_t rows() const { return rows_; }
+  const std::vector<Column>& columns() const { return columns_; }
+  std::vector<Column>& columns() { return columns_; }
+
+  /// The column of that name, or null.
+  const Column* find(std::string_view name) const;
+
+ private:
+  template <class Cells>
+  Cells& cells(std::string_view name);
+
+  std::vector<Column> columns_;
+  std::size_t rows_ = 0;
+};
+
+}  // namespace antiphon::commands
