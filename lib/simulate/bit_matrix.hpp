@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "antiphon/input_law.hpp"
+#include "numerics/bernoulli.hpp"
+#include "numerics/bits.hpp"
+
+namespace antiphon::detail {
+
+/// A matrix of bits. Rows are stored in bands of eight with their words interleaved, so that one vector holds
+/// the same word of eight rows, and no sum along a row ever crosses lanes.
+class BitMatrix {
+ public:
+  static constexpr std::size_t band_rows = 8;
+
+  /// All zeros, with at least one row and one column. The caller checks `bytes` against its limit first.
+  BitMatrix(Count rows, Count columns);
+
+  static double bytes(Count rows, Count columns);
+
+  Count rows() const { return rows_; }
+  Count columns() const { return columns_; }
+  std::size_t row_words() const { return row_words_; }
+
+  /// The rows of all the bands; those past the last row hold anything.
+  std::size_t padded_rows() const {
+    return (static_cast<std::size_t>(rows_) + band_rows - 1) / band_rows * band_rows;
+  }
+
+  Word word(Count row, std::size_t w) const { return *(row_start(row) + w * band_rows); }
+  bool at(Count row, Count column) const {
+    return (word(row, static_cast<std::size_t>(column) / 64) >> (column & 63) & 1) != 0;
+  }
+
+  /// Word w of the row is `band_rows`·w words further on.
+  const Word* row_start(Count row) const { return words_.get() + offset(row); }
+
+  BitRow row(Count row) const;
+  void set_row(Count row, std::span<const Word> bits);
+
+  /// Draws every bit afresh.
+  void randomize(const BernoulliBits& bits, Random& random);
+
+  /// For each row, the number of its ones that `probe` shares. `counts` has `padded_rows()` elements.
+  void overlaps(std::span<const Word> probe, std::span<Count> counts) const;
+
+  /// For each row, the sum of `weights` at its ones, added in the same order on every processor. `weights`
+  /// has 64·`row_words()` elements, and `sums` has `padded_rows()`.
+  void weighted_sums(std::span<const double> weights, std::span<double> sums) const;
+
+ private:
+  struct Release {
+    void operator()(Word* words) const;
+  };
+
+  std::span<Word> words() { return {words_.get(), padded_rows() * row_words_}; }
+
+  std::size_t offset(Count row) const {
+    const auto index = static_cast<std::size_t>(row);
+    return index / band_rows * row_words_ * band_rows + index % band_rows;
+  }
+
+  Count rows_;
+  Count columns_;
+  std::size_t row_words_;
+  std::unique_ptr<Word[], Release> words_;
+};
+
+}  // namespace antiphon::detail
