@@ -35,7 +35,10 @@ class DelimitedReader {
   /// The record's trimmed fields, without any empty ones at its end. They last until `next`.
   std::span<const std::string_view> fields() const;
 
-  /// One of them, or empty text past the last.
+  /// The number of fields with those empty ones.
+  std::size_t width() const;
+
+  /// One of the fields, or empty text past the last.
   std::string_view field(std::size_t column) const;
 
   /// Whether the record began with '#', which is left out of its first field. numpy.savetxt marks headers so.
@@ -59,7 +62,9 @@ class DelimitedReader {
   [[noreturn]] void fail(Count line, std::string_view cause) const;
 
  private:
-  class Source;
+  void split_record(std::string_view line);
+
+  struct Source;
   std::unique_ptr<Source> source_;
 };
 

@@ -12,6 +12,9 @@ struct PrintedNumber {
   bool per_cent = false;
 };
 
+/// The text without white space at either end, a spreadsheet's no-break spaces included.
+std::string_view trim_field(std::string_view text);
+
 /// The finite number that the text spells when `decimal_mark` is '.' or ','. The other of the two, a space or
 /// an apostrophe may stand between thousands.
 std::optional<PrintedNumber> printed_number(std::string_view text, char decimal_mark);
