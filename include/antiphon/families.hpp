@@ -41,7 +41,7 @@ ANTIPHON_API Channel adder_channel(std::optional<Count> cap = {});
 /// y ~ Poisson(base + gain·min(u, cap)), whose mean must not be negative at any u.
 ANTIPHON_API Channel poisson_channel(double base, double gain, std::optional<Count> cap = {});
 
-/// y ~ Normal(min(u, cap), σ²), for 1e-9 ≤ σ ≤ 1e100.
+/// y ~ Normal(min(u, cap), σ²), for 1e-9 ≤ σ ≤ 1e60.
 ANTIPHON_API Channel gaussian_channel(double sigma, std::optional<Count> cap = {});
 
 /// The channel with these rows.
@@ -64,7 +64,7 @@ struct Density {
 };
 
 /// The channel with this density, on one adaptive Gauss rule that all rows share. A row whose integral
-/// is not 1 within 1e-9 is refused, since the range then misses part of it.
+/// is not 1 within 1e-12 is refused, since the range then misses part of it.
 ANTIPHON_API Channel density_channel(const Density& density, std::string name = "density");
 
 /// One family of `parse_channel`.

@@ -14,4 +14,15 @@ inline constexpr Count max_cells = 40'000'000;
 /// The largest size of an output value; a value other than 0 is also at least the inverse of this.
 inline constexpr double max_output_value = 1e100;
 
+/// The largest mean of a Poisson output that may matter.
+inline constexpr double max_mean_count = 1e9;
+
+/// The largest cap of a density, and the most quadrature nodes that it may need.
+inline constexpr double max_density_cap = 1000;
+inline constexpr double max_density_nodes = 1e6;
+
+/// The range of σ for a normal output.
+inline constexpr double min_sigma = 1e-9;
+inline constexpr double max_sigma = 1e60;
+
 }  // namespace antiphon

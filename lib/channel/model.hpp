@@ -52,6 +52,9 @@ class Model {
   /// The outputs that matter in row u. Both ends move one way as u grows.
   virtual Range support(Count u, Depth depth) const;
 
+  /// The part of the support that is not far out in the row's tails.
+  virtual Range bulk(Count u, Depth depth) const;
+
   /// The value y of an output.
   virtual double value(Count output, Depth depth) const;
 
@@ -62,7 +65,7 @@ class Model {
   /// digits. Cells that are exact as given need no more than the default.
   virtual double small_step(Count u, Count output, Depth depth, double here, double next) const;
 
-  /// E[y|u] and E[y|u+1] − E[y|u], for a family that has them in closed form and lists no values.
+  /// E[y|u] and E[y|u+1] − E[y|u] below the last row, for Poisson and normal rows.
   virtual std::optional<double> mean(Count u) const;
   virtual std::optional<double> mean_step() const;
 

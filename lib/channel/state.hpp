@@ -32,6 +32,9 @@ class ChannelState {
   /// Refuses an s (or `infinite`) that would reach past the last row of a matrix that does not saturate.
   void require_rows_up_to(Count s) const;
 
+  /// p(·|u) over the outputs that matter, for any u ≥ 0.
+  OutputLaw row(Count u, Depth depth) const;
+
   /// A table that holds at least `rows`, a part of `shape().rows`. Its cells do not depend on what else it
   /// holds. Throws LimitExceeded, before any work, past `max_cells`.
   std::shared_ptr<const Table> table(Range rows, Depth depth) const;
@@ -40,7 +43,7 @@ class ChannelState {
   double cumulant(Count u, double t) const;
 
  private:
-  std::shared_ptr<const Table> build_table(Range rows, Depth depth) const;
+  Range rows_worth_building(Range rows, Depth depth) const;
 
   std::string name_;
   std::shared_ptr<const Model> model_;

@@ -53,11 +53,14 @@ class Table {
   void lay_out_columns(const ChannelState& channel, Depth depth);
   void fill_cells(const ChannelState& channel, Depth depth);
   void fill_steps(const ChannelState& channel, Depth depth);
+  void fill_mean_steps(const ChannelState& channel);
+  double* writable(const double* cell) { return cells_.data() + (cell - cells_.data()); }
   std::span<const Column> spanned_by(const std::vector<Range>& columns_of_row, Range rows) const;
 
   Range rows_;
   std::vector<Column> columns_;
-  std::vector<Range> support_;
+  std::vector<Count> outputs_;  ///< the model's number for each column
+  std::vector<Range> support_;  ///< for each row, its columns
   std::vector<Range> bulk_;
   std::vector<double> cells_;
   Column negative_entropy_{};

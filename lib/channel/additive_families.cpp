@@ -1,0 +1,183 @@
+// The families whose mean output grows in step with the input, up to a cap.
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "antiphon/families.hpp"
+#include "antiphon/limits.hpp"
+#include "channel/make.hpp"
+#include "channel/normal_grid.hpp"
+#include "numerics/deviance.hpp"
+#include "numerics/require.hpp"
+#include "numerics/weights.hpp"
+
+namespace antiphon {
+namespace detail {
+namespace {
+
+/// Output numbers must be exact as doubles.
+constexpr double largest_output = 0x1p52;
+
+Shape capped_shape(RowKind kind, std::optional<Count> cap, double sigma = 0) {
+  if (cap) require_input("cap", *cap);
+  const Count last = cap.value_or(unbounded);
+  return {.kind = kind, .rows = {0, last}, .sigma = sigma, .landmarks = {0, static_cast<double>(last)}};
+}
+
+std::string cap_key(char separator, std::optional<Count> cap) {
+  return cap ? fmt::format("{}cap={}", separator, *cap) : "";
+}
+
+class AdderModel final : public Model {
+ public:
+  explicit AdderModel(std::optional<Count> cap) : Model(capped_shape(RowKind::listed, cap)) {}
+
+  Range support(Count u, Depth /*depth*/) const override { return {u, u}; }
+  void fill_row(Count /*u*/, Depth /*depth*/, std::span<double> row) const override { row[0] = 1; }
+};
+
+class PoissonModel final : public Model {
+ public:
+  PoissonModel(double base, double gain, std::optional<Count> cap)
+      : Model(capped_shape(RowKind::poisson, gain == 0 ? 0 : cap)), base_(base), gain_(gain) {}
+
+  Range support(Count u, Depth depth) const override {
+    const double mu = rounded_mean(u);
+    if (mu == 0) return {0, 0};
+    require_within_limit("the mean count", mu, max_mean_count);
+    const double nats = cut_nats(depth);
+    const auto matters = [&](Count y) {
+      const auto count = static_cast<double>(y);
+      return deviance(count, mu) + std::log1p(2 * std::numbers::pi * count) / 2 <= nats;
+    };
+    const auto furthest = [&](Count inside, Count outside) {
+      while (std::abs(outside - inside) > 1) {
+        const Count middle = inside + (outside - inside) / 2;
+        (matters(middle) ? inside : outside) = middle;
+      }
+      return inside;
+    };
+    const auto mode = static_cast<Count>(mu);
+    return {furthest(mode, -1), furthest(mode, static_cast<Count>(mu + std::sqrt(2 * nats * mu) + nats))};
+  }
+
+  Range bulk(Count u, Depth /*depth*/) const override {
+    // When the mean is tiny, all the information lies in the first rare counts.
+    const Range likely = support(u, Depth::shallow);
+    return {likely.first, likely.last + 2};
+  }
+
+  void fill_row(Count u, Depth depth, std::span<double> row) const override {
+    const double mu = rounded_mean(u);
+    const Range outputs = support(u, depth);
+    const Weights law =
+        weights({HUGE_VAL, mu}, {0, unbounded}, std::max(cut(depth) / 1e3, cut(Depth::deepest)));
+    // ∂ log p/∂μ = (y − μ)/μ mends the rounding of the mean, which matters when the gain is far below the
+    // base.
+    const long double exact = base_ + gain_ * static_cast<long double>(u);
+    const double slip = mu > 1 ? static_cast<double>(exact - mu) / mu : 0;
+    for (Count y = outputs.first; y <= outputs.last; ++y) {
+      const double p = law.counts.contains(y) ? law.values[y - law.counts.first] : 0;
+      row[y - outputs.first] = p + p * slip * (static_cast<double>(y) - mu);
+    }
+  }
+
+  double small_step(Count u, Count output, Depth /*depth*/, double here, double /*next*/) const override {
+    if (output == 0) return here * std::expm1(-gain_);
+    // log of the ratio of the two cells: y log(1 + r) − μr, rearranged so that its large parts cancel
+    // exactly.
+    const double mu = rounded_mean(u);
+    const double r = gain_ / mu;
+    return here *
+           std::expm1((static_cast<double>(output) - mu) * std::log1p(r) - mu * deviance(1, 1 + r, -r));
+  }
+
+  std::optional<double> mean(Count u) const override { return rounded_mean(u); }
+  std::optional<double> mean_step() const override { return gain_; }
+
+ private:
+  double rounded_mean(Count u) const { return std::max(std::fma(gain_, static_cast<double>(u), base_), 0.0); }
+
+  double base_;
+  double gain_;
+};
+
+/// Normal rows as masses on one even grid, where the trapezoid rule converges exponentially.
+class GaussianModel final : public Model {
+ public:
+  GaussianModel(double sigma, std::optional<Count> cap)
+      : Model(capped_shape(RowKind::normal, cap, sigma)), sigma_(sigma) {}
+
+  Range support(Count u, Depth depth) const override { return within(u, depth, cut_nats(depth) - 4); }
+  Range bulk(Count u, Depth depth) const override { return within(u, depth, 33); }
+
+  double value(Count output, Depth depth) const override {
+    return static_cast<double>(output) * normal_grid_step(sigma_, depth);
+  }
+
+  void fill_row(Count u, Depth depth, std::span<double> row) const override {
+    const double peak =
+        normal_grid_step(sigma_, depth) / sigma_ * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
+    Count output = support(u, depth).first;
+    for (double& cell : row) {
+      const double z = noise(u, output++, depth) / sigma_;
+      cell = peak * std::exp(-z * z / 2);
+    }
+  }
+
+  double small_step(Count u, Count output, Depth depth, double here, double /*next*/) const override {
+    return here * std::expm1((noise(u, output, depth) - 0.5) / sigma_ / sigma_);
+  }
+
+  std::optional<double> mean(Count u) const override { return static_cast<double>(u); }
+  std::optional<double> mean_step() const override { return 1; }
+
+ private:
+  /// y − u, with one rounding however large both are.
+  double noise(Count u, Count output, Depth depth) const {
+    return std::fma(static_cast<double>(output), normal_grid_step(sigma_, depth), -static_cast<double>(u));
+  }
+
+  /// The grid points at which the density is within e^−nats of its peak.
+  Range within(Count u, Depth depth, double nats) const {
+    const double step = normal_grid_step(sigma_, depth);
+    const double centre = static_cast<double>(u) / step;
+    const double radius = std::sqrt(2 * nats) * sigma_ / step;
+    require_within_limit("the input in steps of the grid for sigma", centre, largest_output);
+    return {static_cast<Count>(std::ceil(centre - radius)), static_cast<Count>(std::floor(centre + radius))};
+  }
+
+  double sigma_;
+};
+
+}  // namespace
+}  // namespace detail
+
+using namespace detail;
+
+Channel adder_channel(std::optional<Count> cap) {
+  return make_channel<AdderModel>("adder" + cap_key(':', cap), cap);
+}
+
+Channel poisson_channel(double base, double gain, std::optional<Count> cap) {
+  require_finite("base", base);
+  require_finite("gain", gain);
+  require(base >= 0, "base = {} is a mean count and must be at least 0", base);
+  require(gain >= 0 || (cap && base + gain * static_cast<double>(*cap) >= 0),
+          "gain = {} makes the mean count negative; a negative gain needs a cap with base + gain*cap >= 0",
+          gain);
+  return make_channel<PoissonModel>(fmt::format("poisson:base={},gain={}{}", base, gain, cap_key(',', cap)),
+                                    base, gain, cap);
+}
+
+Channel gaussian_channel(double sigma, std::optional<Count> cap) {
+  require(sigma > 0 && std::isfinite(sigma), "sigma = {} must be positive and finite", sigma);
+  if (sigma < min_sigma || sigma > max_sigma) {
+    throw LimitExceeded(
+        fmt::format("sigma = {} is outside the limits {} and {}", sigma, min_sigma, max_sigma));
+  }
+  return make_channel<GaussianModel>(fmt::format("gaussian:sigma={}{}", sigma, cap_key(',', cap)), sigma,
+                                     cap);
+}
+
+}  // namespace antiphon

@@ -1,0 +1,237 @@
+// The families whose node either fires or stays silent.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "antiphon/families.hpp"
+#include "antiphon/limits.hpp"
+#include "channel/make.hpp"
+#include "numerics/require.hpp"
+
+namespace antiphon {
+namespace detail {
+namespace {
+
+/// A row within e^−330 ≈ 1e-143 of its limit is taken as the limit; no capacity above 1e-100 can tell.
+constexpr double saturation_nats = 330;
+
+/// Within e^−12 of the limit, a monotone curve has left its largest capacities far behind.
+constexpr double settled_nats = 12;
+
+/// p and 1 − p, each to full relative accuracy.
+struct Chance {
+  double fire;
+  double silent;
+
+  static Chance of(double fire) { return {fire, 1 - fire}; }
+};
+
+Count input_near(double u) {
+  return u > static_cast<double>(max_excited) ? unbounded : static_cast<Count>(std::max(u, 0.0));
+}
+
+/// The rows of a channel that changes only between inputs level − 1 and level.
+Shape step_shape(Count level, std::vector<double> values, bool has_missing = false) {
+  return {.rows = {std::max<Count>(level - 2, 0), level},
+          .values = std::move(values),
+          .has_missing = has_missing};
+}
+
+class BinaryModel : public Model {
+ public:
+  using Model::Model;
+
+  void fill_row(Count u, Depth /*depth*/, std::span<double> row) const final {
+    const Chance here = chance(u);
+    row[0] = here.silent;
+    row[1] = here.fire;
+  }
+
+  double small_step(Count u, Count output, Depth /*depth*/, double /*here*/, double /*next*/) const final {
+    return output == 1 ? rise(u) : -rise(u);
+  }
+
+ private:
+  virtual Chance chance(Count u) const = 0;
+
+  /// p(1|u+1) − p(1|u), without cancellation.
+  virtual double rise(Count u) const = 0;
+};
+
+class ListModel final : public BinaryModel {
+ public:
+  explicit ListModel(std::span<const double> firing)
+      : BinaryModel({.rows = {0, std::ssize(firing) - 1}, .values = {0, 1}}),
+        firing_(firing.begin(), firing.end()) {}
+
+ private:
+  Chance chance(Count u) const override { return Chance::of(firing_[u]); }
+  double rise(Count u) const override { return firing_[u + 1] - firing_[u]; }
+
+  std::vector<double> firing_;
+};
+
+class ThresholdModel final : public BinaryModel {
+ public:
+  ThresholdModel(Count level, Chance below, Chance above, double jump)
+      : BinaryModel(step_shape(level, {0, 1})), level_(level), below_(below), above_(above), jump_(jump) {}
+
+ private:
+  Chance chance(Count u) const override { return u >= level_ ? above_ : below_; }
+  double rise(Count u) const override { return u + 1 == level_ ? jump_ : 0; }
+
+  Count level_;
+  Chance below_;
+  Chance above_;
+  double jump_;
+};
+
+class DilutionModel final : public BinaryModel {
+ public:
+  DilutionModel(double miss, double p0) : BinaryModel(shape_of(miss)), miss_(miss), p0_(p0) {}
+
+ private:
+  static Shape shape_of(double miss) {
+    if (miss == 1) return {.rows = {0, 0}, .values = {0, 1}};
+    const double decay = -std::log(miss);
+    return {.rows = {0, input_near(saturation_nats / decay + 1)},
+            .values = {0, 1},
+            .landmarks = {0, settled_nats / decay + 1}};
+  }
+
+  Chance chance(Count u) const override {
+    const double all_miss = std::pow(miss_, static_cast<double>(u));
+    const double some_hit =
+        all_miss > 0.5 && u > 0 ? -std::expm1(static_cast<double>(u) * std::log(miss_)) : 1 - all_miss;
+    return {p0_ + (1 - p0_) * some_hit, (1 - p0_) * all_miss};
+  }
+  double rise(Count u) const override { return chance(u).silent * (1 - miss_); }
+
+  double miss_;
+  double p0_;
+};
+
+class LogisticModel final : public BinaryModel {
+ public:
+  LogisticModel(double gain, double level) : BinaryModel(shape_of(gain, level)), gain_(gain), level_(level) {}
+
+ private:
+  static Shape shape_of(double gain, double level) {
+    if (gain == 0) return {.rows = {0, 0}, .values = {0, 1}};
+    const double width = std::min(1 / std::abs(gain), 1e300);
+    const double middle = std::max(level, 0.0);
+    const Count first = std::min(input_near(level - saturation_nats * width - 1), max_excited);
+    return {.rows = {first, std::max(first, input_near(level + saturation_nats * width + 1))},
+            .values = {0, 1},
+            .landmarks = {middle, middle + settled_nats * width + 1}};
+  }
+
+  Chance chance(Count u) const override {
+    // The exponential magnifies the rounding of its argument by up to 330, so that is formed with spare
+    // digits.
+    const long double x = gain_ * (static_cast<long double>(u) - level_);
+    const double size = std::min(static_cast<double>(std::abs(x)), 800.0);
+    const double odds = size < 800 ? std::exp(-size) * (1 - static_cast<double>(std::abs(x) - size)) : 0;
+    const Chance likely{1 / (1 + odds), odds / (1 + odds)};
+    return x >= 0 ? likely : Chance{likely.silent, likely.fire};
+  }
+
+  double rise(Count u) const override {
+    // Clamped rows must be equal, and they differ by less than the saturation level anyway.
+    if (u > 0 && u == shape().rows.first) return 0;
+    const Chance high = chance(gain_ > 0 ? u + 1 : u);
+    const Chance low = chance(gain_ > 0 ? u : u + 1);
+    return std::copysign(high.fire * low.silent * -std::expm1(-std::abs(gain_)), gain_);
+  }
+
+  double gain_;
+  double level_;
+};
+
+class ErasureModel final : public Model {
+ public:
+  ErasureModel(double prob, Count level)
+      : Model(step_shape(level, {0, 1, 0}, true)), prob_(prob), level_(level) {}
+
+  void fill_row(Count u, Depth /*depth*/, std::span<double> row) const override {
+    row[0] = u < level_ ? 1 - prob_ : 0;
+    row[1] = u < level_ ? 0 : 1 - prob_;
+    row[2] = prob_;
+  }
+
+ private:
+  double prob_;
+  Count level_;
+};
+
+Channel noisy_step(std::string name, Count level, double p0, double p1) {
+  require_probability("p0", p0);
+  require_probability("p1", p1);
+  return make_channel<ThresholdModel>(std::move(name), level, Chance::of(p0), Chance::of(p1), p1 - p0);
+}
+
+/// ",key=value", or nothing when the value is the default.
+template <class Number>
+std::string unless_default(std::string_view key, Number value, Number usual) {
+  return value == usual ? "" : fmt::format(",{}={}", key, value);
+}
+
+std::string noise_keys(double p0, double p1) {
+  return unless_default("p0", p0, 0.0) + unless_default("p1", p1, 1.0);
+}
+
+}  // namespace
+}  // namespace detail
+
+using namespace detail;
+
+Channel binary_channel(std::span<const double> firing) {
+  require(!firing.empty(), "binary needs at least one firing probability");
+  require_within_limit("the number of firing probabilities", static_cast<double>(firing.size()), max_inputs);
+  for (std::size_t u = 0; u < firing.size(); ++u) {
+    require(firing[u] >= 0 && firing[u] <= 1, "P{} = {} is not a probability between 0 and 1", u, firing[u]);
+  }
+  std::string name = fmt::format("binary:{}", fmt::join(firing, ","));
+  while (firing.size() > 1 && firing.back() == firing[firing.size() - 2])
+    firing = firing.first(firing.size() - 1);
+  return make_channel<ListModel>(std::move(name), firing);
+}
+
+Channel threshold_channel(Count level, double p0, double p1) {
+  require_input("level", level);
+  return noisy_step(fmt::format("threshold:level={}{}", level, noise_keys(p0, p1)), level, p0, p1);
+}
+
+Channel or_channel(double p0, double p1) {
+  const std::string keys = noise_keys(p0, p1);
+  return noisy_step(keys.empty() ? "or" : "or:" + keys.substr(1), 1, p0, p1);
+}
+
+Channel bsc_channel(double flip) {
+  require_probability("flip", flip);
+  return make_channel<ThresholdModel>(fmt::format("bsc:flip={}", flip), 1, Chance{flip, 1 - flip},
+                                      Chance{1 - flip, flip}, 1 - 2 * flip);
+}
+
+Channel dilution_channel(double miss, double p0) {
+  require_probability("miss", miss);
+  require_probability("p0", p0);
+  return make_channel<DilutionModel>(fmt::format("dilution:miss={}{}", miss, unless_default("p0", p0, 0.0)),
+                                     miss, p0);
+}
+
+Channel logistic_channel(double gain, double level) {
+  require_finite("gain", gain);
+  require_finite("level", level);
+  return make_channel<LogisticModel>(fmt::format("logistic:gain={},level={}", gain, level), gain, level);
+}
+
+Channel erasure_channel(double prob, Count level) {
+  require_probability("prob", prob);
+  require_input("level", level);
+  return make_channel<ErasureModel>(
+      fmt::format("erasure:prob={}{}", prob, unless_default<Count>("level", level, 1)), prob, level);
+}
+
+}  // namespace antiphon

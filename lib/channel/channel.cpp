@@ -1,0 +1,83 @@
+#include "antiphon/channel.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "antiphon/limits.hpp"
+#include "channel/make.hpp"
+#include "channel/state.hpp"
+#include "numerics/require.hpp"
+
+namespace antiphon {
+
+using detail::Depth;
+using detail::require;
+using detail::RowKind;
+
+void detail::require_output_values(std::span<const double> values) {
+  for (const double value : values) {
+    require(std::isfinite(value), "values: {} is not a finite number", value);
+    if (value != 0 && (std::abs(value) > max_output_value || std::abs(value) < 1 / max_output_value)) {
+      throw LimitExceeded(
+          fmt::format("values: the size of {} is outside the limits 1e-100 and 1e100", value));
+    }
+  }
+}
+
+void detail::require_input(std::string_view name, Count count) {
+  require(count >= 0, "{} = {} must be at least 0", name, count);
+  require_within_limit(name, static_cast<double>(count), static_cast<double>(max_excited));
+}
+
+void detail::require_finite(std::string_view name, double value) {
+  require(std::isfinite(value), "{} = {} must be finite", name, value);
+}
+
+const std::string& Channel::name() const noexcept { return state_->name(); }
+
+bool Channel::is_continuous() const noexcept {
+  return state_->shape().kind == RowKind::normal || state_->shape().kind == RowKind::quadrature;
+}
+
+std::optional<Count> Channel::last_row() const noexcept {
+  const Count last = state_->shape().rows.last;
+  return last == detail::unbounded ? std::nullopt : std::optional(last);
+}
+
+const Matrix* Channel::matrix() const noexcept { return state_->matrix(); }
+
+std::vector<double> Channel::values() const {
+  const detail::Shape& shape = state_->shape();
+  if (shape.kind != RowKind::listed) return {};
+  const Count outputs = state_->model()->support(shape.rows.last, Depth::shallow).last + 1;
+  if (outputs > max_inputs) return {};
+  std::vector<double> values(static_cast<std::size_t>(outputs));
+  for (Count j = 0; j < outputs; ++j) values[static_cast<std::size_t>(j)] = state_->value(j, Depth::shallow);
+  return values;
+}
+
+OutputLaw Channel::row(Count u) const {
+  detail::require_input("u", u);
+  state_->require_rows_up_to(u);
+  return state_->row(u, Depth::shallow);
+}
+
+Channel Channel::with_values(std::span<const double> values) const {
+  const std::size_t outputs = this->values().size();
+  require(outputs > 0, "values: {} has no finite list of outputs to give values to", name());
+  const bool missing_left_out = state_->shape().has_missing && values.size() + 1 == outputs;
+  require(values.size() == outputs || missing_left_out, "values: {} given, but {} has {} outputs",
+          values.size(), name(), outputs);
+  detail::require_output_values(values);
+  std::vector<double> all(values.begin(), values.end());
+  all.resize(outputs, 0);
+
+  std::shared_ptr<Matrix> revalued;
+  if (matrix() != nullptr) {
+    revalued = std::make_shared<Matrix>(*matrix());
+    revalued->values = all;
+  }
+  return Channel(std::make_shared<detail::ChannelState>(name(), state_->model(), revalued, std::move(all)));
+}
+
+}  // namespace antiphon

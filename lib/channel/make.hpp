@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "antiphon/channel.hpp"
+#include "channel/state.hpp"
+
+/// What the files of the families share.
+namespace antiphon::detail {
+
+template <class ModelType, class... Args>
+Channel make_channel(std::string name, Args&&... args) {
+  return Channel(std::make_shared<ChannelState>(std::move(name),
+                                                std::make_shared<ModelType>(std::forward<Args>(args)...)));
+}
+
+/// Throws InvalidInput unless each value is 0 or has a size that `max_output_value` allows.
+void require_output_values(std::span<const double> values);
+
+/// Throws InvalidInput unless 0 ≤ count ≤ 1e18.
+void require_input(std::string_view name, Count count);
+
+void require_finite(std::string_view name, double value);
+
+}  // namespace antiphon::detail

@@ -1,0 +1,100 @@
+#include "channel/state.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "antiphon/limits.hpp"
+#include "numerics/require.hpp"
+
+namespace antiphon::detail {
+
+ChannelState::ChannelState(std::string name, std::shared_ptr<const Model> model,
+                           std::shared_ptr<const Matrix> matrix, std::vector<double> values)
+    : name_(std::move(name)),
+      model_(std::move(model)),
+      matrix_(std::move(matrix)),
+      values_(std::move(values)) {}
+
+double ChannelState::value(Count output, Depth depth) const {
+  return values_.empty() ? model_->value(output, depth) : values_[static_cast<std::size_t>(output)];
+}
+
+void ChannelState::require_rows_up_to(Count s) const {
+  if (!matrix_ || matrix_->saturates) return;
+  const Count last = std::ssize(matrix_->rows) - 1;
+  if (s <= last) return;
+  throw InvalidInput(fmt::format(
+      "{} has no row past u = {}, but the input can reach {}; if the last row holds for all larger inputs, "
+      "label it {}+ or give --saturate (saturate=True in Python, Matrix::saturates in C++)",
+      name_, last, s == infinite ? "any size" : fmt::format("{}", s), last));
+}
+
+OutputLaw ChannelState::row(Count u, Depth depth) const {
+  u = shape().rows.clamp(u);
+  const Range outputs = model_->support(u, depth);
+  require_within_limit("the number of outputs in one row", static_cast<double>(outputs.size()), max_cells);
+  OutputLaw law;
+  law.probabilities.resize(static_cast<std::size_t>(outputs.size()));
+  model_->fill_row(u, depth, law.probabilities);
+  law.values.reserve(law.probabilities.size());
+  for (Count output = outputs.first; output <= outputs.last; ++output)
+    law.values.push_back(value(output, depth));
+  return law;
+}
+
+Range ChannelState::rows_worth_building(Range rows, Depth depth) const {
+  constexpr double few_cells = 4096;
+  const Range all = shape().rows;
+  if (static_cast<double>(all.size()) <= few_cells && Table::cells_needed(*this, all, depth) <= few_cells)
+    return all;
+
+  require_within_limit("the number of probabilities p(y|u) that matter",
+                       Table::cells_needed(*this, rows, depth), max_cells);
+  // A margin lets the next points of a sweep use the same table.
+  const Count margin = rows.size() / 2;
+  const Range padded = all.overlap({rows.first - margin, rows.last + margin});
+  return Table::cells_needed(*this, padded, depth) <= max_cells / 8.0 ? padded : rows;
+}
+
+std::shared_ptr<const Table> ChannelState::table(Range rows, Depth depth) const {
+  const bool has_tails = shape().kind == RowKind::poisson || shape().kind == RowKind::normal;
+  const std::size_t slot = has_tails ? index(depth) : 0;
+  if (const Table* const complete = complete_[slot].load(std::memory_order_acquire)) {
+    return {std::shared_ptr<void>(), complete};  // Not owning, which spares single calls a shared counter.
+  }
+  {
+    const std::scoped_lock lock(mutex_);
+    if (latest_[slot] && latest_[slot]->rows().contains(rows)) return latest_[slot];
+  }
+  // Built outside the lock, since a user's callable may wait on locks of its own.
+  auto built = std::make_shared<const Table>(*this, rows_worth_building(rows, depth), depth);
+  const std::scoped_lock lock(mutex_);
+  if (complete_[slot].load(std::memory_order_relaxed) == nullptr) {
+    latest_[slot] = built;
+    if (built->rows().contains(shape().rows)) complete_[slot].store(built.get(), std::memory_order_release);
+  }
+  return built;
+}
+
+double ChannelState::cumulant(Count u, double t) const {
+  const double mean = model_->mean(shape().rows.clamp(u)).value_or(0);
+  if (shape().kind == RowKind::poisson) return mean == 0 ? 0 : mean * std::expm1(t);
+  if (shape().kind == RowKind::normal) return t * (mean + t * shape().sigma * shape().sigma / 2);
+
+  const auto [values, probabilities] = row(u, Depth::shallow);
+  double top = -HUGE_VAL;
+  for (std::size_t j = 0; j < values.size(); ++j) {
+    if (probabilities[j] > 0) top = std::max(top, t * values[j]);
+  }
+  double excess = 0;
+  double shifted = 0;
+  for (std::size_t j = 0; j < values.size(); ++j) {
+    if (probabilities[j] == 0) continue;
+    excess += probabilities[j] * std::expm1(t * values[j]);
+    shifted += probabilities[j] * std::exp(t * values[j] - top);
+  }
+  // The first form keeps the digits of a small result; the second cannot overflow.
+  return std::abs(excess) < 0.5 ? std::log1p(excess) : top + std::log(shifted);
+}
+
+}  // namespace antiphon::detail

@@ -1,0 +1,135 @@
+#include "channel/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "channel/state.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+std::size_t offset(Range range, Count i) { return static_cast<std::size_t>(i - range.first); }
+
+/// The outputs in any of the supports, whose ends all move one way. Gaps between supports are skipped.
+std::vector<Count> union_of(std::vector<Range> supports) {
+  if (supports.front().last > supports.back().last || supports.front().first > supports.back().first) {
+    std::ranges::reverse(supports);
+  }
+  std::vector<Count> outputs;
+  for (const Range support : supports) {
+    const Count first = outputs.empty() ? support.first : std::max(support.first, outputs.back() + 1);
+    for (Count output = first; output <= support.last; ++output) outputs.push_back(output);
+  }
+  return outputs;
+}
+
+}  // namespace
+
+Table::Table(const ChannelState& channel, Range rows, Depth depth) : rows_(rows) {
+  lay_out_columns(channel, depth);
+  fill_cells(channel, depth);
+  fill_steps(channel, depth);
+  fill_mean_steps(channel);
+}
+
+double Table::cells_needed(const ChannelState& channel, Range rows, Depth depth) {
+  const auto width = [&](Count u) { return static_cast<double>(channel.model()->support(u, depth).size()); };
+  return static_cast<double>(rows.size()) * std::max(width(rows.first), width(rows.last));
+}
+
+std::span<const Column> Table::columns(Range rows) const { return spanned_by(support_, rows); }
+
+std::span<const Column> Table::bulk_columns(Range rows) const { return spanned_by(bulk_, rows); }
+
+std::span<const Column> Table::spanned_by(const std::vector<Range>& columns_of_row, Range rows) const {
+  const Range low = columns_of_row[offset(rows_, rows.first)];
+  const Range high = columns_of_row[offset(rows_, rows.last)];
+  return {columns_.begin() + std::min(low.first, high.first),
+          columns_.begin() + std::max(low.last, high.last) + 1};
+}
+
+void Table::lay_out_columns(const ChannelState& channel, Depth depth) {
+  const Model& model = *channel.model();
+  support_.reserve(static_cast<std::size_t>(rows_.size()));
+  bulk_.reserve(support_.capacity());
+  for (Count u = rows_.first; u <= rows_.last; ++u) support_.push_back(model.support(u, depth));
+  outputs_ = union_of(support_);
+
+  columns_.reserve(outputs_.size());
+  for (const Count output : outputs_) {
+    columns_.push_back({channel.value(output, depth), {rows_.last, rows_.first}, nullptr, nullptr});
+  }
+  for (Count u = rows_.first; u <= rows_.last; ++u) {
+    Range& support = support_[offset(rows_, u)];
+    const Range bulk = model.bulk(u, depth).overlap(support);
+    const Count shift = std::ranges::lower_bound(outputs_, support.first) - outputs_.begin() - support.first;
+    support = {support.first + shift, support.last + shift};
+    bulk_.push_back({bulk.first + shift, bulk.last + shift});
+    for (Column& column : std::span(columns_).subspan(support.first, support.size())) {
+      // A band starts one row early, where p is 0 but its step is not.
+      column.band = {std::min(column.band.first, rows_.clamp(u - 1)), u};
+    }
+  }
+
+  // All of p comes first and the steps after it, since most sums read p alone.
+  Count size = rows_.size();
+  for (const Column& column : columns_) size += column.band.size();
+  cells_.resize(2 * static_cast<std::size_t>(size));
+  const double* next = cells_.data();
+  negative_entropy_ = {0, rows_, next, nullptr};
+  mean_step_ = {0, rows_, next + size, nullptr};
+  next += rows_.size();
+  for (Column& column : columns_) {
+    column.p = next;
+    column.step = next + size;
+    next += column.band.size();
+  }
+}
+
+void Table::fill_cells(const ChannelState& channel, Depth depth) {
+  std::vector<double> row;
+  for (Count u = rows_.first; u <= rows_.last; ++u) {
+    const std::span<const Column> outputs = columns({u, u});
+    row.resize(outputs.size());
+    channel.model()->fill_row(u, depth, row);
+    long double negative_entropy = 0;
+    for (std::size_t j = 0; j < row.size(); ++j) {
+      writable(outputs[j].p)[offset(outputs[j].band, u)] = row[j];
+      if (row[j] > 0) negative_entropy += row[j] * std::log(row[j]);
+    }
+    writable(negative_entropy_.p)[offset(rows_, u)] = static_cast<double>(negative_entropy);
+  }
+}
+
+void Table::fill_steps(const ChannelState& channel, Depth depth) {
+  for (std::size_t j = 0; j < columns_.size(); ++j) {
+    const Column& column = columns_[j];
+    for (Count u = column.band.first; u <= std::min(column.band.last, rows_.last - 1); ++u) {
+      const double here = column.at(u);
+      const double next = column.at(u + 1);
+      const bool cancels = std::abs(next - here) < here / 4;
+      writable(column.step)[offset(column.band, u)] =
+          cancels ? channel.model()->small_step(u, outputs_[j], depth, here, next) : next - here;
+    }
+  }
+}
+
+void Table::fill_mean_steps(const ChannelState& channel) {
+  const std::optional<double> known = channel.model()->mean_step();
+  for (Count u = rows_.first; u < rows_.last; ++u) {
+    double& step = writable(mean_step_.p)[offset(rows_, u)];
+    if (known) {
+      step = *known;
+      continue;
+    }
+    // The steps add up to 0, so any origin will do. The likeliest output's own step is the least accurate.
+    const std::span<const Column> outputs = columns({u, u + 1});
+    const double origin = std::ranges::max(outputs, {}, [u](const Column& c) { return c.at(u); }).value;
+    long double sum = 0;
+    for (const Column& column : outputs)
+      sum += (column.value - static_cast<long double>(origin)) * column.step_at(u);
+    step = static_cast<double>(sum);
+  }
+}
+
+}  // namespace antiphon::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <hwy/aligned_allocator.h>
+
+#include <array>
+#include <cstddef>
+#include <new>
+
+namespace antiphon::detail {
+
+/// Uninitialised working space, aligned for vectors. A small request allocates nothing.
+class Scratch {
+ public:
+  Scratch() {}  // Not defaulted, so that value-initialisation cannot spend time on zeroing.
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() = default;
+
+  /// Room for `size` doubles. Earlier contents may be lost.
+  double* reserve(std::size_t size) {
+    if (size <= local_.size()) return local_.data();
+    if (size > capacity_) {
+      capacity_ = size + size / 2;
+      heap_ = hwy::AllocateAligned<double>(capacity_);
+      if (!heap_) throw std::bad_alloc();
+    }
+    return heap_.get();
+  }
+
+ private:
+  alignas(64) std::array<double, 1024> local_;
+  hwy::AlignedFreeUniquePtr<double[]> heap_;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace antiphon::detail

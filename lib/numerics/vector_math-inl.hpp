@@ -1,0 +1,159 @@
+// Logarithms, exponentials and deviances of packs. Highway's own Log and Exp are general and twice as dear,
+// and it has neither dev nor eˣ − 1 − x, which come almost free from the same two polynomials.
+#if defined(ANTIPHON_VECTOR_MATH_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef ANTIPHON_VECTOR_MATH_INL
+#undef ANTIPHON_VECTOR_MATH_INL
+#else
+#define ANTIPHON_VECTOR_MATH_INL
+#endif
+
+#include <array>
+#include <bit>
+#include <numbers>
+
+#include "numerics/pack-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+
+/// Stands in for 0 under a logarithm, so that 0 log 0 is negligible and never NaN.
+inline constexpr double tiny = 1e-305;
+
+template <class P, std::size_t size>
+HWY_INLINE P polynomial(const P& x, const std::array<double, size>& highest_first) {
+  P sum = highest_first[0];
+#pragma GCC unroll 16
+  for (std::size_t i = 1; i < size; ++i) sum = mul_add(sum, x, highest_first[i]);
+  return sum;
+}
+
+/// (atanh v − v)/v³ as a function of v² ≤ 0.0402: a Chebyshev fit, good to 2e-15.
+template <class P>
+HWY_INLINE P atanh_remainder(const P& square) {
+  return polynomial(
+      square, std::array{0.07561647604307051, 0.07641586660148864, 0.09092316002711916, 0.11111091184738706,
+                         0.14285714419723206, 0.19999999999662668, 0.3333333333333347});
+}
+
+/// x = 2^k·m, with m near a chosen centre.
+template <class P>
+struct Binade {
+  P k_scaled;  ///< k·2^52, which is how it lies in the bits of a double
+  P m;
+
+  /// Compares bit patterns, whose difference is 2^52·log₂(x/centre) to within 0.09·2^52.
+  HWY_INLINE Binade(const P& x, const P& centre, std::int64_t rounding) {
+    const hn::RebindToSigned<typename P::Tag> bits;
+    const auto exponent_field = hn::Set(bits, -(std::int64_t{1} << 52));
+    ANTIPHON_EACH_VECTOR(P, i) {
+      const auto pattern = hn::BitCast(bits, x.v[i]);
+      const auto offset = hn::Sub(hn::BitCast(bits, centre.v[i]), hn::Set(bits, rounding));
+      const auto shift = hn::And(hn::Sub(pattern, offset), exponent_field);
+      k_scaled.v[i] = hn::ConvertTo(typename P::Tag(), shift);
+      m.v[i] = hn::BitCast(typename P::Tag(), hn::Sub(pattern, shift));
+    }
+  }
+
+  /// √½ ≤ m < √2.
+  HWY_INLINE explicit Binade(const P& x) : Binade(x, std::numbers::sqrt2 / 2, 0) {}
+
+  /// ½ log x, given v = (m − 1)/(m + 1).
+  HWY_INLINE P half_log(const P& v) const {
+    const P square = v * v;
+    return mul_add(k_scaled, half_ln2_scaled, mul_add(v * square, atanh_remainder(square), v));
+  }
+
+  static constexpr double half_ln2_scaled = std::numbers::ln2 * 0x1p-53;
+};
+
+/// ½ log x for normal x > 0. At x = 0 it is finite, so that x·half_log(x) = 0.
+template <class P>
+HWY_INLINE P half_log(const P& x) {
+  const Binade<P> split(x);
+  return split.half_log((split.m - 1) / (split.m + 1));
+}
+
+template <class P>
+HWY_INLINE P log(const P& x) {
+  return 2 * half_log(x);
+}
+
+/// log(1 + x) for x > −1.
+template <class P>
+HWY_INLINE P log1p(const P& x) {
+  const Binade<P> split(1 + x);
+  return 2 * split.half_log(select(split.k_scaled == 0, x, split.m - 1) / (split.m + 1));
+}
+
+/// dev(a, b) = a log(a/b) − a + b for a, b ≥ 0, given d = a − b. Where a is within a factor 1.5 of b those
+/// terms cancel, and it is summed as d·v + 2a(v³/3 + v⁵/5 + …) with v = d/(a + b).
+template <class P>
+HWY_INLINE P deviance(const P& raw_a, const P& raw_b, const P& d) {
+  const P a = max(raw_a, tiny);
+  const P b = max(raw_b, tiny);
+  const Binade<P> split(a, b, std::int64_t{1} << 51);
+  const auto near = split.k_scaled == 0;
+  const P v = select(near, d, split.m - b) / (split.m + b);
+  const P square = v * v;
+  const P twice_a = a + a;
+  const P leading = select(near, d * v, twice_a * mul_add(split.k_scaled, split.half_ln2_scaled, v) - d);
+  return mul_add(twice_a * v * square, atanh_remainder(square), leading);
+}
+
+/// x = k·log 2 + r with |r| ≤ ½ log 2, for |x| ≤ 708.
+template <class P>
+struct Exponential {
+  P power;  ///< 2^k
+  P r;
+  P excess;  ///< eʳ − 1 − r
+
+  HWY_INLINE explicit Exponential(const P& x) {
+    // Adding this rounds to an integer and leaves the biased exponent of 2^k in the lowest bits.
+    constexpr double rounder = 0x1.8p52 + 1023;
+    // log 2 in two parts, the first short enough for its product with k to be exact.
+    constexpr double ln2_head = 0x1.62e42feep-1;
+    constexpr double ln2_rest = 0x1.a39ef35793c76p-33;
+    const P rounded = mul_add(x, std::numbers::log2e, rounder);
+    const P k = rounded - rounder;
+    const hn::RebindToUnsigned<typename P::Tag> bits;
+    ANTIPHON_EACH_VECTOR(P, i) {
+      power.v[i] = hn::BitCast(typename P::Tag(), hn::ShiftLeft<52>(hn::BitCast(bits, rounded.v[i])));
+    }
+    r = mul_add(k, -ln2_rest, mul_add(k, -ln2_head, x));
+    // A Chebyshev fit of (eʳ − 1 − r)/r², good to 2e-18.
+    excess = r * r *
+             polynomial(r, std::array{2.0914707069612355e-09, 2.510524515390137e-08, 2.7557273594799413e-07,
+                                      2.755725533255441e-06, 2.480158732558584e-05, 0.00019841269874873975,
+                                      0.0013888888888883737, 0.00833333333332612, 0.04166666666666667,
+                                      0.1666666666666667, 0.5});
+  }
+
+  HWY_INLINE P minus_one() const { return mul_add(power, r + excess, power - 1); }
+};
+
+/// The largest argument of the functions below.
+inline constexpr double largest_exponent = 708;
+
+/// eˣ, flushed to 0 below the normal doubles.
+template <class P>
+HWY_INLINE P exp(const P& x) {
+  const Exponential<P> e(max(x, -largest_exponent));
+  return select(x < -largest_exponent, 0, mul_add(e.power, e.r + e.excess, e.power));
+}
+
+template <class P>
+HWY_INLINE P expm1(const P& x) {
+  return Exponential<P>(max(x, -largest_exponent)).minus_one();
+}
+
+/// g(x) = eˣ − 1 − x.
+template <class P>
+HWY_INLINE P exp_excess(const P& x) {
+  const Exponential<P> e(max(x, -largest_exponent));
+  return select(e.power == 1, e.excess, e.minus_one() - x);
+}
+
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

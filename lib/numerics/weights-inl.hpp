@@ -1,0 +1,222 @@
+// Binomial and Poisson weights for a pack of laws, and means taken under them.
+#if defined(ANTIPHON_WEIGHTS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef ANTIPHON_WEIGHTS_INL
+#undef ANTIPHON_WEIGHTS_INL
+#else
+#define ANTIPHON_WEIGHTS_INL
+#endif
+
+#include <algorithm>
+#include <cmath>
+
+#include "antiphon/limits.hpp"
+#include "numerics/range.hpp"
+#include "numerics/require.hpp"
+#include "numerics/scratch.hpp"
+#include "numerics/vector_math-inl.hpp"
+#include "numerics/walk-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+
+/// The law of a count clamped to a range of classes, in each lane, over one window of counts for all lanes.
+///
+/// The weights come by recurrence from the mode and are divided by their sum. That needs no accurate anchor,
+/// and makes them add up to 1 within rounding, which matters more: relative errors in weights that do add up
+/// move a capacity by no more than that relative amount.
+template <class P>
+class PackWeights {
+ public:
+  /// Leaves out weights below `cut` = exp(−cut_nats). Returns false if the lanes lie too far apart to share a
+  /// window, which cannot happen to a single lane.
+  HWY_INLINE bool compute(const CountLaws<P>& laws, Range classes, double cut, double cut_nats) {
+    const P mean = laws.mean();
+    const double lowest = mean.least();
+    const double highest = mean.greatest();
+    const double variance = laws.poisson ? highest : (mean * laws.failure()).greatest();
+    const double most_trials = laws.poisson ? beyond_all_counts : laws.trials.greatest();
+    // Bernstein: P(|U − mean| > r) ≤ 2 exp(−r²/(2·variance + 2r/3)). The last term covers a rounded mean.
+    const double radius = cut_nats / 3 +
+                          std::sqrt(cut_nats * (cut_nats / 9 + 2 * std::min(variance, 1e300))) + 1 +
+                          highest * 1e-15;
+    classes_ = classes;
+    possible_ = {0, to_count(most_trials)};
+    reach_ = {to_count(lowest - radius), to_count(std::min(highest + radius, most_trials))};
+    window_ = classes.clamp(reach_);
+    cut_ = cut;
+    scale_ = 1;
+
+    if (classes.last <= short_table && classes.size() > 1 && reach_.last > classes.last + 16 &&
+        2 * highest > static_cast<double>(classes.last) && walk_from_zero(laws)) {
+      return true;
+    }
+    if (window_.size() == 1) return all_in_one_class();
+    if constexpr (P::lanes > 1) {
+      if (highest - lowest > 3 * radius || reach_.size() > widest_shared_window) return false;
+    }
+    require_within_limit("the number of inputs that matter", static_cast<double>(reach_.size()), max_inputs);
+    require_within_limit("the largest input that matters", static_cast<double>(reach_.last), 0x1p52);
+    return walk_from_mode(laws, to_count(lowest));
+  }
+
+  /// The classes that have weights.
+  Range counts() const { return counts_; }
+
+  /// Whether any class that can occur was left out.
+  bool truncated() const { return counts_.size() < classes_.clamp(possible_).size(); }
+
+  HWY_INLINE P at(std::int64_t count) const { return unscaled(count) * scale_; }
+
+  /// The class with the most weight in the first lane.
+  std::int64_t heaviest() const {
+    std::int64_t best = counts_.first;
+    for (std::int64_t count = best + 1; count <= counts_.last; ++count) {
+      if (*cell(count) > *cell(best)) best = count;
+    }
+    return best;
+  }
+
+  /// E f(count), where f is f[count − band.first] on the band and 0 elsewhere.
+  HWY_INLINE P mean(const double* f, Range band) const {
+    const Range terms = band.overlap(counts_);
+    if (terms.empty()) return 0;
+    const double* weight = cell(terms.first);
+    f += terms.first - band.first;
+    std::int64_t left = terms.size();
+    if (left <= long_run) [[likely]] {
+      return dot(weight, f, left) * scale_;
+    }
+    P sum = 0;
+    for (; left > long_run; left -= long_run, f += long_run, weight += long_run * P::lanes) {
+      sum += dot(weight, f, long_run);
+    }
+    return (sum + dot(weight, f, left)) * scale_;
+  }
+
+ private:
+  static constexpr double beyond_all_counts = 0x1p61;
+  static constexpr std::int64_t short_table = 64;
+  static constexpr std::int64_t widest_shared_window = 1 << 17;
+  static constexpr std::int64_t long_run = 512;
+  /// An end class is summed until its terms no longer change it.
+  static constexpr double negligible_share = 1e-18;
+
+  static std::int64_t to_count(double x) {
+    return static_cast<std::int64_t>(std::clamp(x, 0.0, beyond_all_counts));
+  }
+
+  double* cell(std::int64_t count) const {
+    return cells_ + (count - window_.first) * static_cast<std::int64_t>(P::lanes);
+  }
+  HWY_INLINE P unscaled(std::int64_t count) const { return P::load(cell(count)); }
+  void reserve_window() { cells_ = scratch_.reserve(static_cast<std::size_t>(window_.size()) * P::lanes); }
+
+  static HWY_INLINE P dot(const double* weight, const double* f, std::int64_t terms) {
+    P even = 0;
+    P odd = 0;
+    for (; terms > 1; terms -= 2, f += 2, weight += 2 * P::lanes) {
+      even = mul_add(P::load(weight), f[0], even);
+      odd = mul_add(P::load(weight + P::lanes), f[1], odd);
+    }
+    if (terms == 1) even = mul_add(P::load(weight), f[0], even);
+    return even + odd;
+  }
+
+  HWY_INLINE bool all_in_one_class() {
+    reserve_window();
+    counts_ = window_;
+    P(1).store(cells_);
+    return true;
+  }
+
+  /// With few classes and much weight in the last, it is cheaper to start from the exact weight of 0 and give
+  /// the last class what remains than to walk through it.
+  HWY_INLINE bool walk_from_zero(const CountLaws<P>& laws) {
+    const P log_first = laws.poisson ? -laws.chance : laws.trials * log1p(-laws.chance);
+    // If the first weight underflows and the odds are below 1, all in a short table are below 1e-200.
+    if (!laws.poisson && ((log_first < -largest_exponent) & (laws.chance > 0.5)).any()) return false;
+    window_ = counts_ = classes_;
+    reserve_window();
+    Walk<P, 1> walk(laws, 0, exp(log_first));
+    const P head = walk.template take<false>(classes_.first, -1, 1);
+    head.store(cells_);
+    const P below = head + walk.template take<true>(classes_.last - 1, -1, 1, cells_, window_.first);
+    P tail = 1 - below;
+    if (const auto cancelled = tail < 0.125; cancelled.any()) {
+      // An infinite total lets the other lanes, whose tails may be long, count as finished.
+      const P summed =
+          walk.template take<false>(far_end<1>(), negligible_share, select(cancelled, 0, HUGE_VAL));
+      tail = select(cancelled, summed, tail);
+      scale_ = 1 / (below + tail);
+    }
+    tail.store(cell(classes_.last));
+    return true;
+  }
+
+  HWY_INLINE bool walk_from_mode(const CountLaws<P>& laws, std::int64_t mode) {
+    reserve_window();
+    counts_ = classes_.clamp(Range{mode, mode});
+    if (window_.first == classes_.first) P(0).store(cell(classes_.first));
+    if (window_.last == classes_.last) P(0).store(cell(classes_.last));
+    Walk<P, 1> up(laws, mode, 1);
+    P total = sweep<1>(up, 0);
+    if (mode > 0) {
+      Walk<P, -1> down(laws, mode, 1);
+      down.advance();
+      total = sweep<-1>(down, total);
+    }
+    scale_ = 1 / total;
+    // A lane whose mode lies far above the start has overflowed, or its small weights will underflow.
+    return (total < 1e200).all();
+  }
+
+  /// Walks out of the end class behind, through the inner classes and into the end class ahead, as far as the
+  /// weights matter. Returns the new total.
+  template <int direction>
+  HWY_INLINE P sweep(Walk<P, direction>& walk, P total) {
+    const std::int64_t behind = direction > 0 ? classes_.first : classes_.last;
+    const std::int64_t ahead = direction > 0 ? classes_.last : classes_.first;
+    const std::int64_t reach = direction > 0 ? reach_.last : reach_.first;
+    const auto within_reach = [reach](std::int64_t end) {
+      return direction * (end - reach) > 0 ? reach : end;
+    };
+
+    if (!walk.has_passed(behind)) {
+      total += add_to(behind, walk.template take<false>(within_reach(behind), cut_, total));
+    }
+    if (walk.has_passed(behind)) {
+      total += walk.template take<true>(within_reach(ahead - direction), cut_, total, cells_, window_.first);
+    }
+    if (walk.has_passed(ahead - direction) && window_.contains(ahead)) {
+      total += add_to(ahead, walk.template take<false>(far_end<direction>(), negligible_share, 0));
+    }
+    (direction > 0 ? counts_.last : counts_.first) = classes_.clamp(walk.count() - direction);
+    return total;
+  }
+
+  /// A count by which the sum over an end class has long converged.
+  template <int direction>
+  std::int64_t far_end() const {
+    return direction > 0 ? possible_.clamp(reach_.last + reach_.size()) : 0;
+  }
+
+  HWY_INLINE const P& add_to(std::int64_t count, const P& weight) {
+    (unscaled(count) + weight).store(cell(count));
+    return weight;
+  }
+
+  Range classes_;
+  Range possible_;  ///< counts that can occur
+  Range reach_;     ///< counts that may be above the cut
+  Range window_;    ///< classes that have a cell
+  Range counts_;
+  double cut_ = 0;
+  double* cells_ = nullptr;
+  P scale_;
+  Scratch scratch_;
+};
+
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
