@@ -25,6 +25,6 @@ if meson.is_subproject()
 endif
 
 subdir('apps')
-if get_option('tests')
+if get_option('tests').allowed()
   subdir('tests')
 endif
