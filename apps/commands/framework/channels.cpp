@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "antiphon/families.hpp"
+#include "antiphon/measured.hpp"
 #include "antiphon/text.hpp"
 #include "commands/framework/lists.hpp"
 #include "commands/framework/refuse.hpp"
@@ -45,12 +46,13 @@ std::vector<Option> with_channel_options(const std::vector<Option>& others, bool
   return options;
 }
 
-Channels::Channels(const Arguments& arguments) {
+Channels::Channels(const Arguments& arguments, const Execution& execution) {
   if (arguments.has("values")) values_ = arguments.reals("values");
   double count = 0;
   for (const ChannelSource& given : arguments.channels("channel")) {
     const auto* const spec = std::get_if<std::string>(&given);
-    sources_.push_back(spec != nullptr ? read(*spec, arguments.flag("saturate")) : Source{.start = given});
+    sources_.push_back(spec != nullptr ? read(*spec, arguments.flag("saturate"), execution)
+                                       : Source{.start = given});
     if (auto* const channel = std::get_if<Channel>(&sources_.back().start)) *channel = revalued(*channel);
     double members = 1;
     for (const Sweep& sweep : sources_.back().sweeps) members *= static_cast<double>(sweep.values.size());
@@ -60,10 +62,10 @@ Channels::Channels(const Arguments& arguments) {
   size_ = static_cast<std::size_t>(count);
 }
 
-Channels::Source Channels::read(const std::string& spec, [[maybe_unused]] bool saturate) {
-  if (!has_range(spec)) return {.start = parse_channel(spec)};
+Channels::Source Channels::read(const std::string& spec, bool saturate, const Execution& execution) {
+  if (!has_range(spec)) return {.start = open_channel(spec, saturate, execution)};
   const std::size_t body = spec.find(':') + 1;
-  Source source{.start = spec.substr(0, body)};
+  Source source{.start = spec.substr(0, body), .typed = spec};
   std::string* literal = &std::get<std::string>(source.start);
   double members = 1;
   std::size_t position = 0;
@@ -100,7 +102,7 @@ void Channels::for_each(const std::function<void(const LabelledChannel&)>& visit
     swept.reserve(parameters_.size());
     for (const std::string& name : parameters_) swept.emplace_back(name, no_real);
     if (const auto* const channel = std::get_if<Channel>(&source.start)) {
-      visit({*channel, swept, values});
+      visit({*channel, swept, values, channel->name()});
       continue;
     }
     std::size_t members = 1;
@@ -114,16 +116,9 @@ void Channels::for_each(const std::function<void(const LabelledChannel&)>& visit
         swept[sweep.parameter].second = value;
         fmt::format_to(std::back_inserter(spec), "{}{}", value, sweep.following);
       }
-      visit({revalued(parse_channel(spec)), swept, values});
+      visit({revalued(parse_channel(spec)), swept, values, source.typed});
     }
   }
-}
-
-bool Channels::any_counted() const {
-  return std::ranges::any_of(sources_, [](const Source& source) {
-    const auto* const channel = std::get_if<Channel>(&source.start);
-    return channel != nullptr && channel->matrix() != nullptr && !channel->matrix()->trials.empty();
-  });
 }
 
 }  // namespace antiphon::commands

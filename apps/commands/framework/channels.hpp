@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "antiphon/channel.hpp"
+#include "antiphon/execution.hpp"
 #include "commands/framework/arguments.hpp"
 
 namespace antiphon::commands {
@@ -18,6 +19,8 @@ struct LabelledChannel {
   std::vector<std::pair<std::string, double>> swept{};
   /// The list of --values, or empty.
   std::string values{};
+  /// The spec with its ranges that this channel belongs to, or else its name.
+  std::string sweep{};
 };
 
 /// -c, --values and --saturate, followed by a command's own options.
@@ -27,13 +30,10 @@ std::vector<Option> with_channel_options(const std::vector<Option>& others, bool
 /// "bsc:flip=0..0.5/11" are made one at a time as they are visited.
 class Channels {
  public:
-  explicit Channels(const Arguments& arguments);
+  explicit Channels(const Arguments& arguments, const Execution& execution = {});
 
   std::size_t size() const { return size_; }
   void for_each(const std::function<void(const LabelledChannel&)>& visit) const;
-
-  /// Whether any was estimated from counts.
-  bool any_counted() const;
 
  private:
   /// A range in a spec, with the text that follows it.
@@ -47,9 +47,10 @@ class Channels {
   struct Source {
     ChannelSource start;
     std::vector<Sweep> sweeps{};
+    std::string typed{};
   };
 
-  Source read(const std::string& spec, bool saturate);
+  Source read(const std::string& spec, bool saturate, const Execution& execution);
   Channel revalued(const Channel& channel) const;
 
   std::vector<Source> sources_;

@@ -51,6 +51,7 @@ Table& Output::row(const LabelledChannel& channel, std::size_t count) {
     table.real(std::string(swept_prefix) + name, value, count);
     if (table.columns().size() > columns) table.columns().back().swept = true;
   }
+  if (sink_.wants_sweep && !channel.swept.empty()) table.text("sweep", channel.sweep, count);
   if (!channel.values.empty()) table.text("values", channel.values, count);
   return table;
 }
@@ -58,6 +59,8 @@ Table& Output::row(const LabelledChannel& channel, std::size_t count) {
 void Output::flush() {
   pending_.end_row();
   if (pending_.rows() == 0) return;
+  delivered_ += pending_.rows();
+  check_rows(static_cast<double>(delivered_));
   Table chunk = pending_;
   pending_.clear();
   for (Column& column : chunk.columns()) {

@@ -30,6 +30,8 @@ enum class Outcome {
 struct Sink {
   std::function<void(Table&& chunk)> rows;
   std::function<void(const std::string& note)> note;
+  /// Whether a run with ranges in its channels adds the column `sweep`: each channel's spec as it was typed.
+  bool wants_sweep = false;
 };
 
 /// What a command writes to, always in nats.
@@ -62,6 +64,7 @@ class Output {
   Sink sink_;
   Unit unit_;
   Table pending_;
+  std::size_t delivered_ = 0;
 };
 
 }  // namespace antiphon::commands

@@ -30,7 +30,8 @@ struct Layer {
 struct Plot {
   /// The inputs that may run along the x axis. The one with the most distinct values does, the first
   /// among equals. A channel's swept parameters are candidates too. Leave out a column that is computed
-  /// from the others, such as a threshold that was not given. Points with even logarithms get a log axis.
+  /// from the others, such as a threshold that was not given. Points with even logarithms get a log axis,
+  /// and a row whose x is infinite is drawn as a level.
   std::vector<std::string> x{};
   /// Further inputs, such as "rule". The channel, these and the other candidates tell curves apart.
   std::vector<std::string> series{};
@@ -38,8 +39,8 @@ struct Plot {
   /// "{unit}" in it becomes "nats" or "bits".
   std::string y_label{};
   bool log_y = false;
-  /// If set, writes further rows with the same columns, which are marked on their curves.
-  /// A row whose x is infinite, here or in the table, is drawn as a level.
+  /// If set, and the first candidate is on the x axis, it writes further rows that are marked on their
+  /// curves.
   std::function<void(const Arguments&, const Execution&, Output&)> marks{};
   std::string marks_label{};
 };

@@ -1,6 +1,7 @@
 #include "commands/framework/settings.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "commands/framework/refuse.hpp"
@@ -62,6 +63,13 @@ std::vector<Rule> rules(const Arguments& arguments) {
     if (std::ranges::count(chosen, rule) == 0) chosen.push_back(rule);
   }
   return chosen;
+}
+
+/// The product 3 × 0.1 is one rounding away from 0.3, which is what a reader expects to see.
+double Points::mean_input(double s, double theta) {
+  const double product = s * theta;
+  const double decimal = std::rint(product * 1e9) / 1e9;
+  return std::abs(decimal - product) <= 0x1p-52 * product ? decimal : product;
 }
 
 Points::Points(const Arguments& arguments, const Output& output)

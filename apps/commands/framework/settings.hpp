@@ -49,7 +49,7 @@ class Points {
       const auto nodes = static_cast<double>(s);
       for (const double load : loads_) {
         if (!by_lambda_) {
-          visit(Point{s, load, nodes * load});
+          visit(Point{s, load, mean_input(nodes, load)});
         } else if (s == infinite || load <= nodes) {
           visit(Point{s, s == infinite ? no_real : load / nodes, load});
         }
@@ -58,6 +58,8 @@ class Points {
   }
 
  private:
+  static double mean_input(double s, double theta);
+
   bool by_lambda_;
   const Integers& excited_;
   const Reals& loads_;

@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "antiphon/families.hpp"
+#include "commands/command.hpp"
+
+namespace antiphon::commands {
+namespace {
+
+/// A family whose rows go on changing past `most_inputs` shows only those up to `first_inputs`.
+constexpr Count most_inputs = 100;
+constexpr Count first_inputs = 10;
+
+Integers default_inputs(const Channel& channel) {
+  const auto last = channel.last_row();
+  const bool all = channel.matrix() != nullptr || (last && *last <= most_inputs);
+  Integers inputs(static_cast<std::size_t>((all && last ? *last : first_inputs) + 1));
+  std::iota(inputs.begin(), inputs.end(), 0);
+  return inputs;
+}
+
+/// What holds for the inputs that come after the last one.
+std::string larger_inputs(const Channel& channel) {
+  const auto last = channel.last_row();
+  if (!last) return "keep changing";
+  const bool refused = channel.matrix() != nullptr && !channel.matrix()->saturates;
+  return refused ? fmt::format("refused past u = {}", *last) : fmt::format("as u = {}", *last);
+}
+
+void add_law(Output& output, const LabelledChannel& labelled, Count u, const std::string& beyond) {
+  const Channel& channel = labelled.channel;
+  const OutputLaw law = channel.row(u);
+  const Matrix* const matrix = channel.matrix();
+  for (std::size_t j = 0; j < law.values.size(); ++j) {
+    const double p = law.probabilities[j];
+    if (p == 0) continue;
+    Table& table = output.row(labelled).integer("u", u).real("y", law.values[j]).real("p", p);
+    if (matrix != nullptr && !matrix->trials.empty()) {
+      const Count trials = matrix->trials[std::min<std::size_t>(u, matrix->trials.size() - 1)];
+      table.integer("count", std::llround(p * static_cast<double>(trials))).integer("trials", trials);
+    }
+    table.text("outputs", channel.is_continuous() ? "quadrature nodes" : "discrete")
+        .text("larger_inputs", beyond);
+  }
+}
+
+void run(const Arguments& arguments, const Execution& execution, Output& output) {
+  if (!arguments.has("channel")) {
+    for (const Family& family : families()) output.row().text("spec", family.usage).text("law", family.law);
+    return;
+  }
+  const auto describe = [&](const Execution& part, const LabelledChannel& labelled) {
+    const std::string beyond = larger_inputs(labelled.channel);
+    for_each_combination(
+        part, [&](const Execution&, Count u) { add_law(output, labelled, u, beyond); },
+        arguments.has("u") ? arguments.integers("u") : default_inputs(labelled.channel));
+  };
+  const Channels channels(arguments, execution);
+  if (arguments.has("u")) check_rows(static_cast<double>(channels.size() * arguments.integers("u").size()));
+  for_each_combination(execution, describe, channels);
+}
+
+Plot plot(const Arguments& arguments) {
+  if (!arguments.has("channel")) refuse("--plot needs a channel: give -c");
+  return {.x = {"u", "y"}, .layers = {{.y = "p"}}, .y_label = "p(y|u)"};
+}
+
+}  // namespace
+
+Command channel_command() {
+  return {
+      .name = "channel",
+      .summary = "a channel's law p(y|u) as it was understood; with no -c, the families",
+      .example = "antiphon channel -c threshold:level=2,p0=0.05,p1=0.9",
+      .options = with_channel_options({{.name = "input",
+                                        .letter = "u",
+                                        .kind = Kind::integers,
+                                        .help = "the inputs to show; by default all, or the first of many"}},
+                                      /*required=*/false),
+      .run = run,
+      .plot = plot};
+}
+
+}  // namespace antiphon::commands

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "commands/framework/file.hpp"
+
+namespace antiphon::commands {
+
+/// Where a result goes; "-" is standard output. A regular file is written under another name and takes the
+/// place of the old one only on `commit`. Every failure throws.
+class Destination {
+ public:
+  explicit Destination(const std::string& path);
+  ~Destination();
+  Destination(const Destination&) = delete;
+  Destination& operator=(const Destination&) = delete;
+
+  /// Throws if the path could not be written, without touching it.
+  static void check(const std::string& path);
+
+  static bool would_replace(const std::string& path);
+
+  bool is_terminal() const;
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  std::string failure_;
+  std::filesystem::path target_;
+  std::string draft_;
+  File file_;
+};
+
+}  // namespace antiphon::commands
