@@ -134,7 +134,10 @@ Status run(const Command& command, const Arguments& arguments) {
 }
 
 Status dispatch(const std::vector<std::string>& words) {
-  if (words.empty()) refuse("a command is missing\n\n{}", program_help());
+  if (words.empty()) {
+    print(program_help() + '\n', "/dev/stderr");
+    refuse("a command is missing");
+  }
   const std::string& first = words.front();
   const std::string release = fmt::format("antiphon {}\n", version());
   if (first == "--version") return print(release);

@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "cli/formats/cells.hpp"
+
 namespace antiphon::cli {
 namespace {
 
@@ -22,9 +24,7 @@ std::string duration(double seconds) {
 
 }  // namespace
 
-void tell(std::string_view message) noexcept {
-  std::fprintf(stderr, "antiphon: %.*s\n", static_cast<int>(message.size()), message.data());
-}
+void tell(std::string_view message) { std::fprintf(stderr, "antiphon: %s\n", printable(message).c_str()); }
 
 Progress::Progress() {
   resume();

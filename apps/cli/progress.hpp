@@ -14,7 +14,7 @@
 namespace antiphon::cli {
 
 /// Prints a message on standard error.
-void tell(std::string_view message) noexcept;
+void tell(std::string_view message);
 
 /// While it lives, Ctrl-C asks the run to stop, and a second one ends the process. A run of more than two
 /// seconds shows its progress if standard error is a terminal.

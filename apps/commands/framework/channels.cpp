@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "antiphon/families.hpp"
 #include "antiphon/measured.hpp"
@@ -17,7 +18,9 @@ namespace {
 bool has_range(std::string_view spec) {
   const std::size_t colon = spec.find(':');
   if (colon == std::string_view::npos || spec.find("..", colon) == std::string_view::npos) return false;
-  return spec.substr(0, colon).find_first_of("./") == std::string_view::npos;
+  std::error_code absent;
+  return spec.substr(0, colon).find_first_of("./") == std::string_view::npos &&
+         !std::filesystem::exists(spec, absent);
 }
 
 Reals parameter_values(std::string_view spec, std::string_view range) {
