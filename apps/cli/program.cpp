@@ -88,7 +88,7 @@ void write_table(const Spool& spool, Format format, const Arguments& arguments, 
   destination.commit();
 }
 
-Status run(const Command& command, const Arguments& arguments) {
+Status run(const Command& command, Arguments& arguments) {
   arguments.check_required();
   const commands::Unit unit = commands::parse_unit(arguments.text("unit"));
   const std::string path = arguments.has("output") ? arguments.text("output") : "-";
@@ -100,6 +100,7 @@ Status run(const Command& command, const Arguments& arguments) {
   std::optional<Gnuplot> gnuplot;
   if (arguments.has("plot")) {
     plot = command.plot(arguments);
+    for (const std::string& flag : plot->flags) arguments.set_flag(flag);
     gnuplot.emplace(arguments.text("plot"));
   }
 
@@ -149,7 +150,7 @@ Status dispatch(const std::vector<std::string>& words) {
   if (first.starts_with('-')) refuse("a command must come before {}; antiphon --help lists them", first);
 
   const Command& command = commands::find_command(first);
-  const Request request = parse_request(command, {words.begin() + 1, words.end()});
+  Request request = parse_request(command, {words.begin() + 1, words.end()});
   if (request.help) return print(command_help(command));
   if (request.version) return print(release);
   return run(command, request.arguments);

@@ -39,6 +39,8 @@ struct Plot {
   /// "{unit}" in it becomes "nats" or "bits".
   std::string y_label{};
   bool log_y = false;
+  /// Flags whose columns the picture needs; asking for it turns them on.
+  std::vector<std::string> flags{};
   /// If set, and the first candidate is on the x axis, it writes further rows that are marked on their
   /// curves.
   std::function<void(const Arguments&, const Execution&, Output&)> marks{};
