@@ -15,8 +15,9 @@ namespace antiphon {
 /// The most bytes in one record of a delimited file.
 inline constexpr Count max_record_bytes = 64'000'000;
 
-/// The most distinct outputs y in a channel file.
-inline constexpr Count max_measured_outputs = 100'000;
+/// The most input levels in a channel file, and the most cells that its levels and outputs may span.
+inline constexpr Count max_measured_levels = 100'000;
+inline constexpr Count max_measured_cells = 10'000'000;
 
 /// The channel in a delimited UTF-8 file: a matrix (a row for each u, a column for each y), long form
 /// (u, y and a count or a probability) or raw trials (u, y). The headers decide which.
