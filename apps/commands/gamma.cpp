@@ -1,0 +1,73 @@
+#include <algorithm>
+
+#include "antiphon/overlap.hpp"
+#include "commands/command.hpp"
+
+namespace antiphon::commands {
+namespace {
+
+void check_size(const Arguments& arguments, const Channels& channels) {
+  double rows = 0;
+  for (const Count s : arguments.integers("s")) {
+    rows += arguments.has("r") ? static_cast<double>(arguments.integers("r").size()) : static_cast<double>(s);
+  }
+  check_rows(rows * static_cast<double>(channels.size() * arguments.reals("theta").size()));
+}
+
+/// The values of -r that do not pass s. A list of s may leave some out; a value above every s is refused.
+Integers within(const Arguments& arguments, Count s) {
+  Integers r = arguments.integers("r");
+  if (std::ranges::max(r) <= std::ranges::max(arguments.integers("s"))) {
+    std::erase_if(r, [s](Count each) { return each > s; });
+  }
+  return r;
+}
+
+void run(const Arguments& arguments, const Execution& execution, Output& output) {
+  const Channels channels(arguments);
+  check_size(arguments, channels);
+  const auto write = [&](const Execution& part, const LabelledChannel& labelled, Count s, double theta) {
+    const Binomial law{.s = s, .theta = theta};
+    for (const Overlap& overlap : arguments.has("r")
+                                      ? overlaps(labelled.channel, law, within(arguments, s), part)
+                                      : all_overlaps(labelled.channel, law, part)) {
+      output.row(labelled)
+          .integer("s", s)
+          .real("theta", theta)
+          .integer("r", overlap.r)
+          .real("gamma_nats", overlap.gamma)
+          .real("rate_nats", overlap.rate)
+          .real("dispersion_nats2", overlap.dispersion);
+    }
+  };
+  for_each_combination(execution, write, channels, arguments.integers("s"), arguments.reals("theta"));
+  if (arguments.has("r") &&
+      std::ranges::max(arguments.integers("r")) > std::ranges::min(arguments.integers("s"))) {
+    output.note("points with r > s are left out");
+  }
+}
+
+Plot plot(const Arguments& /*arguments*/) {
+  return {.x = {"r", "theta", "s"},
+          .layers = {{.y = "gamma_nats", .label = "γ_r"}, {.y = "rate_nats", .label = "sγ_r/r"}},
+          .y_label = "overlap rate ({unit} per β-node)"};
+}
+
+}  // namespace
+
+Command gamma_command() {
+  Option theta = theta_option();
+  theta.required = true;
+  const Option unknown{.name = "unknown",
+                       .letter = "r",
+                       .kind = Kind::integers,
+                       .help = "how many of the excited nodes are unknown; all from 1 to s by default"};
+  return {.name = "gamma",
+          .summary = "the overlap rates of Lemmas 1 and 2, with their dispersions",
+          .example = "antiphon gamma -c bsc:flip=0.1 -s 4 --theta 0.2",
+          .options = with_channel_options({excited_option(), theta, unknown}),
+          .run = run,
+          .plot = plot};
+}
+
+}  // namespace antiphon::commands

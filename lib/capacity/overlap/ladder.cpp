@@ -1,0 +1,159 @@
+#include "capacity/overlap/ladder.hpp"
+
+#include <algorithm>
+
+#include "antiphon/limits.hpp"
+#include "capacity/overlap/inputs.hpp"
+#include "numerics/parallel.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+/// A cell here takes four doubles, and there are two sets of them.
+constexpr double max_ladder_cells = max_cells / 2.0;
+
+/// Enough work for a thread to be worth starting.
+constexpr double terms_per_task = 1e5;
+
+void require_room(double cells) {
+  require_within_limit("the number of pairs of input and output that matter to an overlap", cells,
+                       max_ladder_cells);
+}
+
+}  // namespace
+
+Ladder::Ladder(const ChannelState& channel, Binomial law, Depth depth)
+    : channel_(channel),
+      law_(law),
+      depth_(depth),
+      window_(input_from(channel, law.s, law.theta, depth).counts) {
+  const Range all = channel.shape().rows;
+  const Range rows = all.clamp(window_);
+  const auto table = channel.table(rows, depth);
+  const std::span<const Column> columns = table->bulk_columns(rows);
+  std::size_t size = 0;
+  for (const Column& column : columns) {
+    const Range band = widened(column.band, all).overlap(window_);
+    strips_.push_back({band, size});
+    size += static_cast<std::size_t>(std::max<Count>(band.size(), 0));
+  }
+  require_room(static_cast<double>(size));
+  cells_.reset(size);
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    std::size_t at = strips_[j].start;
+    for (Count u = strips_[j].band.first; u <= strips_[j].band.last; ++u, ++at) {
+      cells_.p[at] = columns[j].at(all.clamp(u));
+      cells_.step[at] = columns[j].step_at(u);
+    }
+  }
+  trim();
+}
+
+Overlap Ladder::climb(Count r, Count further, const Execution& execution) {
+  const Weights known = input_from(channel_, law_.s - r, law_.theta, depth_);
+  const Weights added = input_from(channel_, r - r_, law_.theta, depth_);
+  const Forgotten forgotten(added.values);
+  const double terms_before = terms_;
+  std::vector<Strip> next = plan(known.counts, added.counts, further);
+
+  const std::size_t tasks =
+      std::min(next.size(), 1 + static_cast<std::size_t>((terms_ - terms_before) / terms_per_task));
+  for_each_task(tasks, execution, [&](std::size_t task) {
+    Cells padded;
+    std::vector<double> scratch;
+    for (std::size_t j = task; j < next.size(); j += tasks) {
+      if (next[j].band.empty()) continue;
+      const Range inputs = reach(strips_[j], next[j].band, added.counts);
+      gather(strips_[j], inputs, padded);
+      const Count origin = next[j].band.first + added.counts.first;
+      mix_cells(padded, {inputs.first - origin, inputs.last - origin}, forgotten, next[j].band.size(), spare_,
+                next[j].start, scratch);
+    }
+  });
+  std::swap(cells_, spare_);
+  strips_ = std::move(next);
+  window_ = known.counts;
+  r_ = r;
+  trim();
+  return totals(known);
+}
+
+Range Ladder::reach(const Strip& strip, Range known, Range forgotten) const {
+  return widened(strip.band, window_).overlap({known.first + forgotten.first, known.last + forgotten.last});
+}
+
+std::vector<Ladder::Strip> Ladder::plan(Range known, Range forgotten, Count further) {
+  std::vector<Strip> next;
+  next.reserve(strips_.size());
+  std::size_t size = 0;
+  for (const Strip& strip : strips_) {
+    const Range inputs = reach(strip, known, forgotten);
+    const Range band = inputs.empty()
+                           ? Range{}
+                           : known.overlap({inputs.first - forgotten.last, inputs.last - forgotten.first});
+    next.push_back({band, size});
+    if (band.empty()) continue;
+    size += static_cast<std::size_t>(band.size() + rung_margin);
+    terms_ +=
+        static_cast<double>(band.size()) * static_cast<double>(std::min(inputs.size(), forgotten.size()));
+  }
+  require_room(static_cast<double>(size));
+  require_within_limit("the number of terms in the overlap rates",
+                       terms_ + 2 * static_cast<double>(size) * static_cast<double>(further),
+                       max_overlap_terms);
+  spare_.reset(size);
+  return next;
+}
+
+/// Copies the cells of these inputs between margins of zeros.
+void Ladder::gather(const Strip& strip, Range inputs, Cells& padded) const {
+  padded.reset(static_cast<std::size_t>(inputs.size() + 2 * rung_margin));
+  for (Count u = inputs.first; u <= inputs.last; ++u) {
+    const std::size_t from = strip.start + static_cast<std::size_t>(window_.clamp(u) - strip.band.first);
+    const auto to = static_cast<std::size_t>(u - inputs.first + rung_margin);
+    padded.p[to] = cells_.p[from];
+    padded.step[to] = u >= window_.first && u < window_.last ? cells_.step[from] : 0;
+    padded.mean[to] = cells_.mean[from];
+    padded.variance[to] = cells_.variance[from];
+  }
+}
+
+/// Every step would otherwise widen a band by one, far into the tails.
+void Ladder::trim() {
+  const double negligible = cut(depth_) / 1e3;
+  for (Strip& strip : strips_) {
+    // The last negligible cell before the others stays, for the sake of its step.
+    while (strip.band.size() > 1 && std::max(cells_.p[strip.start], cells_.p[strip.start + 1]) < negligible) {
+      ++strip.band.first;
+      ++strip.start;
+    }
+    while (!strip.band.empty() &&
+           cells_.p[strip.start + static_cast<std::size_t>(strip.band.size()) - 1] < negligible) {
+      --strip.band.last;
+    }
+  }
+  std::erase_if(strips_, [](const Strip& strip) { return strip.band.empty(); });
+}
+
+Overlap Ladder::totals(const Weights& known) const {
+  const auto expectation = [&](auto quantity) {
+    double total = 0;
+    for (const Strip& strip : strips_) {
+      double sum = 0;
+      std::size_t at = strip.start;
+      for (Count v = strip.band.first; v <= strip.band.last; ++v, ++at) {
+        sum += known.values[static_cast<std::size_t>(v - window_.first)] * cells_.p[at] * quantity(at);
+      }
+      total += sum;
+    }
+    return total;
+  };
+  const double gamma = expectation([&](std::size_t at) { return cells_.mean[at]; });
+  const double dispersion = expectation([&](std::size_t at) {
+    const double apart = cells_.mean[at] - gamma;
+    return cells_.variance[at] + apart * apart;
+  });
+  return {.r = r_, .gamma = gamma, .dispersion = dispersion};
+}
+
+}  // namespace antiphon::detail
