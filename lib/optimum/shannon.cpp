@@ -1,0 +1,164 @@
+#include "antiphon/shannon.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <numeric>
+
+#include "antiphon/limits.hpp"
+#include "capacity/tails.hpp"
+#include "numerics/parallel.hpp"
+#include "numerics/require.hpp"
+#include "optimum/best_law.hpp"
+
+namespace antiphon {
+namespace detail {
+namespace {
+
+constexpr double gap_allowed = 5e-10;
+constexpr int max_rounds = 200;
+
+/// The inputs up to s whose rows differ.
+Range distinct_inputs(const ChannelState& channel, Count s) {
+  const Range rows = channel.shape().rows;
+  const Count last = std::min(s, rows.last);
+  return {std::min(rows.first == 0 ? 0 : rows.first + 1, last), last};
+}
+
+/// Newton steps cost the cube of the number of inputs, and the best law seldom uses many. So where all the
+/// inputs would be dear, it is found on a few, which are exchanged for those that break the upper bound.
+class Exchange {
+ public:
+  Exchange(const ChannelState& channel, Range inputs, Depth depth)
+      : channel_(channel), inputs_(inputs), depth_(depth), all_(channel, every(1), 0, depth) {}
+
+  ShannonCapacity solve(const Execution& execution) const {
+    std::vector<Count> chosen = affordable_inputs();
+    for (int round = 0; round < max_rounds; ++round) {
+      const ChosenRows rows(channel_, chosen, 0, depth_);
+      require_within_limit("the work in one step towards the Shannon capacity", newton_work(rows),
+                           max_shannon_work);
+      const std::vector<double> found = best_law(rows, execution).law;
+      std::vector<double> law(all_.size());
+      for (std::size_t i = 0; i < chosen.size(); ++i) law[row(chosen[i])] = found[i];
+      const BoundedLaw whole(all_, std::move(law));
+      if (whole.is_within(gap_allowed)) return result(without_traces(whole));
+      chosen = exchanged(chosen, whole);
+    }
+    throw NotConverged(
+        fmt::format("the inputs of the Shannon capacity still change after {} rounds", max_rounds));
+  }
+
+ private:
+  std::size_t row(Count u) const { return static_cast<std::size_t>(u - inputs_.first); }
+
+  /// Evenly spaced inputs, with both ends.
+  std::vector<Count> every(Count spacing) const {
+    std::vector<Count> chosen;
+    for (Count u = inputs_.first; u < inputs_.last; u += spacing) chosen.push_back(u);
+    chosen.push_back(inputs_.last);
+    return chosen;
+  }
+
+  /// As many as keep a Newton step no dearer than one look at all the rows, or than a millisecond or so.
+  std::vector<Count> affordable_inputs() const {
+    double cells = 0;
+    for (const ChosenRows::Output& output : all_.outputs()) cells += static_cast<double>(output.size);
+    const double excess = newton_work(all_) / std::max(20 * cells, 2e6);
+    return every(excess <= 1 ? 1 : static_cast<Count>(std::ceil(std::sqrt(excess))));
+  }
+
+  /// Keeps the inputs that are in use or nearly so, and adds the highest peaks of the divergence.
+  std::vector<Count> exchanged(std::vector<Count> chosen, const BoundedLaw& whole) const {
+    const std::vector<double>& d = whole.divergences;
+    std::vector<Count> peaks;
+    for (std::size_t i = 0; i < d.size(); ++i) {
+      const bool is_peak = (i == 0 || d[i] > d[i - 1]) && (i + 1 == d.size() || d[i] >= d[i + 1]);
+      if (is_peak && whole.law[i] == 0 && d[i] > whole.lower)
+        peaks.push_back(inputs_.first + static_cast<Count>(i));
+    }
+    std::ranges::stable_sort(peaks, std::greater(), [&](Count u) { return d[row(u)]; });
+    std::erase_if(chosen,
+                  [&](Count u) { return d[row(u)] < (1 - 1e-3) * whole.lower && is_trace(whole, row(u)); });
+    peaks.resize(std::min(peaks.size(), chosen.size() + 16));
+    chosen.insert(chosen.end(), peaks.begin(), peaks.end());
+    std::ranges::sort(chosen);
+    return chosen;
+  }
+
+  /// An interior-point method leaves every unused input a trace, smaller than its shortfall in divergence.
+  static bool is_trace(const BoundedLaw& whole, std::size_t i) {
+    return whole.law[i] * whole.upper < whole.lower - whole.divergences[i];
+  }
+
+  BoundedLaw without_traces(const BoundedLaw& whole) const {
+    std::vector<double> law = whole.law;
+    for (std::size_t i = 0; i < law.size(); ++i) {
+      if (is_trace(whole, i)) law[i] = 0;
+    }
+    BoundedLaw sparse(all_, std::move(law));
+    return sparse.is_within(gap_allowed) ? sparse : whole;
+  }
+
+  ShannonCapacity result(const BoundedLaw& whole) const {
+    ShannonCapacity found{.capacity = whole.lower, .upper_bound = whole.upper};
+    for (Count u = inputs_.first; u <= inputs_.last; ++u) {
+      if (whole.law[row(u)] == 0) continue;
+      found.inputs.push_back(u);
+      found.probabilities.push_back(whole.law[row(u)]);
+    }
+    return found;
+  }
+
+  const ChannelState& channel_;
+  Range inputs_;
+  Depth depth_;
+  ChosenRows all_;
+};
+
+}  // namespace
+}  // namespace detail
+
+using namespace detail;
+
+ShannonCapacity shannon_capacity(const Channel& channel, Count s, const Execution& execution) {
+  const ChannelState& state = channel.state();
+  state.require_rows_up_to(InputLaw(s, 0).s());
+  const Range inputs = distinct_inputs(state, s);
+  if (inputs.last == unbounded) {
+    require(state.shape().values.empty(), "{} has no cap, so its Shannon capacity needs a finite s",
+            channel.name());
+    return {.capacity = HUGE_VAL, .upper_bound = HUGE_VAL};
+  }
+  require_within_limit("the number of inputs for the Shannon capacity", static_cast<double>(inputs.size()),
+                       max_inputs);
+  for (Depth depth = Depth::shallow;; depth = deeper(depth)) {
+    ShannonCapacity found = Exchange(state, inputs, depth).solve(execution);
+    if (outweighs_tails(found.capacity, depth)) return found;
+  }
+}
+
+void shannon_capacity(const Channel& channel, std::span<const Count> s, std::span<double> nats,
+                      const Execution& execution) {
+  require(s.size() == nats.size(), "there are {} values of s but room for {} capacities", s.size(),
+          nats.size());
+  // Every s past the last row asks the same question.
+  const auto last_input = [&](Count each) {
+    return std::min(each, std::max<Count>(channel.state().shape().rows.last, 1));
+  };
+  std::map<Count, std::size_t> first_asked;
+  std::vector<std::size_t> tasks;
+  for (std::size_t i = 0; i < s.size(); ++i) {
+    channel.state().require_rows_up_to(InputLaw(s[i], 0).s());
+    if (first_asked.try_emplace(last_input(s[i]), i).second) tasks.push_back(i);
+  }
+  // A lone task runs on the calling thread, and so may report its own progress.
+  const Execution inner = tasks.size() == 1 ? execution : Execution{};
+  for_each_task(tasks.size(), execution, [&](std::size_t k) {
+    nats[tasks[k]] = shannon_capacity(channel, s[tasks[k]], inner).capacity;
+  });
+  for (std::size_t i = 0; i < s.size(); ++i) nats[i] = nats[first_asked[last_input(s[i])]];
+}
+
+}  // namespace antiphon
