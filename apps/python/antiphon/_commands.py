@@ -57,6 +57,9 @@ def _pieces(name: str, value: object) -> Iterator[object]:
         yield value._native
     elif isinstance(value, (str, bytes, os.PathLike)):
         yield os.fsencode(value)
+    elif isinstance(value, range) and value.step == 1 and value:
+        # As text, a range past the limit is refused before it fills the memory.
+        yield f"{value[0]}..{value[-1]}".encode()
     elif (array := np.asarray(value)).dtype.kind == "i":
         yield np.require(array, np.int64, ["C", "A"])
     elif isinstance(value, (int, np.integer)):

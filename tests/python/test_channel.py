@@ -1,0 +1,122 @@
+import copy
+import math
+import pickle
+
+import numpy as np
+import pytest
+
+import antiphon
+
+ROWS = [[0.95, 0.05], [0.1, 0.9]]
+
+
+def dilution(u):
+    return np.array([0.5**u, 1 - 0.5**u])
+
+
+def normal(y, u):
+    return math.exp(-2 * (y - u) ** 2) / math.sqrt(math.pi / 2)
+
+
+def curves(channel):
+    return [antiphon.capacity(channel, 6, [0.1, 0.3], rule=rule) for rule in ("efficient", "neuronal")]
+
+
+MAKERS = {
+    "matrix": (lambda: antiphon.channel(ROWS, saturate=True), "or:p0=0.05,p1=0.9"),
+    "capped callable": (lambda: antiphon.channel(lambda u: ROWS[u], cap=1), "or:p0=0.05,p1=0.9"),
+    "callable": (lambda: antiphon.channel(dilution), "dilution:miss=0.5"),
+    "density": (
+        lambda: antiphon.density_channel(normal, cap=2, breakpoints=[-6, 8]), "gaussian:sigma=0.5,cap=2"
+    ),
+    "endless family": (lambda: antiphon.channel("poisson:base=0.5,gain=1"), "poisson:base=0.5,gain=1"),
+    "erasure": (lambda: antiphon.channel("erasure:prob=0.1"), "erasure:prob=0.1"),
+}
+
+
+@pytest.mark.parametrize("make, spec", MAKERS.values(), ids=MAKERS)
+def test_each_source_agrees_with_its_family_and_survives_pickling(make, spec):
+    made = make()
+    np.testing.assert_allclose(curves(made), curves(spec), rtol=1e-9)
+    for restored in (pickle.loads(pickle.dumps(made)), copy.deepcopy(made)):
+        assert np.array_equal(curves(restored), curves(made))
+        assert (repr(restored), restored.is_continuous) == (repr(made), made.is_continuous)
+
+
+@pytest.mark.parametrize("source, options", [
+    ("or:p0=0.05,p1=0.9", {}), ("erasure:prob=0.1", {}), (ROWS, {"saturate": True}), (dilution, {}),
+])
+def test_values_matter_and_survive_pickling(source, options):
+    plain = antiphon.channel(source, **options)
+    signed = pickle.loads(pickle.dumps(antiphon.channel(source, values=[-1, 1], **options)))
+    assert signed.values[:2].tolist() == [-1, 1] and "-1" in repr(signed)
+    assert np.array_equal(curves(signed), curves(plain.with_values([-1, 1])))
+    assert not np.allclose(curves(signed)[1], curves(plain)[1])
+
+
+def test_a_file_is_not_read_again_after_pickling(tmp_path):
+    path = tmp_path / "neuron é.csv"
+    path.write_text("u,0,1\n0,95,5\n1,10,90\n")
+    made = [antiphon.channel(source, saturate=True) for source in (path, str(path))]
+    made.append(antiphon.channel(ROWS, saturate=True, trials=100))
+    saved = pickle.dumps(made)
+    path.unlink()
+    first, *others = (antiphon.table(each, s=3, theta=0.2) for each in pickle.loads(saved))
+    assert first.efficient_debiased < first.efficient
+    assert [other.efficient_debiased for other in others] == pytest.approx([first.efficient_debiased] * 2)
+
+
+def test_rows_and_properties():
+    neuron = antiphon.channel("threshold:level=2,p0=0.25")
+    assert [each.tolist() for each in neuron.row(1)] == [[0, 1], [0.75, 0.25]]
+    assert neuron.row(1e6).probabilities[-1] == 1
+    assert (neuron.last_row, neuron.is_continuous) == (2, False)
+    assert antiphon.channel("adder").last_row is None
+    assert repr(neuron) == f"<antiphon.Channel {neuron.name}>"
+
+
+@pytest.mark.parametrize("call, message", [
+    (lambda: antiphon.channel("treshold:level=2"), "threshold"),
+    (lambda: antiphon.channel("no/such/file.csv"), "file.csv"),
+    (lambda: antiphon.channel([[0.5, 0.6]]), "1.1"),
+    (lambda: antiphon.channel([0.5, 0.5]), "shape"),
+    (lambda: antiphon.channel("or", cap=3), "cap"),
+    (lambda: antiphon.channel("or", values=[1, 2, 3]), "values"),
+    (lambda: antiphon.channel(dilution, cap=1.5), "cap = 1.5"),
+    (lambda: antiphon.channel("or").row(-1), "-1"),
+    (lambda: antiphon.capacity(ROWS, 2, 0.5), "saturate"),
+    (lambda: antiphon.capacity(lambda u: [0.5, math.nan], 2, 0.5), "nan"),
+    (lambda: antiphon.density_channel(normal, cap=1, breakpoints=[0, 1]), "integra"),
+])
+def test_bad_channels_raise_value_error(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+class Mine(Exception):
+    pass
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_callable_may_throw_and_the_channel_still_works(threads):
+    def row(u):
+        if u > 500:
+            raise Mine(u)
+        return [1 / (u + 1), u / (u + 1)]
+
+    channel = antiphon.channel(row)
+    with pytest.raises(Mine):
+        antiphon.capacity(channel, 10_000, np.linspace(0, 0.1, 100_000), threads=threads)
+    assert antiphon.capacity(channel, 1, 0.5) == pytest.approx(antiphon.capacity("binary:0,0.5", 1, 0.5))
+
+
+def test_a_density_may_throw_or_return_nonsense():
+    def throws(y, u):
+        raise Mine
+
+    with pytest.raises(Mine):
+        antiphon.density_channel(throws, cap=1, breakpoints=[0, 1])
+    with pytest.raises(TypeError):
+        antiphon.density_channel(lambda y, u: None, cap=1, breakpoints=[0, 1])
+    with pytest.raises(TypeError):
+        antiphon.channel(lambda u: "rows", cap=1)
