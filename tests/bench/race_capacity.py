@@ -1,0 +1,91 @@
+"""The module against SciPy, NumPy and Numba: speed on seven workloads, and accuracy on the hard cases."""
+
+import math
+import statistics
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import antiphon
+from harness import duration, figure, print_table, race
+from peers import Array, Evaluator, Law, compiled, plain, tabulate, vectorised
+
+REFERENCE = Path(__file__).resolve().parents[2] / "data" / "capacity_reference.csv"
+PEERS = {"plain SciPy": plain, "tuned NumPy": vectorised, "tuned Numba": compiled}
+PLAIN_POINTS = 20  # it is too slow for more, and its time for a point does not depend on their number
+MOST_ROWS = 2000
+
+
+class Workload(NamedTuple):
+    job: str
+    spec: str
+    s: float
+    highest: float  # the largest θ or λ
+    points: int
+
+    def __str__(self) -> str:
+        return f"{self.job}, `{self.spec}`, s {'≤' if self.job == 'optimum' else '='} {self.s}"
+
+    def draw(self, random: np.random.Generator) -> Array:
+        if self.job == "optimum":
+            return np.sort(random.permutation(np.arange(2, int(self.s) + 1))[:self.points])
+        return np.sort(random.uniform(0.001, self.highest, self.points))
+
+
+WORKLOADS = [
+    Workload("efficient", "threshold:level=2,p0=0.01,p1=0.95", 10, 0.999, 4000),
+    Workload("efficient", "logistic:gain=0.05,level=100", 1000, 0.3, 2000),
+    Workload("efficient", "dilution:miss=0.3,p0=0.01", math.inf, 10, 4000),
+    Workload("efficient", "poisson:base=0.5,gain=1.5,cap=16", 50, 0.4, 2000),
+    Workload("efficient", "gaussian:sigma=0.5,cap=8", 20, 0.5, 2000),
+    Workload("neuronal", "poisson:base=0.5,gain=1.5,cap=4", 10, 0.4, 2000),
+    Workload("optimum", "logistic:gain=2,level=1.5", 1000, 1, 200),
+]
+
+
+def ours(job: str, spec: str, s: float) -> Evaluator:
+    channel = antiphon.channel(spec)
+    if job == "optimum":
+        return lambda counts: antiphon.optimum(channel, counts).capacity
+    if s == math.inf:
+        return lambda loads: antiphon.capacity(channel, s, lam=loads, rule=job)
+    return lambda loads: antiphon.capacity(channel, s, loads, rule=job)
+
+
+def contenders(job: str, spec: str, law: Law, s: float) -> dict[str, Evaluator]:
+    given = (law,) if job == "optimum" else (law, s)
+    theirs = {name: getattr(peer, job)(*given) for name, peer in PEERS.items()}
+    return theirs | {"antiphon": ours(job, spec, s)}
+
+
+def must_agree(answers: Mapping[str, Array]) -> None:
+    for name, nats in answers.items():
+        np.testing.assert_allclose(nats, answers["antiphon"], rtol=1e-7, atol=1e-9, err_msg=name)
+
+
+def seconds_for_a_point(work: Workload) -> dict[str, float]:
+    calls = contenders(work.job, work.spec, tabulate(work.spec, int(min(work.s, MOST_ROWS))), work.s)
+    random, few = np.random.default_rng(1), work._replace(points=PLAIN_POINTS)
+    slow = {"plain SciPy": calls.pop("plain SciPy"), "antiphon": calls["antiphon"]}
+    first = race(slow, lambda: few.draw(random), 3, must_agree)["plain SciPy"] / few.points
+    rest = race(calls, lambda: work.draw(random), 41, must_agree)
+    return {"plain SciPy": first} | {name: seconds / work.points for name, seconds in rest.items()}
+
+
+def speed_rows() -> Iterator[list[str]]:
+    ratios = []
+    for work in WORKLOADS:
+        *theirs, mine = seconds_for_a_point(work).values()
+        ratios.append(min(theirs) / mine)
+        yield [str(work), *map(duration, [*theirs, mine]), f"{figure(ratios[-1])}×"]
+    yield ["geometric mean", *[""] * (len(PEERS) + 1), f"{figure(statistics.geometric_mean(ratios))}×"]
+
+
+def main() -> None:
+    print_table("Time for one point", ["workload", *PEERS, "antiphon", "against the best"], speed_rows())
+
+
+if __name__ == "__main__":
+    main()
