@@ -6,11 +6,14 @@ test_support = declare_dependency(
   dependencies: [doctest_dep, core_dep, internals],
 )
 
+quick_to_compile = get_option('optimization') in ['2', '3'] ? ['-O1'] : []
+
 foreach layer : ['numerics', 'channel', 'capacity', 'optimum', 'finite', 'simulate', 'commands']
   found = run_command('sh', '-c', 'ls ' + layer + '/*.cpp 2>/dev/null; true', check: true).stdout().split()
   if found.length() > 0
     linked = layer == 'commands' ? [test_support, commands_dep] : [test_support]
-    test(layer, executable('test_' + layer, found, dependencies: linked, cpp_args: '-O1'), timeout: 600)
+    cases = executable('test_' + layer, found, dependencies: linked, cpp_args: quick_to_compile)
+    test(layer, cases, suite: 'doctest', timeout: 600)
   endif
 endforeach
 
@@ -20,14 +23,11 @@ tester = import('python').find_installation(
   required: get_option('tests'),
   disabler: true,
 )
-programs = is_variable('antiphon_program') ? [antiphon_program] : []
-test_environment = environment({
+test_environment = {
+  'ANTIPHON': antiphon_program.full_path(),
   'PYTHONPATH': meson.project_build_root() / 'apps/python',
   'PYTHONDONTWRITEBYTECODE': '1',
-})
-foreach program : programs
-  test_environment.set('ANTIPHON', program.full_path())
-endforeach
+}
 
 foreach suite : module_parts.length() > 0 ? ['cli', 'python', 'docs'] : ['cli']
   test(
@@ -35,7 +35,8 @@ foreach suite : module_parts.length() > 0 ? ['cli', 'python', 'docs'] : ['cli']
     tester,
     args: ['-m', 'pytest', '-q', meson.current_source_dir() / suite],
     env: test_environment,
-    depends: programs + module_parts,
+    depends: [antiphon_program, module_parts],
+    suite: 'pytest',
     priority: 1,
     timeout: 900,
   )
