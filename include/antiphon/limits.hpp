@@ -21,6 +21,9 @@ inline constexpr double max_mean_count = 1e9;
 inline constexpr double max_density_cap = 1000;
 inline constexpr double max_density_nodes = 1e6;
 
+/// Where the search for an optimum over λ ends, at the latest, on a channel that never saturates.
+inline constexpr double max_searched_lambda = 1e6;
+
 /// The range of σ for a normal output.
 inline constexpr double min_sigma = 1e-9;
 inline constexpr double max_sigma = 1e60;

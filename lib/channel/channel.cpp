@@ -35,9 +35,7 @@ void detail::require_finite(std::string_view name, double value) {
 
 const std::string& Channel::name() const noexcept { return state_->name(); }
 
-bool Channel::is_continuous() const noexcept {
-  return state_->shape().kind == RowKind::normal || state_->shape().kind == RowKind::quadrature;
-}
+bool Channel::is_continuous() const noexcept { return state_->shape().is_continuous(); }
 
 std::optional<Count> Channel::last_row() const noexcept {
   const Count last = state_->shape().rows.last;

@@ -13,6 +13,9 @@ inline constexpr std::size_t depth_count = 4;
 
 constexpr std::size_t index(Depth depth) { return static_cast<std::size_t>(depth); }
 
+/// The next depth, for any but the deepest.
+constexpr Depth next_depth(Depth depth) { return static_cast<Depth>(index(depth) + 1); }
+
 /// Probabilities below this may be left out.
 constexpr double cut(Depth depth) { return std::array{1e-18, 1e-45, 1e-135, 1e-300}[index(depth)]; }
 

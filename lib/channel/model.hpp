@@ -37,6 +37,10 @@ struct Shape {
   /// which they may change quickly. Past the last (which may be `unbounded`) the capacity only falls.
   /// Empty when any row may differ from its neighbours.
   std::vector<double> landmarks{};
+
+  bool is_continuous() const { return kind == RowKind::normal || kind == RowKind::quadrature; }
+  /// Whether a row has outputs without end, so that a table of it depends on the depth.
+  bool has_tails() const { return kind == RowKind::poisson || kind == RowKind::normal; }
 };
 
 /// p(y|u) as one family computes it. Outputs are numbered by integers, and u lies in `shape().rows`.

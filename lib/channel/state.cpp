@@ -13,7 +13,9 @@ ChannelState::ChannelState(std::string name, std::shared_ptr<const Model> model,
     : name_(std::move(name)),
       model_(std::move(model)),
       matrix_(std::move(matrix)),
-      values_(std::move(values)) {}
+      values_(std::move(values)) {
+  for (const double value : values_) largest_given_value_ = std::max(largest_given_value_, value);
+}
 
 double ChannelState::value(Count output, Depth depth) const {
   return values_.empty() ? model_->value(output, depth) : values_[static_cast<std::size_t>(output)];
@@ -57,8 +59,7 @@ Range ChannelState::rows_worth_building(Range rows, Depth depth) const {
 }
 
 std::shared_ptr<const Table> ChannelState::table(Range rows, Depth depth) const {
-  const bool has_tails = shape().kind == RowKind::poisson || shape().kind == RowKind::normal;
-  const std::size_t slot = has_tails ? index(depth) : 0;
+  const std::size_t slot = shape().has_tails() ? index(depth) : 0;
   if (const Table* const complete = complete_[slot].load(std::memory_order_acquire)) {
     return {std::shared_ptr<void>(), complete};  // Not owning, which spares single calls a shared counter.
   }

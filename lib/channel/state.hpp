@@ -29,6 +29,11 @@ class ChannelState {
   /// The value y of an output. Use this, not the model's, since the user may have changed it.
   double value(Count output, Depth depth) const;
 
+  bool has_given_values() const { return !values_.empty(); }
+
+  /// The largest of the values that the user gave, or 0.
+  double largest_given_value() const { return largest_given_value_; }
+
   /// Refuses an s (or `infinite`) that would reach past the last row of a matrix that does not saturate.
   void require_rows_up_to(Count s) const;
 
@@ -49,6 +54,7 @@ class ChannelState {
   std::shared_ptr<const Model> model_;
   std::shared_ptr<const Matrix> matrix_;
   std::vector<double> values_;
+  double largest_given_value_ = 0;
 
   mutable std::mutex mutex_;
   mutable std::array<std::shared_ptr<const Table>, depth_count> latest_;

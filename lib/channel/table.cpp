@@ -25,6 +25,21 @@ std::vector<Count> union_of(std::vector<Range> supports) {
 
 }  // namespace
 
+void Column::differences_from(Count anchor, Range rows, double* differences) const {
+  const double q = at(anchor);
+  for (Count u = rows.first; u <= rows.last; ++u) differences[offset(rows, u)] = at(u) - q;
+  if (!rows.contains(anchor)) return;
+  // Outward from the anchor, for as long as the cells stay close to it, the sum of the steps is the better
+  // value.
+  double* const centre = differences + offset(rows, anchor);
+  for (Count i = 1; anchor + i <= rows.last && std::abs(centre[i]) < q / 4; ++i) {
+    centre[i] = centre[i - 1] + step_at(anchor + i - 1);
+  }
+  for (Count i = -1; anchor + i >= rows.first && std::abs(centre[i]) < q / 4; --i) {
+    centre[i] = centre[i + 1] - step_at(anchor + i);
+  }
+}
+
 Table::Table(const ChannelState& channel, Range rows, Depth depth) : rows_(rows) {
   lay_out_columns(channel, depth);
   fill_cells(channel, depth);

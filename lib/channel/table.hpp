@@ -21,6 +21,9 @@ struct Column {
 
   double at(Count u) const { return band.contains(u) ? p[u - band.first] : 0; }
   double step_at(Count u) const { return band.contains(u) ? step[u - band.first] : 0; }
+
+  /// Writes p(y|u) − p(y|anchor) for each of `rows`, accurate even where the two are almost equal.
+  void differences_from(Count anchor, Range rows, double* differences) const;
 };
 
 /// Consecutive rows of p(y|u) as a banded matrix, stored by columns: the form that every mixture reads.

@@ -67,7 +67,8 @@ struct Pack {
   hn::Vec<D> v[count];
 
   Pack() = default;
-  HWY_INLINE Pack(double x) { ANTIPHON_EACH_VECTOR(Pack, i) v[i] = hn::Set(D(), x); }
+  // Not forced inline: g++ compiles the implicit constructors that call it for the baseline target.
+  Pack(double x) { ANTIPHON_EACH_VECTOR(Pack, i) v[i] = hn::Set(D(), x); }
 
   static HWY_INLINE Pack load(const double* from) {
     Pack result;

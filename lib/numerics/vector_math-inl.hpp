@@ -128,6 +128,7 @@ struct Exponential {
                                       0.1666666666666667, 0.5});
   }
 
+  HWY_INLINE P value() const { return mul_add(power, r + excess, power); }
   HWY_INLINE P minus_one() const { return mul_add(power, r + excess, power - 1); }
 };
 
@@ -138,7 +139,7 @@ inline constexpr double largest_exponent = 708;
 template <class P>
 HWY_INLINE P exp(const P& x) {
   const Exponential<P> e(max(x, -largest_exponent));
-  return select(x < -largest_exponent, 0, mul_add(e.power, e.r + e.excess, e.power));
+  return select(x < -largest_exponent, 0, e.value());
 }
 
 template <class P>

@@ -67,11 +67,11 @@ class PackWeights {
 
   HWY_INLINE P at(std::int64_t count) const { return unscaled(count) * scale_; }
 
-  /// The class with the most weight in the first lane.
-  std::int64_t heaviest() const {
+  /// The class with the most weight in one lane.
+  std::int64_t heaviest(std::ptrdiff_t lane) const {
     std::int64_t best = counts_.first;
     for (std::int64_t count = best + 1; count <= counts_.last; ++count) {
-      if (*cell(count) > *cell(best)) best = count;
+      if (cell(count)[lane] > cell(best)[lane]) best = count;
     }
     return best;
   }
@@ -200,7 +200,7 @@ class PackWeights {
     return direction > 0 ? possible_.clamp(reach_.last + reach_.size()) : 0;
   }
 
-  HWY_INLINE const P& add_to(std::int64_t count, const P& weight) {
+  HWY_INLINE P add_to(std::int64_t count, const P& weight) {
     (unscaled(count) + weight).store(cell(count));
     return weight;
   }

@@ -1,0 +1,122 @@
+// The checked entries over the kernels: they validate, order and share out the points.
+#include "antiphon/capacity.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <vector>
+
+#include "capacity/kernel.hpp"
+#include "numerics/parallel.hpp"
+#include "numerics/require.hpp"
+
+namespace antiphon {
+namespace detail {
+namespace {
+
+/// How many points make about a tenth of a millisecond's work. It depends on the points alone, so that
+/// results cannot depend on the number of threads.
+std::size_t points_per_task(const ChannelState& channel, InputLaw typical) {
+  const Range all = channel.shape().rows;
+  const double inputs = std::min(20 + 18 * std::sqrt(typical.lambda()), static_cast<double>(all.size()));
+  const double outputs =
+      channel.shape().has_tails() ? 64 : std::max(2.0, static_cast<double>(channel.shape().values.size()));
+  const double cells = inputs * outputs;
+  if (cells > 0x1p18) return 32;
+  return 256 * static_cast<std::size_t>(std::clamp(0x1p14 / cells, 1.0, 32.0));
+}
+
+/// A counting sort by √λ, in which windows of inputs move at a steady pace. Poisson points come last.
+std::vector<std::uint32_t> order_by_mean(Points points, std::span<const double> means) {
+  constexpr std::size_t buckets = 512;
+  const auto [least, most] = std::ranges::minmax(means);
+  const double origin = std::sqrt(least);
+  const double scale = (buckets - 1) / std::max(std::sqrt(most) - origin, 1e-300);
+  std::vector<std::uint16_t> bucket(means.size());
+  std::array<std::uint32_t, 2 * buckets + 1> start{};
+  for (std::size_t i = 0; i < means.size(); ++i) {
+    const auto place = static_cast<int>((std::sqrt(means[i]) - origin) * scale);
+    bucket[i] = static_cast<std::uint16_t>(place + (points.s_at(i) == infinite ? buckets : 0));
+    ++start[bucket[i] + 1];
+  }
+  std::partial_sum(start.begin(), start.end(), start.begin());
+  std::vector<std::uint32_t> order(means.size());
+  for (std::uint32_t i = 0; i < means.size(); ++i) order[start[bucket[i]]++] = i;
+  return order;
+}
+
+void evaluate_in_order(const ChannelState& channel, Points points, std::span<const std::uint32_t> order,
+                       Rule rule, double* nats) {
+  std::vector<Count> s(points.s.size());
+  std::vector<double> load(order.size());
+  for (std::size_t i = 0; i < s.size(); ++i) s[i] = points.s_at(order[i]);
+  for (std::size_t i = 0; i < load.size(); ++i) load[i] = points.load[order[i]];
+  evaluate_points(channel, {s, load}, rule, load.data());
+  for (std::size_t i = 0; i < load.size(); ++i) nats[order[i]] = load[i];
+}
+
+void evaluate_task(const ChannelState& channel, Points points, Rule rule, double* nats) {
+  const auto mean_at = [&](std::size_t i) { return InputLaw(points.s_at(i), points.load[i]).lambda(); };
+  const bool one_s = points.s.size() == 1;
+  constexpr double largest = std::numeric_limits<double>::max();
+  Survey found = survey(points.load, one_s && points.s[0] != infinite ? 1 : largest);
+
+  // For one s the loads stand for the means, and only a bad one needs a closer look.
+  std::vector<double> means;
+  if (!one_s || !found.in_range) {
+    means.resize(points.load.size());
+    for (std::size_t i = 0; i < means.size(); ++i) means[i] = mean_at(i);
+    found = survey(means, largest);
+  }
+  channel.require_rows_up_to(std::ranges::max(points.s));
+
+  // Sorting pays when there are several packs and most of them would otherwise straddle a jump.
+  if (points.load.size() > 32 && std::min(found.rises, found.falls) > points.load.size() / 64) {
+    evaluate_in_order(channel, points, order_by_mean(points, one_s ? points.load : means), rule, nats);
+  } else {
+    evaluate_points(channel, points, rule, nats);
+  }
+}
+
+PointValue checked_point(const Channel& channel, InputLaw law, Rule rule) {
+  channel.state().require_rows_up_to(law.s());
+  return evaluate_point(channel.state(), law, rule);
+}
+
+}  // namespace
+}  // namespace detail
+
+using namespace detail;
+
+double capacity(const Channel& channel, InputLaw law, Rule rule) {
+  return checked_point(channel, law, rule).capacity;
+}
+
+NeuronalSupremum neuronal_supremum(const Channel& channel, InputLaw law) {
+  const auto [value, t] = checked_point(channel, law, Rule::neuronal);
+  return {value, std::exp(t)};
+}
+
+void capacity(const Channel& channel, std::span<const Count> s, std::span<const double> load,
+              std::span<double> nats, Rule rule, const Execution& execution) {
+  const std::size_t count = nats.size();
+  require((s.size() == count || s.size() == 1) && (load.size() == count || load.size() == 1),
+          "{} values of s and {} loads do not match {} results: each needs as many, or one", s.size(),
+          load.size(), count);
+  if (count == 0) return;
+  const InputLaw typical(s[s.size() / 2], load[load.size() / 2]);
+  const std::size_t share = points_per_task(channel.state(), typical);
+  const auto task = [&](std::size_t index) {
+    const std::size_t first = index * share;
+    const std::size_t size = std::min(share, count - first);
+    const std::vector<double> repeated(load.size() == count ? 0 : size, typical.load());
+    const Points points{s.size() == 1 ? s : s.subspan(first, size),
+                        repeated.empty() ? load.subspan(first, size) : repeated};
+    evaluate_task(channel.state(), points, rule, &nats[first]);
+  };
+  for_each_task((count + share - 1) / share, execution, std::cref(task));
+}
+
+}  // namespace antiphon

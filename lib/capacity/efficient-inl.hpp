@@ -1,0 +1,97 @@
+// The efficient capacity, (28), by the cheapest form whose rounding error meets the contract.
+#if defined(ANTIPHON_EFFICIENT_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef ANTIPHON_EFFICIENT_INL
+#undef ANTIPHON_EFFICIENT_INL
+#else
+#define ANTIPHON_EFFICIENT_INL
+#endif
+
+#include <algorithm>
+#include <limits>
+
+#include "capacity/mixture-inl.hpp"
+#include "capacity/reference-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+
+template <class P>
+class Efficient {
+ public:
+  /// The weights are those of U.
+  static constexpr Count left_out = 0;
+
+  static double tolerance(const Shape& shape) { return shape.is_continuous() ? 5e-11 : 1e-12; }
+
+  HWY_INLINE Estimate<P> operator()(const Mixture<P>& mixture, const CountLaws<P>& /*laws*/,
+                                    const P& /*lambda*/, Accuracy accuracy) {
+    const std::span<const Column> columns = mixture.table().bulk_columns(mixture.rows());
+    const Count terms = mixture.rows().size() + std::ssize(columns);
+    // A weight or cell w that is left out would add at most w·log(1/w), and tails fall off within the
+    // window's width.
+    const double sensitivity = cut_nats(mixture.depth()) + static_cast<double>(terms);
+
+    P value = unknown;
+    if (entropies_may_do_) {
+      LongSum<P> half_negative_entropy;
+      for (const Column& column : columns) {
+        const P overall = mixture.mean(column);
+        half_negative_entropy.add(overall * half_log(overall));
+      }
+      const P entropy = -2 * half_negative_entropy.total();
+      const P difference = entropy + mixture.mean(mixture.table().negative_entropy());
+      entropy_rounding_ = (1 + entropy) * rounding_of_sums(terms);
+      const auto good = entropy_rounding_ <= accuracy.allowed_error(difference);
+      if (good.all()) [[likely]] {
+        return {difference, sensitivity};
+      }
+      entropies_may_do_ = false;
+      // Care would be wasted if the window is too shallow for so small a value.
+      if (mixture.depth() == Depth::shallow && mixture.truncated() &&
+          (accuracy.allowed_error(difference) < sensitivity * cut(Depth::shallow)).any()) {
+        return {0, sensitivity};
+      }
+      value = select(good, difference, unknown);
+    }
+    if constexpr (P::lanes == 1) {
+      value = sum_of_deviances(mixture, careful_);
+    } else {
+      value = from_references(mixture, value, accuracy);
+    }
+    entropies_may_do_ = (2 * entropy_rounding_ <= accuracy.allowed_error(value)).all();
+    return {value, sensitivity};
+  }
+
+ private:
+  static constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+
+  /// Fills the unknown lanes, first with the reference row at hand and then with the likeliest of such a
+  /// lane. The last few are cheaper to evaluate alone.
+  HWY_INLINE P from_references(const Mixture<P>& mixture, P value, Accuracy accuracy) {
+    constexpr int most_references = 4;
+    constexpr int few_lanes = 2;
+    for (int attempt = careful_.serves(mixture) ? 0 : 1; attempt <= most_references; ++attempt) {
+      if (attempt > 0) {
+        const auto lanes = value.to_array();
+        const auto is_unknown = [](double x) { return x != x; };
+        if (std::ranges::count_if(lanes, is_unknown) <= few_lanes) break;
+        careful_.build(mixture,
+                       mixture.weights().heaviest(std::ranges::find_if(lanes, is_unknown) - lanes.begin()));
+      }
+      const auto [found, rounding] = careful_.evaluate(mixture.weights());
+      value = select(rounding <= accuracy.allowed_error(found), found, value);
+      if ((value == value).all()) break;
+    }
+    return value;
+  }
+
+  /// Neighbouring points are alike, so the form that the last ones needed is tried first.
+  bool entropies_may_do_ = true;
+  P entropy_rounding_ = 0;
+  std::conditional_t<P::lanes == 1, Scratch, ReferenceRow> careful_;
+};
+
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

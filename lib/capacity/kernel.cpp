@@ -1,0 +1,177 @@
+#include "capacity/kernel.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "capacity/cumulant_form.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "capacity/kernel.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "capacity/efficient-inl.hpp"
+#include "capacity/neuronal-inl.hpp"
+#include "capacity/separate-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+namespace {
+
+/// Runs a rule's formula on packs of points, each at the least depth that meets the contract.
+template <class P, template <class> class Formula>
+class Evaluator {
+ public:
+  Evaluator(const ChannelState& channel, double scale)
+      : mixture_(channel), accuracy_{Formula<P>::tolerance(channel.shape()), std::max(scale, 1e-100)} {}
+
+  /// The capacities, with NaN in each lane that needs another method.
+  HWY_INLINE P operator()(const P& s, const P& load, bool poisson, bool same_s) {
+    // No capacity exceeds the entropy of U, which is about λ log(1/λ).
+    const auto random = poisson ? load > 1e-130 : (s * load > 1e-130) & (load < 1);
+    if (!random.any()) return 0;
+    const CountLaws<P> laws{s - Formula<P>::left_out,
+                            random.all() ? load : select(random, load, select(random, load, 0).greatest()),
+                            poisson, same_s};
+    const P value = deepen(laws, poisson ? laws.chance : s * laws.chance);
+    return select(random & !(value < smallest_capacity), value, 0);
+  }
+
+  const Formula<P>& formula() const { return formula_; }
+
+ private:
+  HWY_INLINE P deepen(const CountLaws<P>& laws, const P& lambda) {
+    for (Depth depth = first_depth_;; depth = next_depth(depth)) {
+      if (!mixture_.prepare(laws, depth, Formula<P>::left_out)) return NAN;
+      const auto [value, sensitivity] = formula_(mixture_, laws, lambda, accuracy_);
+      const P room = accuracy_.allowed_error(value) / 2;
+      const auto too_shallow = [&](Depth at) HWY_ATTR { return sensitivity * cut(at) > room; };
+      if (depth == Depth::shallow && !too_shallow(depth).any()) [[likely]] {
+        return value;
+      }
+      const auto failed = mixture_.truncated() ? too_shallow(depth) : sensitivity == HUGE_VAL;
+      if (failed.any() && depth != Depth::deepest) continue;
+      // Neighbouring points are alike, so the next pack starts at the depth that this one needed.
+      first_depth_ = Depth::shallow;
+      while (first_depth_ < depth && too_shallow(first_depth_).any()) first_depth_ = next_depth(first_depth_);
+      return laws.poisson ? select(failed, NAN, value) : value;
+    }
+  }
+
+  Mixture<P> mixture_;
+  Formula<P> formula_;
+  Accuracy accuracy_;
+  Depth first_depth_ = Depth::shallow;
+};
+
+template <template <class> class Formula>
+HWY_NOINLINE PointValue alone(const ChannelState& channel, Count s, double load, double scale = 0) {
+  Evaluator<Single, Formula> evaluator(channel, scale);
+  const double value = evaluator(static_cast<double>(s), load, s == infinite, true).front();
+  if constexpr (std::is_same_v<Formula<Single>, Neuronal<Single>>) {
+    if (std::isnan(value)) return neuronal_limit_by_cumulants(channel, load);
+    return {value, value > 0 ? evaluator.formula().t().front() : 0};
+  }
+  return {value, 0};
+}
+
+/// The points from `first` on as one pack, the last of them repeated to fill it.
+template <template <class> class Formula>
+HWY_INLINE Wide together(Evaluator<Wide, Formula>& evaluator, Points points, std::size_t first,
+                         std::size_t size) {
+  const auto gathered = [&](auto value_at) HWY_ATTR {
+    std::array<double, Wide::lanes> lanes;
+    for (std::size_t i = 0; i < Wide::lanes; ++i)
+      lanes[i] = static_cast<double>(value_at(first + std::min(i, size - 1)));
+    return Wide::load(lanes.data());
+  };
+  const Wide load = size == Wide::lanes ? Wide::load(&points.load[first])
+                                        : gathered([&](std::size_t i) { return points.load[i]; });
+  const Count first_s = points.s_at(first);
+  Wide s = static_cast<double>(first_s);
+  bool same_s = true;
+  if (points.s.size() > 1) {
+    const auto [least, most] = std::ranges::minmax(points.s.subspan(first, size));
+    same_s = least == most;
+    if (!same_s) {
+      if (most == infinite) return NAN;
+      s = gathered([&](std::size_t i) { return points.s[i]; });
+    }
+  }
+  return evaluator(s, load, first_s == infinite, same_s);
+}
+
+template <template <class> class Formula>
+HWY_NOINLINE void in_packs(const ChannelState& channel, Points points, double* nats) {
+  constexpr std::size_t too_few_for_a_pack = 2;
+  Evaluator<Wide, Formula> evaluator(channel, points.scale);
+  for (std::size_t first = 0; first < points.load.size(); first += Wide::lanes) {
+    const std::size_t size = std::min(Wide::lanes, points.load.size() - first);
+    const Wide values = size > too_few_for_a_pack ? together(evaluator, points, first, size) : Wide(NAN);
+    if (size == Wide::lanes && (values >= 0).all()) [[likely]] {
+      values.store(nats + first);
+      continue;
+    }
+    const auto lanes = values.to_array();
+    for (std::size_t i = first; i < first + size; ++i) {
+      const double value = lanes[i - first];
+      nats[i] =
+          value >= 0 ? value : alone<Formula>(channel, points.s_at(i), points.load[i], points.scale).capacity;
+    }
+  }
+}
+
+PointValue evaluate_point(const ChannelState& channel, Count s, double load, Rule rule) {
+  if (rule == Rule::efficient) return alone<Efficient>(channel, s, load);
+  if (rule == Rule::separate) return alone<Separate>(channel, s, load);
+  return alone<Neuronal>(channel, s, load);
+}
+
+void evaluate_points(const ChannelState& channel, Points points, Rule rule, double* nats) {
+  if (rule == Rule::efficient) return in_packs<Efficient>(channel, points, nats);
+  if (rule == Rule::separate) return in_packs<Separate>(channel, points, nats);
+  return in_packs<Neuronal>(channel, points, nats);
+}
+
+Survey survey(std::span<const double> numbers, double top) {
+  Survey found{numbers.empty() || (numbers[0] >= 0 && numbers[0] <= top), 0, 0};
+  const auto take = [&](auto tag, std::size_t i) HWY_ATTR {
+    const auto previous = hn::LoadU(tag, &numbers[i - 1]);
+    const auto current = hn::LoadU(tag, &numbers[i]);
+    found.in_range &=
+        hn::AllTrue(tag, hn::And(hn::Ge(current, hn::Zero(tag)), hn::Le(current, hn::Set(tag, top))));
+    found.rises += hn::CountTrue(tag, hn::Gt(current, previous));
+    found.falls += hn::CountTrue(tag, hn::Lt(current, previous));
+  };
+  std::size_t i = 1;
+  for (; i + Wide::vector_lanes <= numbers.size(); i += Wide::vector_lanes) take(Wide::Tag(), i);
+  for (; i < numbers.size(); ++i) take(Single::Tag(), i);
+  return found;
+}
+
+}  // namespace
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace antiphon::detail {
+
+HWY_EXPORT(evaluate_point);
+HWY_EXPORT(evaluate_points);
+HWY_EXPORT(survey);
+
+PointValue evaluate_point(const ChannelState& channel, InputLaw law, Rule rule) {
+  return HWY_DYNAMIC_DISPATCH(evaluate_point)(channel, law.s(), law.load(), rule);
+}
+
+void evaluate_points(const ChannelState& channel, Points points, Rule rule, double* nats) {
+  HWY_DYNAMIC_DISPATCH(evaluate_points)(channel, points, rule, nats);
+}
+
+Survey survey(std::span<const double> numbers, double top) {
+  return HWY_DYNAMIC_DISPATCH(survey)(numbers, top);
+}
+
+}  // namespace antiphon::detail
+#endif

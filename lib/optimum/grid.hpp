@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "antiphon/input_law.hpp"
+#include "channel/state.hpp"
+
+namespace antiphon::detail {
+
+/// Where to sample a capacity curve so that no peak is missed.
+///
+/// In ξ = 2√s·arcsin √θ, or 2√λ in the limit, the input law moves one standard deviation for each unit, and
+/// no peak is much narrower than that. The grid is even in ξ, geometric towards θ = 0 and 1, and coarser
+/// where a smooth family is far from its landmarks.
+class Grid {
+ public:
+  Grid(const ChannelState& channel, Count s);
+
+  /// Increasing loads, from 0, that cover every place where the capacity might reach `height`. They stop
+  /// early, and `complete` is false, once evaluating them would pass `budget`, counted in cells.
+  struct Loads {
+    std::vector<double> values;
+    bool complete;
+  };
+  Loads loads(double height, double budget) const;
+
+  /// Whether the rows change at ever larger inputs, so that no grid is complete.
+  bool endless() const { return endless_; }
+
+ private:
+  double position(double mean) const;
+  double load_at(double position) const;
+  double step_at(double position) const;
+  double cost_at(double load) const;
+
+  const ChannelState& channel_;
+  bool limit_;
+  double s_;
+  double end_;  ///< ξ at θ = 1
+  double changing_from_;
+  double changing_to_;
+  bool endless_;
+  std::vector<double> landmarks_;
+};
+
+}  // namespace antiphon::detail
