@@ -67,7 +67,7 @@ class Efficient {
 
   /// Fills the unknown lanes, first with the reference row at hand and then with the likeliest of such a
   /// lane. The last few are cheaper to evaluate alone.
-  HWY_INLINE P from_references(const Mixture<P>& mixture, P value, Accuracy accuracy) {
+  HWY_NOINLINE P from_references(const Mixture<P>& mixture, P value, Accuracy accuracy) {
     constexpr int most_references = 4;
     constexpr int few_lanes = 2;
     for (int attempt = careful_.serves(mixture) ? 0 : 1; attempt <= most_references; ++attempt) {

@@ -1,3 +1,6 @@
+// The second level of AVX-512 adds nothing for doubles.
+#undef HWY_WANT_AVX3_DL
+
 #include "capacity/kernel.hpp"
 
 #include <algorithm>

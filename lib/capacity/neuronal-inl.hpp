@@ -41,8 +41,8 @@ class Neuronal {
 
  private:
   /// (19): the supremum lies at z^y = P₁(y)/P₀(y), if that z is above 1.
-  HWY_INLINE Estimate<P> one_value(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
-                                   const Column& firing) {
+  HWY_NOINLINE Estimate<P> one_value(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
+                                     const Column& firing) {
     const P absent = mixture.mean(firing);
     const P present = mixture.mean_ahead(firing);
     const P rise = mixture.mean_step(firing);
@@ -56,8 +56,8 @@ class Neuronal {
             link_sensitivity(lambda, mixture.rows().size())};
   }
 
-  HWY_INLINE Estimate<P> many_values(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
-                                     std::span<const Column> columns) {
+  HWY_NOINLINE Estimate<P> many_values(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
+                                       std::span<const Column> columns) {
     const P theta = laws.poisson ? P(0) : laws.chance;
     double* const overall = scratch_.reserve(columns.size() * P::lanes);
     P positive = 0;

@@ -40,7 +40,7 @@ class Tilt {
   };
 
   /// Lanes that are not `wanted` come back with any value.
-  HWY_INLINE Maximum maximise(typename P::Mask wanted, double tolerance) {
+  HWY_NOINLINE Maximum maximise(typename P::Mask wanted, double tolerance) {
     constexpr int most_steps = 800;
     constexpr int newton_steps = 40;
     P t = select(wanted, first_guess(), 0);
@@ -92,7 +92,7 @@ class Tilt {
   HWY_INLINE P overall(std::size_t j) const { return P::load(overall_ + j * P::lanes); }
 
   /// The root for a law with one nonzero value and the same second and third moments.
-  HWY_INLINE P first_guess() {
+  HWY_NOINLINE P first_guess() {
     for (const Column& column : columns_) {
       top_ = std::max(top_, std::abs(column.value));
       has_negative_ = has_negative_ || column.value < 0;
@@ -112,7 +112,7 @@ class Tilt {
   }
 
   template <bool with_cost>
-  HWY_INLINE Sums sum(const P& t) const {
+  HWY_NOINLINE Sums sum(const P& t) const {
     const double ceiling = std::exp(largest_tilt);
     const P unit = expm1(min(t, largest_tilt));
     const P z = 1 + unit;
@@ -143,7 +143,7 @@ class Tilt {
 
   /// F(t), from the plain cost Σ P log(φ + θe^{ty}) where the terms that it cancels against are not too
   /// large.
-  HWY_INLINE P value_at(const P& t, const P& plain_cost, typename P::Mask wanted, double tolerance) const {
+  HWY_NOINLINE P value_at(const P& t, const P& plain_cost, typename P::Mask wanted, double tolerance) const {
     P mean = 0;
     for (std::size_t j = 0; j < columns_.size(); ++j) mean = mul_add(overall(j), columns_[j].value, mean);
     const P plain = t * mul_add(phi_, rise_, mean) - (poisson_ ? plain_cost : plain_cost / theta_);

@@ -29,7 +29,7 @@ class PackWeights {
  public:
   /// Leaves out weights below `cut` = exp(−cut_nats). Returns false if the lanes lie too far apart to share a
   /// window, which cannot happen to a single lane.
-  HWY_INLINE bool compute(const CountLaws<P>& laws, Range classes, double cut, double cut_nats) {
+  HWY_NOINLINE bool compute(const CountLaws<P>& laws, Range classes, double cut, double cut_nats) {
     const P mean = laws.mean();
     const double lowest = mean.least();
     const double highest = mean.greatest();
@@ -82,15 +82,10 @@ class PackWeights {
     if (terms.empty()) return 0;
     const double* weight = cell(terms.first);
     f += terms.first - band.first;
-    std::int64_t left = terms.size();
-    if (left <= long_run) [[likely]] {
-      return dot(weight, f, left) * scale_;
+    if (terms.size() > long_run) [[unlikely]] {
+      return long_dot(weight, f, terms.size()) * scale_;
     }
-    P sum = 0;
-    for (; left > long_run; left -= long_run, f += long_run, weight += long_run * P::lanes) {
-      sum += dot(weight, f, long_run);
-    }
-    return (sum + dot(weight, f, left)) * scale_;
+    return dot(weight, f, terms.size()) * scale_;
   }
 
  private:
@@ -120,6 +115,14 @@ class PackWeights {
     }
     if (terms == 1) even = mul_add(P::load(weight), f[0], even);
     return even + odd;
+  }
+
+  static HWY_NOINLINE P long_dot(const double* weight, const double* f, std::int64_t terms) {
+    P sum = 0;
+    for (std::int64_t i = 0; i < terms; i += long_run) {
+      sum += dot(weight + i * static_cast<std::int64_t>(P::lanes), f + i, std::min(terms - i, long_run));
+    }
+    return sum;
   }
 
   HWY_INLINE bool all_in_one_class() {
