@@ -5,7 +5,7 @@ from scipy import special
 
 from . import Array, Evaluator, Law
 
-CELLS_IN_CACHE = 50_000
+CELLS_IN_CACHE = 60_000
 SMALLEST_EXPONENT = -200  # subnormal numbers are slow
 
 
@@ -19,8 +19,8 @@ def mixer(table: Array, s: float) -> Evaluator:
     u = np.arange(min(len(table) - 1, s + 1), dtype=float)
     falling = np.zeros(len(u)) if s == np.inf else np.cumsum(np.log(np.append(1, s - u[:-1])))
     coefficients = np.column_stack([falling - special.gammaln(u + 1), u, np.ones_like(u)])
-    # Measuring rows from the last one spares the weight of the tail.
-    excess, last = np.ascontiguousarray((table[:len(u)] - table[-1]).T), table[-1, :, None]
+    # The tiny floor spares a test for log 0.
+    columns = np.ascontiguousarray(np.vstack([table[:len(u)], table[-1]]).T) + 1e-200
 
     def mix(loads: Array) -> Array:
         terms = np.ones((3, len(loads)))
@@ -29,11 +29,11 @@ def mixer(table: Array, s: float) -> Evaluator:
         else:
             absent = np.log1p(-loads)
             terms[1], terms[2] = np.log(loads) - absent, s * absent
-        exponents = coefficients @ terms
-        np.maximum(exponents, SMALLEST_EXPONENT, out=exponents)
-        mixed: Array = excess @ np.exp(exponents, out=exponents)
-        mixed += last
-        return mixed
+        weights = np.empty((len(u) + 1, len(loads)))
+        head = np.matmul(coefficients, terms, out=weights[:-1])
+        np.exp(np.maximum(head, SMALLEST_EXPONENT, out=head), out=head)
+        np.abs(1 - head.sum(axis=0), out=weights[-1])
+        return np.asarray(columns @ weights)
 
     return mix
 
@@ -43,7 +43,7 @@ def with_entropies(law: Law) -> Array:
 
 
 def information(mixed: Array) -> Array:
-    outputs = np.maximum(mixed[:-1], 1e-200, out=mixed[:-1])
+    outputs = mixed[:-1]
     nats: Array = -(np.einsum("j...,j...->...", outputs, np.log(outputs)) + mixed[-1])
     return nats
 
