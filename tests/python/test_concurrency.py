@@ -8,8 +8,8 @@ import pytest
 PRELUDE = "import antiphon, numpy as np\n"
 # Each would run for many minutes.
 LONG_CALLS = [
-    "antiphon.capacity('poisson:base=1,gain=1', 3000, np.linspace(0.3, 0.7, 10**7), threads={})",
-    "antiphon.optimum('poisson:base=1,gain=1,cap=200', np.arange(300, 10**6), threads={})",
+    "antiphon.capacity, 'poisson:base=1,gain=1', 3000, np.linspace(0.3, 0.7, 10**7)",
+    "antiphon.optimum, 'poisson:base=1,gain=1,cap=200', np.arange(300, 10**6)",
 ]
 
 
@@ -19,16 +19,17 @@ def succeeds(script):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("call", LONG_CALLS)
+@pytest.mark.parametrize("call", LONG_CALLS, ids=["capacity", "optimum"])
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_stops_a_long_call(call, threads):
     # The timer's thread can send the signal only because the call has released the GIL.
     succeeds(f"""
-import os, signal, threading
+import functools, os, signal, threading
+call = functools.partial({call})
 signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Timer(0.3, os.kill, (os.getpid(), {signal.SIGINT:d})).start()
 try:
-    {call.format(threads)}
+    call(threads={threads})
 except KeyboardInterrupt:
     assert antiphon.capacity("or", 1, [0.5], unit="bits")[0] > 0.99
 else:
