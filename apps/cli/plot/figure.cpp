@@ -197,6 +197,7 @@ Figure make_figure(const Plot& plot, const Rows& rows, const commands::Arguments
     if (values.size() <= x_values.size()) continue;
     x_values = std::move(values);
     figure.x = x_axis(name, x_values);
+    if (plot.x_labels.contains(name)) figure.x.label = plot.x_labels.at(name);
   }
 
   Settings settings(key_columns(plot, table, figure.x.name));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,8 @@ struct Plot {
   /// curves.
   std::function<void(const Arguments&, const Execution&, Output&)> marks{};
   std::string marks_label{};
+  /// Labels for the x axis, by column, where the usual ones do not fit.
+  std::map<std::string, std::string> x_labels{};
 };
 
 }  // namespace antiphon::commands
