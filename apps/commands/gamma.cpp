@@ -24,7 +24,7 @@ Integers within(const Arguments& arguments, Count s) {
 }
 
 void run(const Arguments& arguments, const Execution& execution, Output& output) {
-  const Channels channels(arguments);
+  const Channels channels(arguments, execution);
   check_size(arguments, channels);
   const auto write = [&](const Execution& part, const LabelledChannel& labelled, Count s, double theta) {
     const Binomial law{.s = s, .theta = theta};

@@ -99,6 +99,7 @@ Role role(std::string_view heading) {
   // With a number in it, as in "y=3" or "p_0", it heads one output of a matrix.
   const bool has_number = has_digit(is_symbol(outside) ? heading : outside);
   if (has_number && found != Role::bookkeeping && found != Role::total) return Role::unknown;
+  if (text::lower_case(heading) == "nan" || text::lower_case(heading) == "n/a") return Role::unknown;
   if (found == Role::bookkeeping && words == std::vector<std::string>{"trial"}) {
     return text::lower_case(outside).find("trials") == std::string::npos ? found : Role::count;
   }

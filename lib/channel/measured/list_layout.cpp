@@ -141,6 +141,8 @@ class ListReader {
             fmt::format("{} stands in column {}, which has no heading", quoted(reader_.field(j)), j + 1));
       }
     }
+    // Only the last row can be a total without saying so.
+    if (unlabelled_total_ != 0) reader_.fail(unlabelled_total_, not_a_level(reader_, ""));
     tally.add(reader_.line(), *u, *y, *amount);
     sum_ += amount_ ? amount->value : *y;
   }
@@ -157,7 +159,7 @@ class ListReader {
   }
 
   /// Totals, notes and a repeated header are not data; anything else that is not a whole row is a fault.
-  void skip_or_fail(bool has_level, bool has_value, const std::optional<PrintedNumber>& amount) const {
+  void skip_or_fail(bool has_level, bool has_value, const std::optional<PrintedNumber>& amount) {
     const std::string_view u = reader_.field(input_);
     const std::string_view y = reader_.field(output_);
     if (is_summary(u) || is_summary(y) || (!has_level && is_summary(reader_.field(0)))) return;
@@ -165,8 +167,11 @@ class ListReader {
     const bool has_amount = amount_ && amount;
     if (!has_level && !has_value && !has_amount) return;
     const std::optional<PrintedNumber> last = amount_ ? amount : reader_.number(y);
-    if (u.empty() && last && std::abs(last->value - sum_) <= 1e-9 * std::abs(sum_) && !(amount_ && has_value))
+    if (u.empty() && last && std::abs(last->value - sum_) <= 1e-9 * std::abs(sum_) &&
+        !(amount_ && has_value)) {
+      unlabelled_total_ = reader_.line();
       return;
+    }
     if (!has_level) reader_.fail(not_a_level(reader_, u));
     if (!has_value) reader_.fail(fmt::format("y = {} is not a number", quoted(y)));
     reader_.fail(not_an_amount(reader_.field(amount_.value_or(0))));
@@ -190,6 +195,7 @@ class ListReader {
   std::optional<std::size_t> rival_;
   Role amounts_ = Role::count;
   double sum_ = 0;
+  Count unlabelled_total_ = 0;
 };
 
 }  // namespace

@@ -30,8 +30,8 @@ class MatrixReader {
                                "not, head the column of levels \"u\"",
                                transposed_advice));
     }
-    Matrix matrix = tally_.matrix();
     const bool has_totals = check_other_columns(counted);
+    Matrix matrix = tally_.matrix();
     if (counted && !has_totals) require_blanks_mean_zero(matrix);
     return matrix;
   }
@@ -109,7 +109,8 @@ class MatrixReader {
   bool is_row_numbers(std::size_t column) const {
     if (!heading(column).empty() && heading(column) != "#" && role(heading(column)) != Role::input)
       return false;
-    return column < header_.outputs.front() || counts_up(reader_, sheet_, header_.first_row, column, 0) ||
+    return column < std::min(header_.outputs.front(), header_.input.value_or(column + 1)) ||
+           counts_up(reader_, sheet_, header_.first_row, column, 0) ||
            counts_up(reader_, sheet_, header_.first_row, column, 1);
   }
 
@@ -138,7 +139,8 @@ class MatrixReader {
   /// for it.
   void require_blanks_mean_zero(const Matrix& matrix) const {
     if (first_blank_ == 0 || std::ranges::min(matrix.trials) == std::ranges::max(matrix.trials)) return;
-    if (has_written_zero_) reader_.fail(first_blank_, not_an_amount(""));
+    const bool has_blank_column = std::ranges::min(column_sums_) == 0;
+    if (has_written_zero_ || has_blank_column) reader_.fail(first_blank_, not_an_amount(""));
     for (const SheetRow* row : rows_) {
       if (row->width() <= header_.outputs.back())
         reader_.fail(row->line(), "the row has fewer cells than the header");
