@@ -43,17 +43,6 @@ bool take_whole_part(std::string_view& text, char decimal_mark, std::string& pla
   return true;
 }
 
-/// Nearly every field of a long file is a short run of digits.
-std::optional<PrintedNumber> short_whole_number(std::string_view text) {
-  if (text.empty() || text.size() > 15) return std::nullopt;
-  Count value = 0;
-  for (const char c : text) {
-    if (c < '0' || c > '9') return std::nullopt;
-    value = 10 * value + (c - '0');
-  }
-  return PrintedNumber{.value = static_cast<double>(value)};
-}
-
 }  // namespace
 
 std::string_view trim_field(std::string_view text) {
@@ -65,7 +54,7 @@ std::string_view trim_field(std::string_view text) {
 }
 
 std::optional<PrintedNumber> printed_number(std::string_view text, char decimal_mark) {
-  if (const auto whole = short_whole_number(text)) return whole;
+  if (const int whole = plain_digits(text); whole >= 0) return PrintedNumber{.value = 1.0 * whole};
   const bool per_cent = text.ends_with('%');
   if (per_cent) text = trim_field(text.substr(0, text.size() - 1));
 

@@ -94,6 +94,8 @@ TEST_CASE("a matrix of counts reads the same however it was saved") {
             {",0,1,3\n" + counts,
              "u\\y,0,1,3\n" + counts,
              "dose,0,1,3\n" + counts,
+             "Levels,3\nTrials,400\nu,0,1,3\n" + counts,
+             "Spike counts, by input level\n,0,1,3\n" + counts,
              "Stimulus level,0 spikes,1 spike,3+ spikes\n" + counts,
              "u,n_0,n_1,n_3\n" + counts,
              "y,0,1,3\nu,,,\n" + counts,
@@ -133,15 +135,18 @@ TEST_CASE("a matrix of probabilities reads the same however it was saved") {
              "u,0,1,3\n" + shares + ",1,0.85,1.15\n", "0,1,3\n" + bare, "# 0,1,3\n" + bare,
              "u,0,1,3,n\n0,0.75,0.2,0.05,40\n1,0.2,0.5,0.3,50\n2,0.05,0.15,0.8,60\n",
              "u,0,1,3,Total\n0,75%,20%,5%,100%\n1,20%,50%,30%,100%\n2,5%,15%,80%,100%\n"});
-  check_all(numbered, {},
-            {bare, "Cell 7\n\n" + bare, "# p(y|u) of cell 7\n" + bare, shares, bare + "1,0.85,1.15\n",
-             "0.75,0.2,0.05,1\n0.2,0.5,0.3,1\n0.05,0.15,0.8,1\n", "0,1,2\n" + bare,
-             ",0.75,0.2,0.05\n,0.2,0.5,0.3\n,0.05,0.15,0.8\n", "Column1,Column2,Column3\n" + bare,
-             "# y against u\n0.75 0.2 0.05\n0.2 0.5 0.3\n0.05 0.15 0.8\n",
-             "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0.75,0.2,0.05\n\"2\",0.2,0.5,0.3\n\"3\",0.05,0.15,0.8\n"});
+  check_all(
+      numbered, {},
+      {bare, "Cell 7\n\n" + bare, "Spike counts, by input level\n" + bare, "# p(y|u) of cell 7\n" + bare,
+       shares, bare + "1,0.85,1.15\n", "0.75,0.2,0.05,1\n0.2,0.5,0.3,1\n0.05,0.15,0.8,1\n", "0,1,2\n" + bare,
+       ",0.75,0.2,0.05\n,0.2,0.5,0.3\n,0.05,0.15,0.8\n", "Column1,Column2,Column3\n" + bare,
+       "# y against u\n0.75 0.2 0.05\n0.2 0.5 0.3\n0.05 0.15 0.8\n",
+       "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0.75,0.2,0.05\n\"2\",0.2,0.5,0.3\n\"3\",0.05,0.15,0.8\n"});
   CHECK(read("u,0,1\n0,62.5,37.5\n1,50,50\n").rows[0][0] == 0.625);
   CHECK(read("0,1\n1,0\n").rows == std::vector<Values>{{0, 1}, {1, 0}});
   CHECK(read("0.0,1.0\n0.5,0.5\n0.2,0.8\n").rows.size() == 3);
+  CHECK(read("u,False,True\n0,9,1\n1,2,8\n").values == Values{0, 1});
+  CHECK(read("0.13,0.88\n0.50,0.50\n").rows.size() == 2);
   CHECK(read("u,-1,1\n0,0.9,0.1\n1,0.1,0.9\n").values == Values{-1, 1});
 }
 
@@ -153,8 +158,9 @@ TEST_CASE("long form and raw trials read the same however they were saved") {
        list("u,y,trials", "U,Y,C") + ",,400\n", list("u,y,p,count", "U,Y,P,C") + "0,Total,1,100\n",
        list("# u y count", "U Y C"), list("u,y,count", "u=U,y=Y,C"), list("u y count", "I U Y C"),
        list("Input (u),Spike count,Number of trials", "U,Y,C"), list("u,y", "U,Y", true) + ",685\n",
-       list(",u,y", "I,U,Y", true), list("trial;stimulus;response", "I;U;Y", true),
-       list("X,u,y,latency", "I,U,Y,P", true), list("cell,n_inputs,n_spikes", "a7,U,Y", true),
+       list(",u,y", "I,U,Y", true), list("Trial number,u,y", "I,U,Y", true),
+       list("trial;stimulus;response", "I;U;Y", true), list("X,u,y,latency", "I,U,Y,P", true),
+       list("cell,n_inputs,n_spikes", "a7,U,Y", true),
        list("Cell 7\n\nu\ty\n-\t(spikes)", "U\tY", true) + "u\ty\nend of run\n",
        list("# u,y", "U.0e+00 Y.0e+00", true)});
   check_all(labelled, {},
@@ -217,6 +223,10 @@ TEST_CASE("a file that could be misread is refused with its line and the cause")
       {"u,0,1,NaN\n0,9,1,3\n1,2,8,4\n", "\"NaN\" gives no value of y"},
       {"u,0,1,2\n0,9,1,\n1,2,9,\n", "line 2: a cell is empty"},
       {"u,y\n,0\n0,0\n1,1\n", "line 2: u = \"\""},
+      {"u,0,1\n0,0.9,0.2\n1,0.1,0.8\n", "transposed"},
+      {"0.6,0.2,0.3\n0.2,0.6,0.2\n0.2,0.2,0.5\n", "transposed"},
+      {"u,0,1\n0,0.7,0.2\n1,0.1,0.9\n", "line 2: the row of u = 0 sums to 0.9"},
+      {"n,u,y\n1,0,0\n2,0,0\n3,1,1\n", "line 3: this u and y came before"},
       {"u,0,1,other\n0,9,1,3\n1,2,8,4\n", "\"other\" gives no value of y"},
       {"u,0,1\n0,9,1\n1,2,1,800\n", "line 3: 800 in column 4"},
       {"u,silent,fire\n0,0.9,0.1\n1,0.2,0.8\n", "line 1: the header"},

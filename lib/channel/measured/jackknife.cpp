@@ -109,10 +109,10 @@ void jackknife(const Channel& channel, const Statistic& statistic, std::span<Est
   for (const Stratum& stratum : strata) evaluations += static_cast<double>(stratum.multiplicity.size());
 
   double finished = 0;
-  const Execution part{.threads = execution.threads, .keep_going = [&](double done) {
-                         return !execution.keep_going ||
-                                execution.keep_going((finished + done) / evaluations);
-                       }};
+  const auto keep_going = [&](double done) {
+    return !execution.keep_going || execution.keep_going((finished + done) / evaluations);
+  };
+  const Execution part{execution.threads, keep_going};
   const auto evaluate = [&](const Counts& trials) {
     std::vector<double> values(estimates.size());
     statistic(channel_from(trials, channel), values, part);

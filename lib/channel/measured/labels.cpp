@@ -100,9 +100,9 @@ Role role(std::string_view heading) {
   const bool has_number = has_digit(is_symbol(outside) ? heading : outside);
   if (has_number && found != Role::bookkeeping && found != Role::total) return Role::unknown;
   if (text::lower_case(heading) == "nan" || text::lower_case(heading) == "n/a") return Role::unknown;
-  if (found == Role::bookkeeping && words == std::vector<std::string>{"trial"}) {
-    return text::lower_case(outside).find("trials") == std::string::npos ? found : Role::count;
-  }
+  // "Trials" are a count, while "trial" and "trial number" say which one this is.
+  if (found == Role::bookkeeping && text::lower_case(text::trim(outside)) == "trials") return Role::count;
+  if (found == Role::count && words.size() == 2 && words[1].starts_with("num")) return Role::bookkeeping;
   const bool is_amount = found == Role::unknown || found == Role::probability || found == Role::frequency;
   if (is_amount && heading.find('%') != heading.npos) return Role::per_cent;
   if (words.size() < 2 || (found != Role::input && found != Role::output)) return found;
@@ -124,12 +124,23 @@ bool is_summary(std::string_view label) {
   });
 }
 
+bool is_prose(std::string_view field) {
+  constexpr Vocabulary links{Role::unknown, " against and by each for from the versus vs with "};
+  constexpr Vocabulary alone{Role::unknown, " at in of on per to "};
+  const std::vector<std::string> words = words_of(field);
+  if (words.size() == 1 && knows(alone, words[0])) return true;
+  return std::ranges::any_of(words, [&](const std::string& word) { return knows(links, word); });
+}
+
 bool has_digit(std::string_view text) { return text.find_first_of(digits) != text.npos; }
 
 std::optional<NumberLabel> number_label(const DelimitedReader& reader, std::string_view text) {
   if (const auto plain = reader.number(text)) {
     if (plain->per_cent) return std::nullopt;
     return NumberLabel{.value = plain->value, .words = {}};
+  }
+  if (const std::string word = text::lower_case(text); word == "true" || word == "false") {
+    return NumberLabel{.value = word == "true" ? 1.0 : 0.0, .words = {}};
   }
   const std::string_view spelt = only_number(text);
   const auto number = reader.number(spelt);

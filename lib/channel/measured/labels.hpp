@@ -32,6 +32,9 @@ bool is_symbol(std::string_view heading);
 /// Whether a row with this label is a total, a mean or the like.
 bool is_summary(std::string_view label);
 
+/// Whether a field is part of a sentence, as in a title, and no heading.
+bool is_prose(std::string_view field);
+
 bool has_digit(std::string_view text);
 
 /// A number with the words around it, as in "3", "y=3", "P(3|u)" or "3 spikes".

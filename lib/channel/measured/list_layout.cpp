@@ -44,7 +44,7 @@ class ListReader {
   bool is_at_data() const {
     if (reader_.is_comment()) return false;
     const bool has_level = level(reader_, reader_.field(input_)).has_value();
-    const bool has_value = reader_.number(reader_.field(output_)).has_value();
+    const bool has_value = output_value().has_value();
     if (header_.is_comment()) return has_level && has_value && reader_.fields().size() == header_.size();
     const bool heads_matrix = is_symbol(reader_.field(0)) && !has_digit(reader_.field(0));
     return (has_level || has_value) && !heads_matrix;
@@ -73,6 +73,13 @@ class ListReader {
                    fmt::format("column {} ({}) may hold counts or probabilities; head it \"count\" or "
                                "\"p\" if so, or else remove it",
                                *stranger + 1, quoted(header_.text(*stranger))));
+    }
+    // Under a vaguer heading than "count", a list that does repeat may be trials with some other quantity.
+    if (amount_ && tally.holds_counts() && tally.first_repeat() != 0 &&
+        !is_plain_count(header_.text(*amount_))) {
+      reader_.fail(tally.first_repeat(), fmt::format("this u and y came before; head the column {} \"count\" "
+                                                     "to add them up, or remove it if each line is one trial",
+                                                     quoted(header_.text(*amount_))));
     }
     Matrix matrix = tally.matrix();
     if (!amount_) require_binned(matrix);
@@ -130,6 +137,19 @@ class ListReader {
   }
 
   void read_record(Tally& tally) {
+    const std::span<const std::string_view> fields = reader_.fields();
+    if (!amount_ && fields.size() == header_.size() && unlabelled_total_ == 0) {
+      const int u = plain_digits(fields[input_]);
+      const int y = plain_digits(fields[output_]);
+      if (u >= 0 && y >= 0) {
+        sum_ += y;
+        return tally.add(reader_.line(), {.u = u}, y, {.value = 1});
+      }
+    }
+    read_any_record(tally);
+  }
+
+  void read_any_record(Tally& tally) {
     const std::optional<Level> u = level(reader_, reader_.field(input_));
     const std::optional<double> y = output_value();
     const std::optional<PrintedNumber> amount =
@@ -148,14 +168,9 @@ class ListReader {
   }
 
   std::optional<double> output_value() const {
-    const std::string_view field = reader_.field(output_);
-    if (const auto label = number_label(reader_, field)) {
-      if (label->words.empty() || label->names == Role::output) return label->value;
-      return std::nullopt;
-    }
-    const std::string word = text::lower_case(field);
-    if (word == "true" || word == "false") return word == "true" ? 1 : 0;
-    return std::nullopt;
+    const auto label = number_label(reader_, reader_.field(output_));
+    if (!label || !(label->words.empty() || label->names == Role::output)) return std::nullopt;
+    return label->value;
   }
 
   /// Totals, notes and a repeated header are not data; anything else that is not a whole row is a fault.
@@ -201,7 +216,15 @@ class ListReader {
 }  // namespace
 
 bool is_list_header(const SheetRow& row) {
-  return !columns_for(row, Role::input).empty() && !columns_for(row, Role::output).empty();
+  const std::vector<std::size_t> inputs = columns_for(row, Role::input);
+  const std::vector<std::size_t> outputs = columns_for(row, Role::output);
+  if (inputs.empty() || outputs.empty()) return false;
+  // A title's words run on: within the two fields, or between them if spaces separate the fields.
+  const auto [first, last] = std::minmax(inputs.front(), outputs.front());
+  for (std::size_t j = first; j <= last; ++j) {
+    if (is_prose(row.text(j))) return false;
+  }
+  return true;
 }
 
 std::optional<Matrix> read_list(DelimitedReader& reader, const SheetRow& header, const Sheet& above) {

@@ -92,6 +92,7 @@ class HeaderFinder {
         .headings = row, .first_row = i + 1, .outputs = labels.columns, .values = labels.values};
     find_input(header, *data);
     if (!header.names_input && !fits(header, labels, *data)) return std::nullopt;
+    if (labels.columns.size() == 1 && !is_symbol(row.text(header.input.value_or(0)))) return std::nullopt;
     if (header.names_input && role(data->text(data->start())) == Role::input &&
         !level(reader_, data->text(data->start()))) {
       return std::nullopt;  // a title that mentions u, above the real header

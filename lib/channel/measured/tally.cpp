@@ -78,11 +78,16 @@ Tally::Row& Tally::row(Count line, Level level) {
 }
 
 std::size_t Tally::column(Count line, double y) {
+  const auto whole =
+      y >= 0 && y < static_cast<double>(small_columns_.size()) ? static_cast<std::size_t>(y) : 0;
+  const bool is_small = static_cast<double>(whole) == y;
+  if (is_small && small_columns_[whole] != 0) return small_columns_[whole] - 1;
   const auto [entry, is_new] = columns_.try_emplace(y, values_.size());
   if (is_new) {
     values_.push_back(y);
     require_room(line);
   }
+  if (is_small) small_columns_[whole] = entry->second + 1;
   return entry->second;
 }
 
@@ -102,10 +107,7 @@ Count Tally::line_of(Count u) const {
 double Tally::expected_sum() const {
   if (per_cent_signs_) return 1;
   if (amounts_ == Role::count) return 0;
-  std::vector<double> sums;
-  for (const Row& row : rows_) {
-    if (row.line != 0) sums.push_back(row.sum);
-  }
+  std::vector<double> sums = row_sums();
   if (sums.empty()) return 0;
   const bool stated = amounts_ == Role::probability || amounts_ == Role::per_cent;
   if (!stated && first_fraction_ == 0) return std::ranges::max(sums) == 1 ? 1 : 0;
@@ -118,20 +120,32 @@ double Tally::expected_sum() const {
 
 bool Tally::holds_counts() const { return expected_sum() == 0; }
 
-bool Tally::looks_transposed() const {
+std::vector<double> Tally::column_sums() const {
   std::vector<double> sums(values_.size());
-  std::vector<double> row_sums;
   for (const Row& row : rows_) {
     for (std::size_t j = 0; j < row.cells.size(); ++j) sums[j] += std::max(row.cells[j], 0.0);
-    if (row.line != 0) row_sums.push_back(row.sum);
   }
-  if (sums.size() < 2 || row_sums.size() < 2) return false;
+  return sums;
+}
+
+std::vector<double> Tally::row_sums() const {
+  std::vector<double> sums;
+  for (const Row& row : rows_) {
+    if (row.line != 0) sums.push_back(row.sum);
+  }
+  return sums;
+}
+
+bool Tally::looks_transposed() const {
+  const std::vector<double> sums = column_sums();
+  const std::vector<double> across = row_sums();
+  if (sums.size() < 2 || across.size() < 2) return false;
   const double slack = first_fraction_ == 0 ? 0 : 2 * rounding_.slack(sums[0] / 2);
   const auto spread = [](const std::vector<double>& all) {
     return std::ranges::max(all) - std::ranges::min(all);
   };
-  return spread(sums) <= least_slack + slack * static_cast<double>(row_sums.size()) &&
-         spread(row_sums) > spread(sums) + least_slack;
+  return spread(sums) <= least_slack + slack * static_cast<double>(across.size()) &&
+         spread(across) > spread(sums) + least_slack;
 }
 
 std::string Tally::hint() const {
@@ -159,9 +173,10 @@ void Tally::require_every_level() const {
 
 void Tally::require_counts() const {
   if (first_fraction_ != 0) {
-    reader_.fail(
-        first_fraction_,
-        fmt::format("{} is not a whole count, and the rows do not sum to 1 as probabilities", fraction_));
+    reader_.fail(first_fraction_,
+                 fmt::format("{} is not a whole count, and {}", fraction_,
+                             amounts_ == Role::count ? "the heading says count, not p"
+                                                     : "the rows do not sum to 1 as probabilities"));
   }
   const Row& largest = *std::ranges::max_element(rows_, {}, &Row::sum);
   require_within_limit(fmt::format("{}, line {}: the number of trials", reader_.name(), largest.line),
@@ -171,6 +186,8 @@ void Tally::require_counts() const {
 void Tally::require_probabilities() const {
   if (first_repeat_ != 0) reader_.fail(first_repeat_, "this u and y have a probability already");
   const double expected = expected_sum();
+  const auto is_whole_law = [&](double sum) { return std::abs(sum - expected) <= least_slack * expected; };
+  const bool columns_are_laws = values_.size() > 1 && std::ranges::all_of(column_sums(), is_whole_law);
   for (std::size_t u = 0; u < rows_.size(); ++u) {
     const Row& row = rows_[u];
     double slack = 0;
@@ -179,10 +196,14 @@ void Tally::require_probabilities() const {
       // A printed 0 may have been rounded down, but never up.
       if (cell > 0 || row.sum < expected) slack += rounding_.slack(cell);
     }
-    if (std::abs(row.sum - expected) <= slack + least_slack * expected) continue;
+    const double error = std::abs(row.sum - expected);
+    // Only if every cell was a tie can the error equal the slack. With one decimal a mistake is likelier.
+    const bool is_explained =
+        slack < 0.05 * expected ? error <= slack + least_slack : error < slack - least_slack;
+    if (error <= least_slack * expected || (is_explained && !columns_are_laws)) continue;
     reader_.fail(row.line,
-                 fmt::format("the row of u = {} sums to {:.12g}, not {}, and rounding explains only {:.2g}{}",
-                             u, row.sum, expected, slack, hint()));
+                 fmt::format("the row of u = {} sums to {:.12g}, which is too far from {} for rounding{}", u,
+                             row.sum, expected, hint()));
   }
 }
 

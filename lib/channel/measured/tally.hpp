@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <unordered_map>
@@ -63,6 +64,8 @@ class Tally {
   void require_every_level() const;
   void require_counts() const;
   void require_probabilities() const;
+  std::vector<double> row_sums() const;
+  std::vector<double> column_sums() const;
   double expected_sum() const;
   std::string hint() const;
 
@@ -71,6 +74,8 @@ class Tally {
   std::vector<Row> rows_;
   std::vector<double> values_;
   std::unordered_map<double, std::size_t> columns_;
+  /// The same, sooner, for the small whole y that most trials have: one more than the column, or 0.
+  std::array<std::size_t, 256> small_columns_{};
   Rounding rounding_;
   Count first_repeat_ = 0;
   Count first_fraction_ = 0;
