@@ -1,6 +1,6 @@
 #pragma once
 
-#include "antiphon/channel.hpp"
+#include "channel/state.hpp"
 
 namespace antiphon::detail {
 
@@ -11,6 +11,6 @@ struct GrowthRate {
 };
 
 /// For valid α and λ. A rate below `scale` needs only the absolute accuracy that one of that size would have.
-GrowthRate growth_rate(const Channel& channel, double alpha, double lambda, double scale = 0);
+GrowthRate growth_rate(const ChannelState& channel, double alpha, double lambda, double scale = 0);
 
 }  // namespace antiphon::detail

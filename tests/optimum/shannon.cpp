@@ -29,7 +29,8 @@ Matrix random_matrix(std::mt19937_64& random, std::size_t rows, std::size_t outp
 
 /// Checks I ≤ C ≤ max D for the returned law, straight from the definitions.
 void check_certificate(const Matrix& matrix, const ShannonCapacity& found) {
-  std::vector<long double> mixed(matrix.rows[0].size());
+  // Any output law gives an upper bound, and this one leaves no output impossible.
+  std::vector<long double> mixed(matrix.rows[0].size(), 1e-300);
   std::vector<double> law(matrix.rows.size());
   for (std::size_t i = 0; i < found.inputs.size(); ++i) law[found.inputs[i]] = found.probabilities[i];
   for (std::size_t u = 0; u < law.size(); ++u) {

@@ -17,16 +17,14 @@ std::vector<Overlap> climb(const ChannelState& channel, Binomial law, std::span<
                            const Execution& execution) {
   Ladder ladder(channel, law, depth);
   std::vector<Overlap> found;
-  Execution part{.threads = execution.threads};
-  if (execution.keep_going) {
-    part.keep_going = [&](double done) {
-      return execution.keep_going((static_cast<double>(found.size()) + done) /
-                                  static_cast<double>(rs.size()));
-    };
-  }
+  const auto count = static_cast<double>(rs.size());
   for (const Count r : rs) {
+    const auto done = static_cast<double>(found.size());
+    const Execution part{execution.threads, [&](double share) {
+                           return !execution.keep_going || execution.keep_going((done + share) / count);
+                         }};
     const Overlap overlap = ladder.climb(r, std::ssize(rs) - std::ssize(found) - 1, part);
-    if (!outweighs_tails(overlap.gamma, depth, static_cast<double>(found.size() + 1))) break;
+    if (!outweighs_tails(overlap.gamma, depth, done + 1)) break;
     found.push_back(overlap);
   }
   return found;

@@ -1,0 +1,56 @@
+#include "antiphon/expansion.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "antiphon/capacity.hpp"
+#include "capacity/chosen_rows.hpp"
+#include "capacity/tails.hpp"
+#include "channel/mixture.hpp"
+#include "numerics/parallel.hpp"
+#include "numerics/require.hpp"
+
+namespace antiphon {
+namespace detail {
+namespace {
+
+/// λ² E[D(U+2) − 2D(U+1) + D(U)] = E[D(U)((U − λ)² − U)] for Poisson U. The right side is used, since second
+/// differences of D lose a factor λ in accuracy.
+double coefficient(const ChannelState& channel, double lambda, Depth depth) {
+  const Weights law = weights(count_law(Poisson{lambda}), {0, unbounded}, cut(depth));
+  std::vector<Count> inputs(law.values.size());
+  std::iota(inputs.begin(), inputs.end(), law.counts.first);
+  const auto heaviest = static_cast<std::size_t>(std::ranges::max_element(law.values) - law.values.begin());
+  const ChosenRows rows(channel, inputs, heaviest, depth);
+  std::vector<double> terms = rows.divergences(rows.mix(law.values));
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    const auto u = static_cast<double>(inputs[i]);
+    terms[i] *= inputs[i] == 1 ? lambda * (2 - lambda) : u - (u - lambda) * (u - lambda);
+  }
+  return mean_under(law.values, terms) / 2;
+}
+
+}  // namespace
+}  // namespace detail
+
+using namespace detail;
+
+Expansion expansion(const Channel& channel, double lambda) {
+  const double limit = capacity(channel, Poisson{lambda});
+  if (limit == 0) return {};
+  // In the tails (U − λ)² is up to about cut_nats·(2λ + cut_nats).
+  Depth depth = Depth::shallow;
+  while (!outweighs_tails(limit, depth, cut_nats(depth) * (lambda + 1))) depth = deeper(depth);
+  return {.limit = limit, .coefficient = coefficient(channel.state(), lambda, depth)};
+}
+
+void expansion(const Channel& channel, std::span<const double> lambda, std::span<Expansion> expansions,
+               const Execution& execution) {
+  require(lambda.size() == expansions.size(), "there are {} values of lambda but room for {} expansions",
+          lambda.size(), expansions.size());
+  for_each_task(lambda.size(), execution,
+                [&](std::size_t i) { expansions[i] = expansion(channel, lambda[i]); });
+}
+
+}  // namespace antiphon

@@ -1,0 +1,60 @@
+#include "antiphon/scaling.hpp"
+
+#include <cmath>
+
+#include "capacity/growth_rate.hpp"
+#include "numerics/parallel.hpp"
+#include "numerics/require.hpp"
+#include "optimum/search.hpp"
+
+namespace antiphon {
+
+using namespace detail;
+
+namespace {
+
+void require_growth(const Channel& channel, double alpha) {
+  require(alpha >= 0 && alpha <= 1, "alpha = {} must lie between 0 and 1, since s = M^alpha", alpha);
+  channel.state().require_rows_up_to(infinite);
+}
+
+}  // namespace
+
+Scaling scaling(const Channel& channel, double alpha, double lambda) {
+  require_growth(channel, alpha);
+  const auto [nominal, level] = growth_rate(channel.state(), alpha, InputLaw(Poisson{lambda}).lambda());
+  return {.lambda = lambda, .level = level, .nominal = nominal, .rate = nominal * (1 - alpha)};
+}
+
+Scaling best_scaling(const Channel& channel, double alpha) {
+  require_growth(channel, alpha);
+  const auto evaluate = [&](std::span<const double> lambdas, std::span<double> rates, double scale) {
+    for (std::size_t i = 0; i < rates.size(); ++i)
+      rates[i] = growth_rate(channel.state(), alpha, lambdas[i], scale).nominal;
+  };
+  const Top top =
+      search_loads(channel.state(), infinite, {.evaluate = evaluate, .sums_outputs = true, .cost = 10});
+  Scaling best =
+      top.status == Status::zero ? Scaling{.lambda = NAN, .level = NAN} : scaling(channel, alpha, top.x);
+  best.status = top.status;
+  return best;
+}
+
+void scaling(const Channel& channel, std::span<const double> alpha, std::span<const double> lambda,
+             std::span<Scaling> results, const Execution& execution) {
+  require(alpha.size() == results.size() && lambda.size() == results.size(),
+          "{} values of alpha and {} of lambda do not match {} results", alpha.size(), lambda.size(),
+          results.size());
+  for_each_task(results.size(), execution,
+                [&](std::size_t i) { results[i] = scaling(channel, alpha[i], lambda[i]); });
+}
+
+void best_scaling(const Channel& channel, std::span<const double> alpha, std::span<Scaling> results,
+                  const Execution& execution) {
+  require(alpha.size() == results.size(), "{} values of alpha do not match {} results", alpha.size(),
+          results.size());
+  for_each_task(results.size(), execution,
+                [&](std::size_t i) { results[i] = best_scaling(channel, alpha[i]); });
+}
+
+}  // namespace antiphon
