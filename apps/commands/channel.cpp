@@ -25,17 +25,26 @@ std::string larger_inputs(const Channel& channel) {
   const auto last = channel.last_row();
   if (!last) return "keep changing";
   const bool refused = channel.matrix() != nullptr && !channel.matrix()->saturates;
-  return refused ? fmt::format("refused past u = {}", *last) : fmt::format("as u = {}", *last);
+  return refused ? fmt::format("refused after row {}", *last) : fmt::format("like row {}", *last);
+}
+
+/// A missing observation has the value 0, and only its number tells it from silence.
+bool has_repeats(Reals values) {
+  std::ranges::sort(values);
+  return std::ranges::adjacent_find(values) != values.end();
 }
 
 void add_law(Output& output, const LabelledChannel& labelled, Count u, const std::string& beyond) {
   const Channel& channel = labelled.channel;
   const OutputLaw law = channel.row(u);
   const Matrix* const matrix = channel.matrix();
+  const bool numbered = has_repeats(law.values);
   for (std::size_t j = 0; j < law.values.size(); ++j) {
     const double p = law.probabilities[j];
     if (p == 0) continue;
-    Table& table = output.row(labelled).integer("u", u).real("y", law.values[j]).real("p", p);
+    Table& table = output.row(labelled).integer("u", u);
+    if (numbered) table.integer("output", static_cast<Count>(j));
+    table.real("y", law.values[j]).real("p", p);
     if (matrix != nullptr && !matrix->trials.empty()) {
       const Count trials = matrix->trials[std::min<std::size_t>(u, matrix->trials.size() - 1)];
       table.integer("count", std::llround(p * static_cast<double>(trials))).integer("trials", trials);
@@ -63,7 +72,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
 
 Plot plot(const Arguments& arguments) {
   if (!arguments.has("channel")) refuse("--plot needs a channel: give -c");
-  return {.x = {"u", "y"}, .layers = {{.y = "p"}}, .y_label = "p(y|u)"};
+  return {.x = {"u", "y"}, .series = {"output"}, .layers = {{.y = "p"}}, .y_label = "p(y|u)"};
 }
 
 }  // namespace

@@ -100,13 +100,14 @@ def test_channel_shows_a_file_as_it_was_understood(rows, counts):
     table = rows(f"channel -c {counts}")
     assert [(row["u"], row["y"], row["count"], row["trials"]) for row in table[-2:]] == [
         ("2", "0", "5", "50"), ("2", "1", "45", "50")]
-    assert table[0]["larger_inputs"] == "refused past u = 2"
+    assert table[0]["larger_inputs"] == "refused after row 2"
     assert rows(f"channel -c {counts} --saturate -u 7")[1]["p"] == "0.9"
 
 
 def test_channel_shows_laws_and_families(rows):
     assert [(row["u"], row["y"], row["p"]) for row in rows("channel -c adder:cap=2")] == [
         ("0", "0", "1"), ("1", "1", "1"), ("2", "2", "1")]
+    assert column(rows("channel -c erasure:prob=0.25 -u 0"), "output") == ["0", "2"]
     assert len(rows("channel")) == 10
 
 

@@ -24,6 +24,10 @@ def test_text_moves_constant_columns_to_a_heading(run):
         " 0.50     1.0        0.562335\n")
 
 
+def test_rounding_errors_do_not_make_a_column_vary(run):
+    assert "capacity_nats = 0.693147" in run("optimum -c or -s 1..30 --rule efficient").stdout
+
+
 def test_text_heads_a_sweep_with_its_range(run):
     assert run("table -c bsc:flip=0..0.5/3 -s 1 --theta 0.5").stdout.startswith("channel = bsc:flip=0..0.5/3 ")
 

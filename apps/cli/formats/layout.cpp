@@ -32,9 +32,16 @@ class Survey {
     return most;
   }
 
+  /// Whether all the cells read alike, once the notation is settled. Rounding errors must not decide it.
+  bool constant() const {
+    bool alike = all_finite_ && extremes_.size() > 0;
+    for (std::size_t i = 0; i < extremes_.size(); ++i)
+      alike = alike && spell(extremes_, i, notation) == spell(first, 0, notation);
+    return identical_ || alike;
+  }
+
   Notation notation;
   Column first;  ///< holds the first cell
-  bool constant = true;
 
  private:
   template <class Number>
@@ -43,12 +50,13 @@ class Survey {
     const Number opening = std::get<std::vector<Number>>(first.cells)[0];
     std::vector<Number> present;
     for (const Number value : cells) {
-      constant = constant && (value == opening || (is_empty(value) && is_empty(opening)));
+      identical_ = identical_ && (value == opening || (is_empty(value) && is_empty(opening)));
       if (is_infinite(value)) widest_text_ = std::max<std::size_t>(widest_text_, value < 0 ? 4 : 3);
       if (is_empty(value) || is_infinite(value)) continue;
       if constexpr (std::is_same_v<Number, double>) notation.include(value);
       present.push_back(value);
     }
+    all_finite_ = all_finite_ && present.size() == cells.size();
     if (present.empty()) return;
     // The value nearest to 0 may have the longest exponent.
     const auto size = [](Number value) {
@@ -62,13 +70,15 @@ class Survey {
   void scan(const Texts& cells) {
     if (first.size() == 0) first.cells.emplace<Texts>().append(cells[0], 1);
     for (const std::string& label : cells.labels) {
-      constant = constant && label == std::get<Texts>(first.cells)[0];
+      identical_ = identical_ && label == std::get<Texts>(first.cells)[0];
       widest_text_ = std::max(widest_text_, width(label));
     }
   }
 
   Column extremes_;
   std::size_t widest_text_ = 0;
+  bool identical_ = true;
+  bool all_finite_ = true;
 };
 
 }  // namespace
@@ -79,15 +89,15 @@ Layout::Layout(const Rows& rows, int digits) : rows_(rows) {
   rows.for_each_chunk(Rows::readers, [&](const commands::Table& chunk) {
     for (std::size_t j = 0; j < surveys.size(); ++j) surveys[j].include(chunk.columns()[j]);
   });
+  for (Survey& survey : surveys) survey.notation.settle();
   const bool any_varies = !std::ranges::all_of(surveys, &Survey::constant);
   for (std::size_t j = 0; j < surveys.size(); ++j) {
-    Survey& survey = surveys[j];
-    survey.notation.settle();
+    const Survey& survey = surveys[j];
     const Column& column = header.columns()[j];
     const Field field{column.name, !std::holds_alternative<Texts>(column.cells), survey.widest(),
                       spell(survey.first, 0, survey.notation)};
     if (field.width == 0) continue;
-    if (survey.constant && (any_varies || column.name == "channel")) {
+    if (survey.constant() && (any_varies || column.name == "channel")) {
       heading_.push_back(field);
     } else {
       body_.push_back(field);

@@ -164,6 +164,20 @@ void add_curves(Figure& figure, const Table& table, Settings& settings) {
   }
 }
 
+/// A curve that does not depend on the series, as the Shannon capacity does not on the rule, is drawn once.
+void merge_shared_curves(Figure& figure) {
+  const auto same = [](const Sample& a, const Sample& b) { return a.x == b.x && a.y == b.y; };
+  const std::size_t layers = figure.layers.size();
+  for (std::size_t i = layers; i < figure.curves.size(); ++i) {
+    Curve& curve = figure.curves[i];
+    for (std::size_t j = curve.layer; curve.layer > 0 && j < i && curve.samples.size() > 1; j += layers) {
+      if (!std::ranges::equal(curve.samples, figure.curves[j].samples, same)) continue;
+      figure.curves[j].shared = true;
+      curve = {};
+    }
+  }
+}
+
 /// The further rows of `Plot::marks`. A picture does without those that are past a limit.
 Table marked_rows(const Plot& plot, const commands::Arguments& arguments, commands::Unit unit,
                   const Execution& execution) {
@@ -211,6 +225,7 @@ Figure make_figure(const Plot& plot, const Rows& rows, const commands::Arguments
     };
     for_each_sample(figure, marked_rows(plot, arguments, unit, execution), settings, mark);
   }
+  merge_shared_curves(figure);
   std::erase_if(figure.curves,
                 [](const Curve& curve) { return curve.samples.empty() && std::isnan(curve.level); });
   figure.y = y_axis(plot, unit, figure.curves);

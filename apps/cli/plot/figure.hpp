@@ -28,6 +28,7 @@ struct Curve {
   std::vector<Sample> samples{};  ///< in increasing x, all of it finite
   std::vector<Sample> marks{};
   double level = commands::no_real;  ///< y at infinite x
+  bool shared = false;               ///< whether other series have the same curve, and leave it to this one
 };
 
 struct Axis {

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <filesystem>
@@ -71,10 +72,25 @@ std::string run_gnuplot(const std::string& script) {
   return contents(streams[STDOUT_FILENO].get());
 }
 
+/// gnuplot pads every line with spaces, and does not end the last.
+std::string without_margins(std::string_view drawing) {
+  std::string lines = "\n";
+  while (!drawing.empty()) {
+    const std::string_view line = drawing.substr(0, drawing.find('\n'));
+    drawing.remove_prefix(std::min(line.size() + 1, drawing.size()));
+    const std::size_t length = line.find_last_not_of(' ') + 1;
+    if (length > 0) lines.append(line.substr(0, length)) += '\n';
+  }
+  return lines;
+}
+
 }  // namespace
 
 Gnuplot::Gnuplot(const std::string& path) : medium_(medium_of(path)) { run_gnuplot(""); }
 
-std::string Gnuplot::draw(const Figure& figure) const { return run_gnuplot(gnuplot_script(figure, medium_)); }
+std::string Gnuplot::draw(const Figure& figure) const {
+  const std::string picture = run_gnuplot(gnuplot_script(figure, medium_));
+  return medium_ == Medium::terminal ? without_margins(picture) : picture;
+}
 
 }  // namespace antiphon::cli

@@ -18,7 +18,7 @@ using commands::Style;
 /// Okabe and Ito's colours, which stay distinct in every common kind of colour blindness.
 constexpr std::array<std::string_view, 7> colours{"#0072B2", "#D55E00", "#009E73", "#CC79A7",
                                                   "#E69F00", "#56B4E9", "#000000"};
-constexpr std::array<std::string_view, 6> dashes{"solid", "(8,5)", "(2,4)", "(12,4,2,4)", "(4,10)", "(16,6)"};
+constexpr std::array<std::string_view, 6> dashes{"solid", "(8,7)", "(1,6)", "(12,7,1,7)", "(4,10)", "(16,6)"};
 constexpr std::string_view neutral = "lc rgb '#555555'";
 
 /// Between single quotes gnuplot expands nothing, and only a line's end or a quote can get out.
@@ -38,7 +38,7 @@ std::string_view terminal(Medium medium) {
     case Medium::pdf:
       return "pdfcairo size 16cm,9.3cm font 'sans,11' linewidth 0.75 pointscale 0.6 rounded";
     default:
-      return "dumb size 100,30 nofeed noenhanced";
+      return "dumb size 80,26 nofeed noenhanced";
   }
 }
 
@@ -96,7 +96,10 @@ class Drawing {
                        static_cast<double>(series) / static_cast<double>(count - 1));
   }
 
-  std::string colour(const Curve& curve) const { return coloured_ ? colour(curve.series, curve.layer) : ""; }
+  std::string colour(const Curve& curve) const {
+    if (!coloured_) return "";
+    return curve.shared ? std::string(neutral) : colour(curve.series, curve.layer);
+  }
 
   /// Layers of one style are told apart by their dashes or their points.
   std::string stroke(std::size_t layer) const {
@@ -133,7 +136,7 @@ class Drawing {
     if (!std::isnan(curve.level)) {
       const std::array<Sample, 2> ends{
           {{figure_.x.from, curve.level, 0, 0}, {figure_.x.to, curve.level, 0, 0}}};
-      add("1:2 with lines lw 1 dt (2,3)", paint, ends, coloured_ ? "" : name + ", limit");
+      add("1:2 with lines lw 1.3 dt (1,9)", paint, ends, coloured_ ? "" : name + ", limit");
     }
   }
 
@@ -170,7 +173,7 @@ class Drawing {
       add_entry("points pt 7 ps 0.9", neutral, figure_.marks_label);
     }
     if (any([](const Curve& curve) { return !std::isnan(curve.level); })) {
-      add_entry("lines lw 1 dt (2,3)", neutral, symbol(figure_.x.name) + " = ∞");
+      add_entry("lines lw 1.3 dt (1,9)", neutral, symbol(figure_.x.name) + " = ∞");
     }
   }
 
@@ -195,7 +198,7 @@ std::string gnuplot_script(const Figure& figure, Medium medium) {
                 : "set yrange [*<0:1e-300<*]\n";
   script += "set border 3\nset tics nomirror out scale 0.6,0.3\n";
   if (medium == Medium::terminal) {
-    script += "set key below Left reverse\nunset ylabel\nset tics scale 0\n";
+    script += "set key below vertical Left reverse\nunset ylabel\nset tics scale 0\n";
     script += fmt::format("set title {}\n", quoted(figure.y.label + (title.empty() ? "" : ": ") + title));
   } else {
     // A ramp that grows steadily lighter reads in grey and to every eye.
