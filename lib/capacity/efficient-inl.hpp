@@ -34,9 +34,13 @@ class Efficient {
     P value = unknown;
     if (entropies_may_do_) {
       LongSum<P> half_negative_entropy;
-      for (const Column& column : columns) {
-        const P overall = mixture.mean(column);
-        half_negative_entropy.add(overall * half_log(overall));
+      // A logarithm is a long chain of dependent steps, so it takes two outputs at once to keep the processor
+      // busy.
+      for (std::size_t j = 0; j < columns.size(); j += 2) {
+        const P first = mixture.mean(columns[j]);
+        const P second = j + 1 < columns.size() ? mixture.mean(columns[j + 1]) : P(0);
+        half_negative_entropy.add(
+            sum_of_both(first, second, [](const auto& p) HWY_ATTR { return p * half_log(p); }));
       }
       const P entropy = -2 * half_negative_entropy.total();
       const P difference = entropy + mixture.mean(mixture.table().negative_entropy());

@@ -49,15 +49,17 @@ class Evaluator {
       if (!mixture_.prepare(laws, depth, Formula<P>::left_out)) return NAN;
       const auto [value, sensitivity] = formula_(mixture_, laws, lambda, accuracy_);
       const P room = accuracy_.allowed_error(value) / 2;
-      const auto too_shallow = [&](Depth at) HWY_ATTR { return sensitivity * cut(at) > room; };
-      if (depth == Depth::shallow && !too_shallow(depth).any()) [[likely]] {
+      const auto cut_too_soon = [&](Depth at) HWY_ATTR { return sensitivity * cut(at) > room; };
+      const auto enough = [&](Depth at)
+                              HWY_ATTR { return !cut_too_soon(at).any() && !mixture_.needs_finer_grid(at); };
+      if (depth == Depth::shallow && enough(depth)) [[likely]] {
         return value;
       }
-      const auto failed = mixture_.truncated() ? too_shallow(depth) : sensitivity == HUGE_VAL;
-      if (failed.any() && depth != Depth::deepest) continue;
+      const auto failed = mixture_.truncated() ? cut_too_soon(depth) : sensitivity == HUGE_VAL;
+      if ((failed.any() || mixture_.needs_finer_grid(depth)) && depth != Depth::deepest) continue;
       // Neighbouring points are alike, so the next pack starts at the depth that this one needed.
       first_depth_ = Depth::shallow;
-      while (first_depth_ < depth && too_shallow(first_depth_).any()) first_depth_ = next_depth(first_depth_);
+      while (first_depth_ < depth && !enough(first_depth_)) first_depth_ = next_depth(first_depth_);
       return laws.poisson ? select(failed, NAN, value) : value;
     }
   }

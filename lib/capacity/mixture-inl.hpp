@@ -9,6 +9,7 @@
 #include <cmath>
 #include <memory>
 
+#include "channel/normal_grid.hpp"
 #include "channel/state.hpp"
 #include "numerics/weights-inl.hpp"
 
@@ -63,6 +64,15 @@ class Mixture {
   Range rows() const { return rows_; }
   Depth depth() const { return depth_; }
   bool truncated() const { return has_tails_ || weights_.truncated(); }
+
+  /// Whether the grid of normal outputs at that depth is too coarse for any lane.
+  HWY_INLINE bool needs_finer_grid(Depth depth) const {
+    const Range counts = weights_.counts();
+    if (channel_.shape().kind != RowKind::normal || counts.last < channel_.shape().rows.last ||
+        counts.size() < 3)
+      return false;
+    return (weights_.at(counts.last) > largest_cap_ratio(depth) * weights_.at(counts.last - 1)).any();
+  }
 
   /// E p(y|U), E p(y|U+1) and their difference, where U is the count that the weights describe.
   HWY_INLINE P mean(const Column& column) const { return weights_.mean(column.p, column.band); }

@@ -1,5 +1,6 @@
 // The families whose mean output grows in step with the input, up to a cap.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -106,18 +107,19 @@ class PoissonModel final : public Model {
 class GaussianModel final : public Model {
  public:
   GaussianModel(double sigma, std::optional<Count> cap)
-      : Model(capped_shape(RowKind::normal, cap, sigma)), sigma_(sigma) {}
+      : Model(capped_shape(RowKind::normal, cap, sigma)), sigma_(sigma) {
+    for (std::size_t i = 0; i < depth_count; ++i) step_[i] = normal_grid_step(sigma, static_cast<Depth>(i));
+  }
 
   Range support(Count u, Depth depth) const override { return within(u, depth, cut_nats(depth) - 4); }
-  Range bulk(Count u, Depth depth) const override { return within(u, depth, 33); }
+  Range bulk(Count u, Depth depth) const override { return within(u, depth, cut_nats(Depth::shallow) - 4); }
 
   double value(Count output, Depth depth) const override {
-    return static_cast<double>(output) * normal_grid_step(sigma_, depth);
+    return static_cast<double>(output) * step_[index(depth)];
   }
 
   void fill_row(Count u, Depth depth, std::span<double> row) const override {
-    const double peak =
-        normal_grid_step(sigma_, depth) / sigma_ * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
+    const double peak = step_[index(depth)] / sigma_ * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
     Count output = support(u, depth).first;
     for (double& cell : row) {
       const double z = noise(u, output++, depth) / sigma_;
@@ -135,12 +137,12 @@ class GaussianModel final : public Model {
  private:
   /// y − u, with one rounding however large both are.
   double noise(Count u, Count output, Depth depth) const {
-    return std::fma(static_cast<double>(output), normal_grid_step(sigma_, depth), -static_cast<double>(u));
+    return std::fma(static_cast<double>(output), step_[index(depth)], -static_cast<double>(u));
   }
 
   /// The grid points at which the density is within e^−nats of its peak.
   Range within(Count u, Depth depth, double nats) const {
-    const double step = normal_grid_step(sigma_, depth);
+    const double step = step_[index(depth)];
     const double centre = static_cast<double>(u) / step;
     const double radius = std::sqrt(2 * nats) * sigma_ / step;
     require_within_limit("the input in steps of the grid for sigma", centre, largest_output);
@@ -148,6 +150,7 @@ class GaussianModel final : public Model {
   }
 
   double sigma_;
+  std::array<double, depth_count> step_{};
 };
 
 }  // namespace

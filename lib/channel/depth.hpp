@@ -7,9 +7,9 @@ namespace antiphon::detail {
 
 /// How far into the tails a table of the channel goes, and how fine the grid for a density is.
 /// A small capacity comes from far in the tails, so a calculation starts shallow and deepens as it must.
-enum class Depth { shallow, middle, deep, deepest };
+enum class Depth { shallow, moderate, middle, deep, deepest };
 
-inline constexpr std::size_t depth_count = 4;
+inline constexpr std::size_t depth_count = 5;
 
 constexpr std::size_t index(Depth depth) { return static_cast<std::size_t>(depth); }
 
@@ -17,9 +17,9 @@ constexpr std::size_t index(Depth depth) { return static_cast<std::size_t>(depth
 constexpr Depth next_depth(Depth depth) { return static_cast<Depth>(index(depth) + 1); }
 
 /// Probabilities below this may be left out.
-constexpr double cut(Depth depth) { return std::array{1e-18, 1e-45, 1e-135, 1e-300}[index(depth)]; }
+constexpr double cut(Depth depth) { return std::array{1e-18, 1e-27, 1e-45, 1e-135, 1e-300}[index(depth)]; }
 
 /// −log cut(depth), rounded up.
-constexpr double cut_nats(Depth depth) { return std::array{41.5, 103.7, 310.9, 690.8}[index(depth)]; }
+constexpr double cut_nats(Depth depth) { return std::array{41.5, 62.2, 103.7, 310.9, 690.8}[index(depth)]; }
 
 }  // namespace antiphon::detail

@@ -2,15 +2,28 @@
 
 #include <algorithm>
 #include <array>
+#include <numbers>
 
 #include "channel/depth.hpp"
 
+/// The grid on which normal rows are summed. A mixture of them vanishes at a distance d = πσ²/Δ from the real
+/// axis, above the place where two rows Δ apart take over from each other. The trapezoid rule with step h is
+/// then good to exp(−2πd/h), and the steps below keep that under 2e-11.
 namespace antiphon::detail {
 
-/// The step of the grid on which normal rows are summed.
+/// Under a binomial or Poisson law, neighbouring rows take over from each other. But a cap that has R times
+/// the weight of the row before it hides the next Δ ≈ σ√(2 log R) rows, and needs 1.7·√(log R) points for
+/// each σ. This is the largest R that the grid of a depth serves.
+constexpr double largest_cap_ratio(Depth depth) {
+  return std::array{6.0, 2e3, 1e21, 1e110, 1e240}[index(depth)];
+}
+
 inline double normal_grid_step(double sigma, Depth depth) {
-  constexpr std::array points_per_sigma{1.6, 12.0, 28.0, 40.0};
-  return std::min(sigma / points_per_sigma[index(depth)], std::max(0.7 * sigma * sigma, sigma / 8));
+  const double for_caps = std::array{2.3, 4.7, 12.0, 28.0, 40.0}[index(depth)];
+  // For neighbours, the handover may lie z standard deviations out, where exp(−z²/2) hides part of the error.
+  const double z = std::max(0.5 / sigma - sigma * (cut_nats(depth) - 20), 0.0);
+  const double for_neighbours = (24 - z * z / 2) / (2 * std::numbers::pi * std::numbers::pi * sigma);
+  return sigma / std::max(for_caps, for_neighbours);
 }
 
 }  // namespace antiphon::detail

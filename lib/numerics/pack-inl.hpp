@@ -13,7 +13,7 @@
 #include <cstddef>
 
 #ifndef ANTIPHON_EACH_VECTOR
-#define ANTIPHON_EACH_VECTOR(P, i) _Pragma("GCC unroll 4") for (std::size_t i = 0; (i) < P::vectors; ++(i))
+#define ANTIPHON_EACH_VECTOR(P, i) _Pragma("GCC unroll 8") for (std::size_t i = 0; (i) < P::vectors; ++(i))
 
 // Defines a function of two packs, vector by vector.
 #define ANTIPHON_LANEWISE(Result, function, operation)                         \
@@ -127,6 +127,21 @@ struct Pack {
     return result;
   }
 };
+
+/// f(a) + f(b), with both worked in step.
+template <class D, std::size_t count, class Function>
+HWY_INLINE Pack<D, count> sum_of_both(const Pack<D, count>& a, const Pack<D, count>& b, Function f) {
+  using Half = Pack<D, count>;
+  Pack<D, 2 * count> both;
+  ANTIPHON_EACH_VECTOR(Half, i) {
+    both.v[i] = a.v[i];
+    both.v[count + i] = b.v[i];
+  }
+  both = f(both);
+  Half sum;
+  ANTIPHON_EACH_VECTOR(Half, i) sum.v[i] = hn::Add(both.v[i], both.v[count + i]);
+  return sum;
+}
 
 using Single = Pack<hn::CappedTag<double, 1>, 1>;
 using Wide = Pack<hn::ScalableTag<double>, 4>;

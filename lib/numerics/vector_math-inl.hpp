@@ -19,11 +19,16 @@ namespace antiphon::detail::HWY_NAMESPACE {
 /// Stands in for 0 under a logarithm, so that 0 log 0 is negligible and never NaN.
 inline constexpr double tiny = 1e-305;
 
+/// Horner's rule in x², two coefficients at a time: half the latency for one more multiplication.
 template <class P, std::size_t size>
 HWY_INLINE P polynomial(const P& x, const std::array<double, size>& highest_first) {
+  static_assert(size % 2 == 1);
+  const P square = x * x;
   P sum = highest_first[0];
-#pragma GCC unroll 16
-  for (std::size_t i = 1; i < size; ++i) sum = mul_add(sum, x, highest_first[i]);
+#pragma GCC unroll 8
+  for (std::size_t i = 1; i < size; i += 2) {
+    sum = mul_add(sum, square, mul_add(x, highest_first[i], highest_first[i + 1]));
+  }
   return sum;
 }
 

@@ -30,6 +30,15 @@ class PackWeights {
   /// Leaves out weights below `cut` = exp(−cut_nats). Returns false if the lanes lie too far apart to share a
   /// window, which cannot happen to a single lane.
   HWY_NOINLINE bool compute(const CountLaws<P>& laws, Range classes, double cut, double cut_nats) {
+    classes_ = classes;
+    cut_ = cut;
+    if (laws.same_trials && !laws.poisson && laws.trials.front() <= few_trials &&
+        classes.first < classes.last && (laws.chance < 1 - 1e-6).all()) {
+      // The whole range is short and cannot overflow, so there is no window to look for.
+      possible_ = reach_ = {0, to_count(laws.trials.front())};
+      window_ = classes.clamp(reach_);
+      return walk_from(laws, 0);
+    }
     const P mean = laws.mean();
     const double lowest = mean.least();
     const double highest = mean.greatest();
@@ -39,11 +48,9 @@ class PackWeights {
     const double radius = cut_nats / 3 +
                           std::sqrt(cut_nats * (cut_nats / 9 + 2 * std::min(variance, 1e300))) + 1 +
                           highest * 1e-15;
-    classes_ = classes;
     possible_ = {0, to_count(most_trials)};
     reach_ = {to_count(lowest - radius), to_count(std::min(highest + radius, most_trials))};
     window_ = classes.clamp(reach_);
-    cut_ = cut;
     scale_ = 1;
 
     if (classes.last <= short_table && classes.size() > 1 && reach_.last > classes.last + 16 &&
@@ -56,7 +63,9 @@ class PackWeights {
     }
     require_within_limit("the number of inputs that matter", static_cast<double>(reach_.size()), max_inputs);
     require_within_limit("the largest input that matters", static_cast<double>(reach_.last), 0x1p52);
-    return walk_from_mode(laws, to_count(lowest));
+    // A start at 0 spares the walk down, where the window reaches that far in any case.
+    const bool from_zero = highest < 40 && highest < most_trials / 2;
+    return walk_from(laws, from_zero ? 0 : to_count(lowest));
   }
 
   /// The classes that have weights.
@@ -90,6 +99,7 @@ class PackWeights {
 
  private:
   static constexpr double beyond_all_counts = 0x1p61;
+  static constexpr double few_trials = 24;
   static constexpr std::int64_t short_table = 64;
   static constexpr std::int64_t widest_shared_window = 1 << 17;
   static constexpr std::int64_t long_run = 512;
@@ -156,7 +166,8 @@ class PackWeights {
     return true;
   }
 
-  HWY_INLINE bool walk_from_mode(const CountLaws<P>& laws, std::int64_t mode) {
+  /// `mode` is at or below the mode of every lane.
+  HWY_NOINLINE bool walk_from(const CountLaws<P>& laws, std::int64_t mode) {
     reserve_window();
     counts_ = classes_.clamp(Range{mode, mode});
     if (window_.first == classes_.first) P(0).store(cell(classes_.first));
