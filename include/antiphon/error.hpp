@@ -16,7 +16,7 @@
 namespace antiphon {
 
 /// Bounds on a probability, which are equal where it is known exactly. Rounding may move either by 1e-9 of
-/// its value, and a probability below 1e-300 may be given as 0.
+/// its value. An upper bound that is not exactly 0 is at least 1e-280.
 struct Bracket {
   double lower = 0;
   double upper = 1;
@@ -35,7 +35,18 @@ struct ErrorProbability {
 };
 
 /// The probability that the pattern is lost within `setting.steps` steps.
-ANTIPHON_API ErrorProbability error_probability(const Channel& channel, const Setting& setting);
+///
+/// - neuronal, outputs 0 and one positive value: exact for s ≤ 2, and above that the bounds of Dawson–Sankoff
+///   and Hunter given the number of β-nodes that fire. `miss` and `false_alarm` are right to 1e-9 relative.
+/// - neuronal, other outputs: bounds from single nodes and pairs. `miss` and `false_alarm` are right to 1e-8
+///   on a lattice, and otherwise to about 1e-6.
+/// - efficient and winner, s = 1, two outputs: exact, up to an N of several thousand.
+/// - efficient otherwise: the best of `efficient_bounds`, taking the smaller upper term for each r.
+/// - winner otherwise: the efficient rule's lower bound, and the neuronal rule's least upper bound.
+///
+/// A density given as a callable counts as the masses at the nodes of its quadrature rule.
+ANTIPHON_API ErrorProbability error_probability(const Channel& channel, const Setting& setting,
+                                                const Execution& execution = {});
 
 /// The same for each of many settings. Neighbours that differ only in their threshold share their set-up.
 ANTIPHON_API std::vector<ErrorProbability> error_probability(const Channel& channel,

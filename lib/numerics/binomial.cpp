@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numbers>
 
 #include "antiphon/exceptions.hpp"
 #include "numerics/deviance.hpp"
+#include "numerics/log_scale.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-constexpr double minus_infinity = -std::numeric_limits<double>::infinity();
 constexpr double two_pi = 2 * std::numbers::pi;
 
 /// log n! − log(√(2πn) (n/e)ⁿ) for n ≥ 1.
@@ -43,11 +42,10 @@ double above_mean(std::int64_t k, std::int64_t n, Chance chance) {
   return mirrored ? -excess : excess;
 }
 
-/// P(X ≥ k) for k above the mean, by the even part of the incomplete beta function's continued fraction
-/// (DiDonato and Morris 1992). Written with k − np, all its terms are positive.
-double far_tail(std::int64_t k, std::int64_t n, Chance chance) {
-  const double first_term = binomial_pmf(k, n, chance);
-  if (first_term == 0 || k == n) return first_term;
+/// P(X ≥ k)/P(X = k) for k above the mean, by the even part of the incomplete beta function's continued
+/// fraction (DiDonato and Morris 1992). Written with k − np, all its terms are positive.
+double tail_ratio(std::int64_t k, std::int64_t n, Chance chance) {
+  if (k == n) return 1;
   const auto a = static_cast<double>(k);
   const auto b = static_cast<double>(n - k + 1);
   const double p = chance.yes;
@@ -65,9 +63,34 @@ double far_tail(std::int64_t k, std::int64_t n, Chance chance) {
     backward = 1 / (below + above * backward);
     forward = below + above / forward;
     fraction *= forward * backward;
-    if (std::abs(forward * backward - 1) < 5e-16) return first_term * (a * chance.no / fraction);
+    if (std::abs(forward * backward - 1) < 5e-16) return a * chance.no / fraction;
   }
   throw NotConverged("the continued fraction for a binomial tail did not converge");
+}
+
+double far_tail(std::int64_t k, std::int64_t n, Chance chance) {
+  const double first_term = binomial_pmf(k, n, chance);
+  return first_term == 0 ? 0 : first_term * tail_ratio(k, n, chance);
+}
+
+/// Terms over `all` that are 0 outside `support`, from the one at the peak and the ratio of each to the one
+/// before. Walking away from the peak makes underflow harmless.
+template <class Term, class Ratio>
+std::vector<double> walk_from_peak(Range all, Range support, double peak, Term term, Ratio next_over_this) {
+  std::vector<double> terms(std::max<std::int64_t>(all.size(), 0));
+  support = support.overlap(all);
+  if (support.empty()) return terms;
+  const std::int64_t top = support.clamp(static_cast<std::int64_t>(std::min(peak, 4e18)));
+  const double highest = terms[top - all.first] = term(top);
+  double value = highest;
+  for (std::int64_t i = top; i < support.last && value > 1e-307; ++i) {
+    terms[i + 1 - all.first] = value *= next_over_this(i);
+  }
+  value = highest;
+  for (std::int64_t i = top; i > support.first && value > 1e-307; --i) {
+    terms[i - 1 - all.first] = value *= 1 / next_over_this(i - 1);
+  }
+  return terms;
 }
 
 }  // namespace
@@ -75,7 +98,7 @@ double far_tail(std::int64_t k, std::int64_t n, Chance chance) {
 double Chance::log() const { return yes < no ? std::log(yes) : std::log1p(-no); }
 
 double log_choose(std::int64_t n, std::int64_t k) {
-  if (k < 0 || k > n) return minus_infinity;
+  if (k < 0 || k > n) return log_zero;
   k = std::min(k, n - k);
   if (k == 0) return 0;
   if (k == 1) return std::log(static_cast<double>(n));
@@ -85,7 +108,7 @@ double log_choose(std::int64_t n, std::int64_t k) {
 }
 
 double log_binomial_pmf(std::int64_t k, std::int64_t n, Chance chance) {
-  if (k < 0 || k > n) return minus_infinity;
+  if (k < 0 || k > n) return log_zero;
   if (n == 0) return 0;
   const auto trials = static_cast<double>(n);
   if (k == 0) return trials * chance.complement().log();
@@ -111,6 +134,45 @@ Chance binomial_at_least(std::int64_t k, std::int64_t n, Chance chance) {
   // The tail away from the mean is at most about 0.63, so its complement keeps its digits.
   if (above_mean(k, n, chance) >= chance.yes) return far_tail(k, n, chance);
   return Chance(far_tail(n - k + 1, n, chance.complement())).complement();
+}
+
+double log_binomial_at_least(std::int64_t k, std::int64_t n, Chance chance) {
+  if (k <= 0 || k > n || above_mean(k, n, chance) < chance.yes) return binomial_at_least(k, n, chance).log();
+  return log_binomial_pmf(k, n, chance) + std::log(tail_ratio(k, n, chance));
+}
+
+Range binomial_window(std::int64_t n, Chance chance, double nats) {
+  if (chance.yes == 0) return {0, 0};
+  if (chance.no == 0) return {n, n};
+  const auto trials = static_cast<double>(n);
+  const auto furthest = [&](std::int64_t inside, std::int64_t outside) {
+    while (std::abs(outside - inside) > 1) {
+      const std::int64_t k = inside + (outside - inside) / 2;
+      const double exponent = deviance(static_cast<double>(k), trials * chance.yes) +
+                              deviance(static_cast<double>(n - k), trials * chance.no);
+      (exponent <= nats ? inside : outside) = k;
+    }
+    return inside;
+  };
+  const std::int64_t centre = std::min<std::int64_t>(std::llround(trials * chance.yes), n);
+  return {furthest(centre, -1), furthest(centre, n + 1)};
+}
+
+std::vector<double> binomial_row(Range counts, std::int64_t n, Chance chance) {
+  const double odds = chance.yes / chance.no;
+  return walk_from_peak(
+      counts, {0, n}, (static_cast<double>(n) + 1) * chance.yes,
+      [&](std::int64_t k) { return binomial_pmf(k, n, chance); },
+      [&](std::int64_t k) { return static_cast<double>(n - k) / static_cast<double>(k + 1) * odds; });
+}
+
+std::vector<double> binomial_column(std::int64_t k, Range trials, Chance chance) {
+  return walk_from_peak(
+      trials, {k, trials.last}, k == 0 ? 0 : static_cast<double>(k) / chance.yes,
+      [&](std::int64_t n) { return binomial_pmf(k, n, chance); },
+      [&](std::int64_t n) {
+        return static_cast<double>(n + 1) / static_cast<double>(n + 1 - k) * chance.no;
+      });
 }
 
 }  // namespace antiphon::detail

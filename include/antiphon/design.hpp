@@ -1,0 +1,36 @@
+#pragma once
+
+#include "antiphon/channel.hpp"
+#include "antiphon/execution.hpp"
+#include "antiphon/export.hpp"
+#include "antiphon/setting.hpp"
+
+namespace antiphon {
+
+/// The smallest error that a design may ask for, over all its steps.
+inline constexpr double min_target_error = 1e-200;
+
+/// What a network has to do. The domains are those of Setting.
+struct Target {
+  Count M = 1;
+  Count s = 1;
+  double error = 1e-3;  ///< the largest allowed chance of losing the pattern, strictly between 0 and 1
+  Rule rule = Rule::neuronal;
+  Count steps = 1;
+};
+
+struct Design {
+  Setting setting{};        ///< with its N, θ and, for the neuronal rule, threshold
+  double error_upper = 1;   ///< what `error_probability` gives for that setting: at most the target
+  double asymptotic_N = 0;  ///< log C(M, s) over the rule's greatest capacity; infinite if that is 0
+};
+
+/// The least N at which some θ and threshold bring the upper bound of `error_probability` down to the target:
+/// an extension of the paper. That the design meets the target is certain. That none is smaller rests on a
+/// search from every high peak of the capacity, which follows each whole threshold to its own best θ.
+///
+/// Throws InvalidInput when no N can meet the target, and LimitExceeded when none up to `max_beta_nodes`
+/// does.
+ANTIPHON_API Design design(const Channel& channel, const Target& target, const Execution& execution = {});
+
+}  // namespace antiphon

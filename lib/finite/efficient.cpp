@@ -1,0 +1,134 @@
+#include "finite/efficient.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <vector>
+
+#include "antiphon/efficient_bounds.hpp"
+#include "antiphon/overlap.hpp"
+#include "finite/neuronal.hpp"
+#include "finite/swap_bounds.hpp"
+#include "numerics/binomial.hpp"
+#include "numerics/log_scale.hpp"
+#include "numerics/parallel.hpp"
+#include "numerics/require.hpp"
+
+namespace antiphon {
+namespace detail {
+namespace {
+
+/// One r in the sums of the upper bounds.
+struct Term {
+  Count r;
+  double log_subsets;
+  double log_chance;  ///< that a rival does as well, for one subset
+
+  double log_value() const { return log_subsets + log_chance; }
+};
+
+double log_sum(std::span<const Term> terms) {
+  double total = log_zero;
+  for (const Term& term : terms) total = log_add(total, term.log_value());
+  return total;
+}
+
+/// `log_chance` for every r that a rival can swap.
+std::vector<Term> all_terms(const Channel& channel, const Setting& setting, const Execution& execution,
+                            const std::function<double(const SwapBounds&)>& log_chance) {
+  require_efficient_size(setting);
+  std::vector<Term> terms(std::min(setting.s, setting.M - setting.s));
+  if (terms.size() > 20) {
+    const SwapBounds middle(channel, setting, std::min(setting.s / 2, setting.M - setting.s));
+    require_within_limit("the number of values of the information densities",
+                         static_cast<double>(middle.atoms()) * static_cast<double>(terms.size()),
+                         max_density_atoms);
+  }
+  for_each_task(terms.size(), execution, [&](std::size_t i) {
+    const auto r = static_cast<Count>(i + 1);
+    terms[i] = {r, log_choose(setting.s, r), log_chance(SwapBounds(channel, setting, r))};
+  });
+  return terms;
+}
+
+/// A lower bound holds for any r, and changes slowly with it, so large values are sampled.
+std::vector<Count> sampled_swaps(Count s) {
+  std::vector<Count> swaps{s};
+  for (Count r = 1; r < s; r += r < 16 ? 1 : r / 3) swaps.push_back(r);
+  return swaps;
+}
+
+void add_lower_bounds(const Channel& channel, const Setting& setting, std::span<const Count> swaps,
+                      const Execution& execution, EfficientBounds& bounds) {
+  const auto n = static_cast<double>(setting.N);
+  double done = 0;
+  for (const Overlap& overlap : overlaps(channel, {setting.s, setting.theta}, swaps)) {
+    report_progress(execution, done++ / static_cast<double>(swaps.size()));
+    const double log_candidates = log_choose(setting.M - setting.s + overlap.r, overlap.r);
+    bounds.fano = std::max(bounds.fano, 1 - (n * overlap.gamma + std::numbers::ln2) / log_candidates);
+    const double surplus = n * overlap.gamma - log_candidates;
+    const double deviations = surplus == 0 ? 0 : surplus / std::sqrt(2 * n * overlap.dispersion);
+    bounds.normal_approximation = std::max(bounds.normal_approximation, std::erfc(deviations) / 2);
+    if (bounds.meta_converse > 1 - 1e-9) continue;
+    const double converse = SwapBounds(channel, setting, overlap.r).meta_converse(bounds.meta_converse);
+    bounds.meta_converse = std::max(bounds.meta_converse, converse);
+  }
+}
+
+}  // namespace
+
+void require_efficient_size(const Setting& setting) {
+  require_within_limit("s under the efficient rule", static_cast<double>(setting.s), max_efficient_excited);
+}
+
+double guessing_error(const Setting& setting) { return 0 - std::expm1(-log_choose(setting.M, setting.s)); }
+
+double efficient_upper(const Channel& channel, const Setting& setting, Effort effort,
+                       const Execution& execution) {
+  std::vector<Term> terms = all_terms(channel, setting, execution, &SwapBounds::log_gallager);
+  std::ranges::sort(terms, std::greater(), &Term::log_value);
+  // The dearer bound is tried on the largest terms, until the others are too small to matter.
+  const double log_share =
+      std::log((effort == Effort::precise ? 1e-5 : 1e-3) / static_cast<double>(terms.size()));
+  double log_settled = log_zero;
+  for (Term& term : terms) {
+    if (log_settled >= 0 || term.log_value() < std::max(log_settled + log_share, std::log(negligible_error)))
+      break;
+    report_progress(execution, 1);
+    term.log_chance =
+        std::min(term.log_chance, SwapBounds(channel, setting, term.r).log_threshold_bound(effort));
+    log_settled = log_add(log_settled, term.log_value());
+  }
+  return std::min(reported_upper(log_sum(terms)), guessing_error(setting));
+}
+
+double efficient_lower(const Channel& channel, const Setting& setting, const Execution& execution) {
+  EfficientBounds bounds;
+  add_lower_bounds(channel, setting, sampled_swaps(setting.s), execution, bounds);
+  return std::max(bounds.fano, bounds.meta_converse);
+}
+
+}  // namespace detail
+
+EfficientBounds efficient_bounds(const Channel& channel, const Setting& setting, const Execution& execution) {
+  using namespace detail;
+  validate(channel, {.N = setting.N, .M = setting.M, .s = setting.s, .theta = setting.theta});
+  const auto threshold_bound = [](const SwapBounds& swap) {
+    return swap.log_threshold_bound(Effort::precise);
+  };
+  const std::vector<Term> gallager = all_terms(channel, setting, execution, &SwapBounds::log_gallager);
+  EfficientBounds bounds{
+      .threshold_union = reported_upper(log_sum(all_terms(channel, setting, execution, threshold_bound))),
+      .gallager = reported_upper(log_sum(gallager))};
+  for (const Term& term : gallager)
+    bounds.exponents.push_back(std::abs(term.log_chance) / static_cast<double>(setting.N));
+  if (setting.M > setting.s) {
+    std::vector<Count> swaps(setting.s);
+    std::iota(swaps.rbegin(), swaps.rend(), 1);
+    add_lower_bounds(channel, setting, swaps, execution, bounds);
+  }
+  return bounds;
+}
+
+}  // namespace antiphon

@@ -1,0 +1,88 @@
+#include "antiphon/error.hpp"
+
+#include <algorithm>
+
+#include "finite/efficient.hpp"
+#include "finite/exact.hpp"
+#include "finite/neuronal.hpp"
+#include "numerics/log_scale.hpp"
+#include "numerics/parallel.hpp"
+
+namespace antiphon {
+namespace {
+
+using namespace detail;
+
+/// The most thresholds in one task: enough to share the set-up, and few enough to share among threads.
+constexpr std::size_t longest_run = 16;
+
+Bracket unthresholded_error(const Channel& channel, const Setting& setting, const Execution& execution) {
+  if (const std::optional<Bracket> exact = exact_error(channel, setting, Effort::precise)) return *exact;
+  double upper = 1;
+  if (setting.rule == Rule::efficient) {
+    upper = efficient_upper(channel, setting, Effort::precise, execution);
+  } else {
+    // Whenever a threshold picks out the excited nodes, they are the s largest.
+    const auto neuronal = neuronal_error(channel, setting);
+    upper = neuronal->upper(neuronal->best().threshold, Effort::precise);
+  }
+  return {upper <= negligible_error ? 0 : std::min(efficient_lower(channel, setting, execution), upper),
+          upper};
+}
+
+/// Settings that differ only in their thresholds.
+void evaluate_run(const Channel& channel, std::span<const Setting> run, std::span<ErrorProbability> results,
+                  const Execution& execution) {
+  const auto neuronal = run.front().rule == Rule::neuronal ? neuronal_error(channel, run.front()) : nullptr;
+  for (std::size_t i = 0; i < run.size(); ++i) {
+    const Setting& setting = run[i];
+    if (neuronal) {
+      results[i] = neuronal->at(setting.threshold ? *setting.threshold : neuronal->best().threshold);
+    } else {
+      results[i].error = unthresholded_error(channel, setting, execution);
+    }
+    Bracket& error = results[i].error;
+    error.upper = std::max(any_of(static_cast<double>(setting.steps), error.upper), error.upper);
+  }
+}
+
+bool differ_only_in_threshold(const Setting& a, const Setting& b) {
+  Setting moved = a;
+  moved.threshold = b.threshold;
+  return moved == b;
+}
+
+}  // namespace
+
+std::vector<ErrorProbability> error_probability(const Channel& channel, std::span<const Setting> settings,
+                                                const Execution& execution) {
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    validate(channel, settings[i]);
+    if (settings[i].rule == Rule::efficient) require_efficient_size(settings[i]);
+    if (i == 0 || i - starts.back() == longest_run ||
+        !differ_only_in_threshold(settings[i - 1], settings[i])) {
+      starts.push_back(i);
+    }
+  }
+  starts.push_back(settings.size());
+
+  std::vector<ErrorProbability> results(settings.size());
+  if (starts.size() == 2) {
+    evaluate_run(channel, settings, results, execution);
+    return results;
+  }
+  for_each_task(starts.size() - 1, execution, [&](std::size_t task) {
+    const std::size_t size = starts[task + 1] - starts[task];
+    evaluate_run(channel, settings.subspan(starts[task], size),
+                 std::span(results).subspan(starts[task], size), {});
+  });
+  return results;
+}
+
+ErrorProbability error_probability(const Channel& channel, const Setting& setting,
+                                   const Execution& execution) {
+  return error_probability(channel, std::span(&setting, 1), execution).front();
+}
+
+}  // namespace antiphon

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "antiphon/input_law.hpp"
+#include "numerics/range.hpp"
+
+namespace antiphon::detail {
+
+/// The logarithms of an upper bound on the error at one threshold, and of its two parts.
+struct Risk {
+  double misses;        ///< never falls as the threshold rises
+  double false_alarms;  ///< never rises
+  double total;         ///< at least the chance that either of two such independent events happens
+};
+
+/// The whole threshold with the least total, and that total.
+struct LeastRisk {
+  Count threshold;
+  double total;
+};
+
+/// Searches `range` outwards from `start`. The total may have steps and several dips, but its parts are
+/// monotone, and so rule out all but a few stretches.
+LeastRisk least_risk(const std::function<Risk(Count)>& risk, Count start, Count stride, Range range);
+
+}  // namespace antiphon::detail
