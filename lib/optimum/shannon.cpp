@@ -5,7 +5,9 @@
 #include <functional>
 #include <map>
 #include <numeric>
+#include <optional>
 
+#include "antiphon/families.hpp"
 #include "antiphon/limits.hpp"
 #include "capacity/tails.hpp"
 #include "numerics/parallel.hpp"
@@ -24,6 +26,19 @@ Range distinct_inputs(const ChannelState& channel, Count s) {
   const Range rows = channel.shape().rows;
   const Count last = std::min(s, rows.last);
   return {std::min(rows.first == 0 ? 0 : rows.first + 1, last), last};
+}
+
+/// With two outputs and rows that change in one direction, every row is a mixture of the two at the ends, so
+/// those alone matter. They stand in for a long channel if they differ enough to keep their digits as a
+/// matrix.
+std::optional<Channel> end_rows(const Channel& channel, Range inputs) {
+  const Shape& shape = channel.state().shape();
+  if (shape.values.size() != 2 || shape.landmarks.empty() || inputs.size() <= 2) return std::nullopt;
+  Matrix ends{.rows = {channel.row(inputs.first).probabilities, channel.row(inputs.last).probabilities}};
+  const double first = ends.rows[0][0];
+  const double last = ends.rows[1][0];
+  if (std::abs(first - last) < 1e-3) return std::nullopt;
+  return matrix_channel(std::move(ends));
 }
 
 /// Newton steps cost the cube of the number of inputs, and the best law seldom uses many. So where all the
@@ -130,6 +145,11 @@ ShannonCapacity shannon_capacity(const Channel& channel, Count s, const Executio
     require(state.shape().values.empty(), "{} has no cap, so its Shannon capacity needs a finite s",
             channel.name());
     return {.capacity = HUGE_VAL, .upper_bound = HUGE_VAL};
+  }
+  if (const std::optional<Channel> ends = end_rows(channel, inputs)) {
+    ShannonCapacity found = shannon_capacity(*ends, 1, execution);
+    found.inputs = {inputs.first, inputs.last};
+    return found;
   }
   require_within_limit("the number of inputs for the Shannon capacity", static_cast<double>(inputs.size()),
                        max_inputs);

@@ -67,6 +67,8 @@ TEST_CASE("the Shannon capacity has its closed forms") {
   const ShannonCapacity weak = shannon_capacity(gaussian_channel(1e9), 20);
   CHECK(relative_error(weak.capacity, 400 / 8e18) < 1e-9);
   CHECK(weak.inputs == std::vector<Count>{0, 20});
+  CHECK(relative_error(shannon_capacity(dilution_channel(1 - 1e-9), infinite).capacity, std::log(2.0)) <
+        1e-9);
   CHECK(shannon_capacity(threshold_channel(9), 4).capacity == 0);
   CHECK(shannon_capacity(bsc_channel(0.5), 4).capacity == 0);
   CHECK(std::isinf(shannon_capacity(poisson_channel(1, 1), infinite).capacity));
@@ -85,7 +87,7 @@ TEST_CASE("the best law of a random matrix proves itself") {
 
 TEST_CASE("families with many inputs close their bounds, on any number of threads") {
   for (const std::string spec : {"poisson:base=0.5,gain=2", "gaussian:sigma=1.5",
-                                 "logistic:gain=0.01,level=100", "dilution:miss=0.99"}) {
+                                 "logistic:gain=1e-6,level=100", "dilution:miss=0.99"}) {
     CAPTURE(spec);
     const Channel channel = parse_channel(spec);
     const ShannonCapacity found = shannon_capacity(channel, 300);
