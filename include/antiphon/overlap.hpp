@@ -14,8 +14,8 @@
 /// With V ~ Binomial(s − r, θ) and W, W′ ~ Binomial(r, θ), the information density is
 /// iᵣ = log[p(y|V+W) / E p(y|V+W′)], the mean being over W′ alone.
 ///
-/// **Accuracy.** γᵣ above 1e-100 has a relative error of at most 1e-10. So has the dispersion, unless iᵣ is
-/// almost constant (Vᵣ < 1e-8 γᵣ²), when its error is below 1e-18 γᵣ².
+/// **Accuracy.** γᵣ above 1e-100 has a relative error of at most 1e-10. The error of the dispersion is at most
+/// 1e-10·(Vᵣ + γᵣ²), so it keeps fewer digits only where iᵣ is almost constant.
 namespace antiphon {
 
 /// The most values of r in one call.

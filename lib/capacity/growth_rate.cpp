@@ -9,6 +9,7 @@
 #include "antiphon/exceptions.hpp"
 #include "capacity/compound_poisson.hpp"
 #include "channel/mixture.hpp"
+#include "numerics/require.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -48,6 +49,8 @@ class LimitLaws {
     const Range rows = channel_.shape().rows;
     const Weights bulk =
         weights(count_law(Poisson{lambda}), rows, std::max(std::exp(-nats_), cut(Depth::deepest)));
+    require_within_limit("the largest input that matters", static_cast<double>(bulk.counts.last),
+                         max_excited);
     inputs_ = bulk.counts;
     weights_.assign(bulk.values.begin(), bulk.values.end());
     if (nats_ <= cut_nats(Depth::deepest) || inputs_.last == rows.last || inputs_.last == rows.first) return;

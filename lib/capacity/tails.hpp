@@ -10,6 +10,4 @@ constexpr bool outweighs_tails(double nats, Depth depth, double exposure = 1) {
   return depth == Depth::deepest || nats >= 1e13 * exposure * cut(depth);
 }
 
-constexpr Depth deeper(Depth depth) { return static_cast<Depth>(index(depth) + 1); }
-
 }  // namespace antiphon::detail

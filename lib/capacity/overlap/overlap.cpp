@@ -32,7 +32,9 @@ std::vector<Overlap> climb(const ChannelState& channel, Binomial law, std::span<
 
 std::vector<Overlap> climb_deep_enough(const ChannelState& channel, Binomial law, std::span<const Count> rs,
                                        const Execution& execution) {
-  for (Depth depth = Depth::shallow;; depth = deeper(depth)) {
+  // The square of a logarithm, in the dispersion, needs a finer grid for a density than a capacity does.
+  const Depth least = channel.shape().kind == RowKind::normal ? Depth::moderate : Depth::shallow;
+  for (Depth depth = least;; depth = next_depth(depth)) {
     std::vector<Overlap> found = climb(channel, law, rs, depth, execution);
     if (found.size() == rs.size()) return found;
   }
