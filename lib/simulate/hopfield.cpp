@@ -61,30 +61,37 @@ class Relaxation {
   bool sweep(std::size_t tile, Spins& state) {
     Word& positive = state.positive[tile];
     Word& known = state.known[tile];
-    bool changed = false;
-    for (Word ahead = units_.rows_of(tile); ahead != 0; changed = true) {
-      const SignedBits change = take_change(overlaps(), &seen_[tile * overlaps_.size()], change_.data());
+    Word* const seen = &seen_[tile * overlaps_.size()];
+    Word ahead = units_.rows_of(tile);
+    const auto unstable_after = [&](const SignedBits& change) {
       const TileSigns signs = units_.add_product(tile, change, inputs_[tile], inputs_[tile]);
-      const Word unstable = ahead & ((signs.positive & ~positive) | (signs.negative & (positive | ~known)));
-      if (unstable == 0) break;
-      const Word unit = unstable & -unstable;
-      move(tile, static_cast<std::size_t>(std::countr_zero(unit)), (signs.positive & unit) != 0,
-           (known & unit) != 0);
-      positive = (positive & ~unit) | (signs.positive & unit);
+      return ahead & ((signs.positive & ~positive) | (signs.negative & (positive | ~known)));
+    };
+    Word unstable = unstable_after(take_change(overlaps(), seen, change_.data()));
+    if (unstable == 0) return false;
+    while (unstable != 0) {
+      const auto i = static_cast<std::size_t>(std::countr_zero(unstable));
+      const Word unit = Word{1} << i;
+      const bool up = inputs_[tile][i] > 0;
+      const SignedBits step = step_of(static_cast<Count>(64 * tile + i), up, (known & unit) != 0);
+      positive = up ? positive | unit : positive & ~unit;
       known |= unit;
       ahead &= -unit << 1;
+      unstable = unstable_after(step);
+      add_signs(overlaps(), step);
+      inputs_[tile][i] -= (up ? traces_.rows() : -traces_.rows()) << step.exponent;
     }
-    return changed;
+    std::copy(overlaps_.begin(), overlaps_.end(), seen);
+    return true;
   }
 
-  /// Accounts for a unit that moves up or down: by 2, or by 1 if it was not known.
-  void move(std::size_t tile, std::size_t i, bool up, bool was_known) {
-    const auto unit = static_cast<Count>(64 * tile + i);
+  /// The change in m when a unit moves up or down: by 2, or by 1 if it was not known.
+  SignedBits step_of(Count unit, bool up, bool was_known) {
+    const Word* const row = units_.bits().row_start(unit);
     for (std::size_t w = 0, words = traces_.tiles(); w < words; ++w) {
-      step_.positive[w] = units_.bits().word(unit, w) ^ (up ? 0 : ~Word{0});
+      step_.positive[w] = row[w * BitMatrix::band_rows] ^ (Word{up} - 1);
     }
-    add_signs(overlaps(), step_.positive.data(), step_.known.data(), was_known ? 1 : 0);
-    inputs_[tile][i] -= traces_.rows() * (up ? 1 : -1) * (was_known ? 2 : 1);
+    return step_.as_vector(was_known ? 1 : 0);
   }
 
   const SignMatrix& traces_;

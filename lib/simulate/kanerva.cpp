@@ -70,7 +70,7 @@ Kanerva::Kanerva(SignMatrix traces, Count locations, Count radius, Random random
 Word Kanerva::near(std::size_t tile, const Word* positive) const {
   TileSums sums;
   const TileSigns signs =
-      addresses_.add_product(tile, {positive, components_.data(), 1, stride_}, margin_, sums);
+      addresses_.add_product(tile, as_vector(positive), margin_, sums);
   return ~signs.negative & addresses_.rows_of(tile);
 }
 
@@ -93,7 +93,7 @@ Kanerva::Counters Kanerva::write_tile(std::size_t tile) const {
   for (const auto& arrival : arrivals) {
     for_each_location(arrival.second, [&](std::size_t i) {
       const Sliced location{&counters.planes[counters.starts[i] * stride_], depth_for(writes[i]), stride_};
-      add_signs(location, arrival.first, components_.data(), 0);
+      add_signs(location, as_vector(arrival.first));
     });
   }
   return counters;

@@ -46,6 +46,7 @@ class Kanerva {
   /// The locations of a tile that are within the radius of a vector of ±1.
   Word near(std::size_t tile, const Word* positive) const;
 
+  SignedBits as_vector(const Word* positive) const { return {positive, components_.data(), 1, stride_}; }
   const Word* trace(std::size_t j) const { return &trace_rows_[j * stride_]; }
   Counters write_tile(std::size_t tile) const;
 

@@ -23,7 +23,7 @@ struct Spins {
   explicit Spins(Count N);
   explicit Spins(std::span<const std::int8_t> cells);
 
-  SignedBits as_vector() const { return {positive.data(), known.data(), 1, known.size()}; }
+  SignedBits as_vector(int exponent = 0) const { return {positive.data(), known.data(), 1, known.size(), exponent}; }
 
   Lines positive;
   Lines known;

@@ -22,22 +22,24 @@ using BandSums = hn::Vec<decltype(band_tag)>[tile_bands];
 /// the vector's. Returns the sum of all the magnitudes.
 HWY_INLINE Count weigh_disagreements(const Word* rows, std::size_t words, const SignedBits& vector,
                                      BandSums& weights) {
+  const Word* const positive = vector.positive;
   Count total = 0;
   for (auto& weight : weights) weight = hn::Zero(band_tag);
   for (std::size_t p = vector.depth; p-- > 0;) {
     total *= 2;
-    for (auto& weight : weights) weight = weight + weight;
+    for (auto& weight : weights) weight = hn::ShiftLeft<1>(weight);
     const Word* const plane = vector.magnitude + p * vector.stride;
-    for (std::size_t w = 0; w < words; ++w) {
-      if (plane[w] == 0) continue;  // most of the high planes
+    std::size_t w = 0;
+    do {
+      if (HWY_UNLIKELY(plane[w] == 0)) continue;  // as in most of the high planes
       total += static_cast<Count>(hwy::PopCount(plane[w]));
       const auto digits = hn::Set(band_tag, plane[w]);
-      const auto positive = hn::Set(band_tag, vector.positive[w]);
+      const auto signs = hn::Set(band_tag, positive[w]);
       for (std::size_t band = 0; band < tile_bands; ++band) {
         const auto bits = hn::Load(band_tag, rows + (band * words + w) * band_rows);
-        weights[band] = weights[band] + hn::PopulationCount((bits ^ positive) & digits);
+        weights[band] = weights[band] + hn::PopulationCount((bits ^ signs) & digits);
       }
-    }
+    } while (++w < words);
   }
   return total;
 }
@@ -50,14 +52,15 @@ HWY_INLINE Word bits_of(hn::Mask<decltype(sum_tag)> mask) {
 
 TileSigns multiply_tile(const Word* rows, std::size_t words, const SignedBits& vector, const Count* before,
                         Count* after) {
+  const int exponent = vector.exponent;
   TileSigns signs{};
   for (std::size_t lane = 0; lane < band_rows; lane += hn::Lanes(band_tag)) {
     BandSums against;
     const auto total = hn::Set(sum_tag, weigh_disagreements(rows + lane, words, vector, against));
     for (std::size_t band = 0; band < tile_bands; ++band) {
       const std::size_t row = band * band_rows + lane;
-      const auto sum =
-          hn::Load(sum_tag, before + row) + total - hn::BitCast(sum_tag, against[band] + against[band]);
+      const auto product = total - hn::BitCast(sum_tag, hn::ShiftLeft<1>(against[band]));
+ const auto sum = hn::Load(sum_tag, before + row) + hn::ShiftLeftSame(product, exponent);
       hn::Store(sum, sum_tag, after + row);
       signs.positive |= bits_of(sum > hn::Zero(sum_tag)) << row;
       signs.negative |= bits_of(sum < hn::Zero(sum_tag)) << row;

@@ -13,12 +13,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<Word, line_words> line_tag;
 
-void ripple_signs(const Sliced& counts, const Word* positive, const Word* present, std::size_t plane) {
+void ripple_signs(const Sliced& counts, const SignedBits& signs) {
   const auto [words, depth, stride] = counts;
   for (std::size_t w = 0; w < stride; w += hn::Lanes(line_tag)) {
-    const auto up = hn::Load(line_tag, positive + w);
-    auto carry = hn::Load(line_tag, present + w);
-    for (std::size_t at = plane * stride + w; at < depth * stride; at += stride) {
+    const auto up = hn::Load(line_tag, signs.positive + w);
+    auto carry = hn::Load(line_tag, signs.magnitude + w);
+    for (std::size_t at = static_cast<std::size_t>(signs.exponent) * stride + w; at < depth * stride; at += stride) {
       const auto digit = hn::Load(line_tag, words + at);
       hn::Store(digit ^ carry, line_tag, words + at);
       carry = hn::AndNot(digit ^ up, carry);  // going up a 1 carries, and going down a 0 borrows
@@ -81,8 +81,8 @@ HWY_EXPORT(ripple_change);
 
 }  // namespace
 
-void add_signs(const Sliced& counts, const Word* positive, const Word* present, std::size_t plane) {
-  HWY_DYNAMIC_DISPATCH(ripple_signs)(counts, positive, present, plane);
+void add_signs(const Sliced& counts, const SignedBits& signs) {
+  HWY_DYNAMIC_DISPATCH(ripple_signs)(counts, signs);
 }
 
 void add_counts(const Sliced& total, const Word* counts, std::size_t depth) {

@@ -51,10 +51,11 @@ struct SignedBits {
   const Word* magnitude;
   std::size_t depth;
   std::size_t stride;
+  int exponent = 0;  ///< all are multiplied by 2 to this power
 };
 
-/// Adds ±2^plane, by the bits of `positive`, to those of the counts that are `present`.
-void add_signs(const Sliced& counts, const Word* positive, const Word* present, std::size_t plane);
+/// Adds integers whose magnitudes have one plane.
+void add_signs(const Sliced& counts, const SignedBits& signs);
 
 /// Adds integers that have the same stride and from 1 to `total.depth` planes.
 void add_counts(const Sliced& total, const Word* counts, std::size_t depth);
