@@ -105,7 +105,7 @@ void write(const RecallResult& result, const std::vector<Memory>& shown, Table& 
 }
 
 void run(const Arguments& arguments, const Execution& execution, Output& output) {
-  const Channels channels(arguments);
+  const Channels channels(arguments, execution);
   const std::vector<RecallSetting> settings = read_settings(arguments);
   const std::vector<Memory> shown = memories(arguments);
   // A bad setting is refused before the good ones ahead of it have run.

@@ -17,6 +17,7 @@
 #include "antiphon/version.hpp"
 #include "python/capacity.hpp"
 #include "python/command.hpp"
+#include "python/memories.hpp"
 
 namespace antiphon::python {
 namespace {
@@ -131,4 +132,5 @@ PYBIND11_MODULE(_core, module) {
   bind_channel(module);
   bind_channel_makers(module);
   bind_calculations(module);
+  bind_memories(module);
 }

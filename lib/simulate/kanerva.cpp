@@ -69,8 +69,7 @@ Kanerva::Kanerva(SignMatrix traces, Count locations, Count radius, Random random
 
 Word Kanerva::near(std::size_t tile, const Word* positive) const {
   TileSums sums;
-  const TileSigns signs =
-      addresses_.add_product(tile, as_vector(positive), margin_, sums);
+  const TileSigns signs = addresses_.add_product(tile, as_vector(positive), margin_, sums);
   return ~signs.negative & addresses_.rows_of(tile);
 }
 

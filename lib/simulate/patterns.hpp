@@ -23,7 +23,9 @@ struct Spins {
   explicit Spins(Count N);
   explicit Spins(std::span<const std::int8_t> cells);
 
-  SignedBits as_vector(int exponent = 0) const { return {positive.data(), known.data(), 1, known.size(), exponent}; }
+  SignedBits as_vector(int exponent = 0) const {
+    return {positive.data(), known.data(), 1, known.size(), exponent};
+  }
 
   Lines positive;
   Lines known;

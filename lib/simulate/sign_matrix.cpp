@@ -60,7 +60,7 @@ TileSigns multiply_tile(const Word* rows, std::size_t words, const SignedBits& v
     for (std::size_t band = 0; band < tile_bands; ++band) {
       const std::size_t row = band * band_rows + lane;
       const auto product = total - hn::BitCast(sum_tag, hn::ShiftLeft<1>(against[band]));
- const auto sum = hn::Load(sum_tag, before + row) + hn::ShiftLeftSame(product, exponent);
+      const auto sum = hn::Load(sum_tag, before + row) + hn::ShiftLeftSame(product, exponent);
       hn::Store(sum, sum_tag, after + row);
       signs.positive |= bits_of(sum > hn::Zero(sum_tag)) << row;
       signs.negative |= bits_of(sum < hn::Zero(sum_tag)) << row;

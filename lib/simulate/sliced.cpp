@@ -18,7 +18,8 @@ void ripple_signs(const Sliced& counts, const SignedBits& signs) {
   for (std::size_t w = 0; w < stride; w += hn::Lanes(line_tag)) {
     const auto up = hn::Load(line_tag, signs.positive + w);
     auto carry = hn::Load(line_tag, signs.magnitude + w);
-    for (std::size_t at = static_cast<std::size_t>(signs.exponent) * stride + w; at < depth * stride; at += stride) {
+    for (std::size_t at = static_cast<std::size_t>(signs.exponent) * stride + w; at < depth * stride;
+         at += stride) {
       const auto digit = hn::Load(line_tag, words + at);
       hn::Store(digit ^ carry, line_tag, words + at);
       carry = hn::AndNot(digit ^ up, carry);  // going up a 1 carries, and going down a 0 borrows

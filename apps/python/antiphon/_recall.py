@@ -1,0 +1,235 @@
+"""The paper's associative memories: experiments on random traces, the user's own patterns, and closed forms."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._arrays import Reals, reals, whole
+from ._channel import ChannelLike, native
+from ._commands import Channels, Numbers, Words, run
+from ._result import Result
+
+__all__ = [
+    "HopfieldMemory",
+    "KanervaMemory",
+    "Recalled",
+    "TwoPhaseMemory",
+    "hopfield_bit_error",
+    "hopfield_critical_load",
+    "hopfield_exact_recall_load",
+    "hopfield_overlap",
+    "kanerva_activation",
+    "kanerva_coincidence",
+    "kanerva_limiting_rate",
+    "kanerva_radius",
+    "recall",
+]
+
+
+def recall(
+    channel: Channels,
+    memory: Words,
+    N: Numbers,
+    M: Numbers,
+    *,
+    trials: float | None = None,
+    seed: int | None = None,
+    trials_per_network: float | None = None,
+    passes: Numbers | None = None,
+    rule: Words | None = None,
+    theta: Numbers | None = None,
+    d: Numbers | None = None,
+    locations: Numbers | None = None,
+    radius: Numbers | None = None,
+    threads: int = 1,
+) -> Result:
+    """Store M random traces of length N, and count how often a cue from the channel fails to recall its own.
+
+    `memory` is "two-phase" (with `rule`, `theta` and `d`), "hopfield" or "kanerva" (with `locations` and
+    `radius`). The columns include error, its 95% interval ci_low to ci_high, and overlap. Beside them stand
+    predicted_error for two-phase, predicted_overlap, critical_load and bit_error for Hopfield, and activation
+    for Kanerva.
+    """
+    return run(
+        "recall", channel=channel, memory=memory, N=N, M=M, trials=trials, seed=seed,
+        trials_per_network=trials_per_network, passes=passes, rule=rule, theta=theta, d=d, locations=locations,
+        radius=radius, threads=threads,
+    )
+
+
+class Recalled(NamedTuple):
+    """The outputs, in the shape of the cues; for each cue, the passes made and whether it had settled."""
+
+    outputs: NDArray[Any]
+    passes: NDArray[np.int64]
+    settled: NDArray[np.bool_]
+
+
+class TwoPhaseMemory:
+    """The paper's (3)–(7), for traces of 0 and 1 in the rows of a matrix."""
+
+    def __init__(self, traces: ArrayLike) -> None:
+        self._native = _core.TwoPhaseMemory(_traces(traces))
+
+    def recall(
+        self,
+        cues: ArrayLike,
+        rule: str | None = None,
+        *,
+        d: float | None = None,
+        channel: ChannelLike | None = None,
+        passes: int = 1,
+        seed: int = 0,
+        threads: int = 1,
+    ) -> Recalled:
+        """The sum of the traces that each cue evokes. Cues are real, with NaN for a missing observation.
+
+        The rule is "neuronal" if the threshold `d` is given, "efficient" if the cues' `channel` is, and
+        otherwise "winner". `seed` breaks ties.
+        """
+        array = reals("cues", cues)
+        rule = rule or ("neuronal" if d is not None else "winner" if channel is None else "efficient")
+        law = None if channel is None else native(channel)
+        fields = self._native.recall(array, rule, d, law, whole("passes", passes), _seed(seed), threads)
+        return _recalled(array, fields)
+
+
+class HopfieldMemory:
+    """The paper's (8) with a zero diagonal, for traces of -1 and 1 in the rows of a matrix."""
+
+    def __init__(self, traces: ArrayLike) -> None:
+        self._native = _core.HopfieldMemory(_traces(traces))
+
+    def recall(self, cues: ArrayLike, *, passes: int = _core.max_passes, threads: int = 1) -> Recalled:
+        """Update the units in turn until none changes. Cues hold -1, 1, or 0 for a missing component."""
+        array = _cells("cues", cues)
+        return _recalled(array, self._native.recall(array, whole("passes", passes), threads))
+
+
+class KanervaMemory:
+    """Counters at random addresses, for traces of -1 and 1 in the rows of a matrix.
+
+    The default radius is `kanerva_radius`, and `seed` fixes the addresses.
+    """
+
+    def __init__(
+        self,
+        traces: ArrayLike,
+        locations: float = _core.default_kanerva_locations,
+        radius: int | None = None,
+        *,
+        seed: int = 0,
+        threads: int = 1,
+    ) -> None:
+        array = _traces(traces)
+        reach = None if radius is None else whole("radius", radius)
+        self._native = _core.KanervaMemory(array, whole("locations", locations), reach, _seed(seed), threads)
+        self._length = array.shape[1]
+
+    @property
+    def radius(self) -> int:
+        return self._native.radius()
+
+    def addresses(self) -> NDArray[np.int8]:
+        """A row of -1 and 1 for each location."""
+        return self._native.addresses().reshape(-1, self._length)
+
+    def recall(
+        self, cues: ArrayLike, *, passes: int = _core.default_kanerva_passes, threads: int = 1
+    ) -> Recalled:
+        """Read at each cue of -1 and 1, then at what was read, until that settles."""
+        array = _cells("cues", cues)
+        return _recalled(array, self._native.recall(array, whole("passes", passes), threads))
+
+    def coincidences(self, cue: ArrayLike, *, threads: int = 1) -> Reals:
+        """For each trace, the fraction of the addresses within the radius of both it and one cue."""
+        return self._native.coincidences(_cells("cue", cue), threads)
+
+    def test(self, cue: ArrayLike, threshold: float, *, threads: int = 1) -> NDArray[np.int64]:
+        """The paper's test: the numbers of the traces whose fraction exceeds the threshold."""
+        return self._native.test(_cells("cue", cue), threshold, threads)
+
+
+def hopfield_critical_load() -> float:
+    """The load M/N above which the replica-symmetric theory has no state near a trace."""
+    return _core.hopfield_critical_load()
+
+
+def hopfield_overlap(load: ArrayLike) -> Any:
+    """The Amit–Gutfreund–Sompolinsky overlap at each load M/N: 0 above the critical load."""
+    return _each(_core.hopfield_overlap, reals("load", load))
+
+
+def hopfield_bit_error(N: ArrayLike, M: ArrayLike) -> Any:
+    """The exact chance that one unit changes when the state is one of M random traces. Arguments broadcast."""
+    return _each_whole(_core.hopfield_bit_error, N=N, M=M)
+
+
+def hopfield_exact_recall_load(N: ArrayLike) -> Any:
+    """1/(2 log N): for large N, the load below which a given trace is recalled with no wrong bit."""
+    return _each_whole(_core.hopfield_exact_recall_load, N=N)
+
+
+def kanerva_activation(N: ArrayLike, radius: ArrayLike) -> Any:
+    """The chance that a random address is within the radius of a given vector. Arguments broadcast."""
+    return _each_whole(_core.kanerva_activation, N=N, radius=radius)
+
+
+def kanerva_radius(N: ArrayLike, M: ArrayLike, locations: ArrayLike) -> Any:
+    """The least radius whose activation is at least (2 M locations)^(-1/3). Arguments broadcast."""
+    return _each_whole(_core.kanerva_radius, N=N, M=M, locations=locations)
+
+
+def kanerva_coincidence(N: ArrayLike, radius: ArrayLike, distance: ArrayLike) -> Any:
+    """I(D): the chance that a random address is near both of two vectors at a distance. Arguments broadcast."""
+    return _each_whole(_core.kanerva_coincidence, N=N, radius=radius, distance=distance)
+
+
+def kanerva_limiting_rate(flip: ArrayLike) -> Any:
+    """Chou's limit of log M / N in nats, for cues whose bits are flipped with each probability."""
+    return _each(_core.kanerva_limiting_rate, reals("flip", flip))
+
+
+def _each(function: Callable[..., float], *arrays: NDArray[Any]) -> Any:
+    points = np.broadcast(*arrays)
+    values = np.array([function(*point) for point in points]).reshape(points.shape)
+    return values if values.ndim else values.item()
+
+
+def _each_whole(function: Callable[..., float], **given: ArrayLike) -> Any:
+    arrays = (reals(name, value) for name, value in given.items())
+    return _each(lambda *point: function(*map(whole, given, point)), *arrays)
+
+
+def _seed(seed: int) -> int:
+    if seed < 0:
+        raise ValueError(f"seed = {seed} is negative")
+    return whole("seed", seed)
+
+
+def _cells(name: str, given: ArrayLike) -> NDArray[np.int8]:
+    """A cast alone would turn 0.5 into 0 and 257 into 1."""
+    array = np.asarray(given)
+    if array.dtype.kind not in "biuf":
+        array = reals(name, array)
+    with np.errstate(invalid="ignore"):
+        cells: NDArray[np.int8] = np.require(array, np.int8, ["C", "A"])
+    if array.dtype != np.int8 and not np.array_equal(cells, array):
+        raise ValueError(f"{name} has the component {array[cells != array][0]}, which is not -1, 0 or 1")
+    return cells
+
+
+def _traces(given: ArrayLike) -> NDArray[np.int8]:
+    cells = _cells("traces", given)
+    if cells.ndim != 2:
+        raise ValueError(f"traces has the shape {cells.shape}, but must be a matrix with a row for each trace")
+    return cells
+
+
+def _recalled(cues: NDArray[Any], fields: "_core.RecalledFields") -> Recalled:
+    outputs, passes, settled = fields
+    shape = cues.shape[:-1]
+    return Recalled(outputs.reshape(cues.shape), passes.reshape(shape), np.array(settled, bool).reshape(shape))
