@@ -5,6 +5,7 @@
 
 #include "antiphon/kanerva.hpp"
 #include "commands/command.hpp"
+#include "commands/setting_options.hpp"
 
 namespace antiphon::commands {
 namespace {
@@ -95,7 +96,8 @@ void write(const RecallResult& result, const std::vector<Memory>& shown, Table& 
   row.real("ci_low", result.interval.low).real("ci_high", result.interval.high);
   if (shows(Memory::two_phase)) real("predicted_error", result.predicted_error);
   real("overlap", result.overlap);
-  real("overlap_stderr", result.overlap_stderr);
+  const Interval overlaps = result.overlap_interval.value_or(Interval{no_real, no_real});
+  row.real("overlap_low", overlaps.low).real("overlap_high", overlaps.high);
   if (shows(Memory::hopfield)) {
     real("predicted_overlap", result.predicted_overlap);
     real("critical_load", result.critical_load);
@@ -133,11 +135,15 @@ Plot plot(const Arguments& arguments) {
   if (arguments.given("passes")) picture.x.emplace_back("passes");
   picture.layers = {
       {.style = Style::line, .y = "predicted_error", .label = "exact, first pass"},
-      {.style = Style::points, .y = "error", .low = "ci_low", .high = "ci_high", .label = "error"}};
+      {.style = Style::points, .y = "error", .low = "ci_low", .high = "ci_high", .label = "simulated"}};
   if (memories(arguments) == std::vector{Memory::hopfield}) {
-    picture.layers.push_back({.style = Style::line, .y = "predicted_overlap", .label = "predicted overlap"});
-    picture.layers.push_back({.style = Style::points, .y = "overlap", .label = "overlap"});
-    picture.y_label = "overlap; probability of inexact recall";
+    picture.layers = {{.style = Style::line, .y = "predicted_overlap", .label = "theory, large N"},
+                      {.style = Style::points,
+                       .y = "overlap",
+                       .low = "overlap_low",
+                       .high = "overlap_high",
+                       .label = "simulated"}};
+    picture.y_label = "final overlap with the trace";
   }
   return picture;
 }
@@ -148,8 +154,8 @@ std::vector<Option> options() {
   length.help = "components of each trace";
   Option traces = alpha_nodes_option();
   traces.help = "stored traces";
-  Option rule = rule_option("neuronal", {Rule::neuronal, Rule::winner, Rule::efficient});
-  rule.help = "two-phase: how the traces to evoke are chosen";
+  Option rule = finite_rule_option();
+  rule.help = "two-phase: the rule that evokes traces";
   return {
       {.name = "memory",
        .kind = Kind::words,

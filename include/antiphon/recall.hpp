@@ -52,8 +52,10 @@ struct RecallResult {
   Interval interval{};
   /// The mean share of right components less that of wrong ones. One that stays missing is neither.
   double overlap = 0;
-  std::optional<double> overlap_stderr{};  ///< from the spread between networks, if there are several
-  std::optional<Count> unsettled{};        ///< trials that ran out of passes, if more than one was allowed
+  /// Student's 95% interval from the spread between networks, if there are several. It is approximate, and
+  /// too narrow where the trials have missed a rare collapse.
+  std::optional<Interval> overlap_interval{};
+  std::optional<Count> unsettled{};  ///< trials that ran out of passes, if more than one was allowed
 
   /// Two-phase: the exact chance that the first pass does not evoke that trace alone, where one is known.
   std::optional<double> predicted_error{};

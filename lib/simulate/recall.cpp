@@ -1,5 +1,7 @@
 #include "antiphon/recall.hpp"
 
+#include <gsl/gsl_cdf.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -129,7 +131,7 @@ void run(const RecallTrials& memory, Count trials, Count per_network, const Coll
   }
 }
 
-/// The mean agreement of trials that come in groups, one for each network, with its standard error.
+/// The mean agreement of trials that come in groups, one for each network, with its margin of error.
 class Agreement {
  public:
   void add(double trials, double sum) {
@@ -145,10 +147,11 @@ class Agreement {
 
   double mean() const { return sum_ / trials_; }
 
-  double standard_error() const {
+  double margin() const {
     const double shift = excess_ / trials_;
     const double squares = excess_squared_ - shift * (2 * excess_by_trials_ - shift * trials_squared_);
-    return std::sqrt(std::max(squares, 0.0) * networks_ / (networks_ - 1)) / trials_;
+    const double standard_error = std::sqrt(std::max(squares, 0.0) * networks_ / (networks_ - 1)) / trials_;
+    return gsl_cdf_tdist_Pinv(0.975, std::min(networks_ - 1, 1e6)) * standard_error;
   }
 
  private:
@@ -192,7 +195,11 @@ RecallResult simulate_recall(const Channel& channel, const RecallSetting& settin
   result.interval = pooled_interval(counts);
   const auto N = static_cast<double>(setting.N);
   result.overlap = agreement.mean() / N;
-  if (counts.networks > 1) result.overlap_stderr = agreement.standard_error() / N;
+  if (counts.networks > 1) {
+    const double margin = agreement.margin() / N;
+    result.overlap_interval = {std::max(result.overlap - margin, -1.0),
+                               std::min(result.overlap + margin, 1.0)};
+  }
   if (result.setting.passes > 1) result.unsettled = unsettled;
   return result;
 }

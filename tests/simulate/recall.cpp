@@ -35,6 +35,8 @@ bool is_within_noise(const RecallResult& result, double truth) {
          4 * std::sqrt(truth * (1 - truth) / static_cast<double>(result.setting.trials));
 }
 
+bool covers(Interval interval, double value) { return interval.low <= value && value <= interval.high; }
+
 bool is_probability(double p) { return p >= 0 && p <= 1; }
 
 }  // namespace
@@ -154,7 +156,7 @@ TEST_CASE("scaling the values and the threshold together changes no recall") {
   CHECK(errors(0.1, 0.7) != errors(1, 8));
 }
 
-TEST_CASE("intervals and standard errors allow for shared networks") {
+TEST_CASE("intervals allow for shared networks") {
   RecallSetting setting{
       .memory = Memory::hopfield, .N = 60, .M = 9, .trials = 30'000, .trials_per_network = 1};
   const RecallResult truth = simulate_recall(bsc_channel(0), setting);
@@ -164,12 +166,11 @@ TEST_CASE("intervals and standard errors allow for shared networks") {
   int overlap_covered = 0;
   for (setting.seed = 1; setting.seed <= 100; ++setting.seed) {
     const RecallResult result = simulate_recall(bsc_channel(0), setting);
-    covered += result.interval.low <= truth.error && truth.error <= result.interval.high ? 1 : 0;
-    overlap_covered += std::abs(result.overlap - truth.overlap) < result.overlap_stderr.value() ? 1 : 0;
+    covered += covers(result.interval, truth.error);
+    overlap_covered += covers(result.overlap_interval.value(), truth.overlap);
   }
   CHECK(covered >= 90);
-  CHECK(overlap_covered >= 45);
-  CHECK(overlap_covered <= 80);
+  CHECK(overlap_covered >= 85);
 }
 
 TEST_CASE("recall does not depend on the number of threads") {
@@ -187,7 +188,7 @@ TEST_CASE("recall does not depend on the number of threads") {
     const RecallResult two = simulate_recall(bsc_channel(0.15), setting, {.threads = 2});
     CHECK(one.errors == two.errors);
     CHECK(one.overlap == two.overlap);
-    CHECK(one.overlap_stderr == two.overlap_stderr);
+    CHECK(one.overlap_interval.value().low == two.overlap_interval.value().low);
   }
 }
 
@@ -227,8 +228,7 @@ TEST_CASE("extreme arguments: the associative memories") {
                                 sometimes(pick(counts)),
                                 sometimes(pick(counts))};
     const RecallResult result = simulate_recall(pick(channels), setting);
-    return result.interval.low <= result.error && result.error <= result.interval.high &&
-           std::abs(result.overlap) <= 1;
+    return covers(result.interval, result.error) && std::abs(result.overlap) <= 1;
   };
   const auto two_phase = [&] {
     const TwoPhaseTest test{pick(rules), sometimes(pick(reals)), sometimes(pick(channels)), pick(counts)};
