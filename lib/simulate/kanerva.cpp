@@ -98,20 +98,33 @@ Kanerva::Counters Kanerva::write_tile(std::size_t tile) const {
   return counters;
 }
 
+void Kanerva::find_counters(std::size_t tile, const Spins& state, std::size_t cue,
+                            std::vector<Hit>& hits) const {
+  const Counters& counters = counters_[tile];
+  for_each_location(near(tile, state.positive.data()), [&](std::size_t i) {
+    const std::size_t depth = counters.starts[i + 1] - counters.starts[i];
+    if (depth == 0) return;
+    const Word* const planes = &counters.planes[counters.starts[i] * stride_];
+    for (std::size_t w = 0; w < depth * stride_; w += line_words) __builtin_prefetch(planes + w);
+    hits.push_back({cue, planes, depth});
+  });
+}
+
 std::vector<bool> Kanerva::read(std::span<Spins* const> states) const {
   Lines planes(states.size() * sum_depth_ * stride_);
   const auto sums = [&](std::size_t cue) {
     return Sliced{&planes[cue * sum_depth_ * stride_], sum_depth_, stride_};
   };
-  for (std::size_t tile = 0; tile < counters_.size(); ++tile) {
-    const Counters& counters = counters_[tile];
-    if (counters.writes == 0) continue;
-    for (std::size_t cue = 0; cue < states.size(); ++cue) {
-      for_each_location(near(tile, states[cue]->positive.data()), [&](std::size_t i) {
-        const std::size_t depth = counters.starts[i + 1] - counters.starts[i];
-        if (depth > 0) add_counts(sums(cue), &counters.planes[counters.starts[i] * stride_], depth);
-      });
+  // A tile's counters are fetched from memory while the next tile's addresses are compared.
+  std::vector<Hit> found;
+  std::vector<Hit> fetched;
+  for (std::size_t tile = 0; tile <= counters_.size(); ++tile) {
+    found.clear();
+    for (std::size_t cue = 0; cue < states.size() && tile < counters_.size(); ++cue) {
+      find_counters(tile, *states[cue], cue, found);
     }
+    for (const Hit& hit : fetched) add_counts(sums(hit.cue), hit.planes, hit.depth);
+    std::swap(found, fetched);
   }
   std::vector<bool> changed(states.size());
   for (std::size_t cue = 0; cue < states.size(); ++cue)

@@ -43,12 +43,20 @@ class Kanerva {
     Count writes = 0;
   };
 
+  /// The counters of one location that a cue reads.
+  struct Hit {
+    std::size_t cue;
+    const Word* planes;
+    std::size_t depth;
+  };
+
   /// The locations of a tile that are within the radius of a vector of ±1.
   Word near(std::size_t tile, const Word* positive) const;
 
   SignedBits as_vector(const Word* positive) const { return {positive, components_.data(), 1, stride_}; }
   const Word* trace(std::size_t j) const { return &trace_rows_[j * stride_]; }
   Counters write_tile(std::size_t tile) const;
+  void find_counters(std::size_t tile, const Spins& state, std::size_t cue, std::vector<Hit>& hits) const;
 
   /// Replaces each state by what is read at it, and says which of them changed.
   std::vector<bool> read(std::span<Spins* const> states) const;
