@@ -129,7 +129,8 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
 Plot plot(const Arguments& arguments) {
   Plot picture{.x = {"M", "N", "theta", "locations"},
                .series = {"memory", "rule"},
-               .y_label = "probability of inexact recall"};
+               .y_label = "probability of inexact recall",
+               .x_labels = {{"M", "stored traces M"}, {"N", "trace length N"}}};
   if (arguments.given("d")) picture.x.emplace_back("threshold");
   if (arguments.given("radius")) picture.x.emplace_back("radius");
   if (arguments.given("passes")) picture.x.emplace_back("passes");
