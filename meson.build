@@ -3,13 +3,15 @@ project(
   'cpp',
   version: '0.1.0',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'b_ndebug=if-release', 'warning_level=2'],
 )
 
 cpp = meson.get_compiler('cpp')
 if cpp.get_id() == 'gcc'
   # g++ 12 sees an overflow inside fmt 9's join that cannot happen.
   add_project_arguments('-Wno-stringop-overflow', language: 'cpp')
+  # With this analysis, g++ 12 can drop stores to a struct whose by-value copy a callee changes.
+  add_project_arguments(cpp.get_supported_arguments('-fno-ipa-modref'), language: 'cpp')
 endif
 fmt_dep = dependency('fmt')
 
