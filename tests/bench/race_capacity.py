@@ -1,5 +1,6 @@
 """The module against SciPy, NumPy and Numba: speed on seven workloads, and accuracy on the hard cases."""
 
+import csv
 import math
 import statistics
 from collections.abc import Iterator, Mapping
@@ -83,8 +84,31 @@ def speed_rows() -> Iterator[list[str]]:
     yield ["geometric mean", *[""] * (len(PEERS) + 1), f"{figure(statistics.geometric_mean(ratios))}×"]
 
 
+def relative_errors() -> Iterator[dict[str, float]]:
+    """Each contender's error under the efficient rule, on the reference cases that all of them can take."""
+    for case in csv.DictReader(REFERENCE.read_text().splitlines()):
+        spec = case["channel"]
+        s, load, exact = (float(case[column]) for column in ("s", "load", "efficient"))
+        mean = load if s == math.inf else s * load
+        rows = min(s, mean + 12 * math.sqrt(mean) + 60, antiphon.channel(spec).last_row or math.inf)
+        if rows <= MOST_ROWS and exact > 1e-100 and (s == math.inf or load < 1):
+            calls = contenders("efficient", spec, tabulate(spec, int(rows)), s)
+            yield {name: abs(call(np.array([load]))[0] / exact - 1) for name, call in calls.items()}
+
+
+def print_accuracy() -> None:
+    cases, rows = list(relative_errors()), []
+    for name in cases[0]:
+        errors = np.nan_to_num([case[name] for case in cases], nan=math.inf)
+        within = [str(np.sum(errors <= bound)) for bound in (1e-12, 1e-10, 1e-6)]
+        rows.append([name, *within, str(np.sum(errors > 0.1)), f"{errors.max():.0e}"])
+    header = ["contender", "within 1e-12", "within 1e-10", "within 1e-6", "no correct digit", "worst"]
+    print_table(f"Relative error on {len(cases)} hard cases", header, rows)
+
+
 def main() -> None:
     print_table("Time for one point", ["workload", *PEERS, "antiphon", "against the best"], speed_rows())
+    print_accuracy()
 
 
 if __name__ == "__main__":
