@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "numerics/binomial.hpp"
 #include "numerics/lattice.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/multinomial_tail.hpp"
@@ -28,9 +29,27 @@ std::optional<double> unit_of(const std::vector<Atom>& atoms, std::int64_t n) {
   return lattice_unit(values, 2 * static_cast<double>(n));
 }
 
-std::vector<Atom> in_units(std::vector<Atom> atoms, std::optional<double> unit) {
-  if (!unit) return atoms;
-  for (Atom& atom : atoms) atom.value = std::round(atom.value / *unit);
+/// When the sum is a comb of narrow peaks at whole numbers, a tail depends only on how many widths the
+/// threshold is from the nearest. This is how much wider they can be made, to save harmonics, and still not
+/// touch.
+double widening_of(const std::vector<Atom>& atoms, std::int64_t n) {
+  double variance = 0;
+  double blurred = 0;
+  for (const Atom& atom : atoms) {
+    if (atom.value != std::floor(atom.value)) return 1;
+    variance = std::max(variance, atom.variance);
+    if (atom.variance > 0) blurred += atom.mass;
+  }
+  if (variance == 0) return 1;
+  const auto most_blurred = static_cast<double>(binomial_window(n, std::min(blurred, 1.0), 700).last + 1);
+  return std::max(1 / (80 * std::sqrt(most_blurred * variance)), 1.0);
+}
+
+std::vector<Atom> rescaled(std::vector<Atom> atoms, std::optional<double> unit, double widening) {
+  for (Atom& atom : atoms) {
+    if (unit) atom.value = std::round(atom.value / *unit);
+    atom.variance *= widening * widening;
+  }
   return atoms;
 }
 
@@ -141,11 +160,17 @@ std::optional<Tails> enumerate(const IidSum& sum, double level, double t, const 
 }  // namespace
 
 SumTails::SumTails(const std::vector<Atom>& atoms, std::int64_t n)
-    : unit_(unit_of(atoms, n)), sum_(in_units(atoms, unit_), n) {}
+    : unit_(unit_of(atoms, n)),
+      widening_(widening_of(atoms, n)),
+      sum_(rescaled(atoms, unit_, widening_), n) {}
 
 /// The threshold from the sum's origin, moved off any value that rounding could put on either side of it.
 double SumTails::level_of(double threshold) const {
   if (unit_) return lattice_ceiling(threshold, *unit_) - 0.5 - sum_.origin();
+  if (widening_ > 1) {
+    const double peak = std::round(threshold);
+    return peak - sum_.origin() + std::clamp((threshold - peak) * widening_, -0.5, 0.5);
+  }
   return threshold - (sum_.blurred() ? 0 : 1e-12 * std::abs(threshold)) - sum_.origin();
 }
 
@@ -163,8 +188,9 @@ Tails SumTails::at(double threshold, Effort effort) const {
   } else {
     const Edge end = edge(sum_, side);
     if (above ? level > end.value : -level >= end.value) return complete(sum_, level, impossible, above);
-    // No tilt reaches the edge itself, so move to the middle of the last gap.
-    if (side * level > end.value - end.gap / 2) centre = side * (end.value - end.gap / 2);
+    // No tilt reaches the edge itself, so move to the middle of the last gap. On a lattice it is off the
+    // edge.
+    if (!unit_ && side * level > end.value - end.gap / 2) centre = side * (end.value - end.gap / 2);
   }
 
   const TiltedSum tilt = saddle(sum_, centre, side, std::max(plain.spread, 1e-9 * std::abs(centre)));

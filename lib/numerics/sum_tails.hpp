@@ -40,6 +40,7 @@ class SumTails {
   double level_of(double threshold) const;
 
   std::optional<double> unit_;
+  double widening_;
   IidSum sum_;
 };
 
