@@ -38,6 +38,10 @@ class BitMatrix {
   /// Word w of the row is `band_rows`·w words further on.
   const Word* row_start(Count row) const { return words_.get() + offset(row); }
 
+  void set(Count row, Count column) {
+    words_[offset(row) + static_cast<std::size_t>(column) / 64 * band_rows] |= Word{1} << (column & 63);
+  }
+
   BitRow row(Count row) const;
   void set_row(Count row, std::span<const Word> bits);
 

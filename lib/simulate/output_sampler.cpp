@@ -27,16 +27,18 @@ constexpr double impossible = -std::numeric_limits<double>::infinity();
 }  // namespace
 
 OutputSampler::OutputSampler(Channel channel, Count max_input)
-    : channel_(std::move(channel)), rows_(channel_.state().shape().rows.clamp(Range{0, max_input})) {
+    : channel_(std::move(channel)),
+      kind_(channel_.state().shape().kind),
+      rows_(channel_.state().shape().rows.clamp(Range{0, max_input})) {
   const ChannelState& state = channel_.state();
   state.require_rows_up_to(max_input);
-  const RowKind kind = state.shape().kind;
-  if (kind == RowKind::poisson) {
+  if (kind_ == RowKind::poisson) {
+    has_whole_values_ = true;
     const double mean =
         std::max(state.model()->mean(rows_.first).value_or(0), state.model()->mean(rows_.last).value_or(0));
     require_within_limit("the largest mean output of a simulated channel", mean, largest_poisson_mean);
     if (static_cast<double>(rows_.size()) * (50 + 30 * std::sqrt(mean)) <= most_poisson_cells) read_rows();
-  } else if (kind != RowKind::normal) {
+  } else if (kind_ != RowKind::normal) {
     read_rows();
     choose_scale();
   }
@@ -67,6 +69,7 @@ void OutputSampler::choose_scale() {
     const auto is_whole = [&](double y) { return std::round(y * power) / power == y; };
     if (!std::all_of(scaled_values_.begin(), scaled_values_.end(), is_whole)) continue;
     scale_ = power;
+    has_whole_values_ = !scaled_values_.empty();
     for (double& y : scaled_values_) y = std::round(y * power);
     return;
   }
@@ -78,7 +81,7 @@ double OutputSampler::draw(Count u, Random& random) const {
     return static_cast<double>(tables_.draw(static_cast<std::size_t>(u - rows_.first), random));
   const ChannelState& state = channel_.state();
   const double mean = state.model()->mean(u).value_or(0);
-  if (state.shape().kind == RowKind::normal) return mean + state.shape().sigma * draw_normal(random);
+  if (kind_ == RowKind::normal) return mean + state.shape().sigma * draw_normal(random);
   return static_cast<double>(draw_poisson(mean, random));
 }
 
@@ -90,26 +93,22 @@ std::vector<double> OutputSampler::draw(std::span<const Count> inputs, Random& r
 
 double OutputSampler::value(double outcome) const { return scaled_value(outcome) / scale_; }
 
-double OutputSampler::scaled_value(double outcome) const {
-  if (!scaled_values_.empty()) return scaled_values_[static_cast<std::size_t>(outcome)];
-  const RowKind kind = channel_.state().shape().kind;
-  if (kind == RowKind::poisson || kind == RowKind::normal) return outcome;
+double OutputSampler::unlisted_value(double outcome) const {
   return channel_.state().value(static_cast<Count>(outcome), depth);
 }
 
 double OutputSampler::log_likelihood(double outcome, Count u) const {
   u = rows_.clamp(u);
   const ChannelState& state = channel_.state();
-  const RowKind kind = state.shape().kind;
-  if (kind == RowKind::normal || kind == RowKind::poisson) {
+  if (kind_ == RowKind::normal || kind_ == RowKind::poisson) {
     const double mean = state.model()->mean(u).value_or(0);
-    if (kind == RowKind::poisson) return mean == 0 && outcome > 0 ? impossible : -deviance(outcome, mean);
+    if (kind_ == RowKind::poisson) return mean == 0 && outcome > 0 ? impossible : -deviance(outcome, mean);
     // Against the row of mean 0, so that a large σ does not drown the differences between rows.
     return mean * (outcome - mean / 2) / (state.shape().sigma * state.shape().sigma);
   }
-  const Row& row = listed_[static_cast<std::size_t>(u - rows_.first)];
-  const Count cell = static_cast<Count>(outcome) - row.first;
-  return cell >= 0 && cell < std::ssize(row.p) ? std::log(row.p[static_cast<std::size_t>(cell)]) : impossible;
+  const auto& [first, p] = row(u);
+  const Count cell = static_cast<Count>(outcome) - first;
+  return cell >= 0 && cell < std::ssize(p) ? std::log(p[static_cast<std::size_t>(cell)]) : impossible;
 }
 
 void OutputSampler::draw_bits(const BitMatrix& links, std::span<const Count> excited, Random& random,

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "antiphon/channel.hpp"
+#include "channel/model.hpp"
 #include "numerics/alias.hpp"
 #include "numerics/bernoulli.hpp"
 #include "numerics/range.hpp"
@@ -25,6 +26,18 @@ class OutputSampler {
   /// The inputs up to `max_input` that have rows of their own; the others have the row of the nearer end.
   Range rows() const { return rows_; }
 
+  /// The probabilities of the outcomes from `first` on.
+  struct Row {
+    Count first;
+    std::vector<double> p;
+  };
+
+  /// Whether `row` may be called, and whether outcomes are normal.
+  bool is_listed() const { return !listed_.empty(); }
+  bool is_normal() const { return kind_ == RowKind::normal; }
+
+  const Row& row(Count u) const { return listed_[static_cast<std::size_t>(rows_.clamp(u) - rows_.first)]; }
+
   double draw(Count u, Random& random) const;
 
   /// One outcome for each input.
@@ -34,7 +47,13 @@ class OutputSampler {
   double value(double outcome) const;
 
   /// y times `scale()`.
-  double scaled_value(double outcome) const;
+  double scaled_value(double outcome) const {
+    if (!scaled_values_.empty()) return scaled_values_[static_cast<std::size_t>(static_cast<Count>(outcome))];
+    return kind_ == RowKind::poisson || kind_ == RowKind::normal ? outcome : unlisted_value(outcome);
+  }
+
+  /// Whether every scaled value is known to be a whole number.
+  bool has_whole_values() const { return has_whole_values_; }
 
   /// A power of ten that makes whole numbers of values such as 0.1, so that their sums and ties are exact.
   double scale() const { return scale_; }
@@ -50,21 +69,19 @@ class OutputSampler {
                  std::span<Word> outcomes) const;
 
  private:
-  struct Row {
-    Count first;
-    std::vector<double> p;
-  };
-
   void read_rows();
   void choose_scale();
+  double unlisted_value(double outcome) const;
 
   Channel channel_;
+  RowKind kind_;
   Range rows_;
   std::vector<Row> listed_;
   AliasTables tables_;
   std::vector<BernoulliBits> firing_;
   std::vector<double> scaled_values_;
   double scale_ = 1;
+  bool has_whole_values_ = false;
 };
 
 }  // namespace antiphon::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "antiphon/error.hpp"
+#include "antiphon/simulate.hpp"
+#include "simulate/evidence.hpp"
+
+/// What a check holds runs against. Budgets are in the seconds of `trial_seconds`, never of a clock, so that
+/// findings are the same on every machine.
+namespace antiphon::detail {
+
+/// The theory's bounds for each setting, or 0 and 1 where it is past the theory's limits.
+std::vector<Bracket> bounds(const Channel& channel, std::span<const Setting> settings,
+                            const Execution& execution);
+
+/// Our own trials on fresh networks at each threshold: as many as are wanted and fit the budget. Empty if
+/// that is hardly any.
+std::vector<ErrorCount> own_trials(const Channel& channel, const Setting& setting,
+                                   std::span<const double> thresholds, double wanted, double budget,
+                                   const Execution& execution);
+
+/// The counts of each of up to `wanted` networks with `trials` trials each, as many as fit the budget.
+std::vector<ErrorCount> own_networks(const Channel& channel, const Setting& setting, Count wanted,
+                                     Count trials, double budget, const Execution& execution);
+
+/// The part of the bounds that the count leaves open, with this chance of missing the truth on either side.
+Bracket narrowed(Bracket bounds, const ErrorCount& count, double tail);
+
+}  // namespace antiphon::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "antiphon/check.hpp"
+#include "simulate/evidence.hpp"
+
+namespace antiphon::detail {
+
+/// How trials used networks.
+enum class Design {
+  fresh,       ///< one for each trial
+  by_network,  ///< reused, and counted apart
+  pooled,      ///< reused, and counted together
+  own_matrix,
+};
+
+/// The runs of one setting and design, added up.
+struct Sample {
+  Channel channel;
+  /// Equal for samples whose settings differ in their thresholds alone.
+  std::size_t family;
+  Design design;
+  NetworkCounts counts{};
+  /// See `NetworkCounts::inflation`.
+  double inflation = 1;
+  Finding finding{};
+
+  const Setting& setting() const { return finding.total.setting; }
+  double rate() const { return static_cast<double>(counts.errors) / static_cast<double>(counts.trials); }
+
+  /// Whether it can be held against the average network.
+  bool is_testable() const {
+    return counts.trials > 0 &&
+           (design == Design::fresh || (design == Design::by_network && counts.networks > 1));
+  }
+
+  /// The two-sided p-value of its errors, or of another share of errors in the same trials, under the
+  /// likeliest error probability in the bracket.
+  double p_value(Bracket expected) const { return p_value(expected, rate()); }
+  double p_value(Bracket expected, double share) const;
+
+  /// Whether twice or half of any error probability in the bracket would give a p-value within `level`.
+  bool sees_factor_of_two(Bracket expected, double level) const;
+
+  /// The standard deviation of `rate` at error probability p.
+  double deviation(double p) const;
+};
+
+void require_valid(const Run& run, const Channel& channel);
+
+/// Adds up the runs, counting no seeded trial twice.
+std::vector<Sample> gather(std::span<const Run> runs);
+
+}  // namespace antiphon::detail

@@ -1,0 +1,192 @@
+#include "simulate/trial_batch.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simulate/trial_batch.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Slice = TrialBatch::Slice;
+constexpr std::size_t slice_words = TrialBatch::capacity / 64;
+using Tag = hn::CappedTag<Word, slice_words>;
+using Bits = hn::Vec<Tag>;
+
+/// Links are added this many at a time.
+constexpr std::size_t group = 16;
+
+/// Transposes the square of 64 × 64 bits that each word position holds in 64 slices.
+template <int half = 32>
+HWY_INLINE void transpose(Slice* square) {
+  const Bits low_halves = hn::Set(Tag(), ~Word{0} / ((Word{1} << half) + 1));
+  for (int i = 0; i < 64; i = (i + half + 1) & ~half) {
+    for (std::size_t lane = 0; lane < slice_words; lane += hn::Lanes(Tag())) {
+      const Bits upper = hn::Load(Tag(), square[i].words + lane);
+      const Bits lower = hn::Load(Tag(), square[i + half].words + lane);
+      const Bits swap = (hn::ShiftRight<half>(upper) ^ lower) & low_halves;
+      hn::Store(upper ^ hn::ShiftLeft<half>(swap), Tag(), square[i].words + lane);
+      hn::Store(lower ^ swap, Tag(), square[i + half].words + lane);
+    }
+  }
+  if constexpr (half > 1) transpose<half / 2>(square);
+}
+
+/// Lists the words at which the slices of a row's links start, and returns their number.
+HWY_INLINE std::size_t list_links(const BitMatrix& links, Count row, std::uint32_t* places) {
+  std::size_t count = 0;
+  const Word* const start = links.row_start(row);
+  for (std::size_t w = 0, words = links.row_words(); w < words; ++w) {
+    Word word = start[w * BitMatrix::band_rows];
+    const auto base = static_cast<std::uint32_t>(64 * w * slice_words);
+#if HWY_TARGET <= HWY_AVX3
+    const hn::ScalableTag<std::uint32_t> tag;
+    auto all = hn::Set(tag, base) + hn::ShiftLeft<std::countr_zero(slice_words)>(hn::Iota(tag, 0));
+    for (int part = 0; part < 4; ++part, word >>= 16) {
+      const auto mask = hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&word));
+      hn::StoreU(hn::Compress(all, mask), tag, places + count);
+      count += hn::CountTrue(tag, mask);
+      all = all + hn::Set(tag, 16 * slice_words);
+    }
+#else
+    for (; word != 0; word &= word - 1) places[count++] = base + std::countr_zero(word) * slice_words;
+#endif
+  }
+  return count;
+}
+
+/// Adds 2^level slices to the counters `digits[0 … level − 1]` with full adders, and returns the carry.
+template <int level>
+HWY_INLINE Bits add_slices(const Word* outputs, const std::uint32_t* places, Bits* digits) {
+  if constexpr (level == 0) {
+    return hn::Load(Tag(), outputs + *places);
+  } else {
+    const Bits a = add_slices<level - 1>(outputs, places, digits);
+    const Bits b = add_slices<level - 1>(outputs, places + (1 << (level - 1)), digits);
+    const Bits before = digits[level - 1];
+    digits[level - 1] = hn::Xor3(before, a, b);
+    return hn::IfVecThenElse(before ^ a, b, a);
+  }
+}
+
+/// Writes the binary digits of each trial's sum over the listed links, whose number is a multiple of `group`.
+HWY_INLINE void sum_links(const Word* outputs, const std::uint32_t* places, std::size_t count,
+                          std::span<Slice> sum) {
+  constexpr int low = std::countr_zero(group);
+  std::fill(sum.begin() + low, sum.end(), Slice{});
+  const std::size_t digits = low + std::bit_width(count / group);
+  for (std::size_t lane = 0; lane < slice_words; lane += hn::Lanes(Tag())) {
+    Bits low_digits[low] = {hn::Zero(Tag()), hn::Zero(Tag()), hn::Zero(Tag()), hn::Zero(Tag())};
+    for (std::size_t i = 0; i < count; i += group) {
+      Bits carry = add_slices<low>(outputs + lane, places + i, low_digits);
+      for (std::size_t d = low; d < digits; ++d) {
+        const Bits before = hn::Load(Tag(), sum[d].words + lane);
+        hn::Store(before ^ carry, Tag(), sum[d].words + lane);
+        carry = before & carry;
+      }
+    }
+    for (int d = 0; d < low; ++d) hn::Store(low_digits[d], Tag(), sum[d].words + lane);
+  }
+}
+
+/// In the trials that `among` marks, replaces `record` by `sum` if that is greater, or less if `least`.
+template <bool least>
+HWY_INLINE void keep_extreme(std::span<const Slice> sum, const Slice& among, std::span<Slice> record) {
+  for (std::size_t lane = 0; lane < slice_words; lane += hn::Lanes(Tag())) {
+    Bits better = hn::Zero(Tag());
+    for (std::size_t d = 0; d < sum.size(); ++d) {
+      const Bits fresh = hn::Load(Tag(), sum[d].words + lane);
+      const Bits kept = hn::Load(Tag(), record[d].words + lane);
+      better = hn::IfVecThenElse(fresh ^ kept, least ? kept : fresh, better);
+    }
+    const Bits marked = hn::Load(Tag(), among.words + lane);
+    better = least ? better & marked : hn::AndNot(marked, better);
+    for (std::size_t d = 0; d < sum.size(); ++d) {
+      Word* const kept = record[d].words + lane;
+      hn::Store(hn::IfVecThenElse(better, hn::Load(Tag(), sum[d].words + lane), hn::Load(Tag(), kept)), Tag(),
+                kept);
+    }
+  }
+}
+
+/// `outputs` ends with one slice of zeros, which pads the lists of links.
+void find_extremes(const BitMatrix& links, std::span<Slice> outputs, const std::int32_t* first_excitation,
+                   const TrialBatch::Excitation* excitations, std::span<Slice> weakest,
+                   std::span<Slice> strongest) {
+  for (std::size_t w = 0; w < links.row_words(); ++w) transpose(&outputs[64 * w]);
+  const auto zeros = static_cast<std::uint32_t>((outputs.size() - 1) * slice_words);
+  std::vector<std::uint32_t> places(outputs.size() + 2 * group);
+  std::vector<Slice> sum(weakest.size());
+  for (Count row = 0; row < links.rows(); ++row) {
+    const std::size_t count = list_links(links, row, places.data());
+    std::fill_n(&places[count], group, zeros);
+    sum_links(reinterpret_cast<const Word*>(outputs.data()), places.data(),
+              (count + group - 1) / group * group, sum);
+    Slice excited{};
+    for (std::int32_t i = first_excitation[row]; i >= 0; i = excitations[i].next) {
+      excited.words[excitations[i].trial % slice_words] |= Word{1} << excitations[i].trial / slice_words;
+    }
+    keep_extreme<false>(sum, excited, strongest);
+    if (first_excitation[row] >= 0) keep_extreme<true>(sum, excited, weakest);
+  }
+}
+
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace antiphon::detail {
+namespace {
+
+HWY_EXPORT(find_extremes);
+
+constexpr std::size_t slice_words = TrialBatch::capacity / 64;
+
+double read_number(std::span<const TrialBatch::Slice> digits, std::size_t trial) {
+  Word number = 0;
+  for (std::size_t d = 0; d < digits.size(); ++d)
+    number |= (digits[d].words[trial % slice_words] >> trial / slice_words & 1) << d;
+  return static_cast<double>(number);
+}
+
+}  // namespace
+
+TrialBatch::TrialBatch(const BitMatrix& links)
+    : links_(links),
+      outputs_(64 * links.row_words() + 1),
+      first_excitation_(static_cast<std::size_t>(links.rows()), -1) {}
+
+void TrialBatch::add(std::span<const Count> excited, std::span<const Word> outputs) {
+  for (std::size_t w = 0; w < outputs.size(); ++w)
+    outputs_[64 * w + size_ / slice_words].words[size_ % slice_words] = outputs[w];
+  for (const Count j : excited) {
+    std::int32_t& first = first_excitation_[static_cast<std::size_t>(j)];
+    excitations_.push_back({static_cast<std::uint32_t>(size_), first});
+    first = static_cast<std::int32_t>(excitations_.size() - 1);
+  }
+  ++size_;
+}
+
+std::vector<Extremes> TrialBatch::finish() {
+  const std::size_t digits = std::bit_width(outputs_.size());
+  Slice ones{};
+  std::fill(std::begin(ones.words), std::end(ones.words), ~Word{0});
+  std::vector<Slice> weakest(digits, ones);
+  std::vector<Slice> strongest(digits);
+  HWY_DYNAMIC_DISPATCH(find_extremes)(links_, outputs_, first_excitation_.data(), excitations_.data(),
+                                      weakest, strongest);
+  std::vector<Extremes> extremes(size_);
+  for (std::size_t t = 0; t < size_; ++t) extremes[t] = {read_number(weakest, t), read_number(strongest, t)};
+  size_ = 0;
+  excitations_.clear();
+  std::fill(first_excitation_.begin(), first_excitation_.end(), -1);
+  return extremes;
+}
+
+}  // namespace antiphon::detail
+#endif
