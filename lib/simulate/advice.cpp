@@ -41,7 +41,8 @@ std::string why_untestable(const Sample& sample) {
   if (sample.counts.trials == 0) return "no trials";
   if (sample.design == Design::own_matrix)
     return "the theory is for the average random network, not for a given matrix";
-  if (sample.design == Design::pooled)
+  const Run& run = sample.finding.total;
+  if (sample.design == Design::pooled && run.trials > run.trials_per_network)
     return "counts pooled over reused networks hide their spread; give a row for each network "
            "(--each-network)";
   return "one network alone can lie far from the average network; use many, or a fresh one for each trial";

@@ -39,7 +39,7 @@ class RivalSearch {
     for (const Response& step : steps) {
       const Tilt& tilt = tilts_.emplace_back(step.groups, theta, rarity);
       highest = std::max(highest, tilt.top() - step.bar);
-      floor_ = std::max(floor_, tilt.score_at(-log_steps_) - step.bar);
+      floor_ = std::max(floor_, tilt.score_at(log_highest_mark(step) - log_steps_) - step.bar);
     }
     levels_ = levels.first(count_up_to(highest));
   }
@@ -50,6 +50,18 @@ class RivalSearch {
   }
 
  private:
+  /// Where θ is so near 0 or 1 that hardly any rival beats the commonest score, no real one would end the
+  /// scan of the marks. The floor is then raised to keep it short.
+  double log_highest_mark(const Response& step) const {
+    double gainful = 0;
+    for (const Group& group : step.groups) {
+      if (theta_ < 0.5 ? group.weight > 0 : group.weight < 0) gainful += static_cast<double>(group.size);
+    }
+    const auto rivals = static_cast<double>(rivals_);
+    if (rivals * gainful * std::min(theta_, 1 - theta_) > 100) return 0;
+    return std::min(0.0, std::log(2000 / rivals) + log_steps_);
+  }
+
   bool settled() const { return reached_ == levels_.size(); }
 
   std::size_t count_up_to(double height) const {
@@ -109,7 +121,7 @@ class RivalSearch {
   /// Draws a rival's links with a chance for each group of the step, and returns its score in that step.
   double draw(std::size_t index, const std::vector<Chance>& chances) {
     const Response& step = steps_[index];
-    drawn_groups_ += static_cast<double>(1 + std::max(step.groups.size(), step.group_of.size()));
+    drawn_groups_ += static_cast<double>(100 + std::max(step.groups.size(), step.group_of.size()));
     if (drawn_groups_ > most_drawn_groups)
       throw NotConverged("the search for the highest unexcited node did not end");
     if (steps_.size() > 1) {

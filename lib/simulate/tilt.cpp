@@ -39,7 +39,8 @@ Tilt::Tilt(std::span<const Group> groups, double theta, double rarity) {
   if (target <= least || !(at.variance > 0)) return;
   double low = 0;
   double high = infinity;
-  for (int round = 0; round < 200; ++round) {
+  // A few rounds are usual, but t at most doubles in each, and weights can differ by a factor of 1e200.
+  for (int round = 0; round < 1000; ++round) {
     const double root = std::sqrt(2 * std::max(at.divergence - least, 0.0));
     const double slope = t_ > 0 ? t_ * at.variance / root : std::sqrt(at.variance);
     double t = std::min(t_ + (std::sqrt(2 * (target - least)) - root) / slope, 2 * t_ + 4 / heaviest);

@@ -21,6 +21,9 @@ using Bits = hn::Vec<Tag>;
 /// Links are added this many at a time.
 constexpr std::size_t group = 16;
 
+/// Bit by bit, which Highway's IfVecThenElse is only on some targets.
+HWY_INLINE Bits select(Bits mask, Bits yes, Bits no) { return no ^ (mask & (yes ^ no)); }
+
 /// Transposes the square of 64 × 64 bits that each word position holds in 64 slices.
 template <int half = 32>
 HWY_INLINE void transpose(Slice* square) {
@@ -70,7 +73,7 @@ HWY_INLINE Bits add_slices(const Word* outputs, const std::uint32_t* places, Bit
     const Bits b = add_slices<level - 1>(outputs, places + (1 << (level - 1)), digits);
     const Bits before = digits[level - 1];
     digits[level - 1] = hn::Xor3(before, a, b);
-    return hn::IfVecThenElse(before ^ a, b, a);
+    return select(before ^ a, b, a);
   }
 }
 
@@ -102,14 +105,13 @@ HWY_INLINE void keep_extreme(std::span<const Slice> sum, const Slice& among, std
     for (std::size_t d = 0; d < sum.size(); ++d) {
       const Bits fresh = hn::Load(Tag(), sum[d].words + lane);
       const Bits kept = hn::Load(Tag(), record[d].words + lane);
-      better = hn::IfVecThenElse(fresh ^ kept, least ? kept : fresh, better);
+      better = select(fresh ^ kept, least ? kept : fresh, better);
     }
     const Bits marked = hn::Load(Tag(), among.words + lane);
     better = least ? better & marked : hn::AndNot(marked, better);
     for (std::size_t d = 0; d < sum.size(); ++d) {
       Word* const kept = record[d].words + lane;
-      hn::Store(hn::IfVecThenElse(better, hn::Load(Tag(), sum[d].words + lane), hn::Load(Tag(), kept)), Tag(),
-                kept);
+      hn::Store(select(better, hn::Load(Tag(), sum[d].words + lane), hn::Load(Tag(), kept)), Tag(), kept);
     }
   }
 }
