@@ -1,10 +1,10 @@
 #include "antiphon/simulate.hpp"
 
-#include <array>
 #include <optional>
 #include <ostream>
 #include <streambuf>
 
+#include "antiphon/error.hpp"
 #include "antiphon/text.hpp"
 #include "commands/command.hpp"
 #include "commands/framework/destination.hpp"
@@ -104,5 +104,133 @@ void check_matrix_destination(const Arguments& arguments) {
   Destination::check(path);
 }
 
+void write_rows(const LabelledChannel& channel, Setting setting, const std::vector<ErrorCount>& counts,
+                const std::vector<ErrorProbability>& theory, const Arguments& arguments,
+                const Experiment& experiment, Output& output) {
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const ErrorCount& count = counts[i];
+    setting.threshold = count.threshold;
+    Table& row = add_setting(output.row(channel), setting);
+    row.text("matrix", arguments.has("matrix") ? arguments.text("matrix") : "")
+        .integer("trials_per_network", experiment.trials_per_network)
+        .integer("seed", static_cast<Count>(experiment.seed))
+        .text("method", count.literal ? "literal" : "in-law");
+    if (count.network) row.integer("network", *count.network);
+    row.integer("first_trial", count.first_trial)
+        .integer("trials", count.trials)
+        .integer("errors", count.errors);
+    row.real("error", count.error()).real("ci_low", count.interval.low).real("ci_high", count.interval.high);
+    if (theory.empty()) continue;
+    const Bracket& expected = theory[i * theory.size() / counts.size()].error;
+    row.real("expected_lower", expected.lower).real("expected_upper", expected.upper);
+  }
+}
+
+void run_sweep(const LabelledChannel& channel, const std::vector<Setting>& sweep, const Arguments& arguments,
+               const Experiment& experiment, const Execution& execution, Output& output) {
+  std::vector<ErrorProbability> theory;
+  if (arguments.flag("theory")) theory = error_probability(channel.channel, sweep, part_of(execution, 0, 0));
+  const std::span<const double> thresholds =
+      sweep.front().threshold ? arguments.reals("d") : std::span<const double>();
+  const auto write = [&](const std::vector<ErrorCount>& counts) {
+    write_rows(channel, sweep.front(), counts, theory, arguments, experiment, output);
+  };
+  try {
+    write(simulate(channel.channel, sweep.front(), thresholds, experiment, execution));
+  } catch (const SimulationInterrupted& stop) {
+    write(stop.finished());
+    throw;
+  }
+}
+
+void run(const Arguments& given, const Execution& execution, Output& output) {
+  const Execution setup = part_of(execution, 0, 0);
+  const Experiment experiment = read_experiment(given, setup);
+  const Arguments arguments = with_sizes(given, experiment.network);
+  const Sweeps sweeps(arguments);
+  const Channels channels(arguments, setup);
+  if (arguments.has("save-matrix")) check_matrix_destination(arguments);
+  check_rows(static_cast<double>(channels.size()) * static_cast<double>(sweeps.settings()));
+  // A setting that is too large is refused before the first trial of any other.
+  if (channels.size() * sweeps.size() > 1) {
+    const auto refuse_early = [&](const Execution&, const LabelledChannel& channel,
+                                  const std::vector<Setting>& sweep) {
+      trial_seconds(channel.channel, sweep.front(), experiment);
+    };
+    for_each_combination(setup, refuse_early, channels, sweeps);
+  }
+  try {
+    const auto visit = [&](const Execution& part, const LabelledChannel& channel,
+                           const std::vector<Setting>& sweep) {
+      run_sweep(channel, sweep, arguments, experiment, part, output);
+    };
+    for_each_combination(execution, visit, channels, sweeps);
+    if (!arguments.has("save-matrix")) return;
+    const Network network = Network::random(arguments.integer("M"), arguments.integer("N"),
+                                            arguments.real("theta"), experiment.seed);
+    save_matrix(arguments.text("save-matrix"), network, part_of(execution, 1, 1));
+    if (experiment.trials_per_network < experiment.trials)
+      output.note("the saved matrix is network 0, the first of several");
+  } catch (const Interrupted&) {
+    output.outcome = Outcome::interrupted;
+  }
+}
+
+Plot plot(const Arguments& arguments) {
+  Plot picture{
+      .x = setting_axes(arguments),
+      .series = {"rule"},
+      .layers =
+          {{.style = Style::band, .low = "expected_lower", .high = "expected_upper", .label = "theory"},
+           {.style = Style::points, .y = "error", .low = "ci_low", .high = "ci_high", .label = "simulated"}},
+      .y_label = "error probability",
+      .log_y = true};
+  if (arguments.flag("each-network")) picture.x.emplace_back("network");
+  return picture;
+}
+
+std::vector<Option> options() {
+  std::vector<Option> all = with_setting_options({
+      {.name = "trials",
+       .kind = Kind::integer,
+       .help = "the number of trials, of all the shards together",
+       .fallback = "10000"},
+      {.name = "seed", .kind = Kind::integer, .help = "the same seed gives the same counts", .fallback = "1"},
+      {.name = "literal", .help = "build every network and follow the paper step by step"},
+      {.name = "trials-per-network",
+       .kind = Kind::integer,
+       .help = "reuse each network for this many trials",
+       .fallback = "1"},
+      {.name = "each-network", .help = "print a row for each network"},
+      {.name = "matrix",
+       .kind = Kind::text,
+       .help = "run on these 0/1 links, a row for each α-node; it gives -M, -N and --theta",
+       .placeholder = "FILE"},
+      {.name = "save-matrix",
+       .kind = Kind::text,
+       .help = "run on one random network and write its links",
+       .placeholder = "FILE"},
+      {.name = "shard",
+       .kind = Kind::text,
+       .help = "run only part I of K of the trials, with I from 1",
+       .fallback = "1/1",
+       .placeholder = "I/K"},
+      {.name = "theory", .help = "add the theory's bounds for the average network"},
+  });
+  for (Option& option : all) option.required = option.required && option.letter == "s";
+  return with_channel_options(all);
+}
+
 }  // namespace
+
+Command simulate_command() {
+  return {.name = "simulate",
+          .summary = "count errors in random trials of a finite network",
+          .example =
+              "antiphon simulate -c or:p0=0.05,p1=0.9 -N 2000 -M 5000 -s 5 --theta 0.1 -d 118 --trials 1e6",
+          .options = options(),
+          .run = run,
+          .plot = plot};
+}
+
 }  // namespace antiphon::commands

@@ -13,6 +13,7 @@
 #include "antiphon/error.hpp"
 #include "antiphon/execution.hpp"
 #include "antiphon/export.hpp"
+#include "antiphon/interval.hpp"
 #include "antiphon/setting.hpp"
 
 /// Tests the results of any simulator against the theory: an extension of the paper.
@@ -60,6 +61,8 @@ struct Finding {
   Count networks = 0;
   /// Trials that were left out because they had already been counted.
   Count repeated_trials = 0;
+  /// As `ErrorCount::interval`; empty for counts pooled over reused networks.
+  std::optional<Interval> interval{};
   /// The error of the average network: the bounds of `error_probability`, or, if `simulated_trials` is not 0,
   /// a confidence interval from that many trials within them. The p-value allows for its chance of missing.
   Bracket expected{};

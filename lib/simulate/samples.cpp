@@ -90,6 +90,12 @@ void add_up(std::vector<const Run*>& runs, Sample& sample) {
   sample.finding.repeated_trials = all_trials - sample.counts.trials;
   sample.finding.total.trials = sample.counts.trials;
   sample.finding.total.errors = sample.counts.errors;
+  if (sample.design != Design::pooled) {
+    const NetworkCounts& counts = sample.counts;
+    sample.finding.interval = sample.design == Design::by_network
+                                  ? pooled_interval(counts)
+                                  : exact_interval(counts.errors, counts.trials);
+  }
   if (sample.design != Design::by_network || networks.empty()) return;
   sample.finding.networks = sample.counts.networks;
   sample.inflation = sample.counts.inflation();

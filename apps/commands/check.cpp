@@ -1,0 +1,133 @@
+#include "antiphon/check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "commands/command.hpp"
+#include "commands/framework/file.hpp"
+#include "commands/setting_options.hpp"
+
+namespace antiphon::commands {
+namespace {
+
+RunDefaults read_defaults(const Arguments& arguments, const Execution& execution) {
+  if (rules(arguments).size() > 1) refuse("check takes one --rule, since the trials were run under one");
+  RunDefaults defaults{.rule = rules(arguments).front(), .saturate = arguments.flag("saturate")};
+  if (arguments.has("channel")) {
+    Channels(arguments, execution).for_each([&](const LabelledChannel& given) {
+      defaults.channels.push_back(given.channel);
+    });
+  } else if (arguments.has("values")) {
+    refuse("--values needs -c; a file's channel takes its values from a column named values");
+  }
+  return defaults;
+}
+
+/// Tells the user of an option that the file's own columns overrule.
+void note_overruled(const std::string& path, const std::vector<Run>& runs, const Arguments& arguments,
+                    const RunDefaults& defaults, const Output& output) {
+  const auto other_channel = [&](const Run& run) {
+    return run.channel && std::ranges::none_of(defaults.channels, [&](const Channel& given) {
+             return given.name() == run.channel->name();
+           });
+  };
+  const auto other_rule = [&](const Run& run) { return run.setting.rule != defaults.rule; };
+  if (arguments.given("channel") && std::ranges::any_of(runs, other_channel))
+    output.note(fmt::format("{} names other channels than -c, and its rows are checked against those", path));
+  if (arguments.given("rule") && std::ranges::any_of(runs, other_rule))
+    output.note(
+        fmt::format("{} names other rules than --rule, and its rows are checked against those", path));
+}
+
+/// A row that names no channel is checked against each one of -c.
+std::vector<Run> read_files(const Arguments& arguments, const Execution& execution, const Output& output) {
+  const RunDefaults defaults = read_defaults(arguments, execution);
+  const std::vector<std::string>& paths = arguments.words("files");
+  std::vector<Run> all;
+  for (auto path = paths.begin(); path != paths.end(); ++path) {
+    if (std::any_of(paths.begin(), path,
+                    [&](const std::string& earlier) { return same_file(earlier, *path); })) {
+      output.note(fmt::format("{} is given twice and counted once", *path));
+      continue;
+    }
+    std::vector<Run> runs = read_runs(*path, defaults, execution);
+    note_overruled(*path, runs, arguments, defaults, output);
+    for (Run& run : runs) {
+      if (run.channel) {
+        all.push_back(std::move(run));
+        continue;
+      }
+      if (defaults.channels.empty()) refuse("{} names no channel; give one with -c", *path);
+      check_rows(static_cast<double>(all.size() + defaults.channels.size()));
+      for (const Channel& channel : defaults.channels) all.emplace_back(run).channel = channel;
+    }
+  }
+  return all;
+}
+
+/// The channel's values, if they are not 0, 1, 2, … with 0 for a missing observation.
+std::string unusual_values(const Channel& channel) {
+  const std::vector<double> values = channel.values();
+  if (values == std::vector<double>{0, 1, 0} || channel.is_continuous()) return "";
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i] != static_cast<double>(i)) return fmt::format("{}", fmt::join(values, ","));
+  }
+  return "";
+}
+
+void write_row(const Finding& finding, const Channel& channel, Output& output) {
+  const Run& total = finding.total;
+  Table& row =
+      add_setting(output.row({.channel = channel, .values = unusual_values(channel)}), total.setting);
+  row.text("matrix", total.matrix).integer("networks", finding.networks > 0 ? finding.networks : no_integer);
+  row.integer("trials", total.trials).integer("errors", total.errors);
+  row.real("error", static_cast<double>(total.errors) / static_cast<double>(total.trials));
+  row.real("ci_low", finding.interval ? finding.interval->low : no_real)
+      .real("ci_high", finding.interval ? finding.interval->high : no_real);
+  row.real("expected_lower", finding.expected.lower).real("expected_upper", finding.expected.upper);
+  row.text("basis", finding.simulated_trials > 0 ? "simulation" : "theory")
+      .real("p_value", finding.p_value.value_or(no_real));
+  row.text("verdict", name(finding.verdict)).text("hint", finding.hint);
+}
+
+void run(const Arguments& arguments, const Execution& execution, Output& output) {
+  const std::vector<Run> runs = read_files(arguments, part_of(execution, 0, 0), output);
+  double repeated = 0;
+  for (const Finding& finding : check(runs, execution)) {
+    if (finding.total.channel) write_row(finding, *finding.total.channel, output);
+    if (finding.verdict == Verdict::inconsistent) output.outcome = Outcome::inconsistent;
+    repeated += static_cast<double>(finding.repeated_trials);
+  }
+  if (repeated > 0)
+    output.note(fmt::format("left out {:.0f} trials that repeat others with the same seed", repeated));
+}
+
+Plot plot(const Arguments& /*arguments*/) {
+  return {
+      .x = {"N", "threshold", "theta", "M", "s", "steps"},
+      .series = {"rule"},
+      .layers =
+          {{.style = Style::band, .low = "expected_lower", .high = "expected_upper", .label = "theory"},
+           {.style = Style::points, .y = "error", .low = "ci_low", .high = "ci_high", .label = "reported"}},
+      .y_label = "error probability",
+      .log_y = true};
+}
+
+}  // namespace
+
+Command check_command() {
+  const Option files{.name = "files",
+                     .kind = Kind::files,
+                     .help = "tables with the columns N, M, s, theta, threshold, trials and errors",
+                     .placeholder = "FILE",
+                     .required = true};
+  return {.name = "check",
+          .summary = "test a simulator's counts against the theory",
+          .example = "antiphon check runs.csv -c or:p0=0.05,p1=0.9",
+          .options = with_channel_options({files, finite_rule_option()}, false),
+          .run = run,
+          .plot = plot};
+}
+
+}  // namespace antiphon::commands
