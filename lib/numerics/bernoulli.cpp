@@ -81,8 +81,13 @@ void fill_dyadic(Word* state, std::uint32_t numerator, int digits, Word* words, 
 /// Sets bits at uniform places among `count` words, a power of two up to 1024.
 void throw_darts(std::int64_t darts, Word* words, std::size_t count, Random& stream) {
   Random random = stream;  // a copy stays in registers, since no store can alias it
-  const auto throw_at = [&](Word place)
-                            HWY_ATTR { words[place >> 6 & (count - 1)] |= Word{1} << (place & 63); };
+  // Darts collide less often in bytes than in words, which spares the processor from waiting for stores.
+  auto* const bytes = reinterpret_cast<std::uint8_t*>(words);
+  const std::size_t last_byte = count * sizeof(Word) - 1;
+  constexpr std::size_t byte_order = std::endian::native == std::endian::little ? 0 : sizeof(Word) - 1;
+  const auto throw_at = [&](Word place) HWY_ATTR {
+    bytes[(place >> 3 & last_byte) ^ byte_order] |= static_cast<std::uint8_t>(1U << (place & 7));
+  };
   for (; darts >= 4; darts -= 4) {
     const Word places = random.word();
     throw_at(places);
@@ -112,6 +117,12 @@ constexpr std::size_t block_words = 1024;
 /// One dart for each bit takes as long as this many digits.
 constexpr double digits_per_dart = 350;
 
+void seed_generators(std::span<Word> state, Random& stream) {
+  Random random = stream;
+  for (Word& word : state) word = random.word();
+  stream = random;
+}
+
 }  // namespace
 
 BernoulliBits::BernoulliBits(Chance chance) : inverted_(chance.yes > chance.no) {
@@ -132,8 +143,8 @@ BernoulliBits::BernoulliBits(Chance chance) : inverted_(chance.yes > chance.no) 
 
 void BernoulliBits::fill(std::span<Word> words, Random& random) const {
   std::array<Word, 4 * generators> state;
-  if (digits_ > 0) std::generate(state.begin(), state.end(), [&] { return random.word(); });
-  std::array<Word, block_words> spare;
+  if (digits_ > 0) seed_generators(state, random);
+  alignas(64) std::array<Word, block_words> spare;
   for (std::size_t start = 0; start < words.size(); start += block_words) {
     const std::span<Word> part = words.subspan(start, std::min(block_words, words.size() - start));
     const std::size_t count = std::bit_ceil(part.size());
@@ -145,11 +156,8 @@ void BernoulliBits::fill(std::span<Word> words, Random& random) const {
     }
     const std::int64_t darts = draw_poisson(darts_per_bit_ * 64 * static_cast<double>(count), random);
     HWY_DYNAMIC_DISPATCH(throw_darts)(darts, block, count, random);
-    if (inverted_) {
-      std::transform(block, block + part.size(), part.begin(), [](Word word) { return ~word; });
-    } else if (block != part.data()) {
-      std::copy_n(block, part.size(), part.begin());
-    }
+    const Word flip = inverted_ ? ~Word{0} : 0;
+    if (inverted_ || block != part.data()) std::transform(block, block + part.size(), part.begin(), [&](Word word) { return word ^ flip; });
   }
 }
 

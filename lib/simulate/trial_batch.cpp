@@ -24,6 +24,14 @@ constexpr std::size_t group = 16;
 /// Bit by bit, which Highway's IfVecThenElse is only on some targets.
 HWY_INLINE Bits select(Bits mask, Bits yes, Bits no) { return no ^ (mask & (yes ^ no)); }
 
+HWY_INLINE Bits majority(Bits a, Bits b, Bits c) {
+#if HWY_TARGET <= HWY_AVX3
+  return Bits{_mm512_ternarylogic_epi64(a.raw, b.raw, c.raw, 0xE8)};  // compilers make two instructions of it
+#else
+  return select(a ^ b, c, a);
+#endif
+}
+
 /// Transposes the square of 64 × 64 bits that each word position holds in 64 slices.
 template <int half = 32>
 HWY_INLINE void transpose(Slice* square) {
@@ -47,15 +55,23 @@ HWY_INLINE std::size_t list_links(const BitMatrix& links, Count row, std::uint32
   for (std::size_t w = 0, words = links.row_words(); w < words; ++w) {
     Word word = start[w * BitMatrix::band_rows];
     const auto base = static_cast<std::uint32_t>(64 * w * slice_words);
-#if HWY_TARGET <= HWY_AVX3
-    const hn::ScalableTag<std::uint32_t> tag;
-    auto all = hn::Set(tag, base) + hn::ShiftLeft<std::countr_zero(slice_words)>(hn::Iota(tag, 0));
-    for (int part = 0; part < 4; ++part, word >>= 16) {
-      const auto mask = hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&word));
-      hn::StoreU(hn::Compress(all, mask), tag, places + count);
-      count += hn::CountTrue(tag, mask);
-      all = all + hn::Set(tag, 16 * slice_words);
+#if HWY_TARGET == HWY_AVX3_DL
+    const hn::Full512<std::uint8_t> byte_tag;
+    const hn::Full512<std::uint32_t> tag;
+    alignas(64) std::uint8_t ones[64];
+    hn::Store({_mm512_maskz_compress_epi8(word, hn::Iota(byte_tag, 0).raw)}, byte_tag, ones);
+    const auto widen = [&](std::size_t i) HWY_ATTR {
+      const auto bits = hn::PromoteTo(tag, hn::Load(hn::Full128<std::uint8_t>(), ones + i));
+      hn::StoreU(hn::Set(tag, base) + hn::ShiftLeft<std::countr_zero(slice_words)>(bits), tag, places + count + i);
+    };
+    const std::size_t found = hwy::PopCount(word);
+    widen(0);
+    if (found > 16) {
+      widen(16);
+      widen(32);
+      if (found > 48) widen(48);
     }
+    count += found;
 #else
     for (; word != 0; word &= word - 1) places[count++] = base + std::countr_zero(word) * slice_words;
 #endif
@@ -73,27 +89,40 @@ HWY_INLINE Bits add_slices(const Word* outputs, const std::uint32_t* places, Bit
     const Bits b = add_slices<level - 1>(outputs, places + (1 << (level - 1)), digits);
     const Bits before = digits[level - 1];
     digits[level - 1] = hn::Xor3(before, a, b);
-    return select(before ^ a, b, a);
+    return majority(before, a, b);
   }
+}
+
+/// Adds a bit to one digit, and returns the carry.
+HWY_INLINE Bits add_bit(Bits& digit, Bits bit) {
+  const Bits carry = digit & bit;
+  digit = digit ^ bit;
+  return carry;
 }
 
 /// Writes the binary digits of each trial's sum over the listed links, whose number is a multiple of `group`.
 HWY_INLINE void sum_links(const Word* outputs, const std::uint32_t* places, std::size_t count,
                           std::span<Slice> sum) {
-  constexpr int low = std::countr_zero(group);
+  constexpr int low = 6;  // the digits that stay in registers
   std::fill(sum.begin() + low, sum.end(), Slice{});
-  const std::size_t digits = low + std::bit_width(count / group);
+  const std::size_t digits = std::bit_width(count);
   for (std::size_t lane = 0; lane < slice_words; lane += hn::Lanes(Tag())) {
-    Bits low_digits[low] = {hn::Zero(Tag()), hn::Zero(Tag()), hn::Zero(Tag()), hn::Zero(Tag())};
-    for (std::size_t i = 0; i < count; i += group) {
-      Bits carry = add_slices<low>(outputs + lane, places + i, low_digits);
+    const auto carry_on = [&](Bits carry) HWY_ATTR {
       for (std::size_t d = low; d < digits; ++d) {
-        const Bits before = hn::Load(Tag(), sum[d].words + lane);
-        hn::Store(before ^ carry, Tag(), sum[d].words + lane);
-        carry = before & carry;
+        Bits digit = hn::Load(Tag(), sum[d].words + lane);
+        carry = add_bit(digit, carry);
+        hn::Store(digit, Tag(), sum[d].words + lane);
       }
+    };
+    const Bits zero = hn::Zero(Tag());
+    Bits counter[low] = {zero, zero, zero, zero, zero, zero};
+    std::size_t i = 0;
+    // These odd groups add up to less than 64, so nothing is carried out of the registers.
+    for (; (count - i) % (4 * group) != 0; i += group) {
+      add_bit(counter[5], add_bit(counter[4], add_slices<4>(outputs + lane, places + i, counter)));
     }
-    for (int d = 0; d < low; ++d) hn::Store(low_digits[d], Tag(), sum[d].words + lane);
+    for (; i < count; i += 4 * group) carry_on(add_slices<low>(outputs + lane, places + i, counter));
+    for (int d = 0; d < low; ++d) hn::Store(counter[d], Tag(), sum[d].words + lane);
   }
 }
 
@@ -122,7 +151,7 @@ void find_extremes(const BitMatrix& links, std::span<Slice> outputs, const std::
                    std::span<Slice> strongest) {
   for (std::size_t w = 0; w < links.row_words(); ++w) transpose(&outputs[64 * w]);
   const auto zeros = static_cast<std::uint32_t>((outputs.size() - 1) * slice_words);
-  std::vector<std::uint32_t> places(outputs.size() + 2 * group);
+  std::vector<std::uint32_t> places(outputs.size() + 4 * group);
   std::vector<Slice> sum(weakest.size());
   for (Count row = 0; row < links.rows(); ++row) {
     const std::size_t count = list_links(links, row, places.data());
