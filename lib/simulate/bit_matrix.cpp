@@ -1,6 +1,7 @@
 #include "simulate/bit_matrix.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <new>
 
@@ -30,27 +31,32 @@ void count_overlaps(const BitMatrix& matrix, const Word* probe, Count* counts) {
   }
 }
 
-void sum_weights(const BitMatrix& matrix, const double* weights, double* sums) {
-  const hn::CappedTag<Word, band_rows> tag;
-  const hn::Rebind<double, decltype(tag)> real_tag;
-  for (std::size_t row = 0, end = matrix.padded_rows(); row < end; row += hn::Lanes(tag)) {
-    const Word* const start = matrix.row_start(static_cast<Count>(row));
-    auto a = hn::Zero(real_tag), b = a, c = a, d = a;
-    for (std::size_t w = 0; w < matrix.row_words(); ++w) {
-      auto bits = hn::Load(tag, start + w * band_rows);
-      for (const double* weight = weights + 64 * w; weight < weights + 64 * (w + 1); weight += 4) {
-        const auto term = [&](int i) HWY_ATTR {
-          const auto linked = hn::RebindMask(real_tag, hn::TestBit(bits, hn::Set(tag, Word{1} << i)));
-          return hn::IfThenElseZero(linked, hn::Set(real_tag, weight[i]));
-        };
-        a = a + term(0);
-        b = b + term(1);
-        c = c + term(2);
-        d = d + term(3);
-        bits = hn::ShiftRight<4>(bits);
+using WordTag = hn::CappedTag<Word, band_rows>;
+using RealTag = hn::Rebind<double, WordTag>;
+
+/// For each lane, the one of 16 sums that its four lowest bits choose.
+HWY_INLINE hn::Vec<RealTag> look_up(const double* sums, hn::Vec<WordTag> bits) {
+#if HWY_TARGET <= HWY_AVX3
+  return {_mm512_permutex2var_pd(hn::LoadU(RealTag(), sums).raw, bits.raw, hn::LoadU(RealTag(), sums + 8).raw)};
+#else
+  return hn::GatherIndex(RealTag(), sums, hn::BitCast(hn::RebindToSigned<WordTag>(), bits & hn::Set(WordTag(), 15)));
+#endif
+}
+
+/// Adds a strip of columns, from word `first` on, given the 16 sums of the subsets of every four weights.
+void add_strip(const BitMatrix& matrix, std::size_t first, std::span<const double> subset_sums, double* sums) {
+  for (std::size_t row = 0, end = matrix.padded_rows(); row < end; row += hn::Lanes(WordTag())) {
+    const Word* word = matrix.row_start(static_cast<Count>(row)) + first * band_rows;
+    auto even = hn::LoadU(RealTag(), sums + row);
+    auto odd = hn::Zero(RealTag());
+    for (std::size_t i = 0; i < subset_sums.size(); word += band_rows) {
+      auto bits = hn::Load(WordTag(), word);
+      for (int byte = 0; byte < 8; ++byte, i += 32, bits = hn::ShiftRight<8>(bits)) {
+        even = even + look_up(&subset_sums[i], bits);
+        odd = odd + look_up(&subset_sums[i + 16], hn::ShiftRight<4>(bits));
       }
     }
-    hn::StoreU((a + b) + (c + d), real_tag, sums + row);
+    hn::StoreU(even + odd, RealTag(), sums + row);
   }
 }
 
@@ -62,7 +68,7 @@ namespace antiphon::detail {
 namespace {
 
 HWY_EXPORT(count_overlaps);
-HWY_EXPORT(sum_weights);
+HWY_EXPORT(add_strip);
 
 constexpr std::align_val_t cache_line{64};
 
@@ -106,7 +112,21 @@ void BitMatrix::overlaps(std::span<const Word> probe, std::span<Count> counts) c
 }
 
 void BitMatrix::weighted_sums(std::span<const double> weights, std::span<double> sums) const {
-  HWY_DYNAMIC_DISPATCH(sum_weights)(*this, weights.data(), sums.data());
+  constexpr std::size_t strip_words = 12;  // its sums fit in the first-level cache
+  alignas(64) std::array<double, strip_words * 16 * 16> subset_sums;
+  std::fill(sums.begin(), sums.end(), 0);
+  for (std::size_t first = 0; first < row_words_; first += strip_words) {
+    const std::size_t fours = 16 * std::min(strip_words, row_words_ - first);
+    for (std::size_t four = 0; four < fours; ++four) {
+      double* const table = &subset_sums[16 * four];
+      table[0] = 0;
+      for (std::size_t bit = 0, k = 64 * first + 4 * four; bit < 4; ++bit, ++k) {
+        const double weight = k < weights.size() ? weights[k] : 0;
+        for (std::size_t i = 0; i < std::size_t{1} << bit; ++i) table[(std::size_t{1} << bit) + i] = table[i] + weight;
+      }
+    }
+    HWY_DYNAMIC_DISPATCH(add_strip)(*this, first, std::span<const double>(subset_sums.data(), 16 * fours), sums.data());
+  }
 }
 
 }  // namespace antiphon::detail

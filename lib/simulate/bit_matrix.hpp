@@ -51,8 +51,8 @@ class BitMatrix {
   /// For each row, the number of its ones that `probe` shares. `counts` has `padded_rows()` elements.
   void overlaps(std::span<const Word> probe, std::span<Count> counts) const;
 
-  /// For each row, the sum of `weights` at its ones, added in the same order on every processor. `weights`
-  /// has 64·`row_words()` elements, and `sums` has `padded_rows()`.
+  /// For each row, the sum of `weights` at its ones, added in the same order on every processor.
+  /// `sums` has `padded_rows()` elements.
   void weighted_sums(std::span<const double> weights, std::span<double> sums) const;
 
  private:

@@ -17,7 +17,7 @@ struct Layer {
 };
 
 /// Counting this many layers takes about as long as adding up the outputs one by one.
-constexpr std::size_t most_layers = 24;
+constexpr std::size_t most_layers = 16;
 
 /// A layer for each value but 0, if there are few.
 std::optional<std::vector<Layer>> layers_by_value(std::span<const double> y) {
@@ -76,10 +76,8 @@ std::vector<Count> inputs(const BitMatrix& links, std::span<const Count> excited
 std::vector<double> fields(const BitMatrix& links, std::span<const double> y) {
   if (const auto layers = layers_by_digit(y)) return sum_layers(links, *layers);
   if (const auto layers = layers_by_value(y)) return sum_layers(links, *layers);
-  std::vector<double> weights(64 * links.row_words());
-  std::copy(y.begin(), y.end(), weights.begin());
   std::vector<double> x(links.padded_rows());
-  links.weighted_sums(weights, x);
+  links.weighted_sums(y, x);
   x.resize(static_cast<std::size_t>(links.rows()));
   return x;
 }
