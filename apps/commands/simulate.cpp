@@ -184,7 +184,7 @@ Plot plot(const Arguments& arguments) {
           {{.style = Style::band, .low = "expected_lower", .high = "expected_upper", .label = "theory"},
            {.style = Style::points, .y = "error", .low = "ci_low", .high = "ci_high", .label = "simulated"}},
       .y_label = "error probability",
-      .log_y = true};
+      .log_y = true, .flags = {"theory"}};
   if (arguments.flag("each-network")) picture.x.emplace_back("network");
   return picture;
 }
