@@ -90,15 +90,19 @@ class MatrixReader {
 
   void skip_text() {
     if (firsts_.empty()) {
-      has_header_ = cells_.size() > 1;
-      has_corner_ = has_header_ && cells_.front().empty();
+      header_width_ = cells_.size();
+      has_corner_ = header_width_ > 1 && cells_.front().empty();
     } else if (text_after_rows_ == 0) {
       text_after_rows_ = reader_.line();
     }
   }
 
   void add_row() {
-    if (firsts_.empty()) width_ = cells_.size();
+    if (firsts_.empty()) {
+      width_ = cells_.size();
+      if (header_width_ == width_ + 1)
+        reader_.fail(fmt::format("this row has {} cells, but the header has {}", width_, header_width_));
+    }
     if (cells_.size() != width_)
       reader_.fail(fmt::format("this row has {} cells, but the first has {}", cells_.size(), width_));
     detail::require_buildable(std::ssize(firsts_) + 1, static_cast<Count>(width_));
@@ -125,7 +129,7 @@ class MatrixReader {
     const auto ones = std::count(firsts_.begin(), firsts_.end(), 1);
     const bool could_be = width_ > 1 && zeros <= 1 && ones <= 1;
     if (first_label_.empty()) return could_be && has_corner_;
-    if (!could_be || (zeros + ones > 0 && firsts_.size() < 4 && !has_header_))
+    if (!could_be || (zeros + ones > 0 && firsts_.size() < 4 && header_width_ != width_))
       reader_.fail(first_label_line_, first_label_);
     return true;
   }
@@ -152,7 +156,7 @@ class MatrixReader {
   std::vector<std::string_view> digits_;
   std::vector<std::uint8_t> links_;
 
-  bool has_header_ = false;
+  std::size_t header_width_ = 0;
   bool has_corner_ = false;  ///< an empty first cell in the header
   Count text_after_rows_ = 0;
   std::size_t width_ = 0;

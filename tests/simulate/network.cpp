@@ -128,6 +128,7 @@ TEST_CASE("a faulty matrix is refused with its line, and never loses a row or a 
            {"0,1,1\n1,,0\n", "line 2: cell 2"},
            {"0,1,1\n1,0\n", "line 2: this row has 2 cells"},
            {"0,1,1\nsecond plate\n1,0,0\n", "line 2"},
+           {"a,b,c\n0,1,\n1,0,\n", "line 2: this row has 2 cells"},
            {"a,b\n", "no rows"},
        }) {
     INFO(std::string(text));
