@@ -13,6 +13,9 @@
 namespace antiphon::commands {
 namespace {
 
+/// The longest run, by the library's estimate, that starts without a number of trials.
+constexpr double max_unasked_hours = 1;
+
 Shard parse_shard(const std::string& text) {
   const std::vector<std::string_view> parts = text::split(text, '/');
   const std::optional<Count> index = text::to_count(parts.front());
@@ -23,7 +26,7 @@ Shard parse_shard(const std::string& text) {
 
 /// A file may have a row for each β-node, as many pooling plans do, if -M or -N says so.
 Network read_matrix(const Arguments& arguments, const Execution& execution) {
-  const Network network = read_network(arguments.text("matrix"), execution);
+  Network network = read_network(arguments.text("matrix"), execution);
   const auto allows = [&](std::string_view size, Count count) {
     return !arguments.has(size) || arguments.integers(size) == Integers{count};
   };
@@ -143,6 +146,23 @@ void run_sweep(const LabelledChannel& channel, const std::vector<Setting>& sweep
   }
 }
 
+/// Refuses a setting that is too large before the first trial of any other.
+void refuse_early(const Channels& channels, const Sweeps& sweeps, const Arguments& arguments,
+                  const Experiment& experiment, const Execution& execution) {
+  if (channels.size() * sweeps.size() == 1 && arguments.given("trials")) return;
+  double hours = 0;
+  const auto add = [&](const Execution&, const LabelledChannel& channel, const std::vector<Setting>& sweep) {
+    hours += trial_seconds(channel.channel, sweep.front(), experiment) *
+             static_cast<double>(experiment.trials) / 3600;
+  };
+  for_each_combination(execution, add, channels, sweeps);
+  if (hours <= max_unasked_hours || arguments.given("trials")) return;
+  throw LimitExceeded(
+      fmt::format("the default of {} trials could take {:.3g} hours, above the limit of {}; give --trials to "
+                  "run as many as you want",
+                  experiment.trials, hours, max_unasked_hours));
+}
+
 void run(const Arguments& given, const Execution& execution, Output& output) {
   const Execution setup = part_of(execution, 0, 0);
   const Experiment experiment = read_experiment(given, setup);
@@ -151,14 +171,7 @@ void run(const Arguments& given, const Execution& execution, Output& output) {
   const Channels channels(arguments, setup);
   if (arguments.has("save-matrix")) check_matrix_destination(arguments);
   check_rows(static_cast<double>(channels.size()) * static_cast<double>(sweeps.settings()));
-  // A setting that is too large is refused before the first trial of any other.
-  if (channels.size() * sweeps.size() > 1) {
-    const auto refuse_early = [&](const Execution&, const LabelledChannel& channel,
-                                  const std::vector<Setting>& sweep) {
-      trial_seconds(channel.channel, sweep.front(), experiment);
-    };
-    for_each_combination(setup, refuse_early, channels, sweeps);
-  }
+  refuse_early(channels, sweeps, arguments, experiment, setup);
   try {
     const auto visit = [&](const Execution& part, const LabelledChannel& channel,
                            const std::vector<Setting>& sweep) {
@@ -184,7 +197,8 @@ Plot plot(const Arguments& arguments) {
           {{.style = Style::band, .low = "expected_lower", .high = "expected_upper", .label = "theory"},
            {.style = Style::points, .y = "error", .low = "ci_low", .high = "ci_high", .label = "simulated"}},
       .y_label = "error probability",
-      .log_y = true, .flags = {"theory"}};
+      .log_y = true,
+      .flags = {"theory"}};
   if (arguments.flag("each-network")) picture.x.emplace_back("network");
   return picture;
 }

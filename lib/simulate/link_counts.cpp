@@ -63,8 +63,9 @@ std::optional<LinkCounts> LinkCounts::prepare(const TrialSetup& setup) {
   if (busy_states + static_cast<double>(counts.kinds_.size()) / 4 > 100 + N * (1 + s * setting.theta / 4))
     return {};
 
-  std::stable_sort(counts.kinds_.begin(), counts.kinds_.end(),
-                   [](Kind a, Kind b) { return a.probability > b.probability; });
+  std::sort(counts.kinds_.begin(), counts.kinds_.end(), [](Kind a, Kind b) {
+    return std::pair(a.probability, a.weight) > std::pair(b.probability, b.weight);
+  });
   std::vector<double> later(counts.kinds_.size() + 1, unweighted);
   for (std::size_t g = counts.kinds_.size(); g-- > 0;) later[g] = later[g + 1] + counts.kinds_[g].probability;
   for (std::size_t g = 0; g < counts.kinds_.size(); ++g) {

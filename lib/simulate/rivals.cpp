@@ -58,7 +58,7 @@ class RivalSearch {
       if (theta_ < 0.5 ? group.weight > 0 : group.weight < 0) gainful += static_cast<double>(group.size);
     }
     const auto rivals = static_cast<double>(rivals_);
-    if (rivals * gainful * std::min(theta_, 1 - theta_) > 100) return 0;
+    if (gainful == 0 || rivals * gainful * std::min(theta_, 1 - theta_) > 100) return 0;
     return std::min(0.0, std::log(2000 / rivals) + log_steps_);
   }
 

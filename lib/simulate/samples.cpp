@@ -74,8 +74,9 @@ void add_up(std::vector<const Run*>& runs, Sample& sample) {
     std::map<std::string_view, SeededTrials> by_method;
   };
   std::map<std::pair<std::optional<std::uint64_t>, std::string>, OnNetwork> networks;
-  std::stable_sort(runs.begin(), runs.end(),
-                   [](const Run* a, const Run* b) { return a->trials > b->trials; });
+  std::sort(runs.begin(), runs.end(), [](const Run* a, const Run* b) {
+    return a->trials != b->trials ? a->trials > b->trials : a < b;
+  });
   Count all_trials = 0;
   for (const Run* run : runs) {
     if (run->trials == 0) continue;

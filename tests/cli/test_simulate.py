@@ -93,6 +93,7 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_prints_the_finished_trials(prog
     ("-N 100 -M 10 -s 2 -d 3 --steps 1e9", "N × steps"),
     ("-N 1e4 -M 1e6 -s 2 -d 3 --steps 1e4 --literal", "N × M × steps"),
     ("-N 1e4 -M 1e12 -s 2 -d 3 --steps 1e5", "one trial's outputs"),
+    ("-N 1e5 -M 1e5 -s 2 -d 3 --steps 100 --literal", "hours"),
     ("-N 10 -M 10 -s 2 -d 3 --trials 1e16", "trials"),
     ("-N 10 -M 10 -s 2 -d 3 --trials 1e7 --each-network", "counts"),
 ])

@@ -26,7 +26,7 @@ double distance(const std::function<Integer()>& draw, const std::function<double
   for (long i = n / 80; i < n; i += n / 40) {
     for (const Integer k : {sample[i], sample[i] + 1}) {
       const auto count = std::lower_bound(sample.begin(), sample.end(), k) - sample.begin();
-      worst = std::max(worst, std::abs(static_cast<double>(count) / n - below(k)));
+      worst = std::max(worst, std::abs(static_cast<double>(count) / static_cast<double>(n) - below(k)));
     }
   }
   return worst * std::sqrt(n);
@@ -128,7 +128,7 @@ TEST_CASE("Bernoulli bits have their probability, are independent, and are the s
         double ones = 0;
         for (std::size_t i = 0; i + 1 < words.size(); i += 2)
           ones += std::popcount(pick(words[i], words[i + 1]));
-        const auto bits = static_cast<double>(64 * (words.size() / 2));
+        const auto bits = 32 * static_cast<double>(words.size() - words.size() % 2);
         return std::abs(ones - bits * chance) <= 4.5 * std::sqrt(bits * chance * (1 - chance));
       };
       CHECK(matches(p, [](Word a, Word) { return a; }));

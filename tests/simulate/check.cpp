@@ -232,7 +232,8 @@ TEST_CASE("extreme arguments: check") {
                finding.expected.upper <= 1));
         CHECK(finding.hint.empty() == (finding.verdict == Verdict::consistent));
       }
-    } catch (const InvalidInput&) {
+    } catch (const InvalidInput& refusal) {
+      CHECK(!std::string_view(refusal.what()).empty());
     }
   }
 }

@@ -65,6 +65,7 @@ std::vector<double> telling_thresholds(const Channel& channel, const Setting& se
 
 std::vector<Count> errors_of(const std::vector<ErrorCount>& counts) {
   std::vector<Count> errors;
+  errors.reserve(counts.size());
   for (const ErrorCount& count : counts) errors.push_back(count.errors);
   return errors;
 }
@@ -89,7 +90,7 @@ double enumerated_error(const Channel& channel, const Network& network, Count s,
   }
   const std::vector<double> values = channel.values();
   double success = 0;
-  for (Count code = 0; code < std::pow(values.size(), network.N()); ++code) {
+  for (Count code = 0; code < std::llround(std::pow(values.size(), network.N())); ++code) {
     std::vector<double> likelihoods;
     std::vector<double> scores;
     for (const std::vector<Count>& set : sets) {
@@ -312,7 +313,8 @@ TEST_CASE("extreme arguments: simulate") {
       CHECK((count.errors >= 0 && count.errors <= count.trials && count.trials <= 3));
       CHECK(
           (count.interval.low >= 0 && count.interval.low < count.interval.high && count.interval.high <= 1));
-    } catch (const InvalidInput&) {
+    } catch (const InvalidInput& refusal) {
+      CHECK(!std::string_view(refusal.what()).empty());
     }
   }
 }

@@ -35,7 +35,7 @@ def simulate(
     threshold: Optional[Numbers] = None,
     rule: Words = "neuronal",
     steps: Numbers = 1,
-    trials: float = 10_000,
+    trials: Optional[float] = None,
     seed: int = 1,
     literal: bool = False,
     trials_per_network: Optional[float] = None,
@@ -49,8 +49,10 @@ def simulate(
 ) -> Result:
     """Errors in random trials, with 95% intervals, for every combination of the settings.
 
-    Each trial has a fresh network unless `trials_per_network`, `matrix` or `save_matrix` says otherwise, and
-    all the thresholds share the same trials. `matrix` is a file or an array of 0s and 1s with a row for each
+    There are 10,000 trials by default. Each has a fresh network unless `trials_per_network`, `matrix` or
+    `save_matrix` says otherwise.
+
+    All the thresholds share the same trials. `matrix` is a file or an array of 0s and 1s with a row for each
     α-node, and gives M, N and theta. `shard=(I, K)` runs part I of K, with I from 1. `theory` adds the
     bounds of `error`. A seed gives the same counts on any number of threads.
     """
