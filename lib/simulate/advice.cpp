@@ -13,7 +13,8 @@ namespace {
 
 constexpr double telling_error = 0.15;
 
-/// About how many trials of the sample's design would see a factor of two from p, if any number would.
+/// About how many trials, on networks used as in the sample, would see a factor of two from p, if any number
+/// would.
 std::optional<Count> trials_to_decide(Sample sample, double p, double level) {
   const NetworkCounts given = sample.counts;
   const auto trials = static_cast<double>(given.trials);
@@ -31,7 +32,7 @@ std::optional<Count> trials_to_decide(Sample sample, double p, double level) {
 }
 
 std::string amount(const Sample& sample, Count trials) {
-  if (sample.design == Design::fresh) return fmt::format("{} trials", trials);
+  if (sample.use == NetworkUse::fresh) return fmt::format("{} trials", trials);
   const double networks = static_cast<double>(trials) / static_cast<double>(sample.counts.trials) *
                           static_cast<double>(sample.counts.networks);
   return fmt::format("{} trials on {:.0f} networks", trials, std::ceil(networks));
@@ -39,10 +40,10 @@ std::string amount(const Sample& sample, Count trials) {
 
 std::string why_untestable(const Sample& sample) {
   if (sample.counts.trials == 0) return "no trials";
-  if (sample.design == Design::own_matrix)
+  if (sample.use == NetworkUse::own_matrix)
     return "the theory is for the average random network, not for a given matrix";
   const Run& run = sample.finding.total;
-  if (sample.design == Design::pooled && run.trials > run.trials_per_network)
+  if (sample.use == NetworkUse::pooled && run.trials > run.trials_per_network)
     return "counts pooled over reused networks hide their spread; give a row for each network "
            "(--each-network)";
   return "one network alone can lie far from the average network; use many, or a fresh one for each trial";

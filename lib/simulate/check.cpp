@@ -13,7 +13,7 @@
 namespace antiphon {
 namespace {
 
-using detail::Design;
+using detail::NetworkUse;
 using detail::Sample;
 
 /// The chance of rejecting any finding of a correct simulator. The testable findings share it equally.
@@ -81,7 +81,7 @@ void judge(Sample& sample, Terms terms, const Execution& execution) {
   Finding& finding = sample.finding;
   const double allowance = finding.simulated_trials > 0 ? spent_on_own_trials * terms.level : 0;
   const auto p_value = [&] { return std::min(1.0, sample.p_value(finding.expected) + allowance); };
-  if (sample.design == Design::by_network && p_value() <= terms.level)
+  if (sample.use == NetworkUse::by_network && p_value() <= terms.level)
     confirm_spread(sample, terms.budget, execution);
   finding.p_value = p_value();
   if (finding.p_value <= terms.level) {

@@ -91,14 +91,17 @@ class Detective {
     if (sample_.channel.matrix() != nullptr) return {};
     std::vector<std::string> levels;
     for (const Noise& noise : noise_levels(spec_)) {
-      if (const auto value = fit(noise)) levels.push_back(fmt::format("{} near {:.3g}", noise.name, *value));
+      for (const double direction : {-1, 1}) {
+        if (const auto value = fit(noise, direction))
+          levels.push_back(fmt::format("{} near {:.3g}", noise.name, *value));
+      }
     }
     if (levels.empty()) return {};
     return {fmt::format("another noise level ({})", fmt::join(levels, " or "))};
   }
 
   bool fits_one_network() const {
-    if (sample_.design != Design::fresh) return false;
+    if (sample_.use != NetworkUse::fresh) return false;
     const std::vector<ErrorCount> networks =
         own_networks(sample_.channel, sample_.setting(), 100, 2048, 10 * guess_budget, execution_);
     const auto lower = [&](const ErrorCount& count) { return count.error() <= sample_.rate(); };
@@ -139,16 +142,17 @@ class Detective {
     }
   }
 
-  /// The nearest level that fits: it steps outwards until the error passes the observed rate, then bisects.
-  std::optional<double> fit(const Noise& noise) const {
+  /// The nearest level on one side that fits: it steps outwards until the error passes the observed rate,
+  /// then bisects.
+  std::optional<double> fit(const Noise& noise, double direction) const {
     const bool too_many = sample_.rate() > sample_.finding.expected.upper;
     const auto has_passed = [&](Bracket bracket) {
       return ((bracket.lower + bracket.upper) / 2 >= sample_.rate()) == too_many;
     };
     const double reach = std::max(std::abs(noise.value), 0.5);
-    for (const double share : {0.01, -0.01, 0.04, -0.04, 0.15, -0.15, 0.4, -0.4, 1.0, -1.0}) {
+    for (const double share : {0.02, 0.1, 0.3, 1.0}) {
       double near = noise.value;
-      double far = std::max(noise.value + share * reach, 0.0);
+      double far = std::max(noise.value + direction * share * reach, 0.0);
       if (noise.name.starts_with('p')) far = std::min(far, 1.0);
       std::optional<Bracket> at = far == near ? std::nullopt : estimate_at(noise, far);
       if (!at || !has_passed(*at)) continue;

@@ -7,7 +7,7 @@
 
 #include "antiphon/exceptions.hpp"
 #include "numerics/variates.hpp"
-#include "simulate/tilt.hpp"
+#include "simulate/tilted_links.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -37,7 +37,7 @@ class RivalSearch {
     const double rarity = std::log(static_cast<double>(rivals) / chernoff_excess) + log_steps_;
     double highest = -infinity;
     for (const Response& step : steps) {
-      const Tilt& tilt = tilts_.emplace_back(step.groups, theta, rarity);
+      const TiltedLinks& tilt = tilts_.emplace_back(step.groups, theta, rarity);
       highest = std::max(highest, tilt.top() - step.bar);
       floor_ = std::max(floor_, tilt.score_at(log_highest_mark(step) - log_steps_) - step.bar);
     }
@@ -166,7 +166,7 @@ class RivalSearch {
   std::span<const double> levels_;
   Random& random_;
   double log_steps_;
-  std::vector<Tilt> tilts_;
+  std::vector<TiltedLinks> tilts_;
   double floor_ = -infinity;
   std::size_t reached_ = 0;
   std::vector<std::uint32_t> linked_;

@@ -41,10 +41,10 @@ std::string network_of(const Run& run) {
   return (*run.first_trial + run.trials - 1) / run.trials_per_network == index ? std::to_string(index) : "";
 }
 
-Design design_of(const Run& run) {
-  if (!run.matrix.empty()) return Design::own_matrix;
-  if (!network_of(run).empty()) return Design::by_network;
-  return run.trials_per_network > 1 ? Design::pooled : Design::fresh;
+NetworkUse network_use(const Run& run) {
+  if (!run.matrix.empty()) return NetworkUse::own_matrix;
+  if (!network_of(run).empty()) return NetworkUse::by_network;
+  return run.trials_per_network > 1 ? NetworkUse::pooled : NetworkUse::fresh;
 }
 
 /// The trials that have been counted from one seed, offered from the longest run down.
@@ -91,13 +91,13 @@ void add_up(std::vector<const Run*>& runs, Sample& sample) {
   sample.finding.repeated_trials = all_trials - sample.counts.trials;
   sample.finding.total.trials = sample.counts.trials;
   sample.finding.total.errors = sample.counts.errors;
-  if (sample.design != Design::pooled) {
+  if (sample.use != NetworkUse::pooled) {
     const NetworkCounts& counts = sample.counts;
-    sample.finding.interval = sample.design == Design::by_network
+    sample.finding.interval = sample.use == NetworkUse::by_network
                                   ? pooled_interval(counts)
                                   : exact_interval(counts.errors, counts.trials);
   }
-  if (sample.design != Design::by_network || networks.empty()) return;
+  if (sample.use != NetworkUse::by_network || networks.empty()) return;
   sample.finding.networks = sample.counts.networks;
   sample.inflation = sample.counts.inflation();
 }
@@ -108,7 +108,7 @@ double Sample::p_value(Bracket expected, double share) const {
   NetworkCounts supposed = counts;
   supposed.errors = std::llround(share * static_cast<double>(counts.trials));
   const Evidence evidence =
-      design == Design::fresh ? Evidence(supposed.errors, supposed.trials) : Evidence(supposed, inflation);
+      use == NetworkUse::fresh ? Evidence(supposed.errors, supposed.trials) : Evidence(supposed, inflation);
   return std::min(1.0, 2 * std::min(evidence.chance_of_so_many(expected.upper),
                                     evidence.chance_of_so_few(expected.lower)));
 }
@@ -140,7 +140,7 @@ void require_valid(const Run& run, const Channel& channel) {
 std::vector<Sample> gather(std::span<const Run> runs) {
   ChannelNumbers channels;
   std::map<std::tuple<std::size_t, Count, Count, Count, double, Rule, Count>, std::size_t> families;
-  std::map<std::tuple<std::size_t, std::optional<double>, Design, std::string_view>, std::size_t> places;
+  std::map<std::tuple<std::size_t, std::optional<double>, NetworkUse, std::string_view>, std::size_t> places;
   std::vector<Sample> samples;
   std::vector<std::vector<const Run*>> members;
   for (const Run& run : runs) {
@@ -151,12 +151,12 @@ std::vector<Sample> gather(std::span<const Run> runs) {
         families.try_emplace({channels.of(*run.channel), N, M, s, theta, rule, steps}, families.size())
             .first->second;
     const auto [place, is_new] =
-        places.try_emplace({family, threshold, design_of(run), run.matrix}, samples.size());
+        places.try_emplace({family, threshold, network_use(run), run.matrix}, samples.size());
     if (is_new) {
       require_within_limit("the number of settings to check", static_cast<double>(places.size()),
                            max_checked_settings);
       samples.push_back(
-          {.channel = *run.channel, .family = family, .design = design_of(run), .finding = {.total = run}});
+          {.channel = *run.channel, .family = family, .use = network_use(run), .finding = {.total = run}});
       members.emplace_back();
     }
     members[place->second].push_back(&run);

@@ -10,19 +10,19 @@
 namespace antiphon::detail {
 
 /// How trials used networks.
-enum class Design {
+enum class NetworkUse {
   fresh,       ///< one for each trial
   by_network,  ///< reused, and counted apart
   pooled,      ///< reused, and counted together
   own_matrix,
 };
 
-/// The runs of one setting and design, added up.
+/// The runs of one setting and use of networks, added up.
 struct Sample {
   Channel channel;
   /// Equal for samples whose settings differ in their thresholds alone.
   std::size_t family;
-  Design design;
+  NetworkUse use;
   NetworkCounts counts{};
   /// See `NetworkCounts::inflation`.
   double inflation = 1;
@@ -34,7 +34,7 @@ struct Sample {
   /// Whether it can be held against the average network.
   bool is_testable() const {
     return counts.trials > 0 &&
-           (design == Design::fresh || (design == Design::by_network && counts.networks > 1));
+           (use == NetworkUse::fresh || (use == NetworkUse::by_network && counts.networks > 1));
   }
 
   /// The two-sided p-value of its errors, or of another share of errors in the same trials, under the

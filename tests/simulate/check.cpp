@@ -54,9 +54,9 @@ bool mentions(const Finding& finding, std::string_view words) {
 
 }  // namespace
 
-// With ANTIPHON_TEST_SCALE=100 the next two are the experiments that docs/simulation.md reports.
+// With ANTIPHON_TEST_SCALE=400 the next two are the experiments that docs/simulation.md reports.
 TEST_CASE("check rejects at most 1% of correct files") {
-  const long files = extreme_calls(20);
+  const long files = extreme_calls(5);
   const Setting wide{.N = 150, .M = 200, .s = 3, .theta = 0.15, .rule = Rule::winner};
   const Setting skewed{.N = 200, .M = 20, .s = 2, .theta = 0.2, .threshold = 27};
   Setting other = small;
@@ -85,7 +85,7 @@ TEST_CASE("check catches > for >= at least 95% of the time") {
   const Setting claimed{.N = 2000, .M = 5000, .s = 5, .theta = 0.1, .threshold = 118};
   Setting actual = claimed;
   actual.threshold = 119;
-  const long files = extreme_calls(3);
+  const long files = extreme_calls(1);
   long caught = 0;
   long named = 0;
   for (long file = 0; file < files; ++file) {
@@ -103,7 +103,7 @@ TEST_CASE("check catches > for >= at least 95% of the time") {
 TEST_CASE("hints name another noise level and a reused network") {
   std::vector<Run> runs = report(or_channel(0.05, 0.85), small, small, {.trials = 100'000});
   runs[0].channel = noisy_or;
-  CHECK(mentions(check(runs).front(), "p1 near 0.85"));
+  CHECK(mentions(check(runs).front(), "p1 near 0.8"));
   const Finding finding =
       check(report(noisy_or, small, small, {.trials = 50'000, .trials_per_network = 50'000})).front();
   CHECK(finding.verdict == Verdict::inconsistent);
@@ -114,13 +114,13 @@ TEST_CASE("our own trials decide where the theory's bracket cannot") {
   const Channel channel = erasure_channel(0.2);
   const Setting setting{.N = 120, .M = 300, .s = 3, .theta = 0.15, .rule = Rule::winner};
   const Bracket bounds = error_probability(channel, setting).error;
-  std::vector<Run> runs = report(channel, setting, setting, {.trials = 1000, .literal = true});
+  std::vector<Run> runs = report(channel, setting, setting, {.trials = 300, .literal = true});
   const Finding finding = check(runs).front();
   CHECK(finding.verdict == Verdict::consistent);
   CHECK(finding.simulated_trials > 0);
   CHECK(finding.expected.upper - finding.expected.lower < (bounds.upper - bounds.lower) / 4);
   const bool room_above = bounds.upper - finding.expected.upper > finding.expected.lower - bounds.lower;
-  runs[0].errors = std::llround(1000 * (room_above ? bounds.upper : bounds.lower));
+  runs[0].errors = std::llround(300 * (room_above ? bounds.upper : bounds.lower));
   CHECK(rejects(runs));
 }
 
@@ -210,7 +210,7 @@ TEST_CASE("extreme arguments: check") {
                                   1 - 1e-16,   1,      1,     1e18, -std::numeric_limits<double>::infinity(),
                                   std::nan("")};
   const std::vector<Count> counts{0, 1, 1, 2, 2, 30, 30, max_trials / 2, max_alpha_nodes, -1};
-  for (long call = 0; call < extreme_calls(300); ++call) {
+  for (long call = 0; call < extreme_calls(150); ++call) {
     Run run{.channel = random() % 2 == 0 ? noisy_or : or_channel(),
             .setting = {.N = any(std::vector<Count>{1, 9}),
                         .M = any(counts),

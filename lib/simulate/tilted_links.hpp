@@ -12,10 +12,10 @@ namespace antiphon::detail {
 ///
 /// Links stay independent under it. Every t ≥ 0 gives an exact sampler, and the choice of t sets only its
 /// speed.
-class Tilt {
+class TiltedLinks {
  public:
   /// Makes typical those scores that have a probability of about e^{−rarity}, or else the top score.
-  Tilt(std::span<const Group> groups, double theta, double rarity);
+  TiltedLinks(std::span<const Group> groups, double theta, double rarity);
 
   /// The chance of a link into each group.
   const std::vector<Chance>& chances() const { return chances_; }

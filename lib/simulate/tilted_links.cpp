@@ -1,4 +1,4 @@
-#include "simulate/tilt.hpp"
+#include "simulate/tilted_links.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +15,7 @@ Chance favoured(const Group& group, Chance link) { return group.weight > 0 ? lin
 
 }  // namespace
 
-Tilt::Tilt(std::span<const Group> groups, double theta, double rarity) {
+TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rarity) {
   const Chance link(theta);
   if (theta == 0 || theta == 1) {
     chances_.assign(groups.size(), link);
@@ -51,7 +51,7 @@ Tilt::Tilt(std::span<const Group> groups, double theta, double rarity) {
   }
 }
 
-Tilt::Moments Tilt::set(double t, std::span<const Group> groups, Chance link) {
+TiltedLinks::Moments TiltedLinks::set(double t, std::span<const Group> groups, Chance link) {
   t_ = t;
   log_scale_ = 0;
   chances_.assign(groups.size(), link);
@@ -81,7 +81,7 @@ Tilt::Moments Tilt::set(double t, std::span<const Group> groups, Chance link) {
   return {.divergence = -t * shortfall - log_scale_, .variance = variance};
 }
 
-double Tilt::score_at(double limit) const {
+double TiltedLinks::score_at(double limit) const {
   // Without a tilt the ratio is 1 or less, but for rounding.
   if (t_ == 0) return std::min(log_scale_, 0.0) <= limit ? -infinity : infinity;
   return top_ - (limit - log_scale_) / t_;
