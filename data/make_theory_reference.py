@@ -81,8 +81,9 @@ def root(rising: Callable[[Real], Real], low: Real, high: Real) -> Real:
         middle = (low + high) / 2
         low, high = (middle, high) if rising(middle) < 0 else (low, middle)
     scale = abs(rising(high))
-    share = mp.findroot(lambda x: rising(low + x * (high - low)) / scale, (0, 1), solver="anderson", tol=1e-26)
-    return low + share * (high - low)
+    width = high - low
+    share = mp.findroot(lambda x: rising(low + x * width) / scale, (0, 1), solver="anderson", tol=1e-26)
+    return low + share * width
 
 
 def scaling(rows: Rows, alpha: float, lam: float) -> tuple[Real, Real]:

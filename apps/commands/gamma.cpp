@@ -49,7 +49,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
 
 Plot plot(const Arguments& /*arguments*/) {
   return {.x = {"r", "theta", "s"},
-          .layers = {{.y = "gamma_nats", .label = "γ_r"}, {.y = "rate_nats", .label = "sγ_r/r"}},
+          .layers = {{.y = "gamma_nats", .label = "γ(r)"}, {.y = "rate_nats", .label = "s γ(r)/r"}},
           .y_label = "overlap rate ({unit} per β-node)"};
 }
 
@@ -58,14 +58,15 @@ Plot plot(const Arguments& /*arguments*/) {
 Command gamma_command() {
   Option theta = theta_option();
   theta.required = true;
-  const Option unknown{.name = "unknown",
-                       .letter = "r",
-                       .kind = Kind::integers,
-                       .help = "how many of the excited nodes are unknown; all from 1 to s by default"};
+  const Option replaced{
+      .name = "replaced",
+      .letter = "r",
+      .kind = Kind::integers,
+      .help = "how many of the excited nodes a rival set replaces; all from 1 to s by default"};
   return {.name = "gamma",
           .summary = "the overlap rates of Lemmas 1 and 2, with their dispersions",
           .example = "antiphon gamma -c bsc:flip=0.1 -s 4 --theta 0.2",
-          .options = with_channel_options({excited_option(), theta, unknown}),
+          .options = with_channel_options({excited_option(), theta, replaced}),
           .run = run,
           .plot = plot};
 }

@@ -19,6 +19,9 @@ inline constexpr Count max_record_bytes = 64'000'000;
 inline constexpr Count max_measured_levels = 100'000;
 inline constexpr Count max_measured_cells = 10'000'000;
 
+/// The most trials at one level: counts add exactly up to 2^53.
+inline constexpr double max_measured_trials = 9e15;
+
 /// The channel in a delimited UTF-8 file: a matrix (a row for each u, a column for each y), long form
 /// (u, y and a count or a probability) or raw trials (u, y). The headers decide which.
 ///

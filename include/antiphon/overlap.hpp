@@ -14,8 +14,8 @@
 /// With V ~ Binomial(s − r, θ) and W, W′ ~ Binomial(r, θ), the information density is
 /// iᵣ = log[p(y|V+W) / E p(y|V+W′)], the mean being over W′ alone.
 ///
-/// **Accuracy.** γᵣ above 1e-100 has a relative error of at most 1e-10. The error of the dispersion is at most
-/// 1e-10·(Vᵣ + γᵣ²), so it keeps fewer digits only where iᵣ is almost constant.
+/// **Accuracy.** γᵣ above 1e-100 has a relative error of at most 1e-10. The error of the dispersion is at
+/// most 1e-10·(Vᵣ + γᵣ²), so it keeps fewer digits only where iᵣ is almost constant.
 namespace antiphon {
 
 /// The most values of r in one call.
@@ -23,6 +23,9 @@ inline constexpr Count max_overlaps = 1'000'000;
 
 /// The most terms, over inputs, outputs and values of r, in one call.
 inline constexpr double max_overlap_terms = 2e10;
+
+/// The most pairs of a known input and an output that may matter at one r. Each takes 64 bytes.
+inline constexpr double max_overlap_cells = 2e7;
 
 struct Overlap {
   Count r = 0;

@@ -50,7 +50,7 @@ class LimitLaws {
     const Weights bulk =
         weights(count_law(Poisson{lambda}), rows, std::max(std::exp(-nats_), cut(Depth::deepest)));
     require_within_limit("the largest input that matters", static_cast<double>(bulk.counts.last),
-                         max_excited);
+                         static_cast<double>(max_excited));
     inputs_ = bulk.counts;
     weights_.assign(bulk.values.begin(), bulk.values.end());
     if (nats_ <= cut_nats(Depth::deepest) || inputs_.last == rows.last || inputs_.last == rows.first) return;

@@ -10,8 +10,6 @@
 namespace antiphon::detail {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
-
 bool take(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
@@ -19,7 +17,8 @@ bool take(std::string_view& text, std::string_view prefix) {
 }
 
 std::string_view take_digits(std::string_view& text) {
-  const std::string_view run = text.substr(0, text.find_first_not_of(digits));
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const std::string_view run(text.begin(), std::ranges::find_if_not(text, is_digit));
   text.remove_prefix(run.size());
   return run;
 }

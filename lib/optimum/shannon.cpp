@@ -93,7 +93,7 @@ class Exchange {
       if (is_peak && whole.law[i] == 0 && d[i] > whole.lower)
         peaks.push_back(inputs_.first + static_cast<Count>(i));
     }
-    std::ranges::stable_sort(peaks, std::greater(), [&](Count u) { return d[row(u)]; });
+    std::ranges::sort(peaks, std::greater(), [&](Count u) { return std::pair(d[row(u)], u); });
     std::erase_if(chosen,
                   [&](Count u) { return d[row(u)] < (1 - 1e-3) * whole.lower && is_trace(whole, row(u)); });
     peaks.resize(std::min(peaks.size(), chosen.size() + 16));

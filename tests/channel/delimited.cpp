@@ -34,11 +34,9 @@ std::string records(const std::string& text) {
 
 TEST_CASE("every usual dialect gives the same records") {
   for (const char* text :
-       {"a,b\n1,0.5\n", "a,b\r\n1,0.5", "a,b\r1,0.5\r",
-        "\xEF\xBB\xBF"
-        "a;b\n1;0,5\n",
-        "a\tb\n1\t0,5\n", "  a   b \n 1 \t 0.5\n", "a|b\n1|.5\n", "\"a\",\"b\"\n\"1\",\"0,5\"\n",
-        "a, b,\n1, 5e-1,\n,,\n", "a;b\n1;50 %\n", "a b\n1 0,5\n", "a,b\n\u00a01\u00a0,+0.5\n"}) {
+       {"a,b\n1,0.5\n", "a,b\r\n1,0.5", "a,b\r1,0.5\r", "\uFEFFa;b\n1;0,5\n", "a\tb\n1\t0,5\n",
+        "  a   b \n 1 \t 0.5\n", "a|b\n1|.5\n", "\"a\",\"b\"\n\"1\",\"0,5\"\n", "a, b,\n1, 5e-1,\n,,\n",
+        "a;b\n1;50 %\n", "a b\n1 0,5\n", "a,b\n\u00a01\u00a0,+0.5\n"}) {
     CAPTURE(text);
     CHECK(records(text) == "1:a/b/2:1/0.5/");
   }
@@ -64,8 +62,8 @@ TEST_CASE("text that only resembles a number is not one") {
     CAPTURE(text);
     CHECK_FALSE(printed_number(text, '.'));
   }
-  CHECK(printed_number("7.50e-1", '.')->decimals == 3);
-  CHECK(printed_number("7%", '.')->value == 0.07);
+  CHECK(printed_number("7.50e-1", '.').value_or(PrintedNumber{}).decimals == 3);
+  CHECK(printed_number("7%", '.').value_or(PrintedNumber{}).value == 0.07);
 }
 
 TEST_CASE("a CRLF across the end of a block is one line end") {

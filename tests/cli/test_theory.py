@@ -53,7 +53,8 @@ def test_refusals(refusal, line, cause):
 
 
 def test_the_layouts_of_one_experiment_give_one_table(rows, data):
-    tables = [rows("optimum -s 3,inf -c", data / f"neuron-{name}.csv") for name in ("counts", "long", "trials")]
+    layouts = ("counts", "long", "trials")
+    tables = [rows("optimum -s 3,inf -c", data / f"neuron-{layout}.csv") for layout in layouts]
     numbers = [[{**row, "channel": ""} for row in table] for table in tables]
     assert numbers[0] == numbers[1] == numbers[2]
     assert 0 < float(tables[0][0]["capacity_debiased_nats"]) < float(tables[0][0]["capacity_nats"])

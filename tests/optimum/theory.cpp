@@ -109,8 +109,8 @@ TEST_CASE("the scaling rate starts at the neuronal capacity and falls with alpha
 TEST_CASE("no lambda beats the best one, on any number of threads") {
   std::vector<Channel> all = channels();
   all.push_back(binary_channel(std::vector{0.3, 0.4, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.9}));
-  std::vector<double> lambdas;
-  for (int i = 0; i < 200; ++i) lambdas.push_back(1e-3 * std::pow(1.06, i));
+  std::vector<double> lambdas(200);
+  for (int i = 0; i < 200; ++i) lambdas[i] = 1e-3 * std::pow(1.06, i);
   for (const Channel& channel : all) {
     CAPTURE(channel.name());
     const Scaling best = best_scaling(channel, 0.5);

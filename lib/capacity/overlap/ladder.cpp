@@ -2,22 +2,18 @@
 
 #include <algorithm>
 
-#include "antiphon/limits.hpp"
 #include "capacity/overlap/inputs.hpp"
 #include "numerics/parallel.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-/// A cell here takes four doubles, and there are two sets of them.
-constexpr double max_ladder_cells = max_cells / 2.0;
-
 /// Enough work for a thread to be worth starting.
 constexpr double terms_per_task = 1e5;
 
 void require_room(double cells) {
   require_within_limit("the number of pairs of input and output that matter to an overlap", cells,
-                       max_ladder_cells);
+                       max_overlap_cells);
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ class HeaderFinder {
   /// The column headed as the input, or else the first with a level in it that is neither an output nor a
   /// total.
   void find_input(MatrixHeader& header, const SheetRow& data) const {
-    const SheetRow& row = *header.headings;
+    const SheetRow& row = header.headings;
     for (std::size_t j = 0; j < row.width(); ++j) {
       if (std::ranges::binary_search(header.outputs, j)) continue;
       const Role said = role(row.text(j));
@@ -138,7 +138,7 @@ class HeaderFinder {
 
   /// Whether a row that does not name u is a header all the same, rather than a title or the first data.
   bool fits(const MatrixHeader& header, const Labels& labels, const SheetRow& data) const {
-    const SheetRow& row = *header.headings;
+    const SheetRow& row = header.headings;
     const std::vector<std::size_t>& columns = labels.columns;
     if (columns.size() < 2 || columns.back() - columns.front() + 1 != columns.size()) return false;
     if (columns.back() >= data.width()) return false;
@@ -154,7 +154,7 @@ class HeaderFinder {
   /// pandas without its index writes a header of bare numbers, which a matrix with no header also starts
   /// with.
   bool is_bare_header(const MatrixHeader& header, const SheetRow& data) const {
-    const SheetRow& row = *header.headings;
+    const SheetRow& row = header.headings;
     const std::vector<double>& values = header.values;
     const auto is_whole = [](double value) { return value == std::floor(value); };
     if (!std::ranges::all_of(values, is_whole) ||
@@ -176,7 +176,7 @@ class HeaderFinder {
   }
 
   MatrixHeader interpret(MatrixHeader header, const Labels& labels) const {
-    const SheetRow& row = *header.headings;
+    const SheetRow& row = header.headings;
     const bool from_one = is_sequence(labels.values, 1);
     if (labels.words == "x" && from_one) {
       reader_.fail(row.line(),
@@ -213,6 +213,7 @@ class HeaderFinder {
     const SheetRow& row = sheet_[i];
     std::size_t end = from;
     for (std::size_t k = i; k < sheet_.size(); ++k) {
+      if (sheet_[k].size() <= end) continue;
       const std::vector<std::size_t> numbers = numbers_in(sheet_[k], from);
       if (is_numeric(sheet_[k]) && !numbers.empty()) end = std::max(end, numbers.back() + 1);
     }

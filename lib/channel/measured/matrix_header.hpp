@@ -12,7 +12,7 @@ namespace antiphon::detail {
 
 /// Where a matrix stands in its sheet, and what its columns are.
 struct MatrixHeader {
-  std::optional<SheetRow> headings{};
+  SheetRow headings{};  ///< empty if there is no header
   std::size_t first_row = 0;
   /// The column of u. Without one the rows are u = 0, 1, …
   std::optional<std::size_t> input{};

@@ -37,9 +37,7 @@ class MatrixReader {
   }
 
  private:
-  std::string_view heading(std::size_t column) const {
-    return header_.headings ? header_.headings->text(column) : "";
-  }
+  std::string_view heading(std::size_t column) const { return header_.headings.text(column); }
 
   /// The text that says what a row is: its level, or with no column of levels whatever stands first.
   std::string_view label(const SheetRow& row) const { return row.text(header_.input.value_or(row.start())); }
@@ -47,6 +45,7 @@ class MatrixReader {
   bool is_data(const SheetRow& row) const {
     if (row.is_comment() || is_summary(label(row)) || repeats_header(row)) return false;
     if (header_.input && level(reader_, label(row))) return true;
+    if (!header_.input && reader_.number(label(row))) return !is_column_totals(row);
     std::size_t numbers = 0;
     std::size_t words = 0;
     for (const std::size_t j : header_.outputs) {
@@ -60,7 +59,8 @@ class MatrixReader {
 
   bool repeats_header(const SheetRow& row) const {
     const auto same = [&](std::size_t j) { return row.text(j) == heading(j); };
-    return header_.input && same(*header_.input) && std::ranges::all_of(header_.outputs, same);
+    return header_.input && header_.headings.size() > 0 && same(*header_.input) &&
+           std::ranges::all_of(header_.outputs, same);
   }
 
   bool is_column_totals(const SheetRow& row) const {

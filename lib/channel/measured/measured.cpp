@@ -29,10 +29,10 @@ Matrix read_any_layout(DelimitedReader& reader) {
     }
     const SheetRow& row = sheet.emplace_back(reader);
     const bool starts_data = !row.is_comment() && row.size() > 1 && reader.number(row.text(1));
-    if (sheet.size() <= max_preamble && is_list_header(row)) {
-      list_header = sheet.size() - 1;
-    } else if (starts_data || sheet.size() > max_preamble) {
+    if (starts_data || sheet.size() > max_preamble) {
       list_header.reset();
+    } else if (is_list_header(row)) {
+      list_header = sheet.size() - 1;
     }
     cells += static_cast<double>(row.size());
     // Twice the limits leaves room for labels, totals and notes.

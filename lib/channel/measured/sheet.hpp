@@ -13,6 +13,8 @@ namespace antiphon::detail {
 /// A record kept in memory, since a matrix can be understood only as a whole.
 class SheetRow {
  public:
+  SheetRow() = default;
+
   /// Copies the reader's record. A comment that has no separator of the file's is cut at any usual one, as
   /// numpy.savetxt writes a header just as it was given.
   explicit SheetRow(const DelimitedReader& reader);
@@ -34,9 +36,9 @@ class SheetRow {
   void indent();
 
  private:
-  Count line_;
-  bool is_comment_;
-  std::size_t width_;
+  Count line_ = 0;
+  bool is_comment_ = false;
+  std::size_t width_ = 0;
   std::string text_;
   std::vector<std::size_t> ends_;
 };

@@ -12,8 +12,6 @@
 namespace antiphon::detail {
 namespace {
 
-/// Counts add exactly up to 2^53.
-constexpr double max_trials = 9e15;
 /// What a matrix may be off by in any case, since sums of doubles round too.
 constexpr double least_slack = 1e-9;
 
@@ -180,7 +178,7 @@ void Tally::require_counts() const {
   }
   const Row& largest = *std::ranges::max_element(rows_, {}, &Row::sum);
   require_within_limit(fmt::format("{}, line {}: the number of trials", reader_.name(), largest.line),
-                       largest.sum, max_trials);
+                       largest.sum, max_measured_trials);
 }
 
 void Tally::require_probabilities() const {
@@ -215,6 +213,7 @@ Matrix Tally::matrix() const {
   Matrix matrix{.values = values_, .saturates = rows_.back().open_ended};
   std::ranges::sort(matrix.values);
   std::vector<std::size_t> order;
+  order.reserve(values_.size());
   for (const double y : matrix.values) order.push_back(columns_.at(y));
   for (const Row& row : rows_) {
     std::vector<double>& law = matrix.rows.emplace_back();
