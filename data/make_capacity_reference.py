@@ -33,6 +33,7 @@ HARD_CASES: list[Case] = [
     ("poisson:base=2,gain=1e-8,cap=3", 5, 0.4), ("poisson:base=0,gain=1e-12,cap=2", 3, 0.3),
     ("poisson:base=0,gain=0.7", math.inf, 1e-8), ("poisson:base=1e-25,gain=3,cap=1", 1, 0.3),
     ("poisson:base=9,gain=-2,cap=4", 6, 0.3), ("poisson:base=3,gain=30,cap=2", 90, 0.6),
+    ("gaussian:sigma=0.44,cap=2", 100, 0.55), ("poisson:base=9,gain=4,cap=3", 60, 0.7),
     ("gaussian:sigma=1e5,cap=2", 3, 0.3), ("gaussian:sigma=0.03,cap=2", 3, 0.4), ("gaussian:sigma=0.1,cap=1", 1, 1e-20),
     ("gaussian:sigma=0.5,cap=8", 20, 0.6), ("gaussian:sigma=0.5,cap=8", 20, 0.9), ("gaussian:sigma=2,cap=9", math.inf, 60),
 ]
@@ -212,7 +213,7 @@ def random_case(rng: random.Random) -> Case:
     mean = rng.choice([spread(-11, -2), spread(-1.5, 1.3), spread(-1.5, 1.3), spread(0.5, 2.2)])
     if s == math.inf:
         return spec, s, mean
-    return spec, s, float(f"{mean / s:.4g}") if mean < 0.99 * s else 1 - spread(-9, -0.1)
+    return spec, s, float(f"{mean / s:.4g}") if mean < 0.99 * s else round(1 - spread(-9, -0.1), 13)
 
 
 def main(cases: str = "200", seed: str = "1") -> None:

@@ -22,6 +22,7 @@ class Efficient {
   static constexpr Count left_out = 0;
 
   static double tolerance(const Shape& shape) { return shape.is_continuous() ? 5e-11 : 1e-12; }
+  static Depth least_depth(const Shape& /*shape*/) { return Depth::shallow; }
 
   HWY_INLINE Estimate<P> operator()(const Mixture<P>& mixture, const CountLaws<P>& /*laws*/,
                                     const P& /*lambda*/, Accuracy accuracy) {

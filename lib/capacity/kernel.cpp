@@ -27,7 +27,10 @@ template <class P, template <class> class Formula>
 class Evaluator {
  public:
   Evaluator(const ChannelState& channel, double scale)
-      : mixture_(channel), accuracy_{Formula<P>::tolerance(channel.shape()), std::max(scale, 1e-100)} {}
+      : mixture_(channel),
+        accuracy_{Formula<P>::tolerance(channel.shape()), std::max(scale, 1e-100)},
+        least_depth_(Formula<P>::least_depth(channel.shape())),
+        first_depth_(least_depth_) {}
 
   /// The capacities, with NaN in each lane that needs another method.
   HWY_INLINE P operator()(const P& s, const P& load, bool poisson, bool same_s) {
@@ -52,13 +55,13 @@ class Evaluator {
       const auto cut_too_soon = [&](Depth at) HWY_ATTR { return sensitivity * cut(at) > room; };
       const auto enough = [&](Depth at)
                               HWY_ATTR { return !cut_too_soon(at).any() && !mixture_.needs_finer_grid(at); };
-      if (depth == Depth::shallow && enough(depth)) [[likely]] {
+      if (depth == least_depth_ && enough(depth)) [[likely]] {
         return value;
       }
       const auto failed = mixture_.truncated() ? cut_too_soon(depth) : sensitivity == HUGE_VAL;
       if ((failed.any() || mixture_.needs_finer_grid(depth)) && depth != Depth::deepest) continue;
       // Neighbouring points are alike, so the next pack starts at the depth that this one needed.
-      first_depth_ = Depth::shallow;
+      first_depth_ = least_depth_;
       while (first_depth_ < depth && !enough(first_depth_)) first_depth_ = next_depth(first_depth_);
       return laws.poisson ? select(failed, NAN, value) : value;
     }
@@ -67,7 +70,8 @@ class Evaluator {
   Mixture<P> mixture_;
   Formula<P> formula_;
   Accuracy accuracy_;
-  Depth first_depth_ = Depth::shallow;
+  Depth least_depth_;
+  Depth first_depth_;
 };
 
 template <template <class> class Formula>

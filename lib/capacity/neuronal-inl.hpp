@@ -23,6 +23,7 @@ class Neuronal {
   static constexpr Count left_out = 1;
 
   static double tolerance(const Shape& /*shape*/) { return 2e-11; }
+  static Depth least_depth(const Shape& /*shape*/) { return Depth::shallow; }
 
   /// An infinite sensitivity means that no table is deep enough: the tilt has passed the range of doubles.
   HWY_INLINE Estimate<P> operator()(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
@@ -107,7 +108,7 @@ class Neuronal {
     const P cost =
         laws.poisson ? select(exponent < largest_tilt, power, HUGE_VAL) : min(power, exponent / laws.chance);
     const double spread = 4 + static_cast<double>(mixture.rows().size() + outputs) / 32;
-    const P from_tails = (lambda * (cost + 3 * t * top) + 1) * spread;
+    const P from_tails = (min(lambda, 1e30) * (cost + 3 * t * top) + 1) * spread;
     // κ(ty) has poles at Im y = ±π/t, so a grid of step h is good to exp(−2π²/(t·h)).
     const double step = mixture.channel().shape().kind == RowKind::normal
                             ? normal_grid_step(mixture.channel().shape().sigma, mixture.depth())

@@ -26,7 +26,8 @@ HWY_INLINE P link_information(const CountLaws<P>& laws, const P& absent, const P
 /// At the edge of the window P₁ has outputs that P₀ lacks, and each is charged log(1/tiny) ≈ 700.
 template <class P>
 HWY_INLINE P link_sensitivity(const P& lambda, Count terms) {
-  return (1 + lambda) * (1500 + static_cast<double>(terms));
+  // Past 1e30 the inputs lie so far beyond every row that nothing is left out.
+  return (1 + min(lambda, 1e30)) * (1500 + static_cast<double>(terms));
 }
 
 template <class P>
@@ -37,9 +38,15 @@ class Separate {
 
   static double tolerance(const Shape& /*shape*/) { return 2e-11; }
 
+  /// P₁ log P is not softened by a factor P at the zeros of P, so it needs a finer grid than an entropy does.
+  static Depth least_depth(const Shape& shape) {
+    return shape.kind == RowKind::normal ? Depth::moderate : Depth::shallow;
+  }
+
   HWY_INLINE Estimate<P> operator()(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
                                     Accuracy /*accuracy*/) {
-    const std::span<const Column> columns = mixture.table().bulk_columns(mixture.rows());
+    // When P₁ ≈ P₀ this is a χ² distance, whose weight can lie far out in the tails of the rows.
+    const std::span<const Column> columns = mixture.table().columns(mixture.rows());
     LongSum<P> sum;
     for (const Column& column : columns) {
       sum.add(link_information(laws, mixture.mean(column), mixture.mean_ahead(column),

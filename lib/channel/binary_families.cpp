@@ -121,7 +121,7 @@ class LogisticModel final : public BinaryModel {
     if (gain == 0) return {.rows = {0, 0}, .values = {0, 1}};
     const double width = std::min(1 / std::abs(gain), 1e300);
     const double middle = std::max(level, 0.0);
-    const Count first = std::min(input_near(level - saturation_nats * width - 1), max_excited);
+    const Count first = std::min(input_near(level - saturation_nats * width - 2), max_excited);
     return {.rows = {first, std::max(first, input_near(level + saturation_nats * width + 1))},
             .values = {0, 1},
             .landmarks = {middle, middle + settled_nats * width + 1}};

@@ -22,7 +22,8 @@ inline double normal_grid_step(double sigma, Depth depth) {
   const double for_caps = std::array{2.3, 4.7, 12.0, 28.0, 40.0}[index(depth)];
   // For neighbours, the handover may lie z standard deviations out, where exp(−z²/2) hides part of the error.
   const double z = std::max(0.5 / sigma - sigma * (cut_nats(depth) - 20), 0.0);
-  const double for_neighbours = (24 - z * z / 2) / (2 * std::numbers::pi * std::numbers::pi * sigma);
+  const double nats = depth == Depth::shallow ? 24 : 29;
+  const double for_neighbours = (nats - z * z / 2) / (2 * std::numbers::pi * std::numbers::pi * sigma);
   return sigma / std::max(for_caps, for_neighbours);
 }
 

@@ -44,8 +44,8 @@ class Table {
   /// The outputs that any of `rows` can give. For a finite list of outputs that is all of them, in order.
   std::span<const Column> columns(Range rows) const;
 
-  /// The same without outputs that lie in the far tail of every one of `rows`. Those matter only to a sum
-  /// that weighs them up exponentially.
+  /// The same without outputs that lie in the far tail of every one of `rows`. The efficient rule, which
+  /// weighs each output by its probability, needs no more.
   std::span<const Column> bulk_columns(Range rows) const;
 
   /// Σ_y p log p and E[y|u+1] − E[y|u] for each row, laid out as columns over all of `rows()`.

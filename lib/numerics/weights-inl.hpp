@@ -57,7 +57,8 @@ class PackWeights {
         2 * highest > static_cast<double>(classes.last) && walk_from_zero(laws)) {
       return true;
     }
-    if (window_.size() == 1) return all_in_one_class();
+    if (classes.size() == 1 || reach_.last <= classes.first || reach_.first >= classes.last)
+      return all_in_one_class();
     if constexpr (P::lanes > 1) {
       if (highest - lowest > 3 * radius || reach_.size() > widest_shared_window) return false;
     }

@@ -9,12 +9,13 @@
 namespace antiphon::detail {
 namespace {
 
-constexpr double finest_step = 0.5;
+constexpr double usual_step = 0.5;
 
 /// Away from its landmarks a smooth family changes on the scale of the distance to them.
 constexpr double step_per_distance = 0.15;
 
-/// Within this of either end, the mean number of links present (or absent) halves from one point to the next.
+/// Within this of either end, the mean number of links present (or absent) falls by a fixed ratio at each
+/// point.
 constexpr double end_zone = 1;
 
 /// The least mean at which the entropy of U, about λ(1 + log(1/λ)), leaves room for `height`.
@@ -22,7 +23,7 @@ double least_mean(double height) { return std::max(height / (4 - 2 * std::log(he
 
 }  // namespace
 
-Grid::Grid(const ChannelState& channel, Count s)
+Grid::Grid(const ChannelState& channel, Count s, bool one_sided)
     : channel_(channel),
       limit_(s == infinite),
       s_(static_cast<double>(s)),
@@ -36,6 +37,7 @@ Grid::Grid(const ChannelState& channel, Count s)
     for (const double input : shape.landmarks) landmarks_.push_back(position(input));
   }
   endless_ = limit_ && last >= static_cast<double>(unbounded);
+  narrow_peaks_ = one_sided && landmarks_.empty() && shape.rows.size() > 3;
   changing_from_ = position(static_cast<double>(shape.rows.first));
   changing_to_ = position(last);
 }
@@ -49,10 +51,19 @@ double Grid::load_at(double position) const {
   return root * root;
 }
 
-double Grid::step_at(double position) const {
+double Grid::finest_step(double height, double length) const {
+  if (!narrow_peaks_) return usual_step;
+  // Where the slope of the mean output only just turns positive, a peak's height goes as its width to the
+  // fourth.
+  constexpr double most_points = 2e4;
+  const double wanted = usual_step * std::pow(std::max(height, 1e-9) / 0.04, 0.25);
+  return std::min(std::max(wanted, length / most_points), usual_step);
+}
+
+double Grid::step_at(double position, double finest) const {
   double distance = landmarks_.empty() ? 0 : HUGE_VAL;
   for (const double landmark : landmarks_) distance = std::min(distance, std::abs(position - landmark));
-  return std::max(finest_step, step_per_distance * distance);
+  return std::max(finest, step_per_distance * distance);
 }
 
 double Grid::cost_at(double load) const {
@@ -76,22 +87,25 @@ Grid::Loads Grid::loads(double height, double budget) const {
   const double unit = limit_ ? 1 : s_;
   const double least = least_mean(height) / unit;
 
+  const double finest = finest_step(height, std::min(to, end_) - std::max(from, 0.0));
+  const double ratio = std::exp2(finest / usual_step);
+
   std::vector<double> loads;
   loads.reserve(64);
   if (from < zone) {
-    for (double load = load_at(zone) / 2; load >= least; load /= 2) loads.push_back(load);
+    for (double load = load_at(zone) / ratio; load >= least; load /= ratio) loads.push_back(load);
   }
   loads.push_back(0);
   std::ranges::reverse(loads);
 
-  for (double at = std::max(from, zone); at < std::min(to + finest_step, end_ - zone - finest_step / 2);
-       at += step_at(at)) {
+  for (double at = std::max(from, zone); at < std::min(to + usual_step, end_ - zone - finest / 2);
+       at += step_at(at, finest)) {
     budget -= cost_at(load_at(at));
     if (budget < 0 || (endless_ && loads.back() == max_searched_lambda)) return {loads, false};
     loads.push_back(endless_ ? std::min(load_at(at), max_searched_lambda) : load_at(at));
   }
-  if (to + 2 * finest_step > end_ - zone) {
-    for (double rest = load_at(zone); rest >= std::max(least, 1e-15); rest /= 2) {
+  if (to + 2 * usual_step > end_ - zone) {
+    for (double rest = load_at(zone); rest >= std::max(least, 1e-15); rest /= ratio) {
       if (1 - rest > loads.back()) loads.push_back(1 - rest);
     }
   }

@@ -15,7 +15,9 @@ namespace antiphon::detail {
 /// where a smooth family is far from its landmarks.
 class Grid {
  public:
-  Grid(const ChannelState& channel, Count s);
+  /// A `one_sided` curve is 0 wherever the mean output falls, so it can have low peaks that are much
+  /// narrower.
+  Grid(const ChannelState& channel, Count s, bool one_sided);
 
   /// Increasing loads, from 0, that cover every place where the capacity might reach `height`. They stop
   /// early, and `complete` is false, once evaluating them would pass `budget`, counted in cells.
@@ -31,7 +33,8 @@ class Grid {
  private:
   double position(double mean) const;
   double load_at(double position) const;
-  double step_at(double position) const;
+  double finest_step(double height, double length) const;
+  double step_at(double position, double finest) const;
   double cost_at(double load) const;
 
   const ChannelState& channel_;
@@ -41,6 +44,7 @@ class Grid {
   double changing_from_;
   double changing_to_;
   bool endless_;
+  bool narrow_peaks_;
   std::vector<double> landmarks_;
 };
 

@@ -1,5 +1,6 @@
 #include "antiphon/optimum.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -16,6 +17,25 @@ void require_searchable(const Channel& channel, Count s) {
   channel.state().require_rows_up_to(InputLaw(s, 0).s());
 }
 
+/// Only a search that runs on the caller's thread may be given its execution.
+Optimum search(const ChannelState& channel, Count s, Rule rule, const Execution& execution) {
+  constexpr std::size_t points_between_reports = 32;
+  double done = 0;
+  const auto capacities = [&](std::span<const double> loads, std::span<double> nats, double scale) {
+    for (std::size_t i = 0; i < loads.size(); i += points_between_reports) {
+      const std::size_t size = std::min(points_between_reports, loads.size() - i);
+      evaluate_points(channel, {{&s, 1}, loads.subspan(i, size), scale}, rule, &nats[i]);
+      // The length of a search is not known beforehand, so each step counts for a share of what is left.
+      done += (1 - done) / 8;
+      report_progress(execution, done);
+    }
+  };
+  Top top = search_loads(channel, s, {std::cref(capacities), rule == Rule::neuronal || rule == Rule::winner});
+  if (top.status == Status::zero) return {0, NAN, NAN, Status::zero};
+  const InputLaw best(s, top.x);
+  return {top.value, best.is_limit() ? NAN : best.theta(), best.lambda(), top.status, std::move(top.ties)};
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -28,21 +48,19 @@ std::string_view name(Status status) noexcept {
 
 Optimum optimum(const Channel& channel, Count s, Rule rule) {
   require_searchable(channel, s);
-  const auto capacities = [&](std::span<const double> loads, std::span<double> nats, double scale) {
-    evaluate_points(channel.state(), {{&s, 1}, loads, scale}, rule, nats.data());
-  };
-  Top top = search_loads(channel.state(), s,
-                         {std::cref(capacities), rule == Rule::neuronal || rule == Rule::winner});
-  if (top.status == Status::zero) return {0, NAN, NAN, Status::zero};
-  const InputLaw best(s, top.x);
-  return {top.value, best.is_limit() ? NAN : best.theta(), best.lambda(), top.status, std::move(top.ties)};
+  return search(channel.state(), s, rule, {});
 }
 
 void optimum(const Channel& channel, std::span<const Count> s, std::span<Optimum> optima, Rule rule,
              const Execution& execution) {
   require(s.size() == optima.size(), "{} values of s do not match {} results", s.size(), optima.size());
   for (const Count each : s) require_searchable(channel, each);
-  for_each_task(s.size(), execution, [&](std::size_t i) { optima[i] = optimum(channel, s[i], rule); });
+  if (s.size() == 1) {
+    optima[0] = search(channel.state(), s[0], rule, execution);
+    return;
+  }
+  for_each_task(s.size(), execution,
+                [&](std::size_t i) { optima[i] = search(channel.state(), s[i], rule, {}); });
 }
 
 }  // namespace antiphon

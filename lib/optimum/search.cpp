@@ -39,7 +39,7 @@ Samples scan(const Grid& grid, const LoadCurve& curve, double budget, bool may_s
 
 Top search_loads(const ChannelState& channel, Count s, const LoadCurve& curve) {
   if (channel.shape().rows.first >= s) return {};
-  const Grid grid(channel, s);
+  const Grid grid(channel, s, curve.sums_outputs);
   const bool additive = channel.shape().values.empty() && !channel.has_given_values();
   const bool may_stop_short = grid.endless() || (additive && curve.sums_outputs);
   Samples samples = scan(grid, curve, may_stop_short ? first_look : full_budget, may_stop_short);

@@ -1,0 +1,233 @@
+#include "antiphon/capacity.hpp"
+
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <numbers>
+#include <thread>
+#include <vector>
+
+#include "antiphon/exceptions.hpp"
+#include "antiphon/families.hpp"
+#include "antiphon/text.hpp"
+#include "draws.hpp"
+#include "support.hpp"
+
+using namespace antiphon;
+using Numbers = std::vector<double>;
+
+namespace {
+
+constexpr std::array rules{Rule::efficient, Rule::neuronal, Rule::separate};
+
+/// The error as a share of what the accuracy contract allows.
+double share_of_contract(double got, double want, const Channel& channel, Rule rule) {
+  if (want < 1e-100) return got < 2e-100 ? 0 : HUGE_VAL;
+  return relative_error(got, want) / (rule == Rule::efficient && !channel.is_continuous() ? 1e-12 : 1e-10);
+}
+
+Numbers batch(const Channel& channel, Count s, const Numbers& loads, Rule rule, int threads = 1) {
+  Numbers nats(loads.size());
+  capacity(channel, s, loads, nats, rule, {.threads = threads});
+  return nats;
+}
+
+void check_reference_values() {
+  std::ifstream file(ANTIPHON_DATA_DIR "/capacity_reference.csv");
+  std::string line;
+  std::getline(file, line);
+  int cases = 0;
+  for (; std::getline(file, line); ++cases) {
+    CAPTURE(line);
+    // Only the channel, which comes first, can hold commas and quotes.
+    std::erase(line, '"');
+    const auto fields = text::split(line, ',');
+    const auto numbers = std::span(fields).last(5);
+    const Channel channel = parse_channel(line.substr(0, numbers[0].data() - line.data() - 1));
+    const InputLaw law(text::to_count(numbers[0]).value_or(infinite),
+                       text::to_real(numbers[1]).value_or(NAN));
+    for (std::size_t k = 0; k < rules.size(); ++k) {
+      CAPTURE(k);
+      const double want = text::to_real(numbers[2 + k]).value_or(NAN);
+      CHECK(share_of_contract(capacity(channel, law, rules[k]), want, channel, rules[k]) < 1);
+      CHECK(share_of_contract(batch(channel, law.s(), Numbers(4, law.load()), rules[k])[3], want, channel,
+                              rules[k]) < 1);
+    }
+  }
+  CHECK(cases > 200);
+}
+
+}  // namespace
+
+TEST_CASE("every vector target meets the contract on the reference values") {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    CAPTURE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target == HWY_AVX3_DL ? HWY_AVX3 : target);
+    check_reference_values();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+// A sweep crosses every switch between methods and depths, and a batch makes each switch at another place
+// than a single call does, so each method is checked against the one on the other side.
+TEST_CASE("a batch agrees with single calls, in any order") {
+  Draws draws(5);
+  for (long i = 0; i < extreme_calls(40); ++i) {
+    const Channel channel = parse_channel(draws.spec());
+    const bool one_s = i % 4 != 0;
+    std::vector<Count> s(150, draws.excited());
+    Numbers loads(s.size());
+    const double least_mean = draws.one_of({1e-12, 1e-2, 1.0});
+    for (std::size_t j = 0; j < s.size(); ++j) {
+      if (!one_s) s[j] = draws.excited();
+      loads[j] = j % 50 == 7 ? draws.one_of({0.0, 1.0}) : draws.load(s[j], least_mean, 80);
+    }
+    if (one_s && i % 3 != 0) std::ranges::sort(loads);
+    for (const Rule rule : rules) {
+      Numbers nats(s.size());
+      capacity(channel, one_s ? std::span(s).first(1) : s, loads, nats, rule);
+      for (std::size_t j = 0; j < s.size(); ++j) {
+        const double share =
+            share_of_contract(nats[j], capacity(channel, {s[j], loads[j]}, rule), channel, rule);
+        if (share >= 1)
+          FAIL_CHECK(
+              fmt::format("{} {} s = {} load = {}: {}", channel.name(), name(rule), s[j], loads[j], share));
+      }
+      CHECK(std::ranges::min(nats) >= 0);
+    }
+  }
+}
+
+TEST_CASE("the rules are ordered, and the separate rule is efficient at s = 1") {
+  Draws draws(6);
+  for (int i = 0; i < 400; ++i) {
+    const Channel channel = parse_channel(draws.spec());
+    const Count s = draws.excited();
+    const InputLaw law(s, draws.load(s, 1e-6, 30));
+    CAPTURE(channel.name());
+    const double separate = capacity(channel, law, Rule::separate);
+    CHECK(capacity(channel, law, Rule::neuronal) <= separate * (1 + 1e-10));
+    CHECK(capacity(channel, law, Rule::winner) == capacity(channel, law, Rule::neuronal));
+    CHECK(separate <= capacity(channel, law) * (1 + 1e-10));
+    if (s == 1) CHECK(relative_error(separate, capacity(channel, law)) < 1e-10);
+  }
+}
+
+TEST_CASE("(19) and (20): the neuronal rule keeps the terms of firing and loses those of silence") {
+  const auto terms = [](double theta, double a, double b) {
+    const double mean = (1 - theta) * a + theta * b;
+    return (1 - theta) * a * std::log(a) + theta * b * std::log(b) - mean * std::log(mean);
+  };
+  Draws draws(7);
+  for (int i = 0; i < 100; ++i) {
+    const double p0 = draws.uniform(0.01, 0.4);
+    const double p1 = draws.uniform(0.6, 0.99);
+    const Binomial law{1, draws.uniform(0.05, 0.95)};
+    const auto [neuronal, z] = neuronal_supremum(or_channel(p0, p1), law);
+    CHECK(relative_error(neuronal, terms(law.theta, p0, p1)) < 1e-10);
+    CHECK(relative_error(z, p1 / p0) < 1e-12);
+    CHECK(relative_error(capacity(or_channel(p0, p1), law), neuronal + terms(law.theta, 1 - p0, 1 - p1)) <
+          1e-10);
+  }
+}
+
+TEST_CASE("(18): z is 1 for a falling channel and infinite for one without false alarms") {
+  CHECK(neuronal_supremum(or_channel(0.9, 0.1), Binomial{1, 0.5}).capacity == 0);
+  CHECK(neuronal_supremum(or_channel(0.9, 0.1), Binomial{1, 0.5}).z == 1);
+  CHECK(neuronal_supremum(or_channel(0, 0.5), Binomial{1, 0.5}).z == HUGE_VAL);
+  const auto [nats, z] = neuronal_supremum(poisson_channel(0, 2, 1), Binomial{1, 0.25});
+  CHECK(z == HUGE_VAL);
+  CHECK(relative_error(nats, 0.25 * -std::expm1(-2.0) * std::log(4.0)) < 1e-12);
+
+  // As θ → 0 the objective is t − (e^{t²/2} − 1).
+  const double t = std::log(neuronal_supremum(gaussian_channel(1, 1), Binomial{1, 1e-9}).z);
+  CHECK(relative_error(t * std::exp(t * t / 2), 1) < 1e-6);
+}
+
+TEST_CASE(
+    "the neuronal capacity ignores the scale of the values, and is the separate one at log-likelihood "
+    "ratios") {
+  const Numbers absent{0.7, 0.2, 0.1};
+  const Numbers present{0.05, 0.35, 0.6};
+  const Channel channel = matrix_channel({.rows = {absent, present}});
+  for (const double theta : {1e-12, 0.3, 1 - 1e-12}) {
+    for (const double scale : {1e-90, 1.0, 1e90}) {
+      Numbers values(3);
+      for (std::size_t j = 0; j < 3; ++j) values[j] = scale * std::log(present[j] / absent[j]);
+      CHECK(relative_error(capacity(channel.with_values(values), Binomial{1, theta}, Rule::neuronal),
+                           capacity(channel, Binomial{1, theta}, Rule::separate)) < 1e-10);
+    }
+  }
+}
+
+TEST_CASE("a rare huge value limits the neuronal capacity even from outside the likely inputs") {
+  Numbers values(31, 1);
+  values.front() = 0;
+  values.back() = 1e6;
+  std::vector<Numbers> rows(31, Numbers(31, 0));
+  for (std::size_t u = 0; u < rows.size(); ++u) rows[u][u] = 1;
+  const double got = capacity(adder_channel(30).with_values(values), Poisson{1}, Rule::neuronal);
+  CHECK(got < 1e-4);
+  CHECK(relative_error(got, capacity(matrix_channel({rows, values, true}), Poisson{1}, Rule::neuronal)) <
+        1e-10);
+}
+
+TEST_CASE("an endlessly steep logistic is a step through one half") {
+  for (const Rule rule : rules) {
+    CHECK(relative_error(capacity(logistic_channel(1e18, 3), Poisson{2}, rule),
+                         capacity(parse_channel("binary:0,0,0,0.5,1"), Poisson{2}, rule)) < 1e-12);
+  }
+}
+
+TEST_CASE("large s tends to the Poisson limit") {
+  Draws draws(8);
+  for (int i = 0; i < 100; ++i) {
+    const Channel channel = parse_channel(draws.spec());
+    const double lambda = draws.spread(0.1, 8);
+    CAPTURE(channel.name());
+    for (const Rule rule : rules) {
+      CHECK(relative_error(capacity(channel, Binomial{max_excited, lambda / 1e18}, rule),
+                           capacity(channel, Poisson{lambda}, rule)) < 1e-9);
+    }
+  }
+}
+
+TEST_CASE("the adder reaches lambda = 1e9, and larger work is refused") {
+  const double entropy = std::log(2 * std::numbers::pi * std::numbers::e * 1e9) / 2 - 1 / 12e9;
+  CHECK(relative_error(capacity(adder_channel(), Poisson{1e9}), entropy) < 1e-12);
+  CHECK_THROWS_AS(capacity(adder_channel(), Poisson{1e12}), LimitExceeded);
+  CHECK_THROWS_AS(capacity(poisson_channel(0, 100), Poisson{1e6}), LimitExceeded);
+  for (const Rule rule : rules) {
+    CHECK(capacity(or_channel(0.1, 0.9), Poisson{1e308}, rule) == 0);
+    CHECK_THROWS_AS(capacity(adder_channel(), Poisson{1e308}, rule), LimitExceeded);
+  }
+}
+
+TEST_CASE("a bad point anywhere in a batch is refused") {
+  for (const double bad : {-0.1, 1.5, std::nan("")}) {
+    for (const std::size_t place : {0, 41, 99}) {
+      Numbers loads(100, 0.5);
+      loads[place] = bad;
+      CHECK_THROWS_AS(batch(or_channel(), 3, loads, Rule::efficient), InvalidInput);
+    }
+  }
+  Numbers nats(3);
+  CHECK_THROWS_AS(capacity(or_channel(), 3, Numbers(2, 0.5), nats), InvalidInput);
+}
+
+TEST_CASE("results do not depend on threads, on earlier calls or on other threads' calls") {
+  Draws draws(9);
+  Numbers loads(1500);
+  for (double& load : loads) load = draws.uniform(0, 0.3);
+  for (const char* spec : {"logistic:gain=0.05,level=40", "poisson:base=1,gain=0.2"}) {
+    for (const Rule rule : rules) {
+      const Numbers alone = batch(parse_channel(spec), 200, loads, rule);
+      const Channel shared = parse_channel(spec);
+      std::thread other([&] { capacity(shared, Poisson{90}, rule); });
+      CHECK(batch(shared, 200, loads, rule, 2) == alone);
+      other.join();
+    }
+  }
+}

@@ -1,0 +1,113 @@
+#include <atomic>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <vector>
+
+#include "antiphon/exceptions.hpp"
+#include "antiphon/text.hpp"
+#include "draws.hpp"
+#include "numerics/binomial.hpp"
+#include "numerics/deviance.hpp"
+#include "numerics/parallel.hpp"
+#include "numerics/weights.hpp"
+#include "support.hpp"
+
+using namespace antiphon;
+using namespace antiphon::detail;
+
+namespace {
+
+/// Σ_{k≥2} coefficient(k)·x^k, for small x.
+template <class Coefficient>
+double from_square_on(long double x, Coefficient coefficient) {
+  long double sum = 0;
+  for (int k = 40; k >= 2; --k) sum = (sum + coefficient(k)) * x;
+  return static_cast<double>(sum * x);
+}
+
+}  // namespace
+
+TEST_CASE("the deviance is accurate whether or not its terms cancel") {
+  Draws draws(1);
+  double worst = 0;
+  for (int i = 0; i < 20000; ++i) {
+    const double b = draws.spread(1e-200, 1);
+    const double a = i % 2 == 0 ? b * draws.spread(1e-40, 1e40)
+                                : b * (1 + draws.spread(1e-12, 0.9) * draws.one_of({-1, 1}));
+    const long double x = (static_cast<long double>(a) - b) / b;
+    const double want = std::abs(x) < 0.2
+                            ? b * from_square_on(
+                                      -x, [](int k) { return 1.0L / (k * (k - 1)); })
+                            : static_cast<double>(a * std::log(static_cast<long double>(a) / b) - a + b);
+    worst = std::max(worst, relative_error(deviance(a, b), want));
+  }
+  CHECK(worst < 4e-15);
+  CHECK(deviance(0, 0.25) == 0.25);
+  CHECK(deviance(0.25, 0.25) == 0);
+}
+
+TEST_CASE("exp(x) - 1 - x is accurate near 0 and far from it") {
+  Draws draws(2);
+  double worst = 0;
+  for (int i = 0; i < 20000; ++i) {
+    const double x = draws.spread(1e-12, 700) * draws.one_of({-1, 1});
+    const double want = std::abs(x) < 0.2 ? from_square_on(
+                                                x, [](int k) { return 1 / std::tgamma(k + 1.0); })
+                                          : static_cast<double>(std::expm1(static_cast<long double>(x)) - x);
+    worst = std::max(worst, relative_error(exp_excess(x), want));
+  }
+  CHECK(worst < 4e-15);
+}
+
+TEST_CASE("weights by recurrence agree with the saddle-point formula, end classes included") {
+  Draws draws(3);
+  for (int i = 0; i < 300; ++i) {
+    const auto trials = draws.one_of<Count>({1, 5, 24, 25, 90, 5000, 100'000'000});
+    const double chance = draws.load(trials, 1e-6, 1e6);
+    const Count first =
+        draws.one_of<Count>({0, 0, 3, static_cast<Count>(0.9 * chance * static_cast<double>(trials))});
+    const Range classes{first, first + draws.one_of<Count>({1, 2, 40, 70, 1'000'000'000})};
+    CAPTURE(trials);
+    CAPTURE(chance);
+    CAPTURE(classes.first);
+    CAPTURE(classes.last);
+    const auto [counts, values] = weights({static_cast<double>(trials), chance}, classes, 1e-100);
+    CHECK(std::abs(std::accumulate(values.begin(), values.end(), 0.0L) - 1) < 1e-14);
+    for (const Count k :
+         {classes.first, counts.first, (counts.first + counts.last) / 2, counts.last, classes.last}) {
+      const double want = k == classes.first  ? binomial_at_least(k + 1, trials, chance).no
+                          : k == classes.last ? binomial_at_least(k, trials, chance).yes
+                                              : binomial_pmf(k, trials, chance);
+      const double got = counts.contains(k) ? values[k - counts.first] : 0;
+      CHECK(std::abs(got - want) < 2e-12 * want + 1e-97);
+    }
+  }
+}
+
+TEST_CASE("tasks on several threads each run once, and the lowest failure is the one thrown") {
+  std::vector<int> runs(500);
+  for_each_task(runs.size(), {.threads = 2}, [&](std::size_t i) { ++runs[i]; });
+  CHECK(runs == std::vector<int>(500, 1));
+
+  const auto fail_from_seven = [](std::size_t i) {
+    if (i >= 7) throw std::runtime_error(std::to_string(i));
+  };
+  CHECK_THROWS_WITH(for_each_task(500, {.threads = 2}, fail_from_seven), "7");
+  CHECK_THROWS_AS(for_each_task(1, {.threads = -1}, fail_from_seven), InvalidInput);
+}
+
+TEST_CASE("an interruption stops the tasks") {
+  int done = 0;
+  const Execution until_half{.keep_going = [](double share) { return share < 0.5; }};
+  CHECK_THROWS_AS(for_each_task(100, until_half, [&](std::size_t) { ++done; }), Interrupted);
+  CHECK(done == 50);
+}
+
+TEST_CASE("numbers are read whole or not at all") {
+  CHECK(text::to_real(" +2.5e-3 ") == 0.0025);
+  CHECK(text::to_count("1e6") == 1'000'000);
+  CHECK(text::to_count("999999999999999999") == 999'999'999'999'999'999);
+  for (const char* bad : {"", "1x", "1 2", "+-1", "0x10", "1e999"}) CHECK_FALSE(text::to_real(bad));
+  for (const char* bad : {"2.5", "inf", "nan", "1e19"}) CHECK_FALSE(text::to_count(bad));
+}
