@@ -17,7 +17,7 @@ class Grid {
  public:
   /// A `one_sided` curve is 0 wherever the mean output falls, so it can have low peaks that are much
   /// narrower.
-  Grid(const ChannelState& channel, Count s, bool one_sided);
+  Grid(const ChannelState& channel, Count s, bool one_sided = false);
 
   /// Increasing loads, from 0, that cover every place where the capacity might reach `height`. They stop
   /// early, and `complete` is false, once evaluating them would pass `budget`, counted in cells.
