@@ -18,9 +18,9 @@ using commands::refuse;
 void declare(CLI::App& app, const Option& option) {
   const std::string names = "--" + option.name + (option.letter.empty() ? "" : ",-" + option.letter);
   if (option.kind == Kind::flag) {
-    app.add_flag(names)->disable_flag_override();
+    app.add_flag(names);
   } else {
-    app.add_option(names)->expected(1)->take_all();
+    app.add_option(names)->expected(1)->take_all()->type_name("value");
   }
 }
 
@@ -110,7 +110,7 @@ Request parse_request(const commands::Command& command, const std::vector<std::s
   for (const Option& option : options) {
     if (option.kind == Kind::files) continue;
     for (const std::string& value : app.get_option("--" + option.name)->results()) {
-      if (option.kind == Kind::flag) {
+      if (option.kind == Kind::flag && value == "true") {
         request.arguments.set_flag(option.name);
       } else if (value.starts_with("--")) {
         refuse("{} needs a value before {}", option.spelling(), value);

@@ -106,6 +106,8 @@ Status run(const Command& command, Arguments& arguments) {
 
   Progress progress;
   const Execution execution = progress.execution(thread_count(arguments));
+  // Marks need the channels a second time, and a pipe can be read only once.
+  if (plot && plot->marks) commands::open_channels(arguments, execution);
   Spool spool;
   const commands::Sink sink{.rows = [&](commands::Table&& chunk) { spool.add(std::move(chunk)); },
                             .note = [&](const std::string& note) { progress.say(note); },

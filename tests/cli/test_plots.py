@@ -63,6 +63,11 @@ def test_a_file_name_stays_text(labels, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_channel_from_a_pipe_gets_its_optimum_marked(run, tmp_path):
+    run("table -c /dev/stdin -s 1 --theta 0..1/5 --plot a.svg", input="0.9,0.1\n0.2,0.8\n")
+    assert "optimum" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+
+
 def test_a_drawing_in_the_terminal_follows_text_and_stays_out_of_data(run):
     table = run(CURVES).stdout
     both = run(CURVES + " --plot -").stdout

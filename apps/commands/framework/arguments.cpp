@@ -50,11 +50,9 @@ std::string chosen_word(const Option& option, std::string_view typed) {
 }
 
 Count whole_number(const Option& option, double value) {
-  if (value == HUGE_VAL) return infinite;
-  if (!(std::abs(value) < 9e18) || value != std::floor(value)) {
-    refuse("{}: {} is not a whole number below the limit of 9e18", option.spelling(), value);
-  }
-  return static_cast<Count>(value);
+  if (std::abs(value) < 9e18 && value == std::floor(value)) return static_cast<Count>(value);
+  // The parser knows infinity, and what to say of all else.
+  return parse_for(option, fmt::format("{}", value), parse_integers).front();
 }
 
 }  // namespace
@@ -111,6 +109,10 @@ void Arguments::add_integers(std::string_view name, Integers values) {
 void Arguments::add_channel(std::string_view name, Channel channel) {
   if (option(name).kind != Kind::channels) refuse("{} does not take a channel", option(name).spelling());
   give(name).channels.emplace_back(std::move(channel));
+}
+
+void Arguments::replace_channel(std::string_view name, std::size_t position, Channel channel) {
+  give(name).channels.at(position) = std::move(channel);
 }
 
 void Arguments::set_flag(std::string_view name, bool value) {

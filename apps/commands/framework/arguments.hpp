@@ -57,6 +57,7 @@ class Arguments {
   void add_integers(std::string_view name, Integers values);
 
   void add_channel(std::string_view name, Channel channel);
+  void replace_channel(std::string_view name, std::size_t position, Channel channel);
   void set_flag(std::string_view name, bool value = true);
 
   /// Throws unless every required option has a value.

@@ -49,6 +49,15 @@ std::vector<Option> with_channel_options(const std::vector<Option>& others, bool
   return options;
 }
 
+void open_channels(Arguments& arguments, const Execution& execution) {
+  const std::vector<ChannelSource>& sources = arguments.channels("channel");
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const auto* const spec = std::get_if<std::string>(&sources[i]);
+    if (spec == nullptr || has_range(*spec)) continue;
+    arguments.replace_channel("channel", i, open_channel(*spec, arguments.flag("saturate"), execution));
+  }
+}
+
 Channels::Channels(const Arguments& arguments, const Execution& execution) {
   if (arguments.has("values")) values_ = arguments.reals("values");
   double count = 0;

@@ -26,6 +26,9 @@ struct LabelledChannel {
 /// -c, --values and --saturate, followed by a command's own options.
 std::vector<Option> with_channel_options(const std::vector<Option>& others, bool required = true);
 
+/// Reads the files of -c now, so that any number of Channels can be made without reading them again.
+void open_channels(Arguments& arguments, const Execution& execution);
+
 /// The channels that those options name. Files are read at once; the channels of a sweep such as
 /// "bsc:flip=0..0.5/11" are made one at a time as they are visited.
 class Channels {

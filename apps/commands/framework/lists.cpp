@@ -23,14 +23,16 @@ struct Item {
 
 double real_number(std::string_view word) {
   const auto value = text::to_real(word);
-  if (!value || std::isnan(*value)) refuse("'{}' is not a number that a double can hold", word);
+  if (!value || std::isnan(*value)) refuse("'{}' is not a decimal number within the range of a double", word);
   return *value + 0.0;  // turns −0 into 0
 }
 
 Count whole_number(std::string_view word) {
-  const auto value = text::to_count(word);
-  if (!value) refuse("'{}' is not a whole number below the limit of 9e18", word);
-  return *value;
+  if (const auto value = text::to_count(word)) return *value;
+  if (std::abs(text::to_real(word).value_or(0)) >= 9e18) {
+    throw LimitExceeded(fmt::format("'{}' is past the limit of 9e18 for a whole number", word));
+  }
+  refuse("'{}' is not a whole number", word);
 }
 
 void read_points(std::string_view range, std::string_view suffix, Item& item) {
@@ -62,13 +64,13 @@ Item read_item(std::string_view word) {
     read_points(word, word.substr(slash + 1), item);
     return item;
   }
-  const auto first = text::to_count(item.first);
-  const auto last = text::to_count(item.last);
-  if (!first || !last) {
+  for (const double end : {real_number(item.first), real_number(item.last)}) {
+    if (end == std::floor(end)) continue;
     refuse("the range '{}' needs whole numbers as its ends, or a number of points as in 0.1..0.9/9", word);
   }
   item.spacing = Spacing::unit;
-  item.points = static_cast<double>(std::abs(static_cast<long double>(*last) - *first) + 1);
+  item.points = static_cast<double>(
+      std::abs(static_cast<long double>(whole_number(item.last)) - whole_number(item.first)) + 1);
   return item;
 }
 
