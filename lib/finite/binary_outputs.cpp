@@ -88,7 +88,7 @@ class BinaryOutputsError final : public NeuronalError {
 
   Risk risk(double threshold) const override {
     const Sums found = sums(threshold, Effort::rough);
-    return {std::log(found.misses), std::log(found.false_alarms), std::log(found.error.upper)};
+    return {std::log(found.misses), std::log(found.false_alarms), std::log(found.error.upper), true};
   }
 
   Sums sums(double threshold, Effort effort) const {

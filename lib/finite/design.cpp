@@ -69,8 +69,10 @@ class Search {
   std::optional<Plan> grow(Count beta_nodes, double theta, Count most) {
     const Count position = position_of(theta);
     for (;; beta_nodes = std::min(beta_nodes + beta_nodes / 2 + 1, most)) {
-      const Plan plan = tuner_.at(beta_nodes, position, Effort::precise);
-      if (meets(plan)) return shrink(plan);
+      if (meets(tuner_.at(beta_nodes, position, Effort::rough))) {
+        const Plan plan = tuner_.at(beta_nodes, position, Effort::precise);
+        if (meets(plan)) return shrink(plan);
+      }
       if (beta_nodes == most) return {};
     }
   }

@@ -148,13 +148,14 @@ double loss(double n, double g, double e) {
   return beaten + (1 - beaten) * lost_draw;
 }
 
-double sum_over_box(const Kinds& kinds, const Box& box, const Setting& setting, double least_term) {
+double sum_over_box(const Kinds& kinds, const Box& box, const Setting& setting, double least_term,
+                    Count stride) {
   const std::vector<Cell> cells = ranked_cells(kinds, box);
   const std::vector<double> weights =
       binomial_row(box.outputs, setting.N, Chance::share(kinds[0].mass, kinds[1].mass));
   const auto rivals = static_cast<double>(setting.M - 1);
   double total = 0;
-  for (Count m = box.outputs.first; m <= box.outputs.last; ++m) {
+  for (Count m = box.outputs.first; m <= box.outputs.last; m += stride) {
     const auto row = [&](int k, Chance Kind::* fault) {
       return binomial_row(box.faults[k], k == 0 ? m : setting.N - m, kinds[k].*fault);
     };
@@ -175,7 +176,7 @@ double sum_over_box(const Kinds& kinds, const Box& box, const Setting& setting, 
     }
     total += weight * lost;
   }
-  return std::min(total, 1.0);
+  return std::min(total * static_cast<double>(stride), 1.0);
 }
 
 std::optional<Bracket> single_excited_error(const Channel& channel, const Setting& setting, Effort effort) {
@@ -195,7 +196,9 @@ std::optional<Bracket> single_excited_error(const Channel& channel, const Settin
         static_cast<double>(box.faults[0].size()) * static_cast<double>(box.faults[1].size());
     const double terms = (cells + 1) * static_cast<double>(box.outputs.size());
     if (terms > most_terms || cells > most_cells) return {};
-    const double error = sum_over_box(*kinds, box, setting, std::exp(log_guess - digits) / terms);
+    // The terms change smoothly with the number of outputs of one kind, so a search needs only a sample.
+    const Count stride = effort == Effort::precise ? 1 : 1 + box.outputs.size() / 32;
+    const double error = sum_over_box(*kinds, box, setting, std::exp(log_guess - digits) / terms, stride);
     if (error >= std::exp(log_guess) || log_guess < log_negligible) {
       return Bracket{error, std::max(error, negligible_error)};
     }

@@ -35,6 +35,7 @@ class GeneralOutputsError final : public NeuronalError {
     of_excited_ = moments(one_node(outputs.linked, theta_));
     of_unexcited_ = moments(one_node(outputs.any, theta_));
     grid_ = grid();
+    union_suffices_ = grid_.is_lattice ? 1e-8 : 1e-5;
   }
 
   ErrorProbability at(double threshold) const override {

@@ -18,7 +18,7 @@ constexpr double least_gain = 1e-9;
 double floor_between(const Risk& low, const Risk& high) {
   const double larger = std::max(low.misses, high.false_alarms);
   const double smaller = std::min(low.misses, high.false_alarms);
-  return larger >= 0 ? larger : log_add(larger, smaller + log_subtract(0, larger));
+  return log_add(larger, low.overlap ? smaller + log_subtract(0, larger) : smaller);
 }
 
 class Search {
@@ -78,7 +78,7 @@ LeastRisk least_risk(const std::function<Risk(Count)>& risk, Count start, Count 
     const auto& [open, floor] = *stretch;
     if (halvings == 200 || (floor > search.best().total - 0.3 && --close_halvings < 0)) {
       descend([&](Count threshold) { return search.visit(threshold).total; }, search.best().threshold,
-              open.size() / 2 + 1, range, 1e-7);
+              open.size() / 2 + 1, range, 1e-5);
       break;
     }
     search.visit(open.first + open.size() / 2);

@@ -11,7 +11,8 @@ namespace antiphon::detail {
 struct Risk {
   double misses;        ///< never falls as the threshold rises
   double false_alarms;  ///< never rises
-  double total;         ///< at least the chance that either of two such independent events happens
+  double total;         ///< at least the sum of the parts (or else 1), less their product if they `overlap`
+  bool overlap = false;
 };
 
 /// The whole threshold with the least total, and that total.

@@ -45,8 +45,8 @@ NeuronalError::Best NeuronalError::best() const {
 
   LeastRisk least = least_risk([&](Count steps) { return union_risk(log_node_errors(threshold(steps))); },
                                guess, 2 * stride - 1, grid_.range);
-  // The union's choice stands where the better bound is negligible, or is 1 at every threshold.
-  if (least.total > std::log(negligible_error)) {
+  // The union's choice also stands where the better bound is 1 at every threshold.
+  if (least.total > std::log(union_suffices_)) {
     least =
         least_risk([&](Count steps) { return risk(threshold(steps)); }, least.threshold, stride, grid_.range);
   }

@@ -73,6 +73,8 @@ class NeuronalError {
   Count beta_nodes_;
   double excited_;
   double unexcited_;
+  /// Where the union bound is below this, its best threshold is as good as any.
+  double union_suffices_ = negligible_error;
   Grid grid_{};
   Moments of_excited_{};
   Moments of_unexcited_{};

@@ -123,7 +123,7 @@ Plan Tuner::tune(Count beta_nodes, Count position, double stride) {
     plan = evaluate(beta_nodes, place, Effort::rough, unit);
     return plan.log_upper;
   };
-  const auto& [best, unit] = seen.at(descend(log_upper, position, in_steps(stride), positions, 1e-3));
+  const auto& [best, unit] = seen.at(descend(log_upper, position, in_steps(stride), positions, 1e-4));
   return at(beta_nodes, unit ? follow_ridge(best, *unit).position : best.position, Effort::precise);
 }
 

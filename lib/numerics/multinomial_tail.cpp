@@ -10,7 +10,6 @@ namespace antiphon::detail {
 namespace {
 
 constexpr std::size_t most_values = 100;
-constexpr double most_leaves = 1e6;
 
 /// One value, and the chance that a copy takes it rather than one of the later values.
 struct Stage {
@@ -54,6 +53,7 @@ double expected_leaves(std::span<const Stage> stages, std::int64_t n, double nat
 
 struct Enumeration {
   bool above;
+  double most_leaves;
   double windows = 0;
   double leaves = 0;
 
@@ -89,7 +89,7 @@ struct Enumeration {
 }  // namespace
 
 std::optional<CountedTail> multinomial_tail(const IidSum& sum, double level, bool above, double t,
-                                            double expected) {
+                                            double expected, double most_leaves) {
   if (sum.atoms().size() > most_values || !(expected > 1e-290)) return {};
   const TiltedSum tilt = sum.tilt(t);
   const std::vector<Stage> stages = stages_of(sum, tilt);
@@ -97,7 +97,7 @@ std::optional<CountedTail> multinomial_tail(const IidSum& sum, double level, boo
   const double log_chernoff = static_cast<double>(sum.copies()) * tilt.log_step_mgf - t * level;
   const double nats = 28 + std::max(log_chernoff - std::log(expected), 0.0);
   if (expected_leaves(stages, sum.copies(), nats) > most_leaves) return {};
-  Enumeration enumeration{above};
+  Enumeration enumeration{above, most_leaves};
   const double kept = enumeration.tail(stages, sum.copies(), level, nats);
   if (enumeration.leaves > most_leaves) return {};
   return CountedTail{kept, 2 * enumeration.windows * std::exp(log_chernoff - nats)};

@@ -14,9 +14,9 @@ struct CountedTail {
 
 /// P(sum ≥ level) if `above`, and otherwise P(sum < level), by adding up the counts of each value, for a sum
 /// without blur and a level measured from its origin. The tilt t, which is 0 or leans towards that tail,
-/// shows which counts matter, and what is left out is about 1e-10 of `expected`. Empty if that would take too
-/// long.
+/// shows which counts matter, and what is left out is about 1e-10 of `expected`. Empty if that would take
+/// more than `most_leaves` binomial tails.
 std::optional<CountedTail> multinomial_tail(const IidSum& sum, double level, bool above, double t,
-                                            double expected);
+                                            double expected, double most_leaves);
 
 }  // namespace antiphon::detail

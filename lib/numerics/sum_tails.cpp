@@ -147,12 +147,13 @@ bool is_tight(const Tails& tails) {
   return tight(tails.below) && tight(tails.at_least);
 }
 
-std::optional<Tails> enumerate(const IidSum& sum, double level, double t, const Tails& rough) {
-  const bool above = rough.at_least.estimate < rough.below.estimate;
-  const LogProbability& guess = above ? rough.at_least : rough.below;
-  const double expected = std::exp(std::max(guess.lower, guess.upper - 20));
-  const auto counted = multinomial_tail(sum, level, above, (t > 0) == above ? t : 0, expected);
-  if (!counted) return {};
+/// Both tails by counting one of them, which has to be the smaller or nearly so.
+std::optional<Tails> enumerate(const IidSum& sum, double level, bool above, double t, double log_expected,
+                               double work) {
+  if (sum.blurred()) return {};
+  const auto counted =
+      multinomial_tail(sum, level, above, (t > 0) == above ? t : 0, std::exp(log_expected), work);
+  if (!counted || counted->kept > 0.99) return {};
   const double log_kept = std::log(counted->kept);
   return split(0, {log_kept, log_kept, std::log(counted->kept + counted->left_out)}, above);
 }
@@ -204,11 +205,16 @@ Tails SumTails::at(double threshold, Effort effort) const {
                                   .lattice = unit_.has_value()};
     return complete(sum_, level, invert(sum_, tilt, request), above);
   };
-  const Tails rough = inverted(1e3 * decay, 3e5);
-  if (effort == Effort::rough || is_tight(rough)) return rough;
-  if (!sum_.blurred()) {
-    if (const std::optional<Tails> counted = enumerate(sum_, level, tilt.t, rough)) return *counted;
+  if (!unit_) {
+    const auto counted = enumerate(sum_, level, above, tilt.t, tilt.log_mgf - tilt.t * centre - 4, 1e3);
+    if (counted && is_tight(*counted)) return *counted;
   }
+  const Tails rough = unit_ ? inverted(1e3 * decay, 3e5) : inverted(300 * decay, 1.5e5);
+  if (effort == Effort::rough || is_tight(rough)) return rough;
+  const bool smaller_above = rough.at_least.estimate < rough.below.estimate;
+  const LogProbability& smaller = smaller_above ? rough.at_least : rough.below;
+  const double log_expected = std::max(smaller.lower, smaller.upper - 20);
+  if (const auto counted = enumerate(sum_, level, smaller_above, tilt.t, log_expected, 1e6)) return *counted;
   return unit_ ? inverted(4, 2e8) : inverted(4e5 * decay, 2e7);
 }
 
