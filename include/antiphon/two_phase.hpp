@@ -41,7 +41,7 @@ class ANTIPHON_API TwoPhaseMemory {
   explicit TwoPhaseMemory(Patterns traces);
 
   /// Recalls from cues whose components are at most `max_output_value` in size, or NaN for a missing
-  /// observation. Each output is the sum of the traces evoked. It has settled when a pass has to repeat it.
+  /// observation. Each output is the sum of the traces evoked. It has settled once no pass can change it.
   Recalled<std::int32_t> recall(Rows<double> cues, const TwoPhaseTest& test = {},
                                 const Execution& execution = {}) const;
 

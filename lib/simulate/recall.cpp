@@ -67,14 +67,15 @@ RecallSetting completed(const Channel& channel, RecallSetting setting) {
   } else {
     require_sign_channel(channel, setting.memory);
     setting.locations = setting.locations.value_or(default_kanerva_locations);
-    setting.radius = Kanerva::checked_radius(setting.N, setting.M, {*setting.locations, setting.radius});
+    setting.radius =
+        Kanerva::checked_radius(setting.N, setting.M, {filled(setting.locations), setting.radius});
     passes = default_kanerva_passes;
   }
   per_network = setting.trials_per_network.value_or(per_network);
   require(per_network >= 1, "trials per network = {} is less than 1", per_network);
   setting.trials_per_network = std::min(per_network, setting.trials);
   setting.passes = setting.passes.value_or(passes);
-  require_passes(*setting.passes);
+  require_passes(filled(setting.passes));
   return setting;
 }
 
@@ -104,7 +105,7 @@ RecallTrials predict(const Channel& channel, RecallResult& result) {
     result.bit_error = hopfield_bit_error(setting.N, setting.M);
     return hopfield_trials(channel, setting);
   }
-  result.activation = kanerva_activation(setting.N, *setting.radius);
+  result.activation = kanerva_activation(setting.N, filled(setting.radius));
   return kanerva_trials(channel, setting);
 }
 
@@ -126,7 +127,7 @@ void run(const RecallTrials& memory, Count trials, Count per_network, const Coll
     plan.trials = {first, std::min(first + per_network, trials) - 1};
     const Execution part = part_of(pulse.execution(), share(first), share(plan.trials.last + 1));
     const double stored = 1 - memory.trial_seconds / seconds;
-    const RunTrials network = memory.make(first / per_network, part_of(part, 0, stored), pulse);
+    RunTrials network = memory.make(first / per_network, part_of(part, 0, stored), pulse);
     run_trials(plan, [&](Count) { return network; }, collect, part_of(part, stored, 1));
   }
 }
@@ -189,7 +190,7 @@ RecallResult simulate_recall(const Channel& channel, const RecallSetting& settin
     agreement.add(static_cast<double>(trials.size()), static_cast<double>(tallies[tally_agreement]));
     unsettled += tallies[tally_unsettled];
   };
-  run(memory, setting.trials, *result.setting.trials_per_network, collect, execution);
+  run(memory, setting.trials, filled(result.setting.trials_per_network), collect, execution);
   result.errors = counts.errors;
   result.error = static_cast<double>(counts.errors) / static_cast<double>(counts.trials);
   result.interval = pooled_interval(counts);

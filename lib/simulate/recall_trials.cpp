@@ -114,10 +114,11 @@ SignMatrix random_signs(const RecallSetting& setting, Count network) {
 
 RecallTrials two_phase_trials(const Channel& channel, const RecallSetting& setting) {
   const Sampler sampler = std::make_shared<OutputSampler>(channel, 1);
-  const TwoPhaseTest test{.rule = *setting.rule, .threshold = setting.threshold, .passes = *setting.passes};
+  const TwoPhaseTest test{
+      .rule = filled(setting.rule), .threshold = setting.threshold, .passes = filled(setting.passes)};
   const double bytes = two_phase_bytes(setting.N, setting.M);
-  const auto make = [=, bits = BernoulliBits(*setting.theta)](Count network, const Execution&,
-                                                              const Pulse& pulse) {
+  const auto make = [=, bits = BernoulliBits(filled(setting.theta))](Count network, const Execution&,
+                                                                     const Pulse& pulse) {
     auto traces = std::make_shared<BitMatrix>(setting.M, setting.N);
     Random random = stream(setting.seed, Stream::stored_traces, network);
     traces->randomize(bits, random);
@@ -137,7 +138,7 @@ RecallTrials hopfield_trials(const Channel& channel, const RecallSetting& settin
   const Sampler sampler = std::make_shared<OutputSampler>(channel, 1);
   const auto make = [=](Count network, const Execution&, const Pulse& pulse) {
     return sign_trials(std::make_shared<Hopfield>(random_signs(setting, network)), sampler, setting.seed,
-                       *setting.passes, pulse);
+                       filled(setting.passes), pulse);
   };
   return {.bytes = 2.5 * BitMatrix::bytes(setting.M, setting.N),
           .trial_seconds = Hopfield::recall_seconds(setting.N, setting.M),
@@ -147,13 +148,13 @@ RecallTrials hopfield_trials(const Channel& channel, const RecallSetting& settin
 RecallTrials kanerva_trials(const Channel& channel, const RecallSetting& setting) {
   const Sampler sampler = std::make_shared<OutputSampler>(channel, 1);
   const auto make = [=](Count network, const Execution& execution, const Pulse& pulse) {
-    auto memory =
-        std::make_shared<Kanerva>(random_signs(setting, network), *setting.locations, *setting.radius,
-                                  stream(setting.seed, Stream::network, network), execution);
-    return sign_trials(std::move(memory), sampler, setting.seed, *setting.passes, pulse);
+    auto memory = std::make_shared<Kanerva>(random_signs(setting, network), filled(setting.locations),
+                                            filled(setting.radius),
+                                            stream(setting.seed, Stream::network, network), execution);
+    return sign_trials(std::move(memory), sampler, setting.seed, filled(setting.passes), pulse);
   };
-  const double scan_seconds = 2e-7 + 5e-12 * BitMatrix::bytes(*setting.locations, setting.N + 256);
-  return {.bytes = Kanerva::bytes(setting.N, setting.M, *setting.locations, *setting.radius),
+  const double scan_seconds = 2e-7 + 5e-12 * BitMatrix::bytes(filled(setting.locations), setting.N + 256);
+  return {.bytes = Kanerva::bytes(setting.N, setting.M, filled(setting.locations), filled(setting.radius)),
           .storing_seconds = scan_seconds * static_cast<double>(setting.M),
           .trial_seconds = 3 * scan_seconds,
           .least_per_task = Kanerva::batch,

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 
 #include "antiphon/recall.hpp"
 #include "simulate/pulse.hpp"
@@ -22,6 +23,13 @@ struct RecallTrials {
   /// Stores the random traces of a network, and returns the way to run its trials.
   std::function<RunTrials(Count network, const Execution&, const Pulse&)> make;
 };
+
+/// A field of a setting whose defaults have been filled in.
+template <class Value>
+Value filled(const std::optional<Value>& field) {
+  if (!field) throw InvalidInput("a setting lacks a value that its memory needs");
+  return *field;
+}
 
 /// These take a valid setting with its defaults filled in.
 RecallTrials two_phase_trials(const Channel& channel, const RecallSetting& setting);

@@ -1,4 +1,4 @@
-"""Hopfield and Kanerva memories in tuned NumPy. They follow the library's rules exactly, so answers can be compared.
+"""Hopfield and Kanerva memories in tuned NumPy. They give exactly the library's answers.
 
 All sums are integers below 2^24, which float32 holds exactly.
 """

@@ -1,3 +1,5 @@
+#include <hwy/targets.h>
+
 #include <algorithm>
 #include <numeric>
 #include <random>
@@ -145,12 +147,24 @@ TEST_CASE("the Kanerva memory follows its counters") {
       for (const std::optional<Count> radius : {std::optional<Count>(), {0}, {N / 2}, {N}}) {
         CAPTURE(N);
         CAPTURE(locations);
-        const Cells traces = random_signs(N * (2 + random() % 70), random);
+        const Cells traces = random_signs(N * static_cast<Count>(2 + random() % 70), random);
         check_kanerva(N, traces, noisy_copies(traces, 3 * N, 0.1, 0, random), {locations, radius, random()},
                       3);
       }
     }
   }
+}
+
+TEST_CASE("the memories are the same with every instruction set") {
+  std::mt19937 random(4);
+  const Cells wide = random_signs(Count{530} * 9, random);
+  const Cells tall = random_signs(Count{70} * 530, random);
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    check_hopfield(70, tall, noisy_copies(tall, Count{70} * 3, 0.1, 0.2, random), max_passes);
+    check_kanerva(530, wide, noisy_copies(wide, Count{530} * 3, 0.1, 0, random), {100, 262}, 3);
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST_CASE("Kanerva's counters do not overflow") {

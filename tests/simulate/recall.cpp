@@ -35,6 +35,8 @@ bool is_within_noise(const RecallResult& result, double truth) {
          4 * std::sqrt(truth * (1 - truth) / static_cast<double>(result.setting.trials));
 }
 
+const Interval unknown{NAN, NAN};
+
 bool covers(Interval interval, double value) { return interval.low <= value && value <= interval.high; }
 
 bool is_probability(double p) { return p >= 0 && p <= 1; }
@@ -76,7 +78,7 @@ TEST_CASE("simulated Hopfield nets follow the theory, and collapse past the crit
     return simulate_recall(channel, {.memory = Memory::hopfield, .N = 2000, .M = M, .trials = 100});
   };
   const RecallResult below = at(bsc_channel(0.05), 200);
-  CHECK(std::abs(below.overlap - below.predicted_overlap.value()) < 1e-3);
+  CHECK(std::abs(below.overlap - below.predicted_overlap.value_or(NAN)) < 1e-3);
   CHECK(below.unsettled == 0);
   CHECK(at(erasure_channel(0.4), 200).overlap > 0.99);
   CHECK(at(bsc_channel(0), 400).overlap < 0.5);
@@ -143,7 +145,7 @@ TEST_CASE("the first pass of the two-phase memory has the predicted error") {
     const RecallResult result = simulate_recall(
         or_channel(0.15, 0.7), {.N = 50, .M = 40, .trials = 20'000, .rule = rule, .theta = 0.3});
     CAPTURE(name(rule));
-    CHECK(is_within_noise(result, result.predicted_error.value()));
+    CHECK(is_within_noise(result, result.predicted_error.value_or(NAN)));
   }
 }
 
@@ -167,7 +169,7 @@ TEST_CASE("intervals allow for shared networks") {
   for (setting.seed = 1; setting.seed <= 100; ++setting.seed) {
     const RecallResult result = simulate_recall(bsc_channel(0), setting);
     covered += covers(result.interval, truth.error);
-    overlap_covered += covers(result.overlap_interval.value(), truth.overlap);
+    overlap_covered += covers(result.overlap_interval.value_or(unknown), truth.overlap);
   }
   CHECK(covered >= 90);
   CHECK(overlap_covered >= 85);
@@ -188,7 +190,7 @@ TEST_CASE("recall does not depend on the number of threads") {
     const RecallResult two = simulate_recall(bsc_channel(0.15), setting, {.threads = 2});
     CHECK(one.errors == two.errors);
     CHECK(one.overlap == two.overlap);
-    CHECK(one.overlap_interval.value().low == two.overlap_interval.value().low);
+    CHECK(one.overlap_interval.value_or(unknown).low == two.overlap_interval.value_or(unknown).low);
   }
 }
 

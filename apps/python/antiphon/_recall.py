@@ -1,4 +1,4 @@
-"""The paper's associative memories: experiments on random traces, the user's own patterns, and closed forms."""
+"""The paper's associative memories: experiments, the user's own patterns, and closed forms."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -55,8 +55,8 @@ def recall(
     """
     return run(
         "recall", channel=channel, memory=memory, N=N, M=M, trials=trials, seed=seed,
-        trials_per_network=trials_per_network, passes=passes, rule=rule, theta=theta, d=d, locations=locations,
-        radius=radius, threads=threads,
+        trials_per_network=trials_per_network, passes=passes, rule=rule, theta=theta, d=d,
+        locations=locations, radius=radius, threads=threads,
     )
 
 
@@ -149,7 +149,7 @@ class KanervaMemory:
         return self._native.coincidences(_cells("cue", cue), threads)
 
     def test(self, cue: ArrayLike, threshold: float, *, threads: int = 1) -> NDArray[np.int64]:
-        """The paper's test: the numbers of the traces whose fraction exceeds the threshold."""
+        """The paper's test: the traces whose fraction exceeds the threshold."""
         return self._native.test(_cells("cue", cue), threshold, threads)
 
 
@@ -164,7 +164,7 @@ def hopfield_overlap(load: ArrayLike) -> Any:
 
 
 def hopfield_bit_error(N: ArrayLike, M: ArrayLike) -> Any:
-    """The exact chance that one unit changes when the state is one of M random traces. Arguments broadcast."""
+    """The exact chance that a unit of one of M random traces is unstable. Arguments broadcast."""
     return _each_whole(_core.hopfield_bit_error, N=N, M=M)
 
 
@@ -184,7 +184,7 @@ def kanerva_radius(N: ArrayLike, M: ArrayLike, locations: ArrayLike) -> Any:
 
 
 def kanerva_coincidence(N: ArrayLike, radius: ArrayLike, distance: ArrayLike) -> Any:
-    """I(D): the chance that a random address is near both of two vectors at a distance. Arguments broadcast."""
+    """I(D): the share of addresses near both of two vectors at a distance. Arguments broadcast."""
     return _each_whole(_core.kanerva_coincidence, N=N, radius=radius, distance=distance)
 
 
@@ -225,11 +225,11 @@ def _cells(name: str, given: ArrayLike) -> NDArray[np.int8]:
 def _traces(given: ArrayLike) -> NDArray[np.int8]:
     cells = _cells("traces", given)
     if cells.ndim != 2:
-        raise ValueError(f"traces has the shape {cells.shape}, but must be a matrix with a row for each trace")
+        raise ValueError(f"traces has shape {cells.shape}, but must be a matrix with a trace in each row")
     return cells
 
 
 def _recalled(cues: NDArray[Any], fields: "_core.RecalledFields") -> Recalled:
     outputs, passes, settled = fields
-    shape = cues.shape[:-1]
-    return Recalled(outputs.reshape(cues.shape), passes.reshape(shape), np.array(settled, bool).reshape(shape))
+    each = cues.shape[:-1]
+    return Recalled(outputs.reshape(cues.shape), passes.reshape(each), np.array(settled, bool).reshape(each))
