@@ -5,6 +5,7 @@
 
 #include "antiphon/kanerva.hpp"
 #include "commands/command.hpp"
+#include "commands/long_run.hpp"
 #include "commands/setting_options.hpp"
 
 namespace antiphon::commands {
@@ -111,12 +112,12 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
   const std::vector<RecallSetting> settings = read_settings(arguments);
   const std::vector<Memory> shown = memories(arguments);
   // A bad setting is refused before the good ones ahead of it have run.
-  for_each_combination(
-      {},
-      [](const Execution&, const LabelledChannel& labelled, const RecallSetting& setting) {
-        validate(labelled.channel, setting);
-      },
-      channels, settings);
+  double hours = 0;
+  const auto add = [&](const Execution&, const LabelledChannel& labelled, const RecallSetting& setting) {
+    hours += trial_seconds(labelled.channel, setting) * static_cast<double>(setting.trials) / 3600;
+  };
+  for_each_combination(part_of(execution, 0, 0), add, channels, settings);
+  refuse_long_run(arguments, hours);
   for_each_combination(
       execution,
       [&](const Execution& part, const LabelledChannel& labelled, const RecallSetting& setting) {

@@ -65,8 +65,9 @@ struct RecallResult {
   std::optional<double> activation{};         ///< Kanerva: `kanerva_activation`
 };
 
-/// Throws what `simulate_recall` would for a bad request, without running it.
-ANTIPHON_API void validate(const Channel& channel, const RecallSetting& setting);
+/// A rough estimate of the seconds that one trial takes on one core, with its share of the storing. It runs
+/// no trial, and refuses whatever `simulate_recall` would refuse of the sizes and the channel.
+ANTIPHON_API double trial_seconds(const Channel& channel, const RecallSetting& setting);
 
 /// Runs the trials. A component of the trace is the channel's input: u = 1 for 1, and u = 0 for 0 or −1.
 /// The two-phase memory takes any channel. The others need one with two outputs, of which the larger stands

@@ -116,7 +116,9 @@ void Hopfield::require_size(Count N, Count M) {
 }
 
 double Hopfield::recall_seconds(Count N, Count M) {
-  return 1e-6 + 1e-10 * static_cast<double>(N) * static_cast<double>(M + 500);
+  const bool wanders = 7 * M > N;  // past the critical load, the passes grow in number with N
+  const double passes = 10 + (wanders ? static_cast<double>(N) / 50 : 0);
+  return 1e-6 + 5e-12 * passes * static_cast<double>(N) * static_cast<double>(M + 500);
 }
 
 void Hopfield::settle(std::span<Spins> states, Count passes, const Pulse& pulse,

@@ -91,29 +91,34 @@ void predict_first_pass(const Channel& channel, RecallResult& result) {
   }
 }
 
-/// Adds the theory to the result, and returns the trials that go with it.
-RecallTrials predict(const Channel& channel, RecallResult& result) {
+void predict(const Channel& channel, RecallResult& result) {
   const RecallSetting& setting = result.setting;
   if (setting.memory == Memory::two_phase) {
     predict_first_pass(channel, result);
-    return two_phase_trials(channel, setting);
-  }
-  if (setting.memory == Memory::hopfield) {
+  } else if (setting.memory == Memory::hopfield) {
     result.predicted_overlap =
         hopfield_overlap(static_cast<double>(setting.M) / static_cast<double>(setting.N));
     result.critical_load = hopfield_critical_load();
     result.bit_error = hopfield_bit_error(setting.N, setting.M);
-    return hopfield_trials(channel, setting);
+  } else {
+    result.activation = kanerva_activation(setting.N, filled(setting.radius));
   }
-  result.activation = kanerva_activation(setting.N, filled(setting.radius));
-  return kanerva_trials(channel, setting);
+}
+
+RecallTrials trials_of(const Channel& channel, const RecallSetting& setting) {
+  if (setting.memory == Memory::two_phase) return two_phase_trials(channel, setting);
+  return (setting.memory == Memory::hopfield ? hopfield_trials : kanerva_trials)(channel, setting);
+}
+
+double seconds_with_storing(const RecallTrials& memory, Count per_network) {
+  return memory.trial_seconds + memory.storing_seconds / static_cast<double>(per_network);
 }
 
 /// Threads take a network each where those are quick to make. Otherwise they make one together and share it.
 void run(const RecallTrials& memory, Count trials, Count per_network, const Collect& collect,
          const Execution& execution) {
   const Pulse pulse(execution);
-  const double seconds = memory.trial_seconds + memory.storing_seconds / static_cast<double>(per_network);
+  const double seconds = seconds_with_storing(memory, per_network);
   TrialPlan plan{{0, trials - 1}, per_network, recall_tallies, trials_per_task(seconds)};
   if (memory.storing_seconds < 0.005 && memory.bytes < 1e8) {
     plan.per_task = std::max(plan.per_task, memory.least_per_task);
@@ -176,12 +181,16 @@ Memory parse_memory(std::string_view text) {
   return static_cast<Memory>(found - memory_names.begin());
 }
 
-void validate(const Channel& channel, const RecallSetting& setting) { completed(channel, setting); }
+double trial_seconds(const Channel& channel, const RecallSetting& setting) {
+  const RecallSetting full = completed(channel, setting);
+  return seconds_with_storing(trials_of(channel, full), filled(full.trials_per_network));
+}
 
 RecallResult simulate_recall(const Channel& channel, const RecallSetting& setting,
                              const Execution& execution) {
   RecallResult result{.setting = completed(channel, setting)};
-  const RecallTrials memory = predict(channel, result);
+  predict(channel, result);
+  const RecallTrials memory = trials_of(channel, result.setting);
   NetworkCounts counts;
   Agreement agreement;
   Count unsettled = 0;

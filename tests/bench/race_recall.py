@@ -64,8 +64,9 @@ def kanerva(length: int, locations: int, count: int, trials: int) -> list[str]:
         searches["popcount"] = peers.search_by_popcount
     contenders: dict[str, Contender] = {
         "antiphon": lambda traces, cues: antiphon.KanervaMemory(traces, locations).recall(cues).outputs,
-        **{name: partial(peers.kanerva, search=make(packed, length, radius)) for name, make in searches.items()},
     }
+    for name, make in searches.items():
+        contenders[name] = partial(peers.kanerva, search=make(packed, length, radius))
     return row(f"Kanerva, N = {length}, {locations} locations", contenders, length, count, trials)
 
 

@@ -15,8 +15,9 @@ def test_each_option_varies_only_its_own_memory(rows):
     table = rows(f"{NOISE} --memory two-phase,hopfield,kanerva -N 60 -M 4 --trials 20 --rule neuronal,winner "
                  "-d 20,22 --radius 20,21 --locations 500")
     assert [(row["memory"], row["rule"], row["threshold"], row["radius"]) for row in table] == [
-        ("two-phase", "neuronal", "20", ""), ("two-phase", "neuronal", "22", ""), ("two-phase", "winner", "", ""),
-        ("hopfield", "", "", ""), ("kanerva", "", "", "20"), ("kanerva", "", "", "21"),
+        ("two-phase", "neuronal", "20", ""), ("two-phase", "neuronal", "22", ""),
+        ("two-phase", "winner", "", ""), ("hopfield", "", "", ""),
+        ("kanerva", "", "", "20"), ("kanerva", "", "", "21"),
     ]
 
 
@@ -26,9 +27,9 @@ def test_two_phase_predicts_as_the_error_command_does(rows):
     assert (tried["threshold"], tried["predicted_error"]) == (theory["threshold"], theory["error_upper"])
 
 
-@pytest.mark.parametrize("channel", ["gaussian:sigma=0.3", "poisson:base=0.1,gain=4", "erasure:prob=0.2", "adder"])
-def test_two_phase_takes_any_channel(rows, channel):
-    table = rows(f"recall --memory two-phase -c {channel} -N 300 -M 10 --rule neuronal,winner,efficient")
+@pytest.mark.parametrize("spec", ["gaussian:sigma=0.3", "poisson:base=0,gain=4", "erasure:prob=0.2", "adder"])
+def test_two_phase_takes_any_channel(rows, spec):
+    table = rows(f"recall --memory two-phase -c {spec} -N 300 -M 10 --rule neuronal,winner,efficient")
     assert [float(row["error"]) < 0.02 for row in table] == [True] * 3
 
 
@@ -57,6 +58,7 @@ def test_bad_input_is_named(refusal, options, cause):
     "two-phase -N 1000 -M 1e8",
     "hopfield -N 2e6 -M 1",
     "hopfield -N 1e5 -M 1e4,1e5 --trials 1e9",
+    "hopfield -N 3e4 -M 2e4,3e4",
     "hopfield -N 100 -M 10 --passes 1e6",
     "hopfield -N 100 -M 10 --trials 1e16",
     "kanerva -N 1000 -M 100 --locations 1e8",
