@@ -57,13 +57,12 @@ std::string Advisor::what_would_decide(const Sample& sample) {
   const double middle = (lower + upper) / 2;
   const std::optional<Count> trials = trials_to_decide(sample, middle, level_);
   std::string hint = "no number of trials would decide";
-  if (upper > 2 * lower) {
+  if (trials && *trials <= sample.counts.trials) {
     hint = "the error is too costly to pin down here; try a smaller setting";
-    if (trials && *trials > sample.counts.trials)
-      hint = fmt::format("at least {} would be needed", amount(sample, *trials));
-    if (!trials) hint = "no number of trials would decide";
   } else if (trials) {
-    hint = fmt::format("about {} would decide", amount(sample, std::max(*trials, 2 * sample.counts.trials)));
+    hint =
+        fmt::format(fmt::runtime(upper > 2 * lower ? "at least {} would be needed" : "about {} would decide"),
+                    amount(sample, *trials));
   }
   return middle < telling_error / 3 || middle > 0.9 ? hint + other_threshold(sample) : hint;
 }

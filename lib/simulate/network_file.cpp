@@ -7,6 +7,7 @@
 #include "antiphon/network.hpp"
 #include "antiphon/text.hpp"
 #include "channel/delimited.hpp"
+#include "channel/measured/labels.hpp"
 #include "numerics/parallel.hpp"
 #include "simulate/network_size.hpp"
 
@@ -79,8 +80,11 @@ class MatrixReader {
   /// A row with a mistake in it is still a row, so that it is reported and never skipped.
   bool is_row() const {
     if (firsts_.empty() && numbers_columns()) return false;
-    if (text::lower_case(cells_.front()).starts_with("total")) return false;
     const auto others = static_cast<std::size_t>(std::count(links_.begin(), links_.end(), other));
+    // Totals of 0 and 1 look like links, and then only the plain word marks them.
+    if (links_.front() == other && (others > 1 ? detail::is_summary(cells_.front()) && !firsts_.empty()
+                                               : text::lower_case(cells_.front()) == "total"))
+      return false;
     if (2 * others <= links_.size()) return true;
     if (!firsts_.empty()) return links_.size() == width_;
     return cells_.size() > 1 && std::all_of(cells_.begin(), cells_.end(), [](std::string_view cell) {

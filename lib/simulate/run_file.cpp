@@ -9,6 +9,7 @@
 #include "antiphon/measured.hpp"
 #include "antiphon/text.hpp"
 #include "channel/delimited.hpp"
+#include "channel/measured/labels.hpp"
 #include "numerics/require.hpp"
 #include "simulate/samples.hpp"
 
@@ -94,17 +95,22 @@ class RunReader {
     const auto fields = reader_.fields();
     const std::string_view first =
         *std::find_if(fields.begin(), fields.end(), [](std::string_view field) { return !field.empty(); });
-    const bool is_total = text::lower_case(first).starts_with("total") && !text::to_real(cell("s"));
+    const bool is_total =
+        text::lower_case(first) == "total" || (!text::to_real(cell("s")) && detail::is_summary(first));
     const bool is_note = first.data() == fields.back().data() && first.find_first_of("0123456789") != 0 &&
                          first.find(' ') != std::string_view::npos;
     return reader_.is_comment() || is_total || is_note;
   }
 
-  /// Empty for an absent column, and for what pandas and R write in place of nothing.
-  std::string_view cell(std::string_view name) const {
+  /// Empty for an absent column.
+  std::string_view raw_cell(std::string_view name) const {
     const auto column = columns_.find(name);
-    const std::string_view field =
-        column == columns_.end() ? std::string_view() : reader_.field(column->second);
+    return column == columns_.end() ? std::string_view() : reader_.field(column->second);
+  }
+
+  /// Empty also for what pandas and R write in place of nothing.
+  std::string_view cell(std::string_view name) const {
+    const std::string_view field = raw_cell(name);
     return field == "NA" || field == "<NA>" || field == "NaN" || field == "nan" ? std::string_view() : field;
   }
 
@@ -117,7 +123,7 @@ class RunReader {
 
   Count count(std::string_view name) const {
     const std::optional<Count> value = reader_.count(cell(name));
-    if (!value) reader_.fail(fmt::format("{} is {}, not a whole number", name, quoted(cell(name))));
+    if (!value) reader_.fail(fmt::format("{} is {}, not a whole number", name, quoted(raw_cell(name))));
     return *value;
   }
 
@@ -127,7 +133,7 @@ class RunReader {
 
   double real(std::string_view name) const {
     const auto number = reader_.number(cell(name));
-    if (!number) reader_.fail(fmt::format("{} is {}, not a number", name, quoted(cell(name))));
+    if (!number) reader_.fail(fmt::format("{} is {}, not a number", name, quoted(raw_cell(name))));
     return number->value;
   }
 

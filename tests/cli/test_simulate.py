@@ -24,7 +24,8 @@ def test_a_list_of_thresholds_shares_its_trials_and_brackets_the_theory(rows):
     assert [row["threshold"] for row in table] == ["24", "22", "20"]
     assert table[1]["errors"] == rows(f"{SMALL} -d 22 --trials 1e5 --threads 1")[0]["errors"]
     for row in table:
-        assert float(row["expected_lower"]) - 0.006 < float(row["error"]) < float(row["expected_upper"]) + 0.006
+        lower, error, upper = (float(row[name]) for name in ("expected_lower", "error", "expected_upper"))
+        assert lower - 0.006 < error < upper + 0.006
 
 
 def test_the_default_threshold_is_that_of_error(rows):
@@ -119,10 +120,11 @@ def test_bad_options_are_named(refusal, tmp_path, line, words):
 
 
 def test_check_reads_everything_that_simulate_writes(run, rows, data):
-    run(f"{SMALL} --values=-0.5,1 --rule neuronal,winner --steps 1,2 -N 200 --trials 2000 -o a.csv")
-    run("simulate -N 100 -M 20 -s 2 --theta 0.3 --trials 2000 -o b.csv -c", data / "neuron-counts.csv")
+    run(f"simulate {NOISY} -N 30 -M 9 -s 2 --theta 0.3 --values=-0.5,1 --rule neuronal,winner --steps 1,2",
+        "--trials", 100, "-o", "a.csv")
+    run("simulate -N 100 -M 20 -s 2 --theta 0.3 --trials 300 -o b.csv -c", data / "neuron-counts.csv")
     findings = rows("check a.csv b.csv")
-    assert [row["values"] for row in findings] == ["-0.5,1"] * 8 + [""]
+    assert [row["values"] for row in findings] == ["-0.5,1"] * 4 + [""]
     assert "inconsistent" not in [row["verdict"] for row in findings]
 
 

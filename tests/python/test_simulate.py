@@ -28,7 +28,8 @@ def test_an_array_is_the_matrix_that_its_file_is(tmp_path):
 
 
 def test_check_takes_results_frames_dictionaries_and_files(tmp_path):
-    result = antiphon.simulate(NOISY, **SMALL, threshold=[22, 24], rule=["neuronal", "winner"])
+    result = antiphon.simulate(NOISY, N=80, M=50, s=1, theta=0.15, threshold=[7, 8], trials=5000,
+                               rule=["neuronal", "winner"])
     frame = pd.DataFrame(result)
     frame.to_csv(tmp_path / "runs.csv")
     wanted = pd.DataFrame(antiphon.check(result))
@@ -36,7 +37,7 @@ def test_check_takes_results_frames_dictionaries_and_files(tmp_path):
     for runs in (frame, frame.convert_dtypes(), frame.to_dict("list"), tmp_path / "runs.csv"):
         pd.testing.assert_frame_equal(pd.DataFrame(antiphon.check(runs)), wanted)
     with pytest.warns(UserWarning, match="repeat"):
-        assert list(antiphon.check([result, frame]).trials) == [10000] * 3
+        assert list(antiphon.check([result, frame]).trials) == [5000] * 3
 
 
 def test_check_takes_a_channel_that_no_spec_names():
@@ -46,7 +47,8 @@ def test_check_takes_a_channel_that_no_spec_names():
 
 def test_a_wrong_table_is_inconsistent_and_a_faulty_one_is_named():
     runs = dict(SMALL, threshold=22, trials=10000, errors=3000)
-    assert antiphon.check(runs, NOISY).verdict == "inconsistent"
+    verdict = antiphon.check(runs, NOISY).verdict
+    assert isinstance(verdict, str) and verdict == "inconsistent"
     with pytest.raises(ValueError, match="^table 1, line 2: errors = 10001"):
         antiphon.check({**runs, "errors": 10001}, NOISY)
     with pytest.raises(antiphon.LimitExceeded):

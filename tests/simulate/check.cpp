@@ -174,7 +174,8 @@ TEST_CASE("counts that no binomial test can judge are inconclusive, with the rea
 TEST_CASE("runs read the same however they were saved") {
   for (const char* const text : {
            "Results of 3 "
-           "May\n\nn;m;S;Theta;d;Trials;Errors\n400;50;4;0,09;22;3000;570\n;;\nTotal;;;;;3000;570\nchecked "
+           "May\n\nn;m;S;Theta;d;Trials;Errors\n400;50;4;0,09;22;3000;570\n;;\nTotal;50;4;0,09;22;3000;"
+           "570\nchecked "
            "twice\n",
            ",errors,trials,threshold,lambda,s,M,N,network\n0,570.0,3e3,22.0,0.36,4,50,400,NA\n",
            "# N M s theta threshold trials errors\n400 50 4 0.09 22 3000 570\n",

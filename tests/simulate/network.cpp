@@ -110,7 +110,7 @@ TEST_CASE("a matrix reads the same however it was saved") {
            ",0,1,2\n0,0,1,1\n1,1,0,0\n2,1,1,0\n3,0,0,1\n",
            "0,1,2\n0,1,1\n1,0,0\n1,1,0\n0,0,1\n",
            "item,1,2,3\n1,0,1,1\n2,1,0,0\n3,1,1,0\n4,0,0,1\nTotal,2,2,2\n",
-           "a\t0\t1\t1\nb\t1\t0\t0\nc\t1\t1\t0\nd\t0\t0\t1\n",
+           "a\t0\t1\t1\nb\t1\t0\t0\nc\t1\t1\t0\ntotal iron\t0\t0\t1\n",
            "# plan\n0.0e+00 1.0e+00 1.0e+00\n1.0 0.0 0.0\n1 1 0\n0 0 1\n",
            "FALSE,TRUE,TRUE\nTRUE,FALSE,FALSE\nTrue,True,False\nfalse,false,true\n",
        }) {

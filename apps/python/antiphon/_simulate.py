@@ -87,17 +87,18 @@ def check(
     the columns N, M, s, theta, threshold, trials and errors. `channel` and `rule` serve the rows that name
     none; pass a channel made from a matrix or a callable even if the rows name it.
     """
-    tables = list(runs) if isinstance(runs, Sequence) and not isinstance(runs, str) else [runs]
+    several = isinstance(runs, Sequence) and not isinstance(runs, str)
+    given: Any = runs
     with tempfile.TemporaryDirectory() as folder:
         written: dict[int, Path] = {}
         files: list[FileName] = []
-        for number, table in enumerate(tables, 1):
+        for number, table in enumerate(given if several else [given], 1):
             if not isinstance(table, (str, os.PathLike)) and id(table) not in written:
                 written[id(table)] = _write_runs(table, Path(folder, f"table {number}"))
             files.append(table if isinstance(table, (str, os.PathLike)) else written[id(table)])
         return _run_without(
-            folder, "check", files=files, channel=channel, rule=rule, values=values, saturate=saturate,
-            threads=threads,
+            folder, "check", files=files if several else files[0], channel=channel, rule=rule, values=values,
+            saturate=saturate, threads=threads,
         )
 
 
@@ -111,7 +112,7 @@ def _run_without(folder: str, command: str, **options: Any) -> Result:
 
 def _matrix_text(links: Reals) -> bytes:
     if links.ndim != 2 or links.size == 0:
-        raise ValueError(f"matrix needs a row for each α-node and a column for each β-node, not {links.shape}")
+        raise ValueError(f"matrix has shape {links.shape}, not (M, N) with M, N ≥ 1")
     ones = links == 1
     if (wrong := ~ones & (links != 0)).any():
         j, k = np.argwhere(wrong)[0]
