@@ -111,7 +111,8 @@ Plot plot(const Arguments& /*arguments*/) {
           {{.style = Style::band, .low = "expected_lower", .high = "expected_upper", .label = "theory"},
            {.style = Style::points, .y = "error", .low = "ci_low", .high = "ci_high", .label = "reported"}},
       .y_label = "error probability",
-      .log_y = true};
+      .log_y = true,
+      .follower = "threshold"};
 }
 
 }  // namespace

@@ -63,6 +63,14 @@ def test_a_file_name_stays_text(labels, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_threshold_that_follows_n_does_not_split_the_curve(run, labels):
+    line = "simulate -c or -N 40,60,80 -M 20 -s 2 --theta 0.2 --trials 200 --seed 1 -o runs.csv"
+    run(line)
+    assert not any(label.startswith("d = ") for label in labels("check runs.csv"))
+    run(line, "-d", "5,6")
+    assert {"d = 5", "d = 6"} <= set(labels("check runs.csv"))
+
+
 def test_a_channel_from_a_pipe_gets_its_optimum_marked(run, tmp_path):
     run("table -c /dev/stdin -s 1 --theta 0..1/5 --plot a.svg", input="0.9,0.1\n0.2,0.8\n")
     assert "optimum" in (tmp_path / "a.svg").read_text(encoding="utf-8")

@@ -111,6 +111,21 @@ class Settings {
   std::vector<Names> cells_;
 };
 
+/// Whether a column varies, yet has one value wherever x and the other keys are the same.
+bool follows(const std::string& name, Names keys, const std::string& x, const Table& table) {
+  if (std::erase(keys, name) == 0) return false;
+  keys.push_back(x);
+  Settings others(keys);
+  std::map<std::size_t, double> values;
+  const Column& column = *table.find(name);
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const double value = number(&column, row);
+    if (std::isnan(value)) continue;
+    if (values.try_emplace(others.of(table, row), value).first->second != value) return false;
+  }
+  return distinct_values(column).size() > 1;
+}
+
 /// Calls `take(curve, sample)` for each layer of each row that has something to draw.
 template <class Take>
 void for_each_sample(const Figure& figure, const Table& table, Settings& settings, Take take) {
@@ -214,7 +229,9 @@ Figure make_figure(const Plot& plot, const Rows& rows, const commands::Arguments
     if (plot.x_labels.contains(name)) figure.x.label = plot.x_labels.at(name);
   }
 
-  Settings settings(key_columns(plot, table, figure.x.name));
+  Names keys = key_columns(plot, table, figure.x.name);
+  if (follows(plot.follower, keys, figure.x.name, table)) std::erase(keys, plot.follower);
+  Settings settings(keys);
   add_curves(figure, table, settings);
   for (std::size_t i = 0; i < settings.size(); ++i) figure.series.push_back(settings.describe(i, true));
   if (settings.size() > 0) figure.title = settings.describe(0, false);

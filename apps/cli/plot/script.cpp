@@ -82,15 +82,18 @@ class Drawing {
   }
 
   /// The bottom of a logarithmic axis, where zeros are drawn.
-  double floor() const { return figure_.y.logarithmic ? figure_.y.from / 2 : -HUGE_VAL; }
+  double floor() const { return figure_.y.from / 2; }
 
  private:
+  double height(double value) const { return figure_.y.logarithmic && value <= 0 ? floor() : value; }
+
   bool one_series() const { return figure_.series.size() == 1; }
 
   std::string colour(std::size_t series, std::size_t layer) const {
     const std::size_t count = figure_.series.size();
     if (count <= colours.size()) {
-      return fmt::format("lc rgb '{}'", colours[one_series() ? layer % colours.size() : series]);
+      const bool own_colour = one_series() && !figure_.layers[layer].label.empty();
+      return fmt::format("lc rgb '{}'", colours[own_colour ? layer % colours.size() : series]);
     }
     return fmt::format("lc palette frac {:.4f}",
                        static_cast<double>(series) / static_cast<double>(count - 1));
@@ -145,8 +148,7 @@ class Drawing {
     if (samples.empty()) return;
     clauses_.push_back(fmt::format("'-' using {} {} title {}", how, paint, quoted(name)));
     for (const auto& [x, y, low, high] : samples) {
-      data_ += fmt::format("{} {} {} {}\n", x, std::max(y, floor()), std::max(low, floor()),
-                           std::max(high, floor()));
+      data_ += fmt::format("{} {} {} {}\n", x, height(y), height(low), height(high));
     }
     data_ += "e\n";
   }
@@ -196,7 +198,7 @@ std::string gnuplot_script(const Figure& figure, Medium medium) {
   script += figure.y.logarithmic
                 ? fmt::format("set yrange [{:.17e}:{:.17e}]\n", drawing.floor(), figure.y.to * 1.5)
                 : "set yrange [*<0:1e-300<*]\n";
-  script += "set border 3\nset tics nomirror out scale 0.6,0.3\n";
+  script += "set clip two\nset border 3\nset tics nomirror out scale 0.6,0.3\n";
   if (medium == Medium::terminal) {
     script += "set key below vertical Left reverse\nunset ylabel\nset tics scale 0\n";
     script += fmt::format("set title {}\n", quoted(figure.y.label + (title.empty() ? "" : ": ") + title));

@@ -48,6 +48,8 @@ struct Plot {
   std::string marks_label{};
   /// Labels for the x axis, by column, where the usual ones do not fit.
   std::map<std::string, std::string> x_labels{};
+  /// A candidate that may just follow the other inputs. If it does, it does not tell curves apart.
+  std::string follower{};
 };
 
 }  // namespace antiphon::commands
