@@ -15,6 +15,9 @@
 /// random networks. Over T steps on one network it lies between the one-step error e and 1 − (1 − e)^T.
 namespace antiphon {
 
+/// The most values of a β-node's output that may matter to the neuronal or winner rule.
+inline constexpr Count max_node_outputs = 200'000;
+
 /// Bounds on a probability, which are equal where it is known exactly. Rounding may move either by 1e-9 of
 /// its value. An upper bound that is not exactly 0 is at least 1e-280.
 struct Bracket {

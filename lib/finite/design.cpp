@@ -23,6 +23,7 @@ using namespace detail;
 
 /// Up to this N the bound is so uneven that a network may succeed where a slightly larger one fails.
 constexpr Count small_network = 128;
+constexpr Count most_near_misses = 8;
 
 void validate(const Channel& channel, const Target& target) {
   const Setting smallest{.M = target.M, .s = target.s, .rule = target.rule, .steps = target.steps};
@@ -78,7 +79,8 @@ class Search {
   }
 
   /// Takes away β-nodes for as long as a fresh search from this θ still meets the target.
-  Plan improve(Plan plan, double theta) {
+  Plan improve(const Plan& start, double theta) {
+    Plan plan = start;
     Count position = position_of(theta);
     double stride = 0.3;
     for (Count beta_nodes = plan.N - 1; beta_nodes >= 1;) {
@@ -87,8 +89,7 @@ class Search {
       stride = beta_nodes <= small_network ? 0.3 : 0.03;
       if (meets(trial)) {
         plan = shrink(trial);
-      } else if (!trial.threshold || beta_nodes > small_network || trial.log_upper > log_target_ + 0.3 ||
-                 plan.N - beta_nodes == 8) {
+      } else if (!is_near_miss(trial) || plan.N - beta_nodes == most_near_misses) {
         break;
       }
       beta_nodes = std::min(beta_nodes, plan.N) - 1;
@@ -97,8 +98,14 @@ class Search {
   }
 
  private:
+  /// Whether whole thresholds may yet favour a network with fewer nodes.
+  bool is_near_miss(const Plan& plan) const {
+    return plan.threshold && plan.N <= small_network && plan.log_upper < log_target_ + 0.3;
+  }
+
   /// A plan with the same θ that just meets the target.
-  Plan shrink(Plan plan) {
+  Plan shrink(const Plan& start) {
+    Plan plan = start;
     std::map<Count, double> seen{{plan.N, plan.log_upper}};
     const auto excess = [&](double size) {
       const auto [place, fresh] = seen.try_emplace(std::llround(size));

@@ -63,6 +63,7 @@ void add_lower_bounds(const Channel& channel, const Setting& setting, std::span<
                       const Execution& execution, EfficientBounds& bounds) {
   const auto n = static_cast<double>(setting.N);
   double done = 0;
+  double atoms = 0;
   for (const Overlap& overlap : overlaps(channel, {setting.s, setting.theta}, swaps)) {
     report_progress(execution, done++ / static_cast<double>(swaps.size()));
     const double log_candidates = log_choose(setting.M - setting.s + overlap.r, overlap.r);
@@ -70,9 +71,11 @@ void add_lower_bounds(const Channel& channel, const Setting& setting, std::span<
     const double surplus = n * overlap.gamma - log_candidates;
     const double deviations = surplus == 0 ? 0 : surplus / std::sqrt(2 * n * overlap.dispersion);
     bounds.normal_approximation = std::max(bounds.normal_approximation, std::erfc(deviations) / 2);
-    if (bounds.meta_converse > 1 - 1e-9) continue;
-    const double converse = SwapBounds(channel, setting, overlap.r).meta_converse(bounds.meta_converse);
-    bounds.meta_converse = std::max(bounds.meta_converse, converse);
+    // Leaving out some r only weakens a lower bound.
+    if (bounds.meta_converse > 1 - 1e-9 || atoms > max_density_atoms / 40) continue;
+    const SwapBounds swap(channel, setting, overlap.r);
+    atoms += static_cast<double>(swap.atoms());
+    bounds.meta_converse = std::max(bounds.meta_converse, swap.meta_converse(bounds.meta_converse));
   }
 }
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "antiphon/error.hpp"
 #include "channel/mixture.hpp"
 #include "channel/state.hpp"
+#include "numerics/require.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -51,6 +53,8 @@ NodeOutputs node_outputs(const Channel& channel, const Setting& setting) {
   outputs.given = channel.state().shape().kind == RowKind::normal
                       ? normal_outputs(channel.state(), law, chosen)
                       : discrete_outputs(channel, law, chosen);
+  require_within_limit("the number of output values that matter",
+                       static_cast<double>(outputs.given[0].size()), max_node_outputs);
   const double theta = setting.theta;
   const double other = chosen == 2 ? theta : 0;
   add_scaled(outputs.linked, outputs.given[1], 1 - other);

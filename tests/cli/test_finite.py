@@ -50,6 +50,7 @@ def test_bad_input_is_named(refusal, line, words):
     "error -c or -N 1..1e5 -M 1..1e5 -s 1 --theta 0.1",
     "error -c or -N 9 -M 1e9 -s 2e5 --theta 1e-6 --rule efficient",
     "error -c poisson:base=1,gain=1 -N 9 -M 1e9 -s 1e4 --theta 0.01 --rule efficient",
+    "error -c adder -N 9 -M 1e9 -s 1e8 --theta 0.5",
     "design -c or -M 5 -s 2 --error 1e-250",
     "design -c bsc:flip=0.499999 -M 100 -s 1 --error 0.01",
 ])

@@ -96,10 +96,17 @@ TEST_CASE("(26) as printed is no bound, and the mended one is") {
   const double rival_unlinked = 1 - std::pow(1 - unlinked, 96);
   const double at_least = (1 - std::pow(1 - unlinked, 4)) * rival_unlinked / 2;
 
-  // As printed, it counts one subset for each r. Of those terms r = 1 is all that matters here.
-  const EfficientBounds bounds = efficient_bounds(or_channel(), setting);
-  CHECK(bounds.threshold_union / 4 < at_least);
-  CHECK(bounds.threshold_union > at_least);
+  // As printed, it watches one subset for each r. Let K say that the first node alone makes some β-node fire;
+  // that 99% of them are silent is as good as certain.
+  double printed = std::pow(1 - theta * std::pow(1 - theta, 3), n);
+  double rivals = 1;
+  for (int r = 1; r <= 4; ++r) {
+    rivals *= (97.0 - r) / r;
+    printed += rivals * r * theta * std::pow(1 - theta, 0.99 * n * r);
+  }
+  CHECK(printed < 0.021);
+  CHECK(at_least > 0.029);
+  CHECK(efficient_bounds(or_channel(), setting).threshold_union > at_least);
   CHECK(error_probability(or_channel(), setting).error.upper > at_least);
 }
 
