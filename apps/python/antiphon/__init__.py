@@ -4,36 +4,67 @@ Make a `channel`, then ask for its `capacity` at given points or its `optimum`. 
 has a function here that returns its table as a `Result`. Bad input raises ValueError.
 """
 
-import importlib
-import importlib.util
-
 from . import _core
 from ._capacity import NeuronalSupremum, capacity, describe, families, neuronal_supremum, optimum, table
 from ._channel import Channel, OutputLaw, channel, density_channel
 from ._exceptions import LimitExceeded, NotConverged
+from ._finite import design, error
+from ._recall import (
+    HopfieldMemory,
+    KanervaMemory,
+    Recalled,
+    TwoPhaseMemory,
+    hopfield_bit_error,
+    hopfield_critical_load,
+    hopfield_exact_recall_load,
+    hopfield_overlap,
+    kanerva_activation,
+    kanerva_coincidence,
+    kanerva_limiting_rate,
+    kanerva_radius,
+    recall,
+)
 from ._result import Result
+from ._simulate import check, simulate
+from ._theory import ShannonCapacity, gamma, mutual_information, scaling, shannon_capacity
 
 __version__ = _core.version
 
 __all__ = [
     "Channel",
+    "HopfieldMemory",
+    "KanervaMemory",
     "LimitExceeded",
     "NeuronalSupremum",
     "NotConverged",
     "OutputLaw",
+    "Recalled",
     "Result",
+    "ShannonCapacity",
+    "TwoPhaseMemory",
     "capacity",
     "channel",
+    "check",
     "density_channel",
     "describe",
+    "design",
+    "error",
     "families",
+    "gamma",
+    "hopfield_bit_error",
+    "hopfield_critical_load",
+    "hopfield_exact_recall_load",
+    "hopfield_overlap",
+    "kanerva_activation",
+    "kanerva_coincidence",
+    "kanerva_limiting_rate",
+    "kanerva_radius",
+    "mutual_information",
     "neuronal_supremum",
     "optimum",
+    "recall",
+    "scaling",
+    "shannon_capacity",
+    "simulate",
     "table",
 ]
-
-for _topic in ("._theory", "._finite", "._simulate", "._recall"):
-    if importlib.util.find_spec(_topic, __name__):
-        _module = importlib.import_module(_topic, __name__)
-        globals().update({_name: getattr(_module, _name) for _name in _module.__all__})
-        __all__ += _module.__all__

@@ -1,5 +1,19 @@
 # The package is laid out whole in the build folder, so that it can be imported from there.
-package_files = run_command('sh', '-c', 'ls *.py *.pyi py.typed', check: true).stdout().split()
+package_files = [
+  '__init__.py',
+  '_arrays.py',
+  '_capacity.py',
+  '_channel.py',
+  '_commands.py',
+  '_core.pyi',
+  '_exceptions.py',
+  '_finite.py',
+  '_recall.py',
+  '_result.py',
+  '_simulate.py',
+  '_theory.py',
+  'py.typed',
+]
 
 module_parts += [
   python.extension_module(
