@@ -12,6 +12,9 @@ namespace {
 constexpr Count most_inputs = 100;
 constexpr Count first_inputs = 10;
 
+/// Of more outputs than this, only the possible ones are shown.
+constexpr std::size_t most_dense_outputs = 16;
+
 Integers default_inputs(const Channel& channel) {
   const auto last = channel.last_row();
   const bool all = channel.matrix() != nullptr || (last && *last <= most_inputs);
@@ -41,7 +44,7 @@ void add_law(Output& output, const LabelledChannel& labelled, Count u, const std
   const bool numbered = has_repeats(law.values);
   for (std::size_t j = 0; j < law.values.size(); ++j) {
     const double p = law.probabilities[j];
-    if (p == 0) continue;
+    if (p == 0 && law.values.size() > most_dense_outputs) continue;
     Table& table = output.row(labelled).integer("u", u);
     if (numbered) table.integer("output", static_cast<Count>(j));
     table.real("y", law.values[j]).real("p", p);

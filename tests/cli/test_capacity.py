@@ -105,9 +105,10 @@ def test_channel_shows_a_file_as_it_was_understood(rows, counts):
 
 
 def test_channel_shows_laws_and_families(rows):
-    assert [(row["u"], row["y"], row["p"]) for row in rows("channel -c adder:cap=2")] == [
-        ("0", "0", "1"), ("1", "1", "1"), ("2", "2", "1")]
-    assert column(rows("channel -c erasure:prob=0.25 -u 0"), "output") == ["0", "2"]
+    assert [(row["u"], row["y"], row["p"]) for row in rows("channel -c or:p1=0.75")] == [
+        ("0", "0", "1"), ("0", "1", "0"), ("1", "0", "0.25"), ("1", "1", "0.75")]
+    assert column(rows("channel -c adder:cap=50 -u 7,99"), "y") == ["7", "50"]
+    assert column(rows("channel -c erasure:prob=0.25 -u 0"), "output") == ["0", "1", "2"]
     assert len(rows("channel")) == 10
 
 

@@ -29,7 +29,8 @@ def test_rounding_errors_do_not_make_a_column_vary(run):
 
 
 def test_text_heads_a_sweep_with_its_range(run):
-    assert run("table -c bsc:flip=0..0.5/3 -s 1 --theta 0.5").stdout.startswith("channel = bsc:flip=0..0.5/3 ")
+    text = run("table -c bsc:flip=0..0.5/3 -s 1 --theta 0.5").stdout
+    assert text.startswith("channel = bsc:flip=0..0.5/3 ")
 
 
 def test_text_keeps_small_numbers_and_typed_digits(run):

@@ -87,9 +87,10 @@ Axis y_axis(const commands::Plot& plot, commands::Unit unit, std::span<const Cur
       if (sample.low > 0) least_low = std::min(least_low, sample.low);
     }
   }
-  axis.logarithmic = plot.log_y && most > 0;
   axis.from = std::max(std::clamp(least_low, least * depth_for_lower_bounds, least), 1e-300);
   axis.to = std::max(most, axis.from);
+  // Less than a decade might have no labelled tick.
+  axis.logarithmic = plot.log_y && axis.to >= 10 * axis.from;
   return axis;
 }
 

@@ -174,7 +174,7 @@ void add_curves(Figure& figure, const Table& table, Settings& settings) {
     }
   });
   for (Curve& curve : figure.curves) {
-    std::ranges::stable_sort(curve.samples, {}, &Sample::x);
+    std::ranges::sort(curve.samples, {}, &Sample::x);
     thin(curve.samples);
   }
 }

@@ -127,10 +127,11 @@ void Arguments::check_required() const {
 }
 
 const Arguments::Entry& Arguments::entry(std::string_view name) const {
-  std::vector<std::string_view> known;
   for (const Entry& each : entries_) {
     if (each.option.name == name || (!name.empty() && each.option.letter == name)) return each;
   }
+  std::vector<std::string_view> known;
+  known.reserve(entries_.size());
   for (const Entry& each : entries_) known.emplace_back(each.option.name);
   refuse("unknown option '{}': {}", name, text::suggest(name, known));
 }

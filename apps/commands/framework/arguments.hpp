@@ -50,7 +50,7 @@ class Arguments {
 
   /// Gives an option of any kind but a flag its value as typed. Lists, channels and files grow with each
   /// call; the first call replaces the default.
-  void add_text(std::string_view name, std::string_view text);
+  void add_text(std::string_view name, std::string_view typed);
 
   /// The same for numbers that need no parsing. Either serves any numerical option, if the values fit it.
   void add_reals(std::string_view name, Reals values);
