@@ -66,8 +66,10 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
 Plot plot(const Arguments& arguments) {
   return {.x = setting_axes(arguments),
           .series = {"rule"},
-          .layers = {{.style = Style::band, .low = "error_lower", .high = "error_upper"},
-                     {.style = Style::line, .y = "error_upper"}},
+          .layers = {{.style = Style::band,
+                      .low = "error_lower",
+                      .high = "error_upper",
+                      .label = "between the bounds"}},
           .y_label = "error probability",
           .log_y = true};
 }

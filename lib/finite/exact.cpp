@@ -127,7 +127,7 @@ std::vector<Cell> ranked_cells(const Kinds& kinds, const Box& box) {
     for (std::uint32_t j = 0; j < box.faults[1].size(); ++j)
       costs.push_back({cost(0, i) + cost(1, j), {i, j, 0}});
   }
-  std::ranges::stable_sort(costs, {}, [](const auto& entry) { return entry.first; });
+  std::ranges::sort(costs, {}, [](const auto& entry) { return entry.first; });
   std::vector<Cell> cells;
   for (std::size_t i = 0; i < costs.size(); ++i) {
     cells.push_back(costs[i].second);

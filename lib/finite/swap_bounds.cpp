@@ -105,7 +105,7 @@ double SwapBounds::meta_converse(double to_beat) const {
       return std::exp(std::min(tau - log_candidates_, 700.0)) - std::exp(tail.log_lower(tau));
     };
     const Minimum found = minimize(negated, guess.tau - guess.margin, guess.tau + guess.margin, 1e-4);
-    best = std::max(best, -found.value);
+    best = std::clamp(-found.value, best, 1.0);
     if (std::abs(found.at - guess.tau) < 0.99 * guess.margin) break;
     guess = {found.at + (found.at - guess.tau), 1.5 * guess.margin};
   }

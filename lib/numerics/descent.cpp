@@ -26,7 +26,9 @@ std::int64_t descend(const std::function<double(std::int64_t)>& f, std::int64_t 
   std::int64_t direction = 1;
   bool closing_in = false;
   for (int round = 0; round < most_rounds; ++round) {
-    if (move_by(direction * stride) || move_by((direction = -direction) * stride)) {
+    const bool onward = move_by(direction * stride);
+    if (!onward) direction = -direction;
+    if (onward || move_by(direction * stride)) {
       // Just after the stride has shrunk, the minimum is likely to be within one more.
       if (!closing_in) stride = std::min(2 * stride, range.size());
       closing_in = false;

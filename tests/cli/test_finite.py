@@ -8,7 +8,8 @@ NETWORK = "-c or:p0=0.05,p1=0.9 -N 400 -M 50 -s 2 --theta 0.15"
 def test_error_has_its_columns_and_thresholds_for_the_neuronal_rule_alone(rows):
     found = rows(f"error {NETWORK} -d 30,35 --rule neuronal,efficient")
     assert " ".join(found[0]) == (
-        "channel rule N M s theta threshold steps error_lower error_upper miss false_alarm rate_nats capacity_nats"
+        "channel rule N M s theta threshold steps error_lower error_upper miss false_alarm "
+        "rate_nats capacity_nats"
     )
     assert [(row["rule"], row["threshold"]) for row in found] == [
         ("neuronal", "30"), ("neuronal", "35"), ("efficient", "")
@@ -16,7 +17,8 @@ def test_error_has_its_columns_and_thresholds_for_the_neuronal_rule_alone(rows):
     assert found[2]["miss"] == ""
     capacities = rows("table -c or:p0=0.05,p1=0.9 -s 2 --theta 0.15")[0]
     for row in found:
-        assert float(row["capacity_nats"]) == pytest.approx(float(capacities[row["rule"] + "_nats"]), rel=1e-10)
+        wanted = float(capacities[row["rule"] + "_nats"])
+        assert float(row["capacity_nats"]) == pytest.approx(wanted, rel=1e-10)
 
 
 def test_a_printed_design_gives_its_printed_bound(rows):

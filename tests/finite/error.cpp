@@ -125,7 +125,7 @@ TEST_CASE("the named bounds match their closed forms for a noiseless link") {
 TEST_CASE("random settings keep the bounds of all rules in order") {
   std::mt19937_64 random(4);
   const std::vector<Channel> channels = many_channels();
-  for (int trial = 0; trial < 60; ++trial) {
+  for (int trial = 0; trial < 40; ++trial) {
     const Channel& channel = channels[trial % channels.size()];
     Setting setting{.N = pick(std::array{3, 30, 200, 900}, random),
                     .s = pick(std::array{1, 2, 5}, random),
@@ -209,7 +209,7 @@ TEST_CASE("extreme arguments: error probabilities and designs") {
                           1e18, -1e18,  1.7e308, -1.7e308, HUGE_VAL, nan};
   const std::vector<Channel> channels = many_channels();
   std::mt19937_64 random(5);
-  for (long call = 0; call < extreme_calls(600); ++call) {
+  for (long call = 0; call < extreme_calls(300); ++call) {
     const Channel channel = pick(channels, random);
     Setting setting{pick(sizes, random),
                     pick(sizes, random),

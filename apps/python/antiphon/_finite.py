@@ -29,8 +29,8 @@ def error(
     `values` gives the channel's outputs other values.
 
     The columns are channel, rule, N, M, s, theta, threshold, steps, error_lower, error_upper, miss,
-    false_alarm, rate_nats and capacity_nats. The two bounds are equal where the error is known exactly. miss and
-    false_alarm are those of one node in one step under the neuronal rule, and NaN under the others.
+    false_alarm, rate_nats and capacity_nats. The two bounds are equal where the error is known exactly. miss
+    and false_alarm are those of one node in one step under the neuronal rule, and NaN under the others.
     """
     return run(
         "error", channel=channel, N=N, M=M, s=s, theta=theta, d=d, rule=rule, steps=steps, values=values,
@@ -49,11 +49,12 @@ def design(
     values: ArrayLike | None = None,
     threads: int = 1,
 ) -> Result:
-    """The least N, with its theta and threshold, whose upper bound on the error over `steps` is at most `error`.
+    """The least N, with its theta and threshold, whose bound on the error over `steps` is at most `error`.
 
     The columns are channel, rule, M, s, steps, N, theta, threshold, error_upper, asymptotic_N and target.
     asymptotic_N is the size that the rule's capacity suggests. Raises ValueError if no N can meet the target.
     """
     return run(
-        "design", channel=channel, M=M, s=s, error=error, rule=rule, steps=steps, values=values, threads=threads
+        "design", channel=channel, M=M, s=s, error=error, rule=rule, steps=steps, values=values,
+        threads=threads,
     )
