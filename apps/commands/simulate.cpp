@@ -8,13 +8,11 @@
 #include "antiphon/text.hpp"
 #include "commands/command.hpp"
 #include "commands/framework/destination.hpp"
+#include "commands/long_run.hpp"
 #include "commands/setting_options.hpp"
 
 namespace antiphon::commands {
 namespace {
-
-/// The longest run, by the library's estimate, that starts without a number of trials.
-constexpr double max_unasked_hours = 1;
 
 Shard parse_shard(const std::string& text) {
   const std::vector<std::string_view> parts = text::split(text, '/');
@@ -156,11 +154,7 @@ void refuse_early(const Channels& channels, const Sweeps& sweeps, const Argument
              static_cast<double>(experiment.trials) / 3600;
   };
   for_each_combination(execution, add, channels, sweeps);
-  if (hours <= max_unasked_hours || arguments.given("trials")) return;
-  throw LimitExceeded(
-      fmt::format("the default of {} trials could take {:.3g} hours, above the limit of {}; give --trials to "
-                  "run as many as you want",
-                  experiment.trials, hours, max_unasked_hours));
+  refuse_long_run(arguments, hours);
 }
 
 void run(const Arguments& given, const Execution& execution, Output& output) {

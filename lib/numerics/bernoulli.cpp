@@ -157,7 +157,8 @@ void BernoulliBits::fill(std::span<Word> words, Random& random) const {
     const std::int64_t darts = draw_poisson(darts_per_bit_ * 64 * static_cast<double>(count), random);
     HWY_DYNAMIC_DISPATCH(throw_darts)(darts, block, count, random);
     const Word flip = inverted_ ? ~Word{0} : 0;
-    if (inverted_ || block != part.data()) std::transform(block, block + part.size(), part.begin(), [&](Word word) { return word ^ flip; });
+    if (inverted_ || block != part.data())
+      std::transform(block, block + part.size(), part.begin(), [&](Word word) { return word ^ flip; });
   }
 }
 

@@ -37,14 +37,17 @@ using RealTag = hn::Rebind<double, WordTag>;
 /// For each lane, the one of 16 sums that its four lowest bits choose.
 HWY_INLINE hn::Vec<RealTag> look_up(const double* sums, hn::Vec<WordTag> bits) {
 #if HWY_TARGET <= HWY_AVX3
-  return {_mm512_permutex2var_pd(hn::LoadU(RealTag(), sums).raw, bits.raw, hn::LoadU(RealTag(), sums + 8).raw)};
+  return {
+      _mm512_permutex2var_pd(hn::LoadU(RealTag(), sums).raw, bits.raw, hn::LoadU(RealTag(), sums + 8).raw)};
 #else
-  return hn::GatherIndex(RealTag(), sums, hn::BitCast(hn::RebindToSigned<WordTag>(), bits & hn::Set(WordTag(), 15)));
+  return hn::GatherIndex(RealTag(), sums,
+                         hn::BitCast(hn::RebindToSigned<WordTag>(), bits & hn::Set(WordTag(), 15)));
 #endif
 }
 
 /// Adds a strip of columns, from word `first` on, given the 16 sums of the subsets of every four weights.
-void add_strip(const BitMatrix& matrix, std::size_t first, std::span<const double> subset_sums, double* sums) {
+void add_strip(const BitMatrix& matrix, std::size_t first, std::span<const double> subset_sums,
+               double* sums) {
   for (std::size_t row = 0, end = matrix.padded_rows(); row < end; row += hn::Lanes(WordTag())) {
     const Word* word = matrix.row_start(static_cast<Count>(row)) + first * band_rows;
     auto even = hn::LoadU(RealTag(), sums + row);
@@ -122,10 +125,12 @@ void BitMatrix::weighted_sums(std::span<const double> weights, std::span<double>
       table[0] = 0;
       for (std::size_t bit = 0, k = 64 * first + 4 * four; bit < 4; ++bit, ++k) {
         const double weight = k < weights.size() ? weights[k] : 0;
-        for (std::size_t i = 0; i < std::size_t{1} << bit; ++i) table[(std::size_t{1} << bit) + i] = table[i] + weight;
+        for (std::size_t i = 0; i < std::size_t{1} << bit; ++i)
+          table[(std::size_t{1} << bit) + i] = table[i] + weight;
       }
     }
-    HWY_DYNAMIC_DISPATCH(add_strip)(*this, first, std::span<const double>(subset_sums.data(), 16 * fours), sums.data());
+    HWY_DYNAMIC_DISPATCH(add_strip)(*this, first, std::span<const double>(subset_sums.data(), 16 * fours),
+                                    sums.data());
   }
 }
 

@@ -62,7 +62,8 @@ HWY_INLINE std::size_t list_links(const BitMatrix& links, Count row, std::uint32
     hn::Store({_mm512_maskz_compress_epi8(word, hn::Iota(byte_tag, 0).raw)}, byte_tag, ones);
     const auto widen = [&](std::size_t i) HWY_ATTR {
       const auto bits = hn::PromoteTo(tag, hn::Load(hn::Full128<std::uint8_t>(), ones + i));
-      hn::StoreU(hn::Set(tag, base) + hn::ShiftLeft<std::countr_zero(slice_words)>(bits), tag, places + count + i);
+      hn::StoreU(hn::Set(tag, base) + hn::ShiftLeft<std::countr_zero(slice_words)>(bits), tag,
+                 places + count + i);
     };
     const std::size_t found = hwy::PopCount(word);
     widen(0);
