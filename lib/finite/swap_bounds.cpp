@@ -54,7 +54,7 @@ SwapBounds::SwapBounds(const Channel& channel, const Setting& setting, Count r)
                                                                                : Depth::middle),
       density_(information_density(channel, {setting.s, setting.theta}, r, depth_)) {}
 
-/// log E_V Σ_y [E_W p^{1/(1+ρ)}]^{1+ρ}, with room for the cells that the table leaves out.
+/// log E_V Σ_y [E_W p^{1/(1+ρ)}]^{1+ρ}, with room for rounding and for cells that the table leaves out.
 double SwapBounds::log_gallager_factor(double rho, std::vector<double>& scratch) const {
   const double power = -rho / (1 + rho);
   std::ranges::transform(density_.values, scratch.begin(), [&](double value) { return power * value; });
@@ -70,7 +70,7 @@ double SwapBounds::log_gallager_factor(double rho, std::vector<double>& scratch)
     }
     if (mass > 0) total += inner * std::exp(rho * std::log(inner / mass));
   }
-  return std::log(total + 2 * std::pow(cut(depth_), 1 / (1 + rho)));
+  return std::log(total * (1 + 1e-14) + 2 * std::pow(cut(depth_), 1 / (1 + rho)));
 }
 
 double SwapBounds::log_gallager() const {
