@@ -1,5 +1,5 @@
 library_sources = files(
-  run_command('sh', '-c', 'find . -name "*.cpp" | sort', check: true).stdout().split(),
+  run_command('sh', '-c', 'find . -name "*.cpp" ! -name kernel.cpp | sort', check: true).stdout().split(),
 )
 
 # One binary serves every x86-64: a portable target, AVX2 and two levels of AVX-512.
@@ -23,10 +23,21 @@ internals = declare_dependency(
   ],
 )
 
+# Left to pair up the two ends of a range, the compiler stalls the kernels on store forwarding.
+kernel = static_library(
+  'antiphon_kernel',
+  'capacity/kernel.cpp',
+  cpp_args: cpp.get_supported_arguments('-fno-tree-slp-vectorize'),
+  dependencies: internals,
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true,
+)
+
 # Compiled once, then linked into the shared library, the program, the Python module and the tests.
 core = static_library(
   'antiphon_core',
   library_sources,
+  objects: kernel.extract_all_objects(recursive: false),
   cpp_args: '-DANTIPHON_VERSION="@0@"'.format(meson.project_version()),
   dependencies: internals,
   gnu_symbol_visibility: 'inlineshidden',

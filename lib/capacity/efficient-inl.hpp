@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "capacity/mixture-inl.hpp"
@@ -32,28 +33,24 @@ class Efficient {
     // window's width.
     const double sensitivity = cut_nats(mixture.depth()) + static_cast<double>(terms);
 
+    // The entropy is at most the logarithm of the number of outputs.
+    const double entropy_rounding =
+        (1 + 0.7 * static_cast<double>(std::bit_width(columns.size() - 1))) * rounding_of_sums(terms);
+
     P value = unknown;
     if (entropies_may_do_) {
-      LongSum<P> half_negative_entropy;
-      // A logarithm is a long chain of dependent steps, so it takes two outputs at once to keep the processor
-      // busy.
-      for (std::size_t j = 0; j < columns.size(); j += 2) {
-        const P first = mixture.mean(columns[j]);
-        const P second = j + 1 < columns.size() ? mixture.mean(columns[j + 1]) : P(0);
-        half_negative_entropy.add(
-            sum_of_both(first, second, [](const auto& p) HWY_ATTR { return p * half_log(p); }));
-      }
-      const P entropy = -2 * half_negative_entropy.total();
-      const P difference = entropy + mixture.mean(mixture.table().negative_entropy());
-      entropy_rounding_ = (1 + entropy) * rounding_of_sums(terms);
-      const auto good = entropy_rounding_ <= accuracy.allowed_error(difference);
+      const auto [half_negative_entropy, negative_noise] = sum_over_columns(
+          mixture.weights(), columns, mixture.table().negative_entropy(),
+          [](const Column&, const P& overall) ANTIPHON_INLINE_LAMBDA { return overall * half_log(overall); });
+      const P difference = mul_add(half_negative_entropy, -2, negative_noise);
+      const auto good = !accuracy.is_broken_by<P>(entropy_rounding, difference);
       if (good.all()) [[likely]] {
         return {difference, sensitivity};
       }
       entropies_may_do_ = false;
       // Care would be wasted if the window is too shallow for so small a value.
       if (mixture.depth() == Depth::shallow && mixture.truncated() &&
-          (accuracy.allowed_error(difference) < sensitivity * cut(Depth::shallow)).any()) {
+          accuracy.is_broken_by<P>(sensitivity * cut(Depth::shallow), difference).any()) {
         return {0, sensitivity};
       }
       value = select(good, difference, unknown);
@@ -63,7 +60,7 @@ class Efficient {
     } else {
       value = from_references(mixture, value, accuracy);
     }
-    entropies_may_do_ = (2 * entropy_rounding_ <= accuracy.allowed_error(value)).all();
+    entropies_may_do_ = !accuracy.is_broken_by<P>(2 * entropy_rounding, value).any();
     return {value, sensitivity};
   }
 
@@ -84,7 +81,7 @@ class Efficient {
                        mixture.weights().heaviest(std::ranges::find_if(lanes, is_unknown) - lanes.begin()));
       }
       const auto [found, rounding] = careful_.evaluate(mixture.weights());
-      value = select(rounding <= accuracy.allowed_error(found), found, value);
+      value = select(accuracy.is_broken_by(rounding, found), value, found);
       if ((value == value).all()) break;
     }
     return value;
@@ -92,7 +89,7 @@ class Efficient {
 
   /// Neighbouring points are alike, so the form that the last ones needed is tried first.
   bool entropies_may_do_ = true;
-  P entropy_rounding_ = 0;
+
   std::conditional_t<P::lanes == 1, Scratch, ReferenceRow> careful_;
 };
 

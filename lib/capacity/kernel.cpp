@@ -28,20 +28,23 @@ class Evaluator {
  public:
   Evaluator(const ChannelState& channel, double scale)
       : mixture_(channel),
-        accuracy_{Formula<P>::tolerance(channel.shape()), std::max(scale, 1e-100)},
+        accuracy_{1 / Formula<P>::tolerance(channel.shape()), std::max(scale, 1e-100)},
         least_depth_(Formula<P>::least_depth(channel.shape())),
         first_depth_(least_depth_) {}
 
   /// The capacities, with NaN in each lane that needs another method.
   HWY_INLINE P operator()(const P& s, const P& load, bool poisson, bool same_s) {
-    // No capacity exceeds the entropy of U, which is about λ log(1/λ).
-    const auto random = poisson ? load > 1e-130 : (s * load > 1e-130) & (load < 1);
-    if (!random.any()) return 0;
-    const CountLaws<P> laws{s - Formula<P>::left_out,
-                            random.all() ? load : select(random, load, select(random, load, 0).greatest()),
-                            poisson, same_s};
-    const P value = deepen(laws, poisson ? laws.chance : s * laws.chance);
-    return select(random & !(value < smallest_capacity), value, 0);
+    // No capacity exceeds the entropy of U, which is about λ log(1/λ), and λ is at most 1e18·θ.
+    const auto random = (load > 1e-148) & (load < (poisson ? HUGE_VAL : 1));
+    CountLaws<P> laws{s - Formula<P>::left_out, load, poisson, same_s};
+    const bool all_random = random.all();
+    if (!all_random) [[unlikely]] {
+      if (!random.any()) return 0;
+      laws.chance = select(random, load, select(random, load, 0).greatest());
+    }
+    P value = deepen(laws, poisson ? laws.chance : s * laws.chance);
+    if (!all_random) value = select(laws.chance == load, value, 0);
+    return select(value < smallest_capacity, 0, value);
   }
 
   const Formula<P>& formula() const { return formula_; }
@@ -51,10 +54,13 @@ class Evaluator {
     for (Depth depth = first_depth_;; depth = next_depth(depth)) {
       if (!mixture_.prepare(laws, depth, Formula<P>::left_out)) return NAN;
       const auto [value, sensitivity] = formula_(mixture_, laws, lambda, accuracy_);
-      const P room = accuracy_.allowed_error(value) / 2;
-      const auto cut_too_soon = [&](Depth at) HWY_ATTR { return sensitivity * cut(at) > room; };
-      const auto enough = [&](Depth at)
-                              HWY_ATTR { return !cut_too_soon(at).any() && !mixture_.needs_finer_grid(at); };
+
+      const auto cut_too_soon = [&](Depth at) ANTIPHON_INLINE_LAMBDA {
+        return accuracy_.is_broken_by(sensitivity * (2 * cut(at)), value);
+      };
+      const auto enough = [&](Depth at) ANTIPHON_INLINE_LAMBDA {
+        return !cut_too_soon(at).any() && !mixture_.needs_finer_grid(at);
+      };
       if (depth == least_depth_ && enough(depth)) [[likely]] {
         return value;
       }
@@ -87,9 +93,9 @@ HWY_NOINLINE PointValue alone(const ChannelState& channel, Count s, double load,
 
 /// The points from `first` on as one pack, the last of them repeated to fill it.
 template <template <class> class Formula>
-HWY_INLINE Wide together(Evaluator<Wide, Formula>& evaluator, Points points, std::size_t first,
+HWY_INLINE Wide together(Evaluator<Wide, Formula>& evaluator, const Points& points, std::size_t first,
                          std::size_t size) {
-  const auto gathered = [&](auto value_at) HWY_ATTR {
+  const auto gathered = [&](auto value_at) ANTIPHON_INLINE_LAMBDA {
     std::array<double, Wide::lanes> lanes;
     for (std::size_t i = 0; i < Wide::lanes; ++i)
       lanes[i] = static_cast<double>(value_at(first + std::min(i, size - 1)));
@@ -145,7 +151,7 @@ void evaluate_points(const ChannelState& channel, Points points, Rule rule, doub
 
 Survey survey(std::span<const double> numbers, double top) {
   Survey found{numbers.empty() || (numbers[0] >= 0 && numbers[0] <= top), 0, 0};
-  const auto take = [&](auto tag, std::size_t i) HWY_ATTR {
+  const auto take = [&](auto tag, std::size_t i) ANTIPHON_INLINE_LAMBDA {
     const auto previous = hn::LoadU(tag, &numbers[i - 1]);
     const auto current = hn::LoadU(tag, &numbers[i]);
     found.in_range &=

@@ -6,6 +6,7 @@
 #define ANTIPHON_MIXTURE_INL
 #endif
 
+#include <array>
 #include <cmath>
 #include <memory>
 
@@ -23,12 +24,13 @@ inline constexpr double smallest_capacity = 1e-110;
 inline constexpr double roundoff = 0x1p-53;
 
 struct Accuracy {
-  double relative;
-  double scale;  ///< smaller values are held to the absolute error of this one
+  double precision;  ///< the inverse of the relative error allowed
+  double scale;      ///< smaller values are held to the absolute error of this one
 
   template <class P>
-  HWY_INLINE P allowed_error(const P& value) const {
-    return relative * select(value > scale, value, scale);
+  HWY_INLINE typename P::Mask is_broken_by(const P& error, const P& value) const {
+    const P least_good = error * precision;
+    return (value < least_good) & (scale < least_good);
   }
 };
 
@@ -37,6 +39,86 @@ template <class P>
 struct Estimate {
   P value;        ///< NaN in a lane that has to be evaluated alone
   P sensitivity;  ///< the most that the parts left out can move the value, in units of the depth's cut
+};
+
+/// A function of the input that is 0 outside its band, and stored with a column's margins.
+struct Banded {
+  const double* cells;
+  Range band;
+};
+
+template <class P>
+HWY_NOINLINE P mean_of(const PackWeights<P>& weights, Banded f) {
+  const Range terms = f.band.overlap(weights.counts());
+  return terms.empty() ? P(0) : weights.template means<1>({f.cells + (terms.first - f.band.first)}, terms)[0];
+}
+
+/// The mean of each function: in one pass if their bands nearly agree, as they do for neighbouring outputs.
+template <class P, std::size_t size>
+HWY_INLINE std::array<P, size> means_of(const PackWeights<P>& weights, const std::array<Banded, size>& f) {
+  Range hull = f[0].band;
+  Range common = f[0].band;
+#pragma GCC unroll 4
+  for (const Banded& each : f) {
+    hull = {std::min(hull.first, each.band.first), std::max(hull.last, each.band.last)};
+    common = common.overlap(each.band);
+  }
+  const Range terms = hull.overlap(weights.counts());
+  if (terms.empty() || terms.first < common.first - Column::margin ||
+      terms.last > common.last + Column::margin) [[unlikely]] {
+    return unrolled<size>([&](std::size_t k) ANTIPHON_INLINE_LAMBDA { return mean_of(weights, f[k]); });
+  }
+  return weights.means(unrolled<size>([&](std::size_t k) ANTIPHON_INLINE_LAMBDA {
+                         return f[k].cells + (terms.first - f[k].band.first);
+                       }),
+                       terms);
+}
+
+/// Σ term(column, E column.p) over the columns, and beside it the mean of one more function.
+template <class P, class Term>
+HWY_INLINE std::array<P, 2> sum_over_columns(const PackWeights<P>& weights, std::span<const Column> columns,
+                                             const Column& beside, Term term) {
+  const auto cells = [](const Column& column) { return Banded{column.p, column.band}; };
+  // Means and terms each need all the registers, so they take turns on a group of columns.
+  constexpr std::size_t group = 16;
+  alignas(64) std::array<double, group * P::lanes> means;
+  const auto keep = [&](std::size_t j, const P& mean)
+                        ANTIPHON_INLINE_LAMBDA { mean.store(&means[j * P::lanes]); };
+  const auto terms = [&](std::span<const Column> some) ANTIPHON_INLINE_LAMBDA {
+    P sum = 0;
+    for (std::size_t j = 0; j < some.size(); ++j) sum += term(some[j], P::load(&means[j * P::lanes]));
+    return sum;
+  };
+
+  if (columns.size() == 2) {
+    const auto three = means_of(weights, std::array{cells(columns[0]), cells(columns[1]), cells(beside)});
+    keep(0, three[0]);
+    keep(1, three[1]);
+    return {terms(columns), three[2]};
+  }
+  LongSum<P> sum;
+  for (std::size_t first = 0; first < columns.size(); first += group) {
+    const std::span<const Column> some = columns.subspan(first, std::min(group, columns.size() - first));
+    std::size_t j = 0;
+    for (; j + 4 <= some.size(); j += 4) {
+      const auto four = means_of(weights, unrolled<4>([&](std::size_t k) { return cells(some[j + k]); }));
+      keep(j, four[0]);
+      keep(j + 1, four[1]);
+      keep(j + 2, four[2]);
+      keep(j + 3, four[3]);
+    }
+    for (; j < some.size(); ++j) keep(j, mean_of(weights, cells(some[j])));
+    sum.add(terms(some));
+  }
+  return {sum.total(), mean_of(weights, cells(beside))};
+}
+
+/// One output's probabilities with a given link absent and present.
+template <class P>
+struct LinkChances {
+  P absent;   ///< P₀ = E p(y|V)
+  P present;  ///< P₁ = E p(y|V+1)
+  P rise;     ///< P₁ − P₀, from the steps
 };
 
 template <class P>
@@ -74,14 +156,19 @@ class Mixture {
     return (weights_.at(counts.last) > largest_cap_ratio(depth) * weights_.at(counts.last - 1)).any();
   }
 
-  /// E p(y|U), E p(y|U+1) and their difference, where U is the count that the weights describe.
-  HWY_INLINE P mean(const Column& column) const { return weights_.mean(column.p, column.band); }
-  HWY_INLINE P mean_ahead(const Column& column) const {
-    const P moved = weights_.mean(column.p, {column.band.first - 1, column.band.last - 1});
+  HWY_INLINE P mean(const Column& column) const { return mean_of(weights_, {column.p, column.band}); }
+
+  /// For the weights of V.
+  HWY_INLINE LinkChances<P> link_chances(const Column& column) const {
+    const Banded ahead{column.p, {column.band.first - 1, column.band.last - 1}};
+    const auto [absent, present, rise] = means_of(
+        weights_, std::array{Banded{column.p, column.band}, ahead, Banded{column.step, column.band}});
+    // The last row is its own successor.
     const Count last = channel_.shape().rows.last;
-    return weights_.counts().last == last ? mul_add(weights_.at(last), column.at(last), moved) : moved;
+    return {absent,
+            weights_.counts().last == last ? mul_add(weights_.at(last), column.at(last), present) : present,
+            rise};
   }
-  HWY_INLINE P mean_step(const Column& column) const { return weights_.mean(column.step, column.band); }
 
  private:
   const ChannelState& channel_;
@@ -93,8 +180,7 @@ class Mixture {
 };
 
 /// An estimate of the relative rounding error of sums that have this many terms between them. Independent
-/// roundings grow as the square root; the constants leave a margin of several times over the worst error
-/// seen.
+/// roundings grow as the square root, and this lies beyond five of their standard deviations.
 inline double rounding_of_sums(Count terms) { return roundoff * (4 + std::sqrt(static_cast<double>(terms))); }
 
 }  // namespace antiphon::detail::HWY_NAMESPACE

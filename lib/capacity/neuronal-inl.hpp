@@ -44,16 +44,15 @@ class Neuronal {
   /// (19): the supremum lies at z^y = P₁(y)/P₀(y), if that z is above 1.
   HWY_NOINLINE Estimate<P> one_value(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
                                      const Column& firing) {
-    const P absent = mixture.mean(firing);
-    const P present = mixture.mean_ahead(firing);
-    const P rise = mixture.mean_step(firing);
+    const LinkChances<P> chances = mixture.link_chances(firing);
+    const auto& [absent, present, rise] = chances;
     const auto informative = firing.value > 0 ? rise > 0 : rise < 0;
     if constexpr (P::lanes == 1) {
       const double change = (rise / absent).front();
       const double log_ratio = change > -0.5 ? std::log1p(change) : std::log((present / absent).front());
       t_ = select(informative, log_ratio / firing.value, 0);
     }
-    return {select(informative, lambda * link_information(laws, absent, present, rise), 0),
+    return {select(informative, lambda * link_information(laws, chances), 0),
             link_sensitivity(lambda, mixture.rows().size())};
   }
 
@@ -68,8 +67,7 @@ class Neuronal {
     double top = highest;
     for (std::size_t j = 0; j < columns.size(); ++j) {
       const double y = columns[j].value;
-      const P absent = mixture.mean(columns[j]);
-      const P present = mixture.mean_ahead(columns[j]);
+      const auto [absent, present, unused] = mixture.link_chances(columns[j]);
       const P both = mul_add(theta, present, laws.failure() * absent);
       both.store(overall + j * P::lanes);
       if (y != 0) misleading += y > 0 ? absent : present;
@@ -116,7 +114,7 @@ class Neuronal {
     return laws.poisson ? from_tails : select(t * step > 0.7, 1e300, from_tails);
   }
 
-  P t_ = 0;
+  P t_;
   Scratch scratch_;
 };
 

@@ -37,7 +37,7 @@ inline double sum_of_deviances(const Mixture<Single>& mixture, Scratch& scratch)
     const double outside = before[band.first - rows.first] + after[band.last - rows.first];
     column.differences_from(anchor, band, differences);
     const Single overall = mixture.mean(column);
-    const Single above_anchor = weights.mean(differences, band) - outside * column.at(anchor);
+    const Single above_anchor = weights.means<1>({differences}, band)[0] - outside * column.at(anchor);
     sum.add(outside * overall);
     for (Count u = band.first; u <= band.last; ++u) {
       sum.add(weights.at(u) *
@@ -63,19 +63,29 @@ class ReferenceRow {
     depth_ = mixture.depth();
     const auto table = mixture.channel().table(rows_, depth_);
 
+    const std::span<const Column> columns = table->bulk_columns(rows_);
+
+    // Each array has a column's margins, and room at its end for a whole pack.
+    const auto padded = [](Count size) {
+      return static_cast<std::size_t>(size + Column::margin) + Wide::lanes;
+    };
     outputs_.clear();
-    differences_.clear();
-    divergences_.assign(padded(rows_.size()) + Wide::lanes, 0);
-    cells_.resize(divergences_.size());
-    for (const Column& column : table->bulk_columns(rows_)) {
+    Count size = Column::margin;
+    for (const Column& column : columns) {
       const double q = column.at(anchor);
-      const Output output{std::max(q, least_reference), q > 0 ? rows_ : column.band.overlap(rows_),
-                          differences_.size()};
-      outputs_.push_back(output);
-      differences_.resize(output.offset + padded(output.band.size()));
-      column.differences_from(anchor, output.band, differences_.data() + output.offset);
-      add_divergences(column, output);
-      differences_.resize(output.offset + static_cast<std::size_t>(output.band.size()));
+      outputs_.push_back(
+          {std::max(q, least_reference), q > 0 ? rows_ : column.band.overlap(rows_), nullptr, nullptr});
+      size += outputs_.back().band.size() + Column::margin;
+    }
+    differences_.assign(padded(size), 0);
+    divergences_.assign(padded(Column::margin + rows_.size()), 0);
+    cells_.resize(padded(rows_.size()));
+    double* next = differences_.data() + Column::margin;
+    for (std::size_t j = 0; j < columns.size(); ++j) {
+      columns[j].differences_from(anchor, outputs_[j].band, next);
+      outputs_[j].p = next;
+      next += outputs_[j].band.size() + Column::margin;
+      add_divergences(columns[j], outputs_[j]);
     }
   }
 
@@ -85,13 +95,11 @@ class ReferenceRow {
   };
 
   HWY_INLINE Result evaluate(const PackWeights<Wide>& weights) const {
-    LongSum<Wide> of_mixture;
-    for (const Output& output : outputs_) {
-      const Wide d = weights.mean(differences_.data() + output.offset, output.band);
-      of_mixture.add(deviance<Wide>(output.q + d, output.q, d));
-    }
-    const Wide of_rows = weights.mean(divergences_.data(), rows_);
-    return {of_rows - of_mixture.total(),
+    const auto [of_mixture, of_rows] = sum_over_columns(
+        weights, outputs_, {0, rows_, divergences_.data() + Column::margin, nullptr},
+        [](const Column& output, const Wide& d)
+            ANTIPHON_INLINE_LAMBDA { return deviance<Wide>(output.value + d, output.value, d); });
+    return {of_rows - of_mixture,
             of_rows * (2 * rounding_of_sums(weights.counts().size() + std::ssize(outputs_)))};
   }
 
@@ -99,32 +107,24 @@ class ReferenceRow {
   /// q must be positive wherever any row is. Raising it this far changes no capacity that is reported.
   static constexpr double least_reference = 1e-140;
 
-  struct Output {
-    double q;
-    Range band;          ///< the rows that differ from q
-    std::size_t offset;  ///< of the band's differences
-  };
-
-  static std::size_t padded(Count size) {
-    return (static_cast<std::size_t>(size) + Wide::lanes - 1) / Wide::lanes * Wide::lanes;
-  }
-
   /// Here the lanes run across rows.
-  void add_divergences(const Column& column, const Output& output) {
+  void add_divergences(const Column& column, const Column& output) {
     const Range band = output.band;
     for (Count u = band.first; u <= band.last; ++u) cells_[u - band.first] = column.at(u);
-    double* const sums = divergences_.data() + (band.first - rows_.first);
+    double* const sums = divergences_.data() + Column::margin + (band.first - rows_.first);
     for (Count i = 0; i < band.size(); i += Wide::lanes) {
-      const Wide d = Wide::load(differences_.data() + output.offset + i);
-      const Wide term = select(d == 0, 0, deviance<Wide>(Wide::load(cells_.data() + i), output.q, d));
+      // Past the band the differences are still 0, since later columns are not yet filled.
+      const Wide d = Wide::load(output.p + i);
+      const Wide term = select(d == 0, 0, deviance<Wide>(Wide::load(cells_.data() + i), output.value, d));
       (Wide::load(sums + i) + term).store(sums + i);
     }
   }
 
   Range rows_;
   Depth depth_ = Depth::shallow;
-  std::vector<Output> outputs_;
-  std::vector<double> differences_;  ///< p(y|u) − q(y), with zeros for padding
+  /// For each output, q(y) as the value and p(y|u) − q(y) as the cells, over the rows that differ from q.
+  std::vector<Column> outputs_;
+  std::vector<double> differences_;
   std::vector<double> divergences_;  ///< D(p(·|u) ‖ q)
   std::vector<double> cells_;
 };

@@ -12,9 +12,10 @@ HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 
 /// One output's part of [θ D(P₁‖P) + φ D(P₀‖P)]/θ, which tends to that of D(P₁‖P₀) in the Poisson limit.
-/// `rise` is P₁ − P₀.
+
 template <class P>
-HWY_INLINE P link_information(const CountLaws<P>& laws, const P& absent, const P& present, const P& rise) {
+HWY_INLINE P link_information(const CountLaws<P>& laws, const LinkChances<P>& chances) {
+  const auto& [absent, present, rise] = chances;
   if (laws.poisson) return deviance(present, absent, rise);
   const P theta = laws.chance;
   const P phi = 1 - theta;
@@ -49,8 +50,7 @@ class Separate {
     const std::span<const Column> columns = mixture.table().columns(mixture.rows());
     LongSum<P> sum;
     for (const Column& column : columns) {
-      sum.add(link_information(laws, mixture.mean(column), mixture.mean_ahead(column),
-                               mixture.mean_step(column)));
+      sum.add(link_information(laws, mixture.link_chances(column)));
     }
     return {lambda * sum.total(), link_sensitivity(lambda, mixture.rows().size() + std::ssize(columns))};
   }

@@ -84,9 +84,9 @@ class Tilt {
 
  private:
   struct Sums {
-    P g = 0;
-    P slope = 0;       ///< G′
-    P plain_cost = 0;  ///< E κ(ty), by the formula as it is written
+    P g;
+    P slope;       ///< G′
+    P plain_cost;  ///< E κ(ty), by the formula as it is written
   };
 
   HWY_INLINE P overall(std::size_t j) const { return P::load(overall_ + j * P::lanes); }
@@ -116,7 +116,7 @@ class Tilt {
     const double ceiling = std::exp(largest_tilt);
     const P unit = expm1(min(t, largest_tilt));
     const P z = 1 + unit;
-    Sums sums;
+    Sums sums{0, 0, 0};
     P excess = 0;  // e^{ty} − 1
     for (std::size_t j = 0; j < columns_.size(); ++j) {
       const double y = columns_[j].value;

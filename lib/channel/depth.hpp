@@ -16,10 +16,13 @@ constexpr std::size_t index(Depth depth) { return static_cast<std::size_t>(depth
 /// The next depth, for any but the deepest.
 constexpr Depth next_depth(Depth depth) { return static_cast<Depth>(index(depth) + 1); }
 
+inline constexpr std::array<double, depth_count> cuts{1e-18, 1e-27, 1e-45, 1e-135, 1e-300};
+inline constexpr std::array<double, depth_count> cuts_in_nats{41.5, 62.2, 103.7, 310.9, 690.8};
+
 /// Probabilities below this may be left out.
-constexpr double cut(Depth depth) { return std::array{1e-18, 1e-27, 1e-45, 1e-135, 1e-300}[index(depth)]; }
+constexpr double cut(Depth depth) { return cuts[index(depth)]; }
 
 /// −log cut(depth), rounded up.
-constexpr double cut_nats(Depth depth) { return std::array{41.5, 62.2, 103.7, 310.9, 690.8}[index(depth)]; }
+constexpr double cut_nats(Depth depth) { return cuts_in_nats[index(depth)]; }
 
 }  // namespace antiphon::detail

@@ -87,17 +87,17 @@ void Table::lay_out_columns(const ChannelState& channel, Depth depth) {
   }
 
   // All of p comes first and the steps after it, since most sums read p alone.
-  Count size = rows_.size();
-  for (const Column& column : columns_) size += column.band.size();
+  Count size = rows_.size() + 2 * Column::margin;
+  for (const Column& column : columns_) size += column.band.size() + Column::margin;
   cells_.resize(2 * static_cast<std::size_t>(size));
-  const double* next = cells_.data();
+  const double* next = cells_.data() + Column::margin;
   negative_entropy_ = {0, rows_, next, nullptr};
   mean_step_ = {0, rows_, next + size, nullptr};
-  next += rows_.size();
+  next += rows_.size() + Column::margin;
   for (Column& column : columns_) {
     column.p = next;
     column.step = next + size;
-    next += column.band.size();
+    next += column.band.size() + Column::margin;
   }
 }
 

@@ -14,6 +14,10 @@ class ChannelState;
 /// One output of a channel, over the band of inputs at which it matters. Outside the band both p and its step
 /// are 0.
 struct Column {
+  /// So many zeros lie on each side of the band, which lets one loop serve columns whose bands differ a
+  /// little.
+  static constexpr Count margin = 4;
+
   double value;
   Range band;
   const double* p;     ///< p[u − band.first] = p(y|u)

@@ -11,9 +11,13 @@
 
 #include <array>
 #include <cstddef>
+#include <utility>
 
 #ifndef ANTIPHON_EACH_VECTOR
-#define ANTIPHON_EACH_VECTOR(P, i) _Pragma("GCC unroll 8") for (std::size_t i = 0; (i) < P::vectors; ++(i))
+#define ANTIPHON_EACH_VECTOR(P, i) _Pragma("GCC unroll 4") for (std::size_t i = 0; (i) < P::vectors; ++(i))
+
+// For a lambda in a kernel, which must be compiled for the target and leave its packs in registers.
+#define ANTIPHON_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))
 
 // Defines a function of two packs, vector by vector.
 #define ANTIPHON_LANEWISE(Result, function, operation)                         \
@@ -67,8 +71,9 @@ struct Pack {
   hn::Vec<D> v[count];
 
   Pack() = default;
-  // Not forced inline: g++ compiles the implicit constructors that call it for the baseline target.
-  Pack(double x) { ANTIPHON_EACH_VECTOR(Pack, i) v[i] = hn::Set(D(), x); }
+  // g++ compiles an implicit constructor for the baseline target, so a class that sets a pack must write its
+  // own.
+  HWY_INLINE Pack(double x) { ANTIPHON_EACH_VECTOR(Pack, i) v[i] = hn::Set(D(), x); }
 
   static HWY_INLINE Pack load(const double* from) {
     Pack result;
@@ -128,19 +133,11 @@ struct Pack {
   }
 };
 
-/// f(a) + f(b), with both worked in step.
-template <class D, std::size_t count, class Function>
-HWY_INLINE Pack<D, count> sum_of_both(const Pack<D, count>& a, const Pack<D, count>& b, Function f) {
-  using Half = Pack<D, count>;
-  Pack<D, 2 * count> both;
-  ANTIPHON_EACH_VECTOR(Half, i) {
-    both.v[i] = a.v[i];
-    both.v[count + i] = b.v[i];
-  }
-  both = f(both);
-  Half sum;
-  ANTIPHON_EACH_VECTOR(Half, i) sum.v[i] = hn::Add(both.v[i], both.v[count + i]);
-  return sum;
+/// {f(0), …, f(size − 1)}. A loop would be unrolled too late for g++ to keep the packs in registers.
+template <std::size_t size, class Function>
+HWY_INLINE auto unrolled(Function f) {
+  return [&]<std::size_t... k>(std::index_sequence<k...>)
+             ANTIPHON_INLINE_LAMBDA { return std::array{f(k)...}; }(std::make_index_sequence<size>());
 }
 
 using Single = Pack<hn::CappedTag<double, 1>, 1>;
@@ -151,6 +148,8 @@ using Wide = Pack<hn::ScalableTag<double>, 4>;
 template <class P>
 class LongSum {
  public:
+  HWY_INLINE LongSum() : run_(0), done_(0) {}
+
   HWY_INLINE void add(const P& term) {
     run_ += term;
     if (++terms_ % 256 == 0) {
@@ -161,8 +160,8 @@ class LongSum {
   HWY_INLINE P total() const { return done_ + run_; }
 
  private:
-  P run_ = 0;
-  P done_ = 0;
+  P run_;
+  P done_;
   std::size_t terms_ = 0;
 };
 

@@ -19,16 +19,11 @@ namespace antiphon::detail::HWY_NAMESPACE {
 /// Stands in for 0 under a logarithm, so that 0 log 0 is negligible and never NaN.
 inline constexpr double tiny = 1e-305;
 
-/// Horner's rule in x², two coefficients at a time: half the latency for one more multiplication.
 template <class P, std::size_t size>
 HWY_INLINE P polynomial(const P& x, const std::array<double, size>& highest_first) {
-  static_assert(size % 2 == 1);
-  const P square = x * x;
   P sum = highest_first[0];
-#pragma GCC unroll 8
-  for (std::size_t i = 1; i < size; i += 2) {
-    sum = mul_add(sum, square, mul_add(x, highest_first[i], highest_first[i + 1]));
-  }
+#pragma GCC unroll 16
+  for (std::size_t i = 1; i < size; ++i) sum = mul_add(sum, x, highest_first[i]);
   return sum;
 }
 
@@ -65,7 +60,11 @@ struct Binade {
   /// ½ log x, given v = (m − 1)/(m + 1).
   HWY_INLINE P half_log(const P& v) const {
     const P square = v * v;
-    return mul_add(k_scaled, half_ln2_scaled, mul_add(v * square, atanh_remainder(square), v));
+    // Here v² ≤ 0.0295, where a shorter fit is good to 2e-14, and so to 1e-16 in the result.
+    const P remainder =
+        polynomial(square, std::array{0.08310969235902256, 0.09070092886479063, 0.11111431231899532,
+                                      0.14285712068318135, 0.2000000000560591, 0.3333333333333104});
+    return mul_add(k_scaled, half_ln2_scaled, mul_add(v * square, remainder, v));
   }
 
   static constexpr double half_ln2_scaled = std::numbers::ln2 * 0x1p-53;

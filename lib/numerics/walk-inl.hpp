@@ -6,6 +6,8 @@
 #define ANTIPHON_WALK_INL
 #endif
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 
@@ -41,19 +43,6 @@ class Walk {
   HWY_INLINE std::int64_t count() const { return count_; }
   HWY_INLINE bool has_passed(std::int64_t end) const { return direction * (count_ - end) > 0; }
 
-  HWY_INLINE void advance() {
-    // Between counts k and k + 1 the ratio of weights is odds·(trials − k)/(k + 1).
-    const auto k = static_cast<double>(direction > 0 ? count_ : count_ - 1);
-    if (laws_.same_trials) {
-      const double left = laws_.poisson ? 1 : laws_.trials.front() - k;
-      weight_ *= rate_ * (direction > 0 ? left / (k + 1) : (k + 1) / left);
-    } else {
-      const P left = laws_.trials - k;
-      weight_ *= rate_ * (direction > 0 ? left * (1 / (k + 1)) : (k + 1) / left);
-    }
-    count_ += direction;
-  }
-
   /// Takes the weights up to count `end`, or until they fall to cut·(before + their sum), and returns that
   /// sum. If `store`, the weight of count k goes to cells[(k − first_cell)·lanes].
   template <bool store>
@@ -61,24 +50,66 @@ class Walk {
                     std::int64_t first_cell = 0) {
     P sum = 0;
     P run = 0;
-    for (std::int64_t taken = 1; !has_passed(end); ++taken) {
-      if constexpr (store) weight_.store(cells + (count_ - first_cell) * static_cast<std::int64_t>(P::lanes));
-      run += weight_;
-      advance();
-      if (taken % 4 != 0) continue;
-      if ((weight_ <= cut * (before + sum + run)).all()) break;
-      if (taken % long_run == 0) [[unlikely]] {
+    P floor = cut * before;
+    for (std::int64_t strides = 1; !has_passed(end); ++strides) {
+      const std::int64_t left = direction * (end - count_) + 1;
+      advance(std::min(left, stride), [&]() ANTIPHON_INLINE_LAMBDA {
+        if constexpr (store)
+          weight_.store(cells + (count_ - first_cell) * static_cast<std::int64_t>(P::lanes));
+        run += weight_;
+      });
+      // The last few steps are cheaper than the test.
+      if (left > 2 * stride + 1 && (weight_ <= mul_add(run, cut, floor)).all()) break;
+      if (strides % (long_run / stride) == 0) [[unlikely]] {
         sum += run;
         run = 0;
+        floor = cut * (before + sum);
         weight_ = mul_add(weight_, long_run * rate_error(laws_, rate_.to_array()), weight_);
       }
     }
     return sum + run;
   }
 
+  HWY_INLINE void skip() {
+    advance(1, [] {});
+  }
+
  private:
+  /// So many steps share one division and one test for the end.
+  static constexpr std::int64_t stride = 4;
+
   /// Over this many steps, rounding in the sum and in the rate stays below 1e-13.
-  static constexpr int long_run = 256;
+  static constexpr std::int64_t long_run = 256;
+
+  /// Between counts k and k + 1 the ratio of weights is odds·(trials − k)/(k + 1), or λ/(k + 1).
+  template <class Q>
+  static HWY_INLINE Q factor(const Q& left, const Q& k) {
+    return direction > 0 ? left / (k + 1) : (k + 1) / left;
+  }
+
+  template <class Visit>
+  HWY_INLINE void advance(std::int64_t steps, Visit visit) {
+    const auto first = static_cast<double>(direction > 0 ? count_ : count_ - 1);
+    if (!laws_.same_trials) {
+      for (std::int64_t i = 0; i < steps; ++i, count_ += direction) {
+        const P k = first + static_cast<double>(direction * i);
+        visit();
+        weight_ *= rate_ * factor(laws_.trials - k, k);
+      }
+      return;
+    }
+    // Here the lanes run across steps.
+    using Steps = Pack<hn::CappedTag<double, stride>, stride / hn::MaxLanes(hn::CappedTag<double, stride>())>;
+    static constexpr std::array<double, stride> offsets{0, direction, 2 * direction, 3 * direction};
+    const Steps k = first + Steps::load(offsets.data());
+    const auto factors = factor(laws_.poisson ? 1 : laws_.trials.front() - k, k).to_array();
+#pragma GCC unroll 4
+    for (std::int64_t i = 0; i < stride; ++i, count_ += direction) {
+      if (i == steps) return;
+      visit();
+      weight_ *= rate_ * factors[i];
+    }
+  }
 
   /// The relative error of the rounded rate. Every step repeats it, so unlike other rounding it adds up.
   static HWY_NOINLINE P rate_error(const CountLaws<P>& laws, std::array<double, P::lanes> rate) {

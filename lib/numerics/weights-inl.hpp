@@ -33,11 +33,12 @@ class PackWeights {
     classes_ = classes;
     cut_ = cut;
     if (laws.same_trials && !laws.poisson && laws.trials.front() <= few_trials &&
-        classes.first < classes.last && (laws.chance < 1 - 1e-6).all()) {
-      // The whole range is short and cannot overflow, so there is no window to look for.
-      possible_ = reach_ = {0, to_count(laws.trials.front())};
+        classes.first < classes.last) {
+      // The whole range is short, so there is no window to look for unless the weights overflow.
+      most_trials_ = to_count(laws.trials.front());
+      reach_ = {0, most_trials_};
       window_ = classes.clamp(reach_);
-      return walk_from(laws, 0);
+      if (walk_from(laws, 0)) return true;
     }
     const P mean = laws.mean();
     const double lowest = mean.least();
@@ -48,7 +49,7 @@ class PackWeights {
     const double radius = cut_nats / 3 +
                           std::sqrt(cut_nats * (cut_nats / 9 + 2 * std::min(variance, 1e300))) + 1 +
                           highest * 1e-15;
-    possible_ = {0, to_count(most_trials)};
+    most_trials_ = to_count(most_trials);
     reach_ = {to_count(lowest - radius), to_count(std::min(highest + radius, most_trials))};
     window_ = classes.clamp(reach_);
     scale_ = 1;
@@ -73,7 +74,7 @@ class PackWeights {
   Range counts() const { return counts_; }
 
   /// Whether any class that can occur was left out.
-  bool truncated() const { return counts_.size() < classes_.clamp(possible_).size(); }
+  bool truncated() const { return counts_.size() < classes_.clamp(Range{0, most_trials_}).size(); }
 
   HWY_INLINE P at(std::int64_t count) const { return unscaled(count) * scale_; }
 
@@ -86,16 +87,17 @@ class PackWeights {
     return best;
   }
 
-  /// E f(count), where f is f[count − band.first] on the band and 0 elsewhere.
-  HWY_INLINE P mean(const double* f, Range band) const {
-    const Range terms = band.overlap(counts_);
-    if (terms.empty()) return 0;
-    const double* weight = cell(terms.first);
-    f += terms.first - band.first;
-    if (terms.size() > long_run) [[unlikely]] {
-      return long_dot(weight, f, terms.size()) * scale_;
+  /// Σ w·f over `terms`, which are among the counts, for several f in one pass over the weights.
+  /// f[k] points to its value at the first term.
+  template <std::size_t size>
+  HWY_INLINE std::array<P, size> means(const std::array<const double*, size>& f, Range terms) const {
+    std::array<P, size> sums = dot(cell(terms.first), f, 0, std::min(terms.size(), long_run));
+    // Short runs keep the rounding of a long sum down.
+    for (std::int64_t from = long_run; from < terms.size(); from += long_run) {
+      const auto run = dot(cell(terms.first), f, from, std::min(from + long_run, terms.size()));
+      sums = unrolled<size>([&](std::size_t k) ANTIPHON_INLINE_LAMBDA { return sums[k] + run[k]; });
     }
-    return dot(weight, f, terms.size()) * scale_;
+    return unrolled<size>([&](std::size_t k) ANTIPHON_INLINE_LAMBDA { return sums[k] * scale_; });
   }
 
  private:
@@ -103,7 +105,7 @@ class PackWeights {
   static constexpr double few_trials = 24;
   static constexpr std::int64_t short_table = 64;
   static constexpr std::int64_t widest_shared_window = 1 << 17;
-  static constexpr std::int64_t long_run = 512;
+  static constexpr std::int64_t long_run = 128;
   /// An end class is summed until its terms no longer change it.
   static constexpr double negligible_share = 1e-18;
 
@@ -117,28 +119,21 @@ class PackWeights {
   HWY_INLINE P unscaled(std::int64_t count) const { return P::load(cell(count)); }
   void reserve_window() { cells_ = scratch_.reserve(static_cast<std::size_t>(window_.size()) * P::lanes); }
 
-  static HWY_INLINE P dot(const double* weight, const double* f, std::int64_t terms) {
-    P even = 0;
-    P odd = 0;
-    for (; terms > 1; terms -= 2, f += 2, weight += 2 * P::lanes) {
-      even = mul_add(P::load(weight), f[0], even);
-      odd = mul_add(P::load(weight + P::lanes), f[1], odd);
+  template <std::size_t size>
+  static HWY_INLINE std::array<P, size> dot(const double* weights, const std::array<const double*, size>& f,
+                                            std::int64_t from, std::int64_t to) {
+    auto sums = unrolled<size>([](std::size_t) ANTIPHON_INLINE_LAMBDA { return P(0); });
+    for (std::int64_t i = from; i < to; ++i) {
+      const P weight = P::load(weights + i * static_cast<std::int64_t>(P::lanes));
+      sums = unrolled<size>([&](std::size_t k)
+                                ANTIPHON_INLINE_LAMBDA { return mul_add(weight, f[k][i], sums[k]); });
     }
-    if (terms == 1) even = mul_add(P::load(weight), f[0], even);
-    return even + odd;
-  }
-
-  static HWY_NOINLINE P long_dot(const double* weight, const double* f, std::int64_t terms) {
-    P sum = 0;
-    for (std::int64_t i = 0; i < terms; i += long_run) {
-      sum += dot(weight + i * static_cast<std::int64_t>(P::lanes), f + i, std::min(terms - i, long_run));
-    }
-    return sum;
+    return sums;
   }
 
   HWY_INLINE bool all_in_one_class() {
     reserve_window();
-    counts_ = window_;
+    counts_ = {window_.first, window_.first};
     P(1).store(cells_);
     return true;
   }
@@ -149,7 +144,8 @@ class PackWeights {
     const P log_first = laws.poisson ? -laws.chance : laws.trials * log1p(-laws.chance);
     // If the first weight underflows and the odds are below 1, all in a short table are below 1e-200.
     if (!laws.poisson && ((log_first < -largest_exponent) & (laws.chance > 0.5)).any()) return false;
-    window_ = counts_ = classes_;
+    window_ = {classes_.first, classes_.last};
+    counts_ = {classes_.first, classes_.last};
     reserve_window();
     Walk<P, 1> walk(laws, 0, exp(log_first));
     const P head = walk.template take<false>(classes_.first, -1, 1);
@@ -177,7 +173,7 @@ class PackWeights {
     P total = sweep<1>(up, 0);
     if (mode > 0) {
       Walk<P, -1> down(laws, mode, 1);
-      down.advance();
+      down.skip();
       total = sweep<-1>(down, total);
     }
     scale_ = 1 / total;
@@ -212,7 +208,7 @@ class PackWeights {
   /// A count by which the sum over an end class has long converged.
   template <int direction>
   std::int64_t far_end() const {
-    return direction > 0 ? possible_.clamp(reach_.last + reach_.size()) : 0;
+    return direction > 0 ? std::min(reach_.last + reach_.size(), most_trials_) : 0;
   }
 
   HWY_INLINE P add_to(std::int64_t count, const P& weight) {
@@ -221,9 +217,9 @@ class PackWeights {
   }
 
   Range classes_;
-  Range possible_;  ///< counts that can occur
-  Range reach_;     ///< counts that may be above the cut
-  Range window_;    ///< classes that have a cell
+  std::int64_t most_trials_ = 0;
+  Range reach_;   ///< counts that may be above the cut
+  Range window_;  ///< classes that have a cell
   Range counts_;
   double cut_ = 0;
   double* cells_ = nullptr;
