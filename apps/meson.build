@@ -1,9 +1,11 @@
 app_includes = include_directories('.')
+subdir('commands')
+subdir('cli')
 
 # What the command line and the Python module share.
 commands = static_library(
   'antiphon_commands',
-  run_command('sh', '-c', 'find commands -name "*.cpp" | sort', check: true).stdout().split(),
+  commands_sources,
   include_directories: app_includes,
   dependencies: [core_dep, fmt_dep],
   gnu_symbol_visibility: 'inlineshidden',
@@ -17,7 +19,7 @@ commands_dep = declare_dependency(
 
 cli = static_library(
   'antiphon_cli',
-  run_command('sh', '-c', 'find cli -name "*.cpp" ! -name main.cpp | sort', check: true).stdout().split(),
+  cli_sources,
   include_directories: app_includes,
   dependencies: [
     core_dep,

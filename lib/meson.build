@@ -1,6 +1,10 @@
-library_sources = files(
-  run_command('sh', '-c', 'find . -name "*.cpp" ! -name kernel.cpp | sort', check: true).stdout().split(),
-)
+library_sources = files('version.cpp')
+subdir('numerics')
+subdir('channel')
+subdir('capacity')
+subdir('optimum')
+subdir('finite')
+subdir('simulate')
 
 # One binary serves every x86-64: a portable target, AVX2 and two levels of AVX-512.
 # Arm's scalable vectors cannot be members of a struct, so Arm uses NEON.

@@ -115,7 +115,7 @@ Table Rows::header() const {
 void Rows::for_each_chunk(Audience audience, const std::function<void(const Table&)>& visit) const {
   std::size_t done = 0;
   spool_.replay([&](Table& chunk) {
-    commands::report(execution_, static_cast<double>(done) / static_cast<double>(size()));
+    report_progress(execution_, static_cast<double>(done) / static_cast<double>(size()));
     settle_sweep(chunk, audience);
     visit(chunk);
     done += chunk.rows();

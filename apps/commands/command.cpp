@@ -5,14 +5,9 @@
 namespace antiphon::commands {
 
 const std::vector<Command>& all_commands() {
-  static const std::vector<Command> commands = [] {
-    std::vector<Command> made;
-    for (const auto make : {table_command, optimum_command, gamma_command, scaling_command, channel_command,
-                            error_command, design_command, simulate_command, check_command, recall_command}) {
-      if (make != nullptr) made.push_back(make());
-    }
-    return made;
-  }();
+  static const std::vector<Command> commands{
+      table_command(), optimum_command(), gamma_command(),    scaling_command(), channel_command(),
+      error_command(), design_command(),  simulate_command(), check_command(),   recall_command()};
   return commands;
 }
 

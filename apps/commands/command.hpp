@@ -36,15 +36,15 @@ const Command& find_command(std::string_view name);
 Outcome run_command(const Command& command, const Arguments& arguments, Unit unit, const Execution& execution,
                     const Sink& sink);
 
-[[gnu::weak]] Command table_command();
-[[gnu::weak]] Command optimum_command();
-[[gnu::weak]] Command gamma_command();
-[[gnu::weak]] Command scaling_command();
-[[gnu::weak]] Command channel_command();
-[[gnu::weak]] Command error_command();
-[[gnu::weak]] Command design_command();
-[[gnu::weak]] Command simulate_command();
-[[gnu::weak]] Command check_command();
-[[gnu::weak]] Command recall_command();
+Command table_command();
+Command optimum_command();
+Command gamma_command();
+Command scaling_command();
+Command channel_command();
+Command error_command();
+Command design_command();
+Command simulate_command();
+Command check_command();
+Command recall_command();
 
 }  // namespace antiphon::commands

@@ -21,6 +21,9 @@ inline constexpr double max_mean_count = 1e9;
 inline constexpr double max_density_cap = 1000;
 inline constexpr double max_density_nodes = 1e6;
 
+/// The most probabilities that one scan for an optimum may read: a few seconds' work.
+inline constexpr double max_scanned_cells = 3e9;
+
 /// Where the search for an optimum over λ ends, at the latest, on a channel that never saturates.
 inline constexpr double max_searched_lambda = 1e6;
 

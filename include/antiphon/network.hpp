@@ -21,6 +21,9 @@ inline constexpr Count max_network_bytes = 2'000'000'000;
 /// The most nodes of either kind that a simulation holds one by one.
 inline constexpr Count max_built_nodes = 20'000'000;
 
+/// The largest mean of a Poisson output that is drawn.
+inline constexpr double max_simulated_mean = 1e15;
+
 namespace detail {
 class BitMatrix;
 }

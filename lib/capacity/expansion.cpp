@@ -41,7 +41,7 @@ Expansion expansion(const Channel& channel, double lambda) {
   if (limit == 0) return {};
   // In the tails (U − λ)² is up to about cut_nats·(2λ + cut_nats).
   Depth depth = Depth::shallow;
-  while (!outweighs_tails(limit, depth, cut_nats(depth) * (lambda + 1))) depth = next_depth(depth);
+  while (!outweighs_tails(limit, depth, cut_nats(depth) * (lambda + 1))) depth = deeper(depth);
   return {.limit = limit, .coefficient = coefficient(channel.state(), lambda, depth)};
 }
 

@@ -51,7 +51,7 @@ class Evaluator {
 
  private:
   HWY_INLINE P deepen(const CountLaws<P>& laws, const P& lambda) {
-    for (Depth depth = first_depth_;; depth = next_depth(depth)) {
+    for (Depth depth = first_depth_;; depth = deeper(depth)) {
       if (!mixture_.prepare(laws, depth, Formula<P>::left_out)) return NAN;
       const auto [value, sensitivity] = formula_(mixture_, laws, lambda, accuracy_);
 
@@ -68,7 +68,7 @@ class Evaluator {
       if ((failed.any() || mixture_.needs_finer_grid(depth)) && depth != Depth::deepest) continue;
       // Neighbouring points are alike, so the next pack starts at the depth that this one needed.
       first_depth_ = least_depth_;
-      while (first_depth_ < depth && !enough(first_depth_)) first_depth_ = next_depth(first_depth_);
+      while (first_depth_ < depth && !enough(first_depth_)) first_depth_ = deeper(first_depth_);
       return laws.poisson ? select(failed, NAN, value) : value;
     }
   }

@@ -36,7 +36,7 @@ double mutual_information(const Channel& channel, std::span<const Count> inputs,
   }
   channel.state().require_rows_up_to(used.back());
   const auto heaviest = static_cast<std::size_t>(std::ranges::max_element(law) - law.begin());
-  for (Depth depth = Depth::shallow;; depth = next_depth(depth)) {
+  for (Depth depth = Depth::shallow;; depth = deeper(depth)) {
     const ChosenRows rows(channel.state(), used, heaviest, depth);
     const double nats = mean_under(law, rows.divergences(rows.mix(law)));
     if (outweighs_tails(nats, depth)) return nats;

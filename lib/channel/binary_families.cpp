@@ -7,6 +7,7 @@
 #include "antiphon/families.hpp"
 #include "antiphon/limits.hpp"
 #include "channel/make.hpp"
+#include "numerics/binomial.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon {
@@ -18,14 +19,6 @@ constexpr double saturation_nats = 330;
 
 /// Within e^−12 of the limit, a monotone curve has left its largest capacities far behind.
 constexpr double settled_nats = 12;
-
-/// p and 1 − p, each to full relative accuracy.
-struct Chance {
-  double fire;
-  double silent;
-
-  static Chance of(double fire) { return {fire, 1 - fire}; }
-};
 
 Count input_near(double u) {
   return u > static_cast<double>(max_excited) ? unbounded : static_cast<Count>(std::max(u, 0.0));
@@ -44,8 +37,8 @@ class BinaryModel : public Model {
 
   void fill_row(Count u, Depth /*depth*/, std::span<double> row) const final {
     const Chance here = chance(u);
-    row[0] = here.silent;
-    row[1] = here.fire;
+    row[0] = here.no;
+    row[1] = here.yes;
   }
 
   double small_step(Count u, Count output, Depth /*depth*/, double /*here*/, double /*next*/) const final {
@@ -53,6 +46,7 @@ class BinaryModel : public Model {
   }
 
  private:
+  /// Of firing.
   virtual Chance chance(Count u) const = 0;
 
   /// p(1|u+1) − p(1|u), without cancellation.
@@ -66,7 +60,7 @@ class ListModel final : public BinaryModel {
         firing_(firing.begin(), firing.end()) {}
 
  private:
-  Chance chance(Count u) const override { return Chance::of(firing_[u]); }
+  Chance chance(Count u) const override { return Chance(firing_[u]); }
   double rise(Count u) const override { return firing_[u + 1] - firing_[u]; }
 
   std::vector<double> firing_;
@@ -106,7 +100,7 @@ class DilutionModel final : public BinaryModel {
         all_miss > 0.5 && u > 0 ? -std::expm1(static_cast<double>(u) * std::log(miss_)) : 1 - all_miss;
     return {p0_ + (1 - p0_) * some_hit, (1 - p0_) * all_miss};
   }
-  double rise(Count u) const override { return chance(u).silent * (1 - miss_); }
+  double rise(Count u) const override { return chance(u).no * (1 - miss_); }
 
   double miss_;
   double p0_;
@@ -134,7 +128,7 @@ class LogisticModel final : public BinaryModel {
     const double size = std::min(static_cast<double>(std::abs(x)), 800.0);
     const double odds = size < 800 ? std::exp(-size) * (1 - static_cast<double>(std::abs(x) - size)) : 0;
     const Chance likely{1 / (1 + odds), odds / (1 + odds)};
-    return x >= 0 ? likely : Chance{likely.silent, likely.fire};
+    return x >= 0 ? likely : likely.complement();
   }
 
   double rise(Count u) const override {
@@ -142,7 +136,7 @@ class LogisticModel final : public BinaryModel {
     if (u > 0 && u == shape().rows.first) return 0;
     const Chance high = chance(gain_ > 0 ? u + 1 : u);
     const Chance low = chance(gain_ > 0 ? u : u + 1);
-    return std::copysign(high.fire * low.silent * -std::expm1(-std::abs(gain_)), gain_);
+    return std::copysign(high.yes * low.no * -std::expm1(-std::abs(gain_)), gain_);
   }
 
   double gain_;
@@ -168,7 +162,7 @@ class ErasureModel final : public Model {
 Channel noisy_step(std::string name, Count level, double p0, double p1) {
   require_probability("p0", p0);
   require_probability("p1", p1);
-  return make_channel<ThresholdModel>(std::move(name), level, Chance::of(p0), Chance::of(p1), p1 - p0);
+  return make_channel<ThresholdModel>(std::move(name), level, Chance(p0), Chance(p1), p1 - p0);
 }
 
 /// ",key=value", or nothing when the value is the default.

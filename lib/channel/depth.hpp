@@ -14,7 +14,7 @@ inline constexpr std::size_t depth_count = 5;
 constexpr std::size_t index(Depth depth) { return static_cast<std::size_t>(depth); }
 
 /// The next depth, for any but the deepest.
-constexpr Depth next_depth(Depth depth) { return static_cast<Depth>(index(depth) + 1); }
+constexpr Depth deeper(Depth depth) { return static_cast<Depth>(index(depth) + 1); }
 
 inline constexpr std::array<double, depth_count> cuts{1e-18, 1e-27, 1e-45, 1e-135, 1e-300};
 inline constexpr std::array<double, depth_count> cuts_in_nats{41.5, 62.2, 103.7, 310.9, 690.8};

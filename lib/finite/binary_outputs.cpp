@@ -6,8 +6,8 @@
 
 #include "finite/both_miss.hpp"
 #include "numerics/binomial.hpp"
-#include "numerics/lattice.hpp"
 #include "numerics/log_scale.hpp"
+#include "numerics/sums/lattice.hpp"
 
 namespace antiphon::detail {
 namespace {

@@ -11,9 +11,9 @@
 #include "finite/efficient.hpp"
 #include "finite/tuner.hpp"
 #include "numerics/binomial.hpp"
-#include "numerics/lattice.hpp"
 #include "numerics/require.hpp"
 #include "numerics/solve.hpp"
+#include "numerics/sums/lattice.hpp"
 #include "optimum/grid.hpp"
 
 namespace antiphon {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "numerics/log_scale.hpp"
-#include "numerics/sum_tails.hpp"
+#include "numerics/sums/sum_tails.hpp"
 
 namespace antiphon::detail {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "finite/binary_outputs.hpp"
 #include "finite/general_outputs.hpp"
-#include "numerics/lattice.hpp"
 #include "numerics/log_scale.hpp"
+#include "numerics/sums/lattice.hpp"
 
 namespace antiphon::detail {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "antiphon/setting.hpp"
-#include "numerics/iid_sum.hpp"
+#include "numerics/sums/iid_sum.hpp"
 
 namespace antiphon::detail {
 

@@ -5,10 +5,10 @@
 
 #include "channel/state.hpp"
 #include "numerics/binomial.hpp"
-#include "numerics/exponentials.hpp"
 #include "numerics/log_scale.hpp"
-#include "numerics/soft_tail.hpp"
 #include "numerics/solve.hpp"
+#include "numerics/sums/exponentials.hpp"
+#include "numerics/sums/soft_tail.hpp"
 
 namespace antiphon::detail {
 namespace {

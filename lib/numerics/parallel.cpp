@@ -57,10 +57,6 @@ int thread_count(std::size_t tasks, int wanted) {
 
 }  // namespace
 
-void report_progress(const Execution& execution, double done) {
-  if (execution.keep_going && !execution.keep_going(done)) throw Interrupted();
-}
-
 void for_each_task(std::size_t count, const Execution& execution,
                    const std::function<void(std::size_t)>& task) {
   require(execution.threads >= 0, "threads = {} is negative; 0 means one for each core", execution.threads);

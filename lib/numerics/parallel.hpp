@@ -7,10 +7,6 @@
 
 namespace antiphon::detail {
 
-/// Tells the caller the share of the work done, and throws Interrupted if it asks to stop.
-/// Only the thread that made the public call may use it.
-void report_progress(const Execution& execution, double done);
-
 /// Runs task(0), …, task(count − 1), starting them in that order and reporting progress between them.
 /// After a failure or an interruption no further task starts; those under way finish, and then the
 /// exception of the lowest task is thrown, so that it does not depend on the number of threads.

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 
+#include "antiphon/limits.hpp"
 #include "numerics/require.hpp"
 #include "optimum/grid.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-/// Budgets for one scan, in cells: a few seconds for a scan that has an end, and less for one that is cut
-/// short.
-constexpr double full_budget = 3e9;
+/// Budgets, in cells, for a scan that may stop short of the end.
 constexpr double first_look = 1e7;
 constexpr double second_look = 3e8;
 
@@ -42,9 +41,9 @@ Top search_loads(const ChannelState& channel, Count s, const LoadCurve& curve) {
   const Grid grid(channel, s, curve.sums_outputs);
   const bool additive = channel.shape().values.empty() && !channel.has_given_values();
   const bool may_stop_short = grid.endless() || (additive && curve.sums_outputs);
-  Samples samples = scan(grid, curve, may_stop_short ? first_look : full_budget, may_stop_short);
+  Samples samples = scan(grid, curve, may_stop_short ? first_look : max_scanned_cells, may_stop_short);
   if (may_stop_short && samples.y.back() > samples.y[samples.y.size() - 2]) {
-    samples = scan(grid, curve, grid.endless() ? second_look : full_budget, grid.endless());
+    samples = scan(grid, curve, grid.endless() ? second_look : max_scanned_cells, grid.endless());
   }
   return find_top([&](std::span<const double> x, std::span<double> y) { curve.evaluate(x, y, 0); }, samples);
 }

@@ -153,7 +153,7 @@ ShannonCapacity shannon_capacity(const Channel& channel, Count s, const Executio
   }
   require_within_limit("the number of inputs for the Shannon capacity", static_cast<double>(inputs.size()),
                        max_inputs);
-  for (Depth depth = Depth::shallow;; depth = next_depth(depth)) {
+  for (Depth depth = Depth::shallow;; depth = deeper(depth)) {
     ShannonCapacity found = Exchange(state, inputs, depth).solve(execution);
     if (outweighs_tails(found.capacity, depth)) return found;
   }

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "antiphon/input_law.hpp"
-#include "numerics/bernoulli.hpp"
 #include "numerics/bits.hpp"
+#include "numerics/random/bernoulli.hpp"
 
 namespace antiphon::detail {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "antiphon/simulate.hpp"
-#include "numerics/variates.hpp"
+#include "numerics/random/variates.hpp"
 #include "simulate/likelihood_search.hpp"
 #include "simulate/network_size.hpp"
 #include "simulate/runner.hpp"

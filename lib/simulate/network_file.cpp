@@ -189,8 +189,7 @@ void write_network(std::ostream& out, const Network& network, const Execution& e
   blank.back() = '\n';
   std::string line;
   for (Count j = 0; j < network.M() && out; ++j) {
-    if (j % 64 == 0)
-      detail::report_progress(execution, static_cast<double>(j) / static_cast<double>(network.M()));
+    if (j % 64 == 0) report_progress(execution, static_cast<double>(j) / static_cast<double>(network.M()));
     line = blank;
     detail::for_each_one(network.links().row(j), [&](std::size_t k) { line[2 * k] = '1'; });
     out << line;

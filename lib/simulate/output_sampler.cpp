@@ -5,10 +5,11 @@
 #include <limits>
 
 #include "antiphon/limits.hpp"
+#include "antiphon/network.hpp"
 #include "channel/state.hpp"
 #include "numerics/deviance.hpp"
+#include "numerics/random/variates.hpp"
 #include "numerics/require.hpp"
-#include "numerics/variates.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -21,7 +22,6 @@ constexpr Depth depth = Depth::middle;
 constexpr Count most_inputs_for_bits = 32;
 constexpr double most_poisson_cells = 1e5;
 
-constexpr double largest_poisson_mean = 1e15;
 constexpr double impossible = -std::numeric_limits<double>::infinity();
 
 }  // namespace
@@ -36,7 +36,7 @@ OutputSampler::OutputSampler(Channel channel, Count max_input)
     has_whole_values_ = true;
     const double mean =
         std::max(state.model()->mean(rows_.first).value_or(0), state.model()->mean(rows_.last).value_or(0));
-    require_within_limit("the largest mean output of a simulated channel", mean, largest_poisson_mean);
+    require_within_limit("the largest mean output of a simulated channel", mean, max_simulated_mean);
     if (static_cast<double>(rows_.size()) * (50 + 30 * std::sqrt(mean)) <= most_poisson_cells) read_rows();
   } else if (kind_ != RowKind::normal) {
     read_rows();

@@ -5,8 +5,8 @@
 
 #include "antiphon/channel.hpp"
 #include "channel/model.hpp"
-#include "numerics/alias.hpp"
-#include "numerics/bernoulli.hpp"
+#include "numerics/random/alias.hpp"
+#include "numerics/random/bernoulli.hpp"
 #include "numerics/range.hpp"
 #include "simulate/bit_matrix.hpp"
 

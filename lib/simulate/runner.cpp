@@ -164,12 +164,4 @@ Execution within_memory(Execution execution, double bytes, double budget) {
   return execution;
 }
 
-Execution part_of(const Execution& execution, double start, double end) {
-  if (!execution.keep_going) return execution;
-  return {.threads = execution.threads,
-          .keep_going = [whole = execution.keep_going, start, end](double done) {
-            return whole(start + done * (end - start));
-          }};
-}
-
 }  // namespace antiphon::detail

@@ -43,7 +43,4 @@ Count trials_per_task(double trial_seconds);
 /// The execution with no more threads than can each hold `bytes` within `budget`.
 Execution within_memory(Execution execution, double bytes, double budget);
 
-/// The execution of a part of a job, which takes the share from `start` to `end` of its progress.
-Execution part_of(const Execution& execution, double start, double end);
-
 }  // namespace antiphon::detail

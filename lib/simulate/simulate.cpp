@@ -6,7 +6,7 @@
 #include "antiphon/error.hpp"
 #include "numerics/require.hpp"
 #include "simulate/counts.hpp"
-#include "simulate/in_law.hpp"
+#include "simulate/in_law/in_law.hpp"
 #include "simulate/literal.hpp"
 #include "simulate/runner.hpp"
 #include "simulate/step.hpp"
@@ -77,9 +77,8 @@ std::vector<double> thresholds_to_run(const Channel& channel, Setting setting, s
   if (given.empty() && setting.rule != Rule::neuronal) return {0};
   if (given.empty() && setting.threshold) return {*setting.threshold};
   if (given.empty())
-    return {error_probability(channel, {&setting, 1}, detail::part_of(execution, 0, 0))
-                .front()
-                .threshold.value_or(0)};
+    return {
+        error_probability(channel, {&setting, 1}, part_of(execution, 0, 0)).front().threshold.value_or(0)};
   for (const double threshold : given) {
     setting.threshold = threshold;
     validate(channel, setting);

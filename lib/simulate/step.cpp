@@ -5,7 +5,7 @@
 #include <limits>
 #include <optional>
 
-#include "numerics/variates.hpp"
+#include "numerics/random/variates.hpp"
 
 namespace antiphon::detail {
 namespace {

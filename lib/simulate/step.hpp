@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "numerics/random.hpp"
+#include "numerics/random/random.hpp"
 #include "simulate/bit_matrix.hpp"
 #include "simulate/output_sampler.hpp"
 

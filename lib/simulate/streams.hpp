@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "numerics/random.hpp"
+#include "numerics/random/random.hpp"
 
 namespace antiphon::detail {
 

@@ -13,6 +13,7 @@ import pytest
     ("table -c adder -s 1e18 --theta 0.9999999999999", "largest input"),
     ("table -c poisson:base=1,gain=50 -s inf --lambda 1e6", "probabilities"),
     ("optimum -c adder -s 1e15", "search for the optimum"),
+    ("simulate -c poisson:base=1e16,gain=1 -N 9 -M 9 -s 1 --theta 0.1 -d 3", "mean"),
 ])
 def test_refusal_names_the_limit(refusal, line, words):
     message = refusal(line)

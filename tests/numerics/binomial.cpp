@@ -4,8 +4,8 @@
 
 #include "antiphon/exceptions.hpp"
 #include "numerics/descent.hpp"
-#include "numerics/lattice.hpp"
 #include "numerics/solve.hpp"
+#include "numerics/sums/lattice.hpp"
 #include "support.hpp"
 
 using namespace antiphon::detail;

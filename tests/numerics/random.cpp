@@ -5,9 +5,9 @@
 #include <set>
 #include <vector>
 
-#include "numerics/bernoulli.hpp"
-#include "numerics/binomial_tables.hpp"
-#include "numerics/variates.hpp"
+#include "numerics/random/bernoulli.hpp"
+#include "numerics/random/binomial_tables.hpp"
+#include "numerics/random/variates.hpp"
 #include "support.hpp"
 #include "vector_targets.hpp"
 

@@ -4,8 +4,8 @@
 #include <random>
 
 #include "numerics/binomial.hpp"
-#include "numerics/soft_tail.hpp"
-#include "numerics/sum_tails.hpp"
+#include "numerics/sums/soft_tail.hpp"
+#include "numerics/sums/sum_tails.hpp"
 #include "support.hpp"
 
 using namespace antiphon::detail;

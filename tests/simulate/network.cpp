@@ -7,7 +7,7 @@
 #include "antiphon/families.hpp"
 #include "antiphon/interval.hpp"
 #include "antiphon/network.hpp"
-#include "numerics/variates.hpp"
+#include "numerics/random/variates.hpp"
 #include "simulate/trial_batch.hpp"
 #include "support.hpp"
 #include "vector_targets.hpp"

@@ -8,20 +8,6 @@
 
 namespace antiphon::commands {
 
-/// The execution for the piece of a job that runs from one share of the whole to another.
-/// It refers to `whole`.
-inline Execution part_of(const Execution& whole, double from, double to) {
-  if (!whole.keep_going) return {.threads = whole.threads};
-  return {.threads = whole.threads, .keep_going = [&whole, from, to](double done) {
-            return whole.keep_going(from + (to - from) * done);
-          }};
-}
-
-/// Reports progress between library calls, and throws Interrupted if the user asks to stop.
-inline void report(const Execution& execution, double done) {
-  if (execution.keep_going && !execution.keep_going(done)) throw Interrupted();
-}
-
 template <class Body>
 void nest_loops(const Body& body) {
   body();
@@ -49,7 +35,7 @@ void for_each_combination(const Execution& execution, const Visit& visit, const 
   double done = 0;
   nest_loops(
       [&](const auto&... items) {
-        report(execution, done / count);
+        report_progress(execution, done / count);
         visit(part_of(execution, done / count, (done + 1) / count), items...);
         ++done;
       },

@@ -20,9 +20,7 @@ std::vector<Overlap> climb(const ChannelState& channel, Binomial law, std::span<
   const auto count = static_cast<double>(rs.size());
   for (const Count r : rs) {
     const auto done = static_cast<double>(found.size());
-    const Execution part{execution.threads, [&](double share) {
-                           return !execution.keep_going || execution.keep_going((done + share) / count);
-                         }};
+    const Execution part = part_of(execution, done / count, (done + 1) / count);
     const Overlap overlap = ladder.climb(r, std::ssize(rs) - std::ssize(found) - 1, part);
     if (!outweighs_tails(overlap.gamma, depth, done + 1)) break;
     found.push_back(overlap);
@@ -34,7 +32,7 @@ std::vector<Overlap> climb_deep_enough(const ChannelState& channel, Binomial law
                                        const Execution& execution) {
   // The square of a logarithm, in the dispersion, needs a finer grid for a density than a capacity does.
   const Depth least = channel.shape().kind == RowKind::normal ? Depth::moderate : Depth::shallow;
-  for (Depth depth = least;; depth = next_depth(depth)) {
+  for (Depth depth = least;; depth = deeper(depth)) {
     std::vector<Overlap> found = climb(channel, law, rs, depth, execution);
     if (found.size() == rs.size()) return found;
   }

@@ -8,8 +8,8 @@
 
 #include "antiphon/families.hpp"
 #include "numerics/parallel.hpp"
+#include "numerics/random/variates.hpp"
 #include "numerics/require.hpp"
-#include "numerics/variates.hpp"
 
 namespace antiphon {
 namespace detail {
@@ -109,13 +109,10 @@ void jackknife(const Channel& channel, const Statistic& statistic, std::span<Est
   for (const Stratum& stratum : strata) evaluations += static_cast<double>(stratum.multiplicity.size());
 
   double finished = 0;
-  const auto keep_going = [&](double done) {
-    return !execution.keep_going || execution.keep_going((finished + done) / evaluations);
-  };
-  const Execution part{execution.threads, keep_going};
   const auto evaluate = [&](const Counts& trials) {
     std::vector<double> values(estimates.size());
-    statistic(channel_from(trials, channel), values, part);
+    statistic(channel_from(trials, channel), values,
+              part_of(execution, finished / evaluations, (finished + 1) / evaluations));
     report_progress(execution, ++finished / evaluations);
     return values;
   };

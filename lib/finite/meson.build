@@ -1,0 +1,15 @@
+library_sources += files(
+  'binary_outputs.cpp',
+  'both_miss.cpp',
+  'design.cpp',
+  'efficient.cpp',
+  'error.cpp',
+  'exact.cpp',
+  'general_outputs.cpp',
+  'least_risk.cpp',
+  'neuronal.cpp',
+  'node_outputs.cpp',
+  'setting.cpp',
+  'swap_bounds.cpp',
+  'tuner.cpp',
+)

@@ -1,0 +1,166 @@
+#include "numerics/random/bernoulli.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "numerics/random/variates.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "numerics/random/bernoulli.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Word i of a block comes from generator i % 16, however many of them one vector holds.
+constexpr std::size_t generators = 16;
+
+using Tag = hn::CappedTag<Word, generators / 2>;
+using Words = hn::Vec<Tag>;
+
+/// A vector of xoshiro256++ generators, kept as four rows of `generators` words.
+struct Generators {
+  Words a, b, c, d;
+
+  static HWY_INLINE Generators load(const Word* state) {
+    return {hn::LoadU(Tag(), state), hn::LoadU(Tag(), state + generators),
+            hn::LoadU(Tag(), state + 2 * generators), hn::LoadU(Tag(), state + 3 * generators)};
+  }
+
+  HWY_INLINE void store(Word* state) const {
+    hn::StoreU(a, Tag(), state);
+    hn::StoreU(b, Tag(), state + generators);
+    hn::StoreU(c, Tag(), state + 2 * generators);
+    hn::StoreU(d, Tag(), state + 3 * generators);
+  }
+
+  HWY_INLINE Words next() {
+    const Words result = hn::RotateRight<41>(a + d) + a;
+    const Words shifted = hn::ShiftLeft<17>(b);
+    c = c ^ a;
+    d = d ^ b;
+    b = b ^ c;
+    a = a ^ d;
+    c = c ^ shifted;
+    d = hn::RotateRight<19>(d);
+    return result;
+  }
+};
+
+/// Bits that are 1 with probability numerator/2^digits. From the last digit to the first, OR with a fair bit
+/// takes p to (1 + p)/2 and AND takes it to p/2. Two vectors in turn hide each other's latency.
+void fill_dyadic(Word* state, std::uint32_t numerator, int digits, Word* words, std::size_t count) {
+  const std::size_t lanes = hn::Lanes(Tag());
+  for (std::size_t lane = 0; lane < generators; lane += 2 * lanes) {
+    Generators left = Generators::load(state + lane);
+    Generators right = Generators::load(state + lane + lanes);
+    for (std::size_t i = lane; i < count; i += generators) {
+      Words first = left.next();
+      Words second = right.next();
+      for (int digit = 1; digit < digits; ++digit) {
+        if ((numerator >> digit & 1) != 0) {
+          first = first | left.next();
+          second = second | right.next();
+        } else {
+          first = first & left.next();
+          second = second & right.next();
+        }
+      }
+      hn::StoreU(first, Tag(), words + i);
+      hn::StoreU(second, Tag(), words + i + lanes);
+    }
+    left.store(state + lane);
+    right.store(state + lane + lanes);
+  }
+}
+
+/// Sets bits at uniform places among `count` words, a power of two up to 1024.
+void throw_darts(std::int64_t darts, Word* words, std::size_t count, Random& stream) {
+  Random random = stream;  // a copy stays in registers, since no store can alias it
+  // Darts collide less often in bytes than in words, which spares the processor from waiting for stores.
+  auto* const bytes = reinterpret_cast<std::uint8_t*>(words);
+  const std::size_t last_byte = count * sizeof(Word) - 1;
+  constexpr std::size_t byte_order = std::endian::native == std::endian::little ? 0 : sizeof(Word) - 1;
+  const auto throw_at = [&](Word place) HWY_ATTR {
+    bytes[(place >> 3 & last_byte) ^ byte_order] |= static_cast<std::uint8_t>(1U << (place & 7));
+  };
+  for (; darts >= 4; darts -= 4) {
+    const Word places = random.word();
+    throw_at(places);
+    throw_at(places >> 16);
+    throw_at(places >> 32);
+    throw_at(places >> 48);
+  }
+  for (; darts > 0; --darts) throw_at(random.word());
+  stream = random;
+}
+
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace antiphon::detail {
+namespace {
+
+HWY_EXPORT(fill_dyadic);
+HWY_EXPORT(throw_darts);
+
+constexpr std::size_t generators = HWY_STATIC_DISPATCH(generators);
+
+/// A block stays in the first-level cache, and 16 bits address any bit of it.
+constexpr std::size_t block_words = 1024;
+
+/// One dart for each bit takes as long as this many digits.
+constexpr double digits_per_dart = 350;
+
+void seed_generators(std::span<Word> state, Random& stream) {
+  Random random = stream;
+  for (Word& word : state) word = random.word();
+  stream = random;
+}
+
+}  // namespace
+
+BernoulliBits::BernoulliBits(Chance chance) : inverted_(chance.yes > chance.no) {
+  const double p = std::min(chance.yes, chance.no);
+  double least_cost = std::numeric_limits<double>::infinity();
+  for (int digits = 0; digits <= 12; ++digits) {
+    const auto numerator = static_cast<std::uint32_t>(std::ldexp(p, digits));
+    const double head = std::ldexp(numerator, -digits);
+    const double rest = (p - head) / (1 - head);
+    const double cost = digits + digits_per_dart * rest;
+    if (cost >= least_cost) continue;
+    least_cost = cost;
+    numerator_ = numerator;
+    digits_ = digits;
+    darts_per_bit_ = -std::log1p(-rest);
+  }
+}
+
+void BernoulliBits::fill(std::span<Word> words, Random& random) const {
+  std::array<Word, 4 * generators> state;
+  if (digits_ > 0) seed_generators(state, random);
+  alignas(64) std::array<Word, block_words> spare;
+  for (std::size_t start = 0; start < words.size(); start += block_words) {
+    const std::span<Word> part = words.subspan(start, std::min(block_words, words.size() - start));
+    const std::size_t count = std::bit_ceil(part.size());
+    Word* const block = count == part.size() && count >= generators ? part.data() : spare.data();
+    if (digits_ > 0) {
+      HWY_DYNAMIC_DISPATCH(fill_dyadic)(state.data(), numerator_, digits_, block, count);
+    } else {
+      std::fill_n(block, count, 0);
+    }
+    const std::int64_t darts = draw_poisson(darts_per_bit_ * 64 * static_cast<double>(count), random);
+    HWY_DYNAMIC_DISPATCH(throw_darts)(darts, block, count, random);
+    const Word flip = inverted_ ? ~Word{0} : 0;
+    if (inverted_ || block != part.data())
+      std::transform(block, block + part.size(), part.begin(), [&](Word word) { return word ^ flip; });
+  }
+}
+
+}  // namespace antiphon::detail
+#endif

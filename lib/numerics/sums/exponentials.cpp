@@ -1,0 +1,86 @@
+#include "numerics/sums/exponentials.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numbers>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "numerics/sums/exponentials.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "numerics/vector_math-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+namespace {
+
+using Vector = Pack<hn::ScalableTag<double>, 1>;
+
+/// The last, partial vector of an array, filled up with zeros.
+HWY_INLINE Vector load_end(const double* from, std::size_t count) {
+  std::array<double, Vector::lanes> padded{};
+  for (std::size_t i = 0; i < count; ++i) padded[i] = from[i];
+  return Vector::load(padded.data());
+}
+
+/// The series of cos(x) (offset 0) or sin(x)/x (offset 1) in x², good to 1e-17 for |x| ≤ π/2.
+constexpr std::array<double, 11> taylor_series(int offset) {
+  std::array<double, 11> highest_first{};
+  double term = 1;
+  for (int k = 0; k < 11; ++k) {
+    highest_first[10 - k] = term;
+    term /= -(2 * k + 1 + offset) * (2 * k + 2 + offset);
+  }
+  return highest_first;
+}
+
+void exponentiate_array(double* x, std::size_t size) {
+  std::size_t i = 0;
+  for (; i + Vector::lanes <= size; i += Vector::lanes) exp(Vector::load(x + i)).store(x + i);
+  if (i < size) std::copy_n(exp(load_end(x + i, size - i)).to_array().begin(), size - i, x + i);
+}
+
+/// e^{2ia} − 1 = 2 sin a (−sin a + i cos a), and whole turns drop out exactly.
+std::complex<double> sum_phasors(const double* points, const double* weights, std::size_t size,
+                                 double frequency) {
+  constexpr auto cosine_series = taylor_series(0);
+  constexpr auto sine_series = taylor_series(1);
+  Vector real = 0;
+  Vector imaginary = 0;
+  for (std::size_t i = 0; i < size; i += Vector::lanes) {
+    const bool whole = i + Vector::lanes <= size;
+    Vector turns = frequency * (whole ? Vector::load(points + i) : load_end(points + i, size - i));
+    turns.v[0] = hn::Sub(turns.v[0], hn::Round(turns.v[0]));
+    const Vector half_angle = std::numbers::pi * turns;
+    const Vector square = half_angle * half_angle;
+    const Vector sine = half_angle * polynomial(square, sine_series);
+    const Vector weighted = sine * (whole ? Vector::load(weights + i) : load_end(weights + i, size - i));
+    real = mul_add(weighted, sine, real);
+    imaginary = mul_add(weighted, polynomial(square, cosine_series), imaginary);
+  }
+  const Vector::Tag tag;
+  return {-2 * hn::GetLane(hn::SumOfLanes(tag, real.v[0])),
+          2 * hn::GetLane(hn::SumOfLanes(tag, imaginary.v[0]))};
+}
+
+}  // namespace
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace antiphon::detail {
+
+HWY_EXPORT(exponentiate_array);
+HWY_EXPORT(sum_phasors);
+
+void exponentiate(std::span<double> x) { HWY_DYNAMIC_DISPATCH(exponentiate_array)(x.data(), x.size()); }
+
+std::complex<double> phasor_excess(std::span<const double> points, std::span<const double> weights,
+                                   double omega) {
+  const double frequency = omega * (std::numbers::inv_pi / 2);
+  return HWY_DYNAMIC_DISPATCH(sum_phasors)(points.data(), weights.data(), points.size(), frequency);
+}
+
+}  // namespace antiphon::detail
+#endif

@@ -1,0 +1,183 @@
+#include "simulate/in_law/rivals.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "antiphon/exceptions.hpp"
+#include "numerics/random/variates.hpp"
+#include "simulate/in_law/tilted_links.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// The highest of n nodes has a probability of about 1/n, and Chernoff's bound on that is some times more.
+constexpr double chernoff_excess = 6;
+
+/// A trial draws some tens of nodes.
+constexpr double most_drawn_groups = 2e9;
+
+/// Give each rival a uniform mark v, one of the T steps, and links from that step's tilted law. Call it real
+/// if that step is the first in which it stands highest, and v < T·(true law)/(tilted law). Where that ratio
+/// is at most 1, which holds above a floor, real rivals have just the true law. High rivals need low marks,
+/// so drawing the marks in increasing order finds them all early.
+class RivalSearch {
+ public:
+  RivalSearch(std::span<const Response> steps, Count rivals, double theta, std::span<const double> levels,
+              Random& random)
+      : steps_(steps),
+        rivals_(rivals),
+        theta_(theta),
+        levels_(levels),
+        random_(random),
+        log_steps_(std::log(static_cast<double>(steps.size()))) {
+    const double rarity = std::log(static_cast<double>(rivals) / chernoff_excess) + log_steps_;
+    double highest = -infinity;
+    for (const Response& step : steps) {
+      const TiltedLinks& tilt = tilts_.emplace_back(step.groups, theta, rarity);
+      highest = std::max(highest, tilt.top() - step.bar);
+      floor_ = std::max(floor_, tilt.score_at(log_highest_mark(step) - log_steps_) - step.bar);
+    }
+    levels_ = levels.first(count_up_to(highest));
+  }
+
+  std::size_t run() {
+    if (!search_above_floor()) search_below_floor();
+    return reached_;
+  }
+
+ private:
+  /// Where θ is so near 0 or 1 that hardly any rival beats the commonest score, no real one would end the
+  /// scan of the marks. The floor is then raised to keep it short.
+  double log_highest_mark(const Response& step) const {
+    double gainful = 0;
+    for (const Group& group : step.groups) {
+      if (theta_ < 0.5 ? group.weight > 0 : group.weight < 0) gainful += static_cast<double>(group.size);
+    }
+    const auto rivals = static_cast<double>(rivals_);
+    if (gainful == 0 || rivals * gainful * std::min(theta_, 1 - theta_) > 100) return 0;
+    return std::min(0.0, std::log(2000 / rivals) + log_steps_);
+  }
+
+  bool settled() const { return reached_ == levels_.size(); }
+
+  std::size_t count_up_to(double height) const {
+    return static_cast<std::size_t>(std::upper_bound(levels_.begin(), levels_.end(), height) -
+                                    levels_.begin());
+  }
+
+  /// No real rival with a higher mark can reach the next level.
+  double log_last_mark() const {
+    const double level = std::max(levels_[reached_], floor_);
+    double most = -infinity;
+    for (std::size_t i = 0; i < steps_.size(); ++i) {
+      if (level <= tilts_[i].top() - steps_[i].bar)
+        most = std::max(most, tilts_[i].log_ratio(level + steps_[i].bar));
+    }
+    return most + log_steps_;
+  }
+
+  /// Whether that settles every level.
+  bool search_above_floor() {
+    if (settled()) return true;
+    bool found = false;
+    double log_last = log_last_mark();
+    double hazard = 0;
+    for (Count left = rivals_; left > 0; --left) {
+      hazard -= std::log(random_.uniform()) / static_cast<double>(left);
+      const double log_mark = std::log(-std::expm1(-hazard));
+      if (log_mark > log_last) break;
+      const auto step = static_cast<std::size_t>(random_.below(std::ssize(steps_)));
+      const double score = draw(step, tilts_[step].chances());
+      const double own = height(step, score);
+      if (own < floor_ || log_mark > tilts_[step].log_ratio(score) + log_steps_ || !is_first_peak(step, own))
+        continue;
+      found = true;
+      reached_ = std::max(reached_, count_up_to(own));
+      if (settled()) return true;
+      log_last = log_last_mark();
+    }
+    return found || levels_.front() >= floor_;
+  }
+
+  /// With none above the floor, the rivals have their true law given that.
+  void search_below_floor() {
+    levels_ = levels_.first(
+        static_cast<std::size_t>(std::lower_bound(levels_.begin(), levels_.end(), floor_) - levels_.begin()));
+    const std::vector<Chance> plain(steps_.front().groups.size(), theta_);
+    for (Count left = rivals_; left > 0 && !settled();) {
+      double peak = height(0, draw(0, plain));
+      for (std::size_t i = 1; i < steps_.size(); ++i)
+        peak = std::max(peak, height(i, steps_[i].score(linked_)));
+      if (peak >= floor_) continue;
+      reached_ = std::max(reached_, count_up_to(peak));
+      --left;
+    }
+  }
+
+  /// Draws a rival's links with a chance for each group of the step, and returns its score in that step.
+  double draw(std::size_t index, const std::vector<Chance>& chances) {
+    const Response& step = steps_[index];
+    drawn_groups_ += static_cast<double>(100 + std::max(step.groups.size(), step.group_of.size()));
+    if (drawn_groups_ > most_drawn_groups)
+      throw NotConverged("the search for the highest unexcited node did not end");
+    if (steps_.size() > 1) {
+      linked_.resize(step.group_of.size());
+      std::size_t count = 0;
+      for (std::size_t k = 0; k < linked_.size(); ++k) {
+        linked_[count] = static_cast<std::uint32_t>(k);
+        count += static_cast<std::size_t>(random_.uniform() < chances[step.group_of[k]].yes);
+      }
+      linked_.resize(count);
+      return step.score(linked_);
+    }
+    double score = 0;
+    for (std::size_t g = 0; g < chances.size(); ++g) {
+      const Group& group = step.groups[g];
+      if (group.weight == 0) continue;
+      score += group.score(group.size == 1 ? Count{random_.uniform() < chances[g].yes}
+                                           : draw_binomial(group.size, chances[g], random_));
+    }
+    return score;
+  }
+
+  /// A lost tie counts as no height at all.
+  double height(std::size_t index, double score) {
+    const Response& step = steps_[index];
+    const bool loses = score == step.bar && step.tie_chance < 1 && random_.uniform() > step.tie_chance;
+    return loses ? -infinity : score - step.bar;
+  }
+
+  bool is_first_peak(std::size_t step, double own) {
+    for (std::size_t i = 0; i < steps_.size(); ++i) {
+      if (i == step) continue;
+      const double other = height(i, steps_[i].score(linked_));
+      if (i < step ? other >= own : other > own) return false;
+    }
+    return true;
+  }
+
+  std::span<const Response> steps_;
+  Count rivals_;
+  double theta_;
+  std::span<const double> levels_;
+  Random& random_;
+  double log_steps_;
+  std::vector<TiltedLinks> tilts_;
+  double floor_ = -infinity;
+  std::size_t reached_ = 0;
+  std::vector<std::uint32_t> linked_;
+  double drawn_groups_ = 0;
+};
+
+}  // namespace
+
+std::size_t levels_reached(std::span<const Response> steps, Count rivals, double theta,
+                           std::span<const double> levels, Random& random) {
+  return rivals == 0 || levels.empty() ? 0 : RivalSearch(steps, rivals, theta, levels, random).run();
+}
+
+}  // namespace antiphon::detail
