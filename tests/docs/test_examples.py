@@ -1,7 +1,8 @@
-"""Runs the ```console and ```pycon blocks of the README and the manual, and compares what they print.
+"""Runs the ```console, ```pycon and ```cpp blocks of the README and the manual, and compares what they print.
 
 The blocks of one page run in order, in a scratch folder that holds a copy of data/.
 `./dev run` stands for the program, and standard error counts as output.
+A C++ block is a program or the body of one, and a ```text block right after it holds its output.
 """
 import doctest
 import os
@@ -16,6 +17,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if page.exists()]
 LONG_NUMBER = re.compile(r"(\d+\.\d+(?:e[-+]?\d+)?)")
+PROGRAM = re.compile(r"^```cpp\n([^`]*)^```\n(?:\n```text\n([^`]*)^```)?", re.M)
+AROUND_FRAGMENT = "#include <antiphon/antiphon.hpp>\nusing namespace antiphon;\nint main() {{\n{}}}\n"
 
 
 def blocks(page, language):
@@ -74,6 +77,18 @@ def test_python_examples(page, scratch):
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, None, 0)
     result = doctest.DocTestRunner(checker=Checker(), verbose=False).run(examples)
     assert result.attempted > 0 and result.failed == 0
+
+
+@pytest.mark.parametrize("source, shown", [pytest.param(*found, id=page.name) for page in PAGES
+                                           for found in PROGRAM.findall(page.read_text(encoding="utf-8"))])
+def test_cpp_examples(source, shown, tmp_path):
+    library = Path(os.environ["ANTIPHON_LIBRARY"])
+    subprocess.run(["c++", "-std=c++20", f"-I{ROOT / 'include'}", "-x", "c++", "-", "-x", "none", library,
+                    f"-Wl,-rpath,{library.parent}", "-o", tmp_path / "example"],
+                   input=source if "int main" in source else AROUND_FRAGMENT.format(source),
+                   encoding="utf-8", check=True)
+    printed = subprocess.check_output([tmp_path / "example"], encoding="utf-8")
+    assert same_output(shown, printed), printed
 
 
 @pytest.mark.parametrize("shown, printed, same", [
