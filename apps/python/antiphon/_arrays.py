@@ -35,8 +35,8 @@ def broadcast(first: NDArray[Any], second: NDArray[Any]) -> tuple[NDArray[Any], 
     """Both at their common shape, except that a scalar stays one."""
     if first.ndim == 0 or second.ndim == 0:
         return first, second
-    first, second = np.broadcast_arrays(first, second)
-    return np.ascontiguousarray(first), np.ascontiguousarray(second)
+    shape = np.broadcast(first, second).shape
+    return np.full(shape, first), np.full(shape, second)
 
 
 def whole(name: str, given: float) -> int:
