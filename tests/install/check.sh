@@ -35,6 +35,8 @@ install_from_archive() {
   tar -xf repository/build/meson-dist/*.tar.gz -C unpacked --strip-components=1
   meson setup unpacked/build unpacked --prefix="$prefix" --libdir=lib -Dtests=disabled -Dinterpreter="$python"
   meson install -C unpacked/build
+  find unpacked/build/apps -name '*.o' -exec nm --undefined-only --demangle --format=just-symbols {} + |
+    grep '^antiphon::' | grep -vE '^antiphon::(cli|commands)::' | sort -u >used-by-apps
   rm -rf unpacked
 }
 
@@ -55,8 +57,9 @@ check_headers() {
 
 check_exports() {
   install_from_archive
-  nm --dynamic --defined-only --demangle "$prefix/lib/libantiphon.so" | cut -d' ' -f3- >exported
-  grep -q '^antiphon::capacity(' exported
+  nm --dynamic --defined-only --demangle --format=just-symbols "$prefix/lib/libantiphon.so" >exported
+  # The program and the module link statically, and so would not notice a missing ANTIPHON_API.
+  if grep -vxFf exported used-by-apps; then return 1; fi
   if grep -vE '^((typeinfo|typeinfo name|vtable) for )?antiphon::' exported; then return 1; fi
   if grep -E '^[^(]*antiphon::(detail|commands|N_)' exported; then return 1; fi
 }
