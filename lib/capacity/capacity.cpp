@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <vector>
 
@@ -29,21 +28,29 @@ std::size_t points_per_task(const ChannelState& channel, InputLaw typical) {
 }
 
 /// A counting sort by √λ, in which windows of inputs move at a steady pace. Poisson points come last.
-std::vector<std::uint32_t> order_by_mean(Points points, std::span<const double> means) {
+std::vector<std::uint32_t> order_by_mean(Points points) {
   constexpr std::size_t buckets = 512;
-  const auto [least, most] = std::ranges::minmax(means);
-  const double origin = std::sqrt(least);
-  const double scale = (buckets - 1) / std::max(std::sqrt(most) - origin, 1e-300);
-  std::vector<std::uint16_t> bucket(means.size());
+  std::vector<double> roots(points.load.size());
+  double least = HUGE_VAL;
+  double most = 0;
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    // The kernel refuses a bad load; here it only needs some place.
+    const double mean = points.mean_at(i);
+    roots[i] = mean > 0 && mean < HUGE_VAL ? std::sqrt(mean) : 0;
+    least = std::min(least, roots[i]);
+    most = std::max(most, roots[i]);
+  }
+  const double scale = (buckets - 1) / std::max(most - least, 1e-300);
+  std::vector<std::uint16_t> bucket(roots.size());
   std::array<std::uint32_t, 2 * buckets + 1> start{};
-  for (std::size_t i = 0; i < means.size(); ++i) {
-    const auto place = static_cast<int>((std::sqrt(means[i]) - origin) * scale);
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    const auto place = static_cast<int>((roots[i] - least) * scale);
     bucket[i] = static_cast<std::uint16_t>(place + (points.s_at(i) == infinite ? buckets : 0));
     ++start[bucket[i] + 1];
   }
   std::partial_sum(start.begin(), start.end(), start.begin());
-  std::vector<std::uint32_t> order(means.size());
-  for (std::uint32_t i = 0; i < means.size(); ++i) order[start[bucket[i]]++] = i;
+  std::vector<std::uint32_t> order(roots.size());
+  for (std::uint32_t i = 0; i < roots.size(); ++i) order[start[bucket[i]]++] = i;
   return order;
 }
 
@@ -57,24 +64,27 @@ void evaluate_in_order(const ChannelState& channel, Points points, std::span<con
   for (std::size_t i = 0; i < load.size(); ++i) nats[order[i]] = load[i];
 }
 
-void evaluate_task(const ChannelState& channel, Points points, Rule rule, double* nats) {
-  const auto mean_at = [&](std::size_t i) { return InputLaw(points.s_at(i), points.load[i]).lambda(); };
-  const bool one_s = points.s.size() == 1;
-  constexpr double largest = std::numeric_limits<double>::max();
-  Survey found = survey(points.load, one_s && points.s[0] != infinite ? 1 : largest);
-
-  // For one s the loads stand for the means, and only a bad one needs a closer look.
-  std::vector<double> means;
-  if (!one_s || !found.in_range) {
-    means.resize(points.load.size());
-    for (std::size_t i = 0; i < means.size(); ++i) means[i] = mean_at(i);
-    found = survey(means, largest);
+/// Whether neighbouring points often jump both up and down, judged from a sample.
+bool is_shuffled(Points points) {
+  constexpr std::size_t pairs = 32;
+  if (points.load.size() <= pairs) return false;
+  const std::size_t stride = ((points.load.size() - 1) / pairs - 1) | 1;
+  int rises = 0;
+  int falls = 0;
+  for (std::size_t i = 0; i < pairs * stride; i += stride) {
+    const double step = points.mean_at(i + 1) - points.mean_at(i);
+    rises += step > 0 ? 1 : 0;
+    falls += step < 0 ? 1 : 0;
   }
-  channel.require_rows_up_to(std::ranges::max(points.s));
+  return std::min(rises, falls) > 1;
+}
 
-  // Sorting pays when there are several packs and most of them would otherwise straddle a jump.
-  if (points.load.size() > 32 && std::min(found.rises, found.falls) > points.load.size() / 64) {
-    evaluate_in_order(channel, points, order_by_mean(points, one_s ? points.load : means), rule, nats);
+void evaluate_task(const ChannelState& channel, Points points, Rule rule, double* nats) {
+  for (std::size_t i = 0; i < points.s.size(); ++i) {
+    if (i == 0 || points.s[i] != points.s[i - 1]) channel.require_rows_up_to(InputLaw(points.s[i], 0).s());
+  }
+  if (is_shuffled(points)) {
+    evaluate_in_order(channel, points, order_by_mean(points), rule, nats);
   } else {
     evaluate_points(channel, points, rule, nats);
   }

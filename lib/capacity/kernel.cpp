@@ -39,17 +39,23 @@ class Evaluator {
     CountLaws<P> laws{s - Formula<P>::left_out, load, poisson, same_s};
     const bool all_random = random.all();
     if (!all_random) [[unlikely]] {
-      if (!random.any()) return 0;
+      if (!random.any()) return certain(load, poisson);
       laws.chance = select(random, load, select(random, load, 0).greatest());
     }
-    P value = deepen(laws, poisson ? laws.chance : s * laws.chance);
-    if (!all_random) value = select(laws.chance == load, value, 0);
+    // By λ = 1e30 every channel has saturated or is refused, and a larger factor could only overflow.
+    P value = deepen(laws, poisson ? min(laws.chance, 1e30) : s * laws.chance);
+    if (!all_random) value = select(laws.chance == load, value, certain(load, poisson));
     return select(value < smallest_capacity, 0, value);
   }
 
   const Formula<P>& formula() const { return formula_; }
 
  private:
+  /// 0 where the input is as good as certain, and NaN for a load outside its domain.
+  static HWY_INLINE P certain(const P& load, bool poisson) {
+    return select((load >= 0) & (load <= (poisson ? 1e-148 : 1)), 0, NAN);
+  }
+
   HWY_INLINE P deepen(const CountLaws<P>& laws, const P& lambda) {
     for (Depth depth = first_depth_;; depth = deeper(depth)) {
       if (!mixture_.prepare(laws, depth, Formula<P>::left_out)) return NAN;
@@ -81,11 +87,11 @@ class Evaluator {
 };
 
 template <template <class> class Formula>
-HWY_NOINLINE PointValue alone(const ChannelState& channel, Count s, double load, double scale = 0) {
+HWY_NOINLINE PointValue alone(const ChannelState& channel, InputLaw law, double scale = 0) {
   Evaluator<Single, Formula> evaluator(channel, scale);
-  const double value = evaluator(static_cast<double>(s), load, s == infinite, true).front();
+  const double value = evaluator(static_cast<double>(law.s()), law.load(), law.is_limit(), true).front();
   if constexpr (std::is_same_v<Formula<Single>, Neuronal<Single>>) {
-    if (std::isnan(value)) return neuronal_limit_by_cumulants(channel, load);
+    if (std::isnan(value)) return neuronal_limit_by_cumulants(channel, law.load());
     return {value, value > 0 ? evaluator.formula().t().front() : 0};
   }
   return {value, 0};
@@ -131,38 +137,22 @@ HWY_NOINLINE void in_packs(const ChannelState& channel, Points points, double* n
     const auto lanes = values.to_array();
     for (std::size_t i = first; i < first + size; ++i) {
       const double value = lanes[i - first];
-      nats[i] =
-          value >= 0 ? value : alone<Formula>(channel, points.s_at(i), points.load[i], points.scale).capacity;
+      nats[i] = value >= 0 ? value
+                           : alone<Formula>(channel, {points.s_at(i), points.load[i]}, points.scale).capacity;
     }
   }
 }
 
-PointValue evaluate_point(const ChannelState& channel, Count s, double load, Rule rule) {
-  if (rule == Rule::efficient) return alone<Efficient>(channel, s, load);
-  if (rule == Rule::separate) return alone<Separate>(channel, s, load);
-  return alone<Neuronal>(channel, s, load);
+PointValue evaluate_point(const ChannelState& channel, InputLaw law, Rule rule) {
+  if (rule == Rule::efficient) return alone<Efficient>(channel, law);
+  if (rule == Rule::separate) return alone<Separate>(channel, law);
+  return alone<Neuronal>(channel, law);
 }
 
 void evaluate_points(const ChannelState& channel, Points points, Rule rule, double* nats) {
   if (rule == Rule::efficient) return in_packs<Efficient>(channel, points, nats);
   if (rule == Rule::separate) return in_packs<Separate>(channel, points, nats);
   return in_packs<Neuronal>(channel, points, nats);
-}
-
-Survey survey(std::span<const double> numbers, double top) {
-  Survey found{numbers.empty() || (numbers[0] >= 0 && numbers[0] <= top), 0, 0};
-  const auto take = [&](auto tag, std::size_t i) ANTIPHON_INLINE_LAMBDA {
-    const auto previous = hn::LoadU(tag, &numbers[i - 1]);
-    const auto current = hn::LoadU(tag, &numbers[i]);
-    found.in_range &=
-        hn::AllTrue(tag, hn::And(hn::Ge(current, hn::Zero(tag)), hn::Le(current, hn::Set(tag, top))));
-    found.rises += hn::CountTrue(tag, hn::Gt(current, previous));
-    found.falls += hn::CountTrue(tag, hn::Lt(current, previous));
-  };
-  std::size_t i = 1;
-  for (; i + Wide::vector_lanes <= numbers.size(); i += Wide::vector_lanes) take(Wide::Tag(), i);
-  for (; i < numbers.size(); ++i) take(Single::Tag(), i);
-  return found;
 }
 
 }  // namespace
@@ -174,18 +164,13 @@ namespace antiphon::detail {
 
 HWY_EXPORT(evaluate_point);
 HWY_EXPORT(evaluate_points);
-HWY_EXPORT(survey);
 
 PointValue evaluate_point(const ChannelState& channel, InputLaw law, Rule rule) {
-  return HWY_DYNAMIC_DISPATCH(evaluate_point)(channel, law.s(), law.load(), rule);
+  return HWY_DYNAMIC_DISPATCH(evaluate_point)(channel, law, rule);
 }
 
 void evaluate_points(const ChannelState& channel, Points points, Rule rule, double* nats) {
   HWY_DYNAMIC_DISPATCH(evaluate_points)(channel, points, rule, nats);
-}
-
-Survey survey(std::span<const double> numbers, double top) {
-  return HWY_DYNAMIC_DISPATCH(survey)(numbers, top);
 }
 
 }  // namespace antiphon::detail

@@ -7,7 +7,7 @@
 #include "antiphon/rule.hpp"
 #include "channel/state.hpp"
 
-/// The unchecked vector kernels under `capacity`, on the best target that the processor has.
+/// The vector kernels under `capacity`, on the best target that the processor has.
 namespace antiphon::detail {
 
 /// Points to evaluate: `s` has one element or as many as `load`.
@@ -18,6 +18,9 @@ struct Points {
   double scale = 0;
 
   Count s_at(std::size_t i) const { return s[s.size() == 1 ? 0 : i]; }
+  double mean_at(std::size_t i) const {
+    return s_at(i) == infinite ? load[i] : static_cast<double>(s_at(i)) * load[i];
+  }
 };
 
 struct PointValue {
@@ -27,16 +30,8 @@ struct PointValue {
 
 PointValue evaluate_point(const ChannelState& channel, InputLaw law, Rule rule);
 
-/// Valid points, in any order; it is fastest when neighbours have nearly the same mean input.
+/// Each s must be valid, and a bad load throws InvalidInput. The points may come in any order; it is fastest
+/// when neighbours have nearly the same mean input.
 void evaluate_points(const ChannelState& channel, Points points, Rule rule, double* nats);
-
-/// What one quick pass over some numbers shows.
-struct Survey {
-  bool in_range;      ///< whether all lie between 0 and the given top
-  std::size_t rises;  ///< how many are above their predecessor
-  std::size_t falls;
-};
-
-Survey survey(std::span<const double> numbers, double top);
 
 }  // namespace antiphon::detail

@@ -131,7 +131,8 @@ class Mixture {
   /// Returns false if the lanes cannot share a window.
   HWY_INLINE bool prepare(const CountLaws<P>& laws, Depth depth, Count rows_ahead) {
     const Range all = channel_.shape().rows;
-    if (!weights_.compute(laws, all, cut(depth), cut_nats(depth))) return false;
+    if (!weights_.compute(laws, channel_.shape().distinct_rows(depth), cut(depth), cut_nats(depth)))
+      return false;
     rows_ = {weights_.counts().first, std::min(weights_.counts().last + rows_ahead, all.last)};
     if (!table_ || (has_tails_ && depth != depth_) || !table_->rows().contains(rows_)) {
       table_ = channel_.table(rows_, depth);
@@ -145,7 +146,7 @@ class Mixture {
   const Table& table() const { return *table_; }
   Range rows() const { return rows_; }
   Depth depth() const { return depth_; }
-  bool truncated() const { return has_tails_ || weights_.truncated(); }
+  bool truncated() const { return has_tails_ || channel_.shape().settling_width > 0 || weights_.truncated(); }
 
   /// Whether the grid of normal outputs at that depth is too coarse for any lane.
   HWY_INLINE bool needs_finer_grid(Depth depth) const {
@@ -160,13 +161,15 @@ class Mixture {
 
   /// For the weights of V.
   HWY_INLINE LinkChances<P> link_chances(const Column& column) const {
-    const Banded ahead{column.p, {column.band.first - 1, column.band.last - 1}};
-    const auto [absent, present, rise] = means_of(
-        weights_, std::array{Banded{column.p, column.band}, ahead, Banded{column.step, column.band}});
-    // The last row is its own successor.
+    const Range counts = weights_.counts();
+    // The last row is its own successor. All the rest read one cell further on, which the margin allows.
     const Count last = channel_.shape().rows.last;
-    return {absent,
-            weights_.counts().last == last ? mul_add(weights_.at(last), column.at(last), present) : present,
+    const Range terms = counts.overlap({column.band.first - 1, column.band.last});
+    if (terms.empty()) return {0, 0, 0};
+    const Count skipped = terms.first - column.band.first;
+    const auto [absent, present, rise] =
+        weights_.means(std::array{column.p + skipped, column.p + skipped + 1, column.step + skipped}, terms);
+    return {absent, terms.last == last ? mul_add(weights_.at(last), column.at(last), present) : present,
             rise};
   }
 

@@ -59,20 +59,16 @@ class Neuronal {
   HWY_NOINLINE Estimate<P> many_values(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
                                        std::span<const Column> columns) {
     const P theta = laws.poisson ? P(0) : laws.chance;
+    const P phi = laws.failure();
     double* const overall = scratch_.reserve(columns.size() * P::lanes);
-    P positive = 0;
-    P negative = 0;
     P misleading = 0;  // the chance of an output that points the wrong way
     double highest = mixture.channel().largest_given_value();
     double top = highest;
     for (std::size_t j = 0; j < columns.size(); ++j) {
       const double y = columns[j].value;
       const auto [absent, present, unused] = mixture.link_chances(columns[j]);
-      const P both = mul_add(theta, present, laws.failure() * absent);
-      both.store(overall + j * P::lanes);
-      if (y != 0) misleading += y > 0 ? absent : present;
-      if (y > 0) positive += both;
-      if (y < 0) negative += both;
+      mul_add(theta, present, phi * absent).store(overall + j * P::lanes);
+      misleading = mul_add(absent, y > 0 ? 1 : 0, mul_add(present, y < 0 ? 1 : 0, misleading));
       highest = std::max(highest, y);
       top = std::max(top, std::abs(y));
     }
@@ -89,6 +85,12 @@ class Neuronal {
     }
     if (endless.any()) {
       // With no misleading output the objective rises all the way to z = ∞.
+      P positive = 0;
+      P negative = 0;
+      for (std::size_t j = 0; j < columns.size(); ++j) {
+        if (columns[j].value > 0) positive += P::load(overall + j * P::lanes);
+        if (columns[j].value < 0) negative += P::load(overall + j * P::lanes);
+      }
       const P limit =
           laws.poisson ? negative : -mul_add(positive, log(theta), negative * log1p(-theta)) / theta;
       value = select(endless, limit, value);
@@ -106,7 +108,7 @@ class Neuronal {
     const P cost =
         laws.poisson ? select(exponent < largest_tilt, power, HUGE_VAL) : min(power, exponent / laws.chance);
     const double spread = 4 + static_cast<double>(mixture.rows().size() + outputs) / 32;
-    const P from_tails = (min(lambda, 1e30) * (cost + 3 * t * top) + 1) * spread;
+    const P from_tails = (lambda * (cost + 3 * t * top) + 1) * spread;
     // κ(ty) has poles at Im y = ±π/t, so a grid of step h is good to exp(−2π²/(t·h)).
     const double step = mixture.channel().shape().kind == RowKind::normal
                             ? normal_grid_step(mixture.channel().shape().sigma, mixture.depth())

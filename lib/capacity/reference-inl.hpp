@@ -58,7 +58,7 @@ class ReferenceRow {
 
   void build(const Mixture<Wide>& mixture, Count anchor) {
     const Range wanted = mixture.rows();
-    const Count margin = wanted.size() / 4;
+    const Count margin = wanted.size() / 2;
     rows_ = mixture.channel().shape().rows.overlap({wanted.first - margin, wanted.last + margin});
     depth_ = mixture.depth();
     const auto table = mixture.channel().table(rows_, depth_);
@@ -99,8 +99,9 @@ class ReferenceRow {
         weights, outputs_, {0, rows_, divergences_.data() + Column::margin, nullptr},
         [](const Column& output, const Wide& d)
             ANTIPHON_INLINE_LAMBDA { return deviance<Wide>(output.value + d, output.value, d); });
+    // Where P(y) lies far below q(y), the rounding of q + d comes back multiplied by log(q/P).
     return {of_rows - of_mixture,
-            of_rows * (2 * rounding_of_sums(weights.counts().size() + std::ssize(outputs_)))};
+            of_rows * (8 * rounding_of_sums(weights.counts().size() + std::ssize(outputs_)))};
   }
 
  private:

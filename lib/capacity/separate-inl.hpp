@@ -27,8 +27,7 @@ HWY_INLINE P link_information(const CountLaws<P>& laws, const LinkChances<P>& ch
 /// At the edge of the window P₁ has outputs that P₀ lacks, and each is charged log(1/tiny) ≈ 700.
 template <class P>
 HWY_INLINE P link_sensitivity(const P& lambda, Count terms) {
-  // Past 1e30 the inputs lie so far beyond every row that nothing is left out.
-  return (1 + min(lambda, 1e30)) * (1500 + static_cast<double>(terms));
+  return (1 + lambda) * (1500 + static_cast<double>(terms));
 }
 
 template <class P>

@@ -74,7 +74,7 @@ class Tilt {
       const auto inside = (leap >= low) & (leap <= high) & (leap <= 16 * t) & (leap > 0);
       const P next = step < newton_steps ? select(inside, leap, fallback) : fallback;
       const auto stationary = gain <= 1e-15 * phi_ * rise_ * t;
-      const auto still_far = (abs(next - t) > 2e-3 * t) & !stationary;
+      const auto still_far = (abs(next - t) > 1e-2 * t) & !stationary;
       t = select(settled ? moving : moving & !stationary, next, t);
       moving = settled ? moving : moving & still_far;
       settled = settled || !moving.any();

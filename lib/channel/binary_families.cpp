@@ -91,7 +91,8 @@ class DilutionModel final : public BinaryModel {
     const double decay = -std::log(miss);
     return {.rows = {0, input_near(saturation_nats / decay + 1)},
             .values = {0, 1},
-            .landmarks = {0, settled_nats / decay + 1}};
+            .landmarks = {0, settled_nats / decay + 1},
+            .settling_width = 1 / decay};
   }
 
   Chance chance(Count u) const override {
@@ -118,7 +119,9 @@ class LogisticModel final : public BinaryModel {
     const Count first = std::min(input_near(level - saturation_nats * width - 2), max_excited);
     return {.rows = {first, std::max(first, input_near(level + saturation_nats * width + 1))},
             .values = {0, 1},
-            .landmarks = {middle, middle + settled_nats * width + 1}};
+            .landmarks = {middle, middle + settled_nats * width + 1},
+            .settling_from = middle,
+            .settling_width = width};
   }
 
   Chance chance(Count u) const override {

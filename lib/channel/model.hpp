@@ -38,6 +38,18 @@ struct Shape {
   /// Empty when any row may differ from its neighbours.
   std::vector<double> landmarks{};
 
+  /// For rows that approach their limit as exp(−(u − settling_from)/settling_width); otherwise the width is
+  /// 0.
+  double settling_from = 0;
+  double settling_width = 0;
+
+  /// The part of `rows` after which none differs from the last by more than the cut.
+  Range distinct_rows(Depth depth) const {
+    const double last = settling_from + cut_nats(depth) * settling_width + 2;
+    if (settling_width == 0 || last >= static_cast<double>(rows.last)) return rows;
+    return {rows.first, std::max(static_cast<Count>(last), std::min(rows.first + 1, rows.last))};
+  }
+
   bool is_continuous() const { return kind == RowKind::normal || kind == RowKind::quadrature; }
   /// Whether a row has outputs without end, so that a table of it depends on the depth.
   bool has_tails() const { return kind == RowKind::poisson || kind == RowKind::normal; }

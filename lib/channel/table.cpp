@@ -32,12 +32,12 @@ void Column::differences_from(Count anchor, Range rows, double* differences) con
   // Outward from the anchor, for as long as the cells stay close to it, the sum of the steps is the better
   // value.
   double* const centre = differences + offset(rows, anchor);
-  for (Count i = 1; anchor + i <= rows.last && std::abs(centre[i]) < q / 4; ++i) {
-    centre[i] = centre[i - 1] + step_at(anchor + i - 1);
-  }
-  for (Count i = -1; anchor + i >= rows.first && std::abs(centre[i]) < q / 4; --i) {
-    centre[i] = centre[i + 1] - step_at(anchor + i);
-  }
+  double sum = 0;
+  for (Count i = 1; anchor + i <= rows.last && std::abs(centre[i]) < q / 4; ++i)
+    centre[i] = sum += step_at(anchor + i - 1);
+  sum = 0;
+  for (Count i = -1; anchor + i >= rows.first && std::abs(centre[i]) < q / 4; --i)
+    centre[i] = sum -= step_at(anchor + i);
 }
 
 Table::Table(const ChannelState& channel, Range rows, Depth depth) : rows_(rows) {

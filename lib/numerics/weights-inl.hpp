@@ -73,8 +73,10 @@ class PackWeights {
   /// The classes that have weights.
   Range counts() const { return counts_; }
 
-  /// Whether any class that can occur was left out.
-  bool truncated() const { return counts_.size() < classes_.clamp(Range{0, most_trials_}).size(); }
+  /// Whether any weight may have been left out.
+  bool truncated() const {
+    return !has_exact_ends() || counts_.size() < classes_.clamp(Range{0, most_trials_}).size();
+  }
 
   HWY_INLINE P at(std::int64_t count) const { return unscaled(count) * scale_; }
 
@@ -154,8 +156,8 @@ class PackWeights {
     P tail = 1 - below;
     if (const auto cancelled = tail < 0.125; cancelled.any()) {
       // An infinite total lets the other lanes, whose tails may be long, count as finished.
-      const P summed =
-          walk.template take<false>(far_end<1>(), negligible_share, select(cancelled, 0, HUGE_VAL));
+      const P summed = walk.template take<false>(far_end<1>(), negligible_share,
+                                                 select(cancelled, end_floor(1), HUGE_VAL));
       tail = select(cancelled, summed, tail);
       scale_ = 1 / (below + tail);
     }
@@ -199,10 +201,18 @@ class PackWeights {
       total += walk.template take<true>(within_reach(ahead - direction), cut_, total, cells_, window_.first);
     }
     if (walk.has_passed(ahead - direction) && window_.contains(ahead)) {
-      total += add_to(ahead, walk.template take<false>(far_end<direction>(), negligible_share, 0));
+      total +=
+          add_to(ahead, walk.template take<false>(far_end<direction>(), negligible_share, end_floor(total)));
     }
     (direction > 0 ? counts_.last : counts_.first) = classes_.clamp(walk.count() - direction);
     return total;
+  }
+
+  /// Among few classes, each end is summed to full relative accuracy, so that often nothing at all is left
+  /// out. Among many, the ends stop at the cut like the rest.
+  bool has_exact_ends() const { return classes_.size() <= 8; }
+  HWY_INLINE P end_floor(const P& total) const {
+    return total * (has_exact_ends() ? 0 : cut_ / negligible_share);
   }
 
   /// A count by which the sum over an end class has long converged.

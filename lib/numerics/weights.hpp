@@ -20,8 +20,9 @@ struct Weights {
 };
 
 /// The law of a count clamped to `classes`, so that each end of that range takes all the weight beyond it.
-/// Counts whose probability is below `cut` (at least 1e-300) may be left out; the rest sum to 1, and each has
-/// a relative error of about 1e-16·√(its distance from the mode). Throws LimitExceeded past `max_inputs`.
+/// Counts whose probability is below `cut` (at least 1e-300) may be left out; the rest sum to 1, and each
+/// well above the cut has a relative error of about 1e-16·√(its distance from the mode). Throws LimitExceeded
+/// past `max_inputs`.
 Weights weights(CountLaw law, Range classes, double cut);
 
 }  // namespace antiphon::detail

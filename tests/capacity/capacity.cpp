@@ -34,6 +34,23 @@ Numbers batch(const Channel& channel, Count s, const Numbers& loads, Rule rule, 
   return nats;
 }
 
+/// (28) as it is written, with the spare digits of long double, for s = 200.
+double by_definition(const std::vector<OutputLaw>& rows, long double theta) {
+  std::vector<long double> overall(400);
+  long double nats = 0;
+  long double weight = std::pow(1 - theta, 200);
+  for (std::size_t u = 0; u <= 200; ++u) {
+    for (std::size_t j = 0; j < rows[u].values.size() && weight > 1e-25; ++j) {
+      const long double p = rows[u].probabilities[j];
+      overall[static_cast<std::size_t>(rows[u].values[j])] += weight * p;
+      if (p > 0) nats += weight * p * std::log(p);
+    }
+    weight *= theta / (1 - theta) * (200 - u) / (u + 1);
+  }
+  for (const long double p : overall) nats -= p > 0 ? p * std::log(p) : 0;
+  return static_cast<double>(nats);
+}
+
 void check_reference_values() {
   std::ifstream file(ANTIPHON_DATA_DIR "/capacity_reference.csv");
   std::string line;
@@ -98,6 +115,43 @@ TEST_CASE("a batch agrees with single calls, in any order") {
       CHECK(std::ranges::min(nats) >= 0);
     }
   }
+}
+
+TEST_CASE("the difference of entropies is given up before its rounding breaks the contract") {
+  Draws draws(12);
+  double worst = 0;
+  int near_the_switch = 0;
+  for (long i = 0; i < extreme_calls(30); ++i) {
+    const Channel channel =
+        std::array{dilution_channel(draws.uniform(0.3, 0.97), draws.uniform(0, 0.3)),
+                   logistic_channel(draws.spread(0.02, 1), draws.uniform(0, 60)),
+                   poisson_channel(draws.spread(0.1, 20), draws.spread(0.02, 1), 9)}[i % 3];
+    std::vector<OutputLaw> rows;
+    for (Count u = 0; u <= 200; ++u) rows.push_back(channel.row(u));
+    Numbers loads(96);
+    for (double& load : loads) load = draws.spread(1e-5, 0.9);
+    const Numbers nats = batch(channel, 200, loads, Rule::efficient);
+    for (std::size_t j = 0; j < loads.size(); ++j) {
+      if (nats[j] < 5e-4 || nats[j] > 2e-2) continue;
+      const double want = by_definition(rows, loads[j]);
+      worst = std::max(
+          {worst, relative_error(nats[j], want), relative_error(capacity(channel, {200, loads[j]}), want)});
+      ++near_the_switch;
+    }
+  }
+  CHECK(near_the_switch > 300);
+  CHECK(worst < 1e-12);
+}
+
+TEST_CASE("a reference row is given up before a sweep into saturation leaves it too far behind") {
+  const Channel channel = logistic_channel(1.06, 2);
+  Numbers loads(3200);
+  for (std::size_t j = 0; j < loads.size(); ++j) loads[j] = 0.4 + 1.8e-4 * static_cast<double>(j);
+  const Numbers nats = batch(channel, 25, loads, Rule::efficient);
+  double worst = 0;
+  for (std::size_t j = 0; j < loads.size(); ++j)
+    worst = std::max(worst, relative_error(nats[j], capacity(channel, {25, loads[j]})));
+  CHECK(worst < 1e-12);
 }
 
 TEST_CASE("the rules are ordered, and the separate rule is efficient at s = 1") {
@@ -201,6 +255,7 @@ TEST_CASE("the adder reaches lambda = 1e9, and larger work is refused") {
   CHECK_THROWS_AS(capacity(poisson_channel(0, 100), Poisson{1e6}), LimitExceeded);
   for (const Rule rule : rules) {
     CHECK(capacity(or_channel(0.1, 0.9), Poisson{1e308}, rule) == 0);
+    CHECK(capacity(logistic_channel(0.5, 3), Poisson{1e308}, rule) == 0);
     CHECK_THROWS_AS(capacity(adder_channel(), Poisson{1e308}, rule), LimitExceeded);
   }
 }
