@@ -44,18 +44,29 @@ OutputLaw ChannelState::row(Count u, Depth depth) const {
   return law;
 }
 
-Range ChannelState::rows_worth_building(Range rows, Depth depth) const {
+bool ChannelState::is_within(Range rows, double cells, Depth depth) const {
+  return static_cast<double>(rows.size()) <= cells && Table::cells_needed(*this, rows, depth) <= cells;
+}
+
+Range ChannelState::rows_worth_building(Range rows, Range held, Depth depth) const {
   constexpr double few_cells = 4096;
   const Range all = shape().rows;
-  if (static_cast<double>(all.size()) <= few_cells && Table::cells_needed(*this, all, depth) <= few_cells)
-    return all;
+  if (is_within(all, few_cells, depth)) return all;
 
   require_within_limit("the number of probabilities p(y|u) that matter",
                        Table::cells_needed(*this, rows, depth), max_cells);
-  // A margin lets the next points of a sweep use the same table.
-  const Count margin = rows.size() / 2;
-  const Range padded = all.overlap({rows.first - margin, rows.last + margin});
-  return Table::cells_needed(*this, padded, depth) <= max_cells / 8.0 ? padded : rows;
+  // A margin lets the next points of a sweep use the same table. While it stays small the table also keeps
+  // the rows that it held, so that it grows geometrically and points in any order find theirs.
+  constexpr double cells_worth_keeping = 2e6;
+  const auto with_margin = [&](Range some) {
+    return all.overlap({some.first - some.size() / 2, some.last + some.size() / 2});
+  };
+  if (!held.empty()) {
+    const Range both = with_margin({std::min(rows.first, held.first), std::max(rows.last, held.last)});
+    if (both.size() <= 16 * (rows.size() + held.size()) && is_within(both, cells_worth_keeping, depth))
+      return both;
+  }
+  return is_within(with_margin(rows), max_cells / 8.0, depth) ? with_margin(rows) : rows;
 }
 
 std::shared_ptr<const Table> ChannelState::table(Range rows, Depth depth) const {
@@ -63,12 +74,14 @@ std::shared_ptr<const Table> ChannelState::table(Range rows, Depth depth) const 
   if (const Table* const complete = complete_[slot].load(std::memory_order_acquire)) {
     return {std::shared_ptr<void>(), complete};  // Not owning, which spares single calls a shared counter.
   }
+  Range held;
   {
     const std::scoped_lock lock(mutex_);
-    if (latest_[slot] && latest_[slot]->rows().contains(rows)) return latest_[slot];
+    if (latest_[slot]) held = latest_[slot]->rows();
+    if (held.contains(rows)) return latest_[slot];
   }
   // Built outside the lock, since a user's callable may wait on locks of its own.
-  auto built = std::make_shared<const Table>(*this, rows_worth_building(rows, depth), depth);
+  auto built = std::make_shared<const Table>(*this, rows_worth_building(rows, held, depth), depth);
   const std::scoped_lock lock(mutex_);
   if (complete_[slot].load(std::memory_order_relaxed) == nullptr) {
     latest_[slot] = built;

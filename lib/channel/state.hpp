@@ -48,7 +48,8 @@ class ChannelState {
   double cumulant(Count u, double t) const;
 
  private:
-  Range rows_worth_building(Range rows, Depth depth) const;
+  bool is_within(Range rows, double cells, Depth depth) const;
+  Range rows_worth_building(Range rows, Range held, Depth depth) const;
 
   std::string name_;
   std::shared_ptr<const Model> model_;
