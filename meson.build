@@ -27,6 +27,6 @@ if meson.is_subproject()
 endif
 
 subdir('apps')
-if get_option('tests').allowed()
+if get_option('tests').allowed() and not get_option('wheel')
   subdir('tests')
 endif

@@ -8,13 +8,48 @@ test_support = declare_dependency(
 
 quick_to_compile = get_option('optimization') in ['2', '3'] ? ['-O1'] : []
 
-foreach layer : ['numerics', 'channel', 'capacity', 'optimum', 'finite', 'simulate', 'commands']
-  found = run_command('sh', '-c', 'ls ' + layer + '/*.cpp 2>/dev/null; true', check: true).stdout().split()
-  if found.length() > 0
-    linked = layer == 'commands' ? [test_support, commands_dep] : [test_support]
-    cases = executable('test_' + layer, found, dependencies: linked, cpp_args: quick_to_compile)
-    test(layer, cases, suite: 'doctest', timeout: 600)
-  endif
+case_files = {
+  'numerics': files(
+    'numerics/binomial.cpp',
+    'numerics/elementary.cpp',
+    'numerics/random.cpp',
+    'numerics/sums.cpp',
+  ),
+  'channel': files(
+    'channel/delimited.cpp',
+    'channel/families.cpp',
+    'channel/measured.cpp',
+  ),
+  'capacity': files(
+    'capacity/capacity.cpp',
+    'capacity/overlap.cpp',
+  ),
+  'optimum': files(
+    'optimum/debiased.cpp',
+    'optimum/optimum.cpp',
+    'optimum/shannon.cpp',
+    'optimum/theory.cpp',
+  ),
+  'finite': files(
+    'finite/enumeration.cpp',
+    'finite/error.cpp',
+  ),
+  'simulate': files(
+    'simulate/check.cpp',
+    'simulate/memories.cpp',
+    'simulate/network.cpp',
+    'simulate/recall.cpp',
+    'simulate/simulate.cpp',
+  ),
+  'commands': files(
+    'commands/framework.cpp',
+  ),
+}
+
+foreach layer, sources : case_files
+  linked = layer == 'commands' ? [test_support, commands_dep] : [test_support]
+  cases = executable('test_' + layer, sources, dependencies: linked, cpp_args: quick_to_compile)
+  test(layer, cases, suite: 'doctest', timeout: 600)
 endforeach
 
 tester = import('python').find_installation(
@@ -25,6 +60,7 @@ tester = import('python').find_installation(
 )
 test_environment = {
   'ANTIPHON': antiphon_program.full_path(),
+  'ANTIPHON_LIBRARY': shared.full_path(),
   'PYTHONPATH': meson.project_build_root() / 'apps/python',
   'PYTHONDONTWRITEBYTECODE': '1',
 }
@@ -35,7 +71,7 @@ foreach suite : module_parts.length() > 0 ? ['cli', 'python', 'docs'] : ['cli']
     tester,
     args: ['-m', 'pytest', '-q', meson.current_source_dir() / suite],
     env: test_environment,
-    depends: [antiphon_program, module_parts],
+    depends: [antiphon_program, module_parts, suite == 'docs' ? shared : []],
     suite: 'pytest',
     priority: 1,
     timeout: 900,
