@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "channel/mixture.hpp"
+#include "finite/contests.hpp"
 #include "finite/efficient.hpp"
 #include "finite/neuronal.hpp"
 #include "numerics/binomial.hpp"
-#include "numerics/log_scale.hpp"
 #include "numerics/solve.hpp"
 
 namespace antiphon::detail {
@@ -110,12 +110,7 @@ Box box_of(const Kinds& plain, const Kinds& leaning, const Setting& setting, dou
   return box;
 }
 
-/// A pair of fault counts, from the corner of the box.
-struct Cell {
-  std::uint32_t first;
-  std::uint32_t second : 31;
-  std::uint32_t ends_tie : 1;
-};
+using Cell = Contests::Cell;
 
 /// The cells from the cheapest to the dearest.
 std::vector<Cell> ranked_cells(const Kinds& kinds, const Box& box) {
@@ -136,45 +131,28 @@ std::vector<Cell> ranked_cells(const Kinds& kinds, const Box& box) {
   return cells;
 }
 
-/// The chance of losing to n rivals that each do better with chance g and tie with chance e:
-/// 1 − ((1 − g)^{n+1} − (1 − g − e)^{n+1})/((n + 1)e), without its cancellations.
-double loss(double n, double g, double e) {
-  if (n * (g + e) < 1e-6) return n * (g + e / 2 - (n - 1) / 2 * (g * (g + e) + e * e / 3));
-  if (n * g > 37 || g >= 1) return 1;
-  const double beaten = any_of(n, g);
-  const double tie = std::min(e / (1 - g), 1.0);
-  const double lost_draw = n * tie < 1e-4 ? n * tie / 2 * (1 - (n - 1) * tie / 3 * (1 - (n - 2) * tie / 4))
-                                          : 1 - any_of(n + 1, tie) / ((n + 1) * tie);
-  return beaten + (1 - beaten) * lost_draw;
-}
-
 double sum_over_box(const Kinds& kinds, const Box& box, const Setting& setting, double least_term,
                     Count stride) {
   const std::vector<Cell> cells = ranked_cells(kinds, box);
   const std::vector<double> weights =
       binomial_row(box.outputs, setting.N, Chance::share(kinds[0].mass, kinds[1].mass));
-  const auto rivals = static_cast<double>(setting.M - 1);
   double total = 0;
-  for (Count m = box.outputs.first; m <= box.outputs.last; m += stride) {
-    const auto row = [&](int k, Chance Kind::* fault) {
-      return binomial_row(box.faults[k], k == 0 ? m : setting.N - m, kinds[k].*fault);
-    };
-    const std::array excited{row(0, &Kind::excited_fault), row(1, &Kind::excited_fault)};
-    const std::array rival{row(0, &Kind::rival_fault), row(1, &Kind::rival_fault)};
-    const double weight = weights[m - box.outputs.first];
-    double better = 0;
-    double tied = 0;
-    double here = 0;
-    double lost = 0;
-    for (const Cell cell : cells) {
-      tied += rival[0][cell.first] * rival[1][cell.second];
-      here += excited[0][cell.first] * excited[1][cell.second];
-      if (!cell.ends_tie) continue;
-      if (here * weight > least_term) lost += here * loss(rivals, better, tied);
-      better += std::exchange(tied, 0);
-      here = 0;
+  // There is one contest for each number m of outputs of the first kind.
+  for (Count m = box.outputs.first; m <= box.outputs.last;) {
+    Contests contests;
+    for (std::size_t c = 0; c < Contests::count && m <= box.outputs.last; ++c, m += stride) {
+      const auto enter = [&](Contests::Laws& laws, int k, Chance Kind::* fault, double weight) {
+        const std::vector<double> row =
+            binomial_row(box.faults[k], k == 0 ? m : setting.N - m, kinds[k].*fault);
+        laws[k].resize(row.size());
+        for (std::size_t i = 0; i < row.size(); ++i) laws[k][i].in[c] = weight * row[i];
+      };
+      for (const int k : {0, 1}) {
+        enter(contests.excited, k, &Kind::excited_fault, k == 0 ? weights[m - box.outputs.first] : 1);
+        enter(contests.rival, k, &Kind::rival_fault, 1);
+      }
     }
-    total += weight * lost;
+    total += contests.lost(cells, static_cast<double>(setting.M - 1), least_term);
   }
   return std::min(total * static_cast<double>(stride), 1.0);
 }

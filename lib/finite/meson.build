@@ -1,6 +1,7 @@
 library_sources += files(
   'binary_outputs.cpp',
   'both_miss.cpp',
+  'contests.cpp',
   'design.cpp',
   'efficient.cpp',
   'error.cpp',

@@ -1,6 +1,7 @@
 #include "antiphon/error.hpp"
 
 #include <array>
+#include <map>
 #include <numbers>
 #include <random>
 #include <string>
@@ -11,7 +12,9 @@
 #include "antiphon/exceptions.hpp"
 #include "antiphon/families.hpp"
 #include "finite/both_miss.hpp"
+#include "numerics/binomial.hpp"
 #include "support.hpp"
+#include "vector_targets.hpp"
 
 using namespace antiphon;
 
@@ -47,7 +50,48 @@ void check_valid(const ErrorProbability& found) {
   for (const double p : {found.miss.value_or(0), found.false_alarm.value_or(0)}) CHECK((p >= 0 && p <= 1));
 }
 
+/// The efficient rule's error at s = 1, summed over the m β-nodes that fire and the links to each kind.
+double single_error_by_definition(double p0, double p1, const Setting& setting) {
+  using detail::binomial_pmf;
+  const double theta = setting.theta;
+  const double fires = std::lerp(p0, p1, theta);
+  const auto rivals = static_cast<double>(setting.M - 1);
+  double right = 0;
+  for (Count m = 0; m <= setting.N; ++m) {
+    const Count n = setting.N - m;
+    std::map<double, std::array<double, 2>> by_score;
+    for (Count a = 0; a <= m; ++a) {
+      for (Count b = 0; b <= n; ++b) {
+        by_score[a * std::log(p1 / p0) + b * std::log((1 - p1) / (1 - p0))] = {
+            binomial_pmf(a, m, theta * p1 / fires) * binomial_pmf(b, n, theta * (1 - p1) / (1 - fires)),
+            binomial_pmf(a, m, theta) * binomial_pmf(b, n, theta)};
+      }
+    }
+    double below = 0;
+    for (const auto& [score, chances] : by_score) {
+      const auto [excited, rival] = chances;
+      double wins = 0;
+      for (Count k = 0; k < setting.M; ++k) wins += std::pow(below + rival, k) * std::pow(below, rivals - k);
+      right += binomial_pmf(m, setting.N, fires) * excited * wins / (rivals + 1);
+      below += rival;
+    }
+  }
+  return 1 - right;
+}
+
 }  // namespace
+
+TEST_CASE("one excited node has the efficient error of the definition, on every vector target") {
+  for (const Count M : {2, 100}) {
+    const Setting setting{.N = 37, .M = M, .s = 1, .theta = 0.4, .rule = Rule::efficient};
+    const double expected = single_error_by_definition(0.23, 0.7, setting);
+    on_every_vector_target([&] {
+      const Bracket found = error_probability(or_channel(0.23, 0.7), setting).error;
+      CHECK(found.lower == found.upper);
+      CHECK(relative_error(found.upper, expected) < 1e-10);
+    });
+  }
+}
 
 TEST_CASE("the chance that two nodes both miss matches the d × d recursion") {
   constexpr int d = 25;
@@ -172,6 +216,7 @@ TEST_CASE("a design meets its target, and no θ on a fine grid does so with fewe
       {"or:p0=0.05,p1=0.9", {200, 3, 1e-2}},
       {"or", {4, 1, 0.2}},
       {"binary:0.1,0.9,0.1", {50, 4, 1e-3, Rule::efficient}},
+      {"or:p0=0.05,p1=0.9", {1000, 40, 1e-2, Rule::efficient}},
       {"binary:0.1,0.8", {256, 1, 1e-3, Rule::winner}},
       {"adder", {30, 2, 0.05, Rule::neuronal, 10}},
       {"gaussian:sigma=1", {30, 2, 1e-2, Rule::winner}}};

@@ -1,0 +1,72 @@
+#include "finite/contests.hpp"
+
+#include <numeric>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "finite/contests.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "numerics/vector_math-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+namespace {
+
+using Vector = Pack<hn::CappedTag<double, Contests::count / 2>, 2>;
+
+/// The chance of losing to n rivals that each do better with chance g and tie with chance e:
+/// 1 − ((1 − g)^{n+1} − (1 − g − e)^{n+1})/((n + 1)e), without its cancellations.
+HWY_INLINE Vector loss(double n, const Vector& g, const Vector& e) {
+  const auto rare = n * (g + e) < 1e-6;
+  const auto sure = (n * g > 37) | (g >= 1);
+  const Vector plain = select(sure, 1, n * (g + 0.5 * e - (n - 1) / 2 * (g * (g + e) + e * e * (1.0 / 3))));
+  if ((rare | sure).all()) return plain;
+  const Vector beaten = -expm1(n * log1p(-g));
+  const Vector tie = min(e / (1 - g), 1);
+  const auto rare_tie = n * tie < 1e-4;
+  Vector lost_draw = n / 2 * tie * (1 - (n - 1) / 3 * tie * (1 - (n - 2) / 4 * tie));
+  if (!(rare_tie | sure).all())
+    lost_draw = select(rare_tie, lost_draw, 1 + expm1((n + 1) * log1p(-tie)) / ((n + 1) * tie));
+  return select(rare | sure, plain, beaten + (1 - beaten) * lost_draw);
+}
+
+void sum_losses(const Contests& contests, std::span<const Contests::Cell> cells, double rivals,
+                double least_term, double* losses) {
+  for (std::size_t lane = 0; lane < Contests::count; lane += Vector::lanes) {
+    const auto chance = [lane](const Contests::Laws& laws, Contests::Cell cell) ANTIPHON_INLINE_LAMBDA {
+      return Vector::load(&laws[0][cell.first].in[lane]) * Vector::load(&laws[1][cell.second].in[lane]);
+    };
+    Vector better = 0;
+    Vector tied = 0;
+    Vector here = 0;
+    Vector lost = 0;
+    for (const Contests::Cell cell : cells) {
+      tied += chance(contests.rival, cell);
+      here += chance(contests.excited, cell);
+      if (!cell.ends_tie) continue;
+      if ((here > least_term).any()) lost += here * loss(rivals, better, tied);
+      better += tied;
+      tied = here = 0;
+    }
+    lost.store(losses + lane);
+  }
+}
+
+}  // namespace
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace antiphon::detail {
+
+HWY_EXPORT(sum_losses);
+
+double Contests::lost(std::span<const Cell> cells, double rivals, double least_term) const {
+  std::array<double, count> losses{};
+  HWY_DYNAMIC_DISPATCH(sum_losses)(*this, cells, rivals, least_term, losses.data());
+  return std::reduce(losses.begin(), losses.end());
+}
+
+}  // namespace antiphon::detail
+#endif
