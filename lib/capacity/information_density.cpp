@@ -1,14 +1,14 @@
 #include "capacity/information_density.hpp"
 
-#include <cmath>
-
 #include "antiphon/limits.hpp"
 #include "capacity/overlap/inputs.hpp"
+#include "numerics/sums/exponentials.hpp"
 
 namespace antiphon::detail {
 namespace {
 
 /// Adds the atoms of one output at one known input v, whose probability is `known`.
+/// Their values are left as ratios, whose logarithms are quicker to take all together.
 void add_group(const Column& column, Range rows, Count v, double known, const Weights& unknown,
                InformationDensity& law) {
   const Range band = widened(column.band, rows);
@@ -16,16 +16,17 @@ void add_group(const Column& column, Range rows, Count v, double known, const We
   const auto weight = [&](Count w) {
     return unknown.values[static_cast<std::size_t>(w - unknown.counts.first)];
   };
-  double mixed = 0;
-  for (Count w = counts.first; w <= counts.last; ++w) mixed += weight(w) * column.at(rows.clamp(v + w));
   const std::size_t before = law.values.size();
+  double mixed = 0;
   for (Count w = counts.first; w <= counts.last; ++w) {
     const double p = column.at(rows.clamp(v + w));
+    mixed += weight(w) * p;
     const double probability = known * weight(w) * p;
     if (probability < 1e-305) continue;
-    law.values.push_back(std::log(p / mixed));
+    law.values.push_back(p);
     law.probabilities.push_back(probability);
   }
+  for (double& value : std::span(law.values).subspan(before)) value /= mixed;
   if (law.values.size() > before) law.group_ends.push_back(law.values.size());
 }
 
@@ -41,12 +42,13 @@ InformationDensity information_density(const Channel& channel, Binomial law, Cou
       rows.clamp(Range{known.counts.first + unknown.counts.first, known.counts.last + unknown.counts.last});
   const double outputs_per_row =
       Table::cells_needed(state, needed, depth) / static_cast<double>(needed.size());
-  require_within_limit("the number of values of the information density",
-                       outputs_per_row * static_cast<double>(known.counts.size() * unknown.counts.size()),
-                       max_cells);
+  const double atoms = outputs_per_row * static_cast<double>(known.counts.size() * unknown.counts.size());
+  require_within_limit("the number of values of the information density", atoms, max_cells);
 
   const auto table = state.table(needed, depth);
   InformationDensity density;
+  density.values.reserve(static_cast<std::size_t>(atoms));
+  density.probabilities.reserve(static_cast<std::size_t>(atoms));
   for (const Column& column : table->columns(needed)) {
     const Range band = widened(column.band, rows);
     const Range inputs =
@@ -56,6 +58,7 @@ InformationDensity information_density(const Channel& channel, Binomial law, Cou
                 density);
     }
   }
+  take_logarithms(density.values);
   return density;
 }
 

@@ -34,29 +34,47 @@ double log_sum(std::span<const Term> terms) {
   return total;
 }
 
-/// `log_chance` for every r that a rival can swap.
-std::vector<Term> all_terms(const Channel& channel, const Setting& setting, const Execution& execution,
-                            const std::function<double(const SwapBounds&)>& log_chance) {
-  require_efficient_size(setting);
-  std::vector<Term> terms(std::min(setting.s, setting.M - setting.s));
-  if (terms.size() > 20) {
-    const SwapBounds middle(channel, setting, std::min(setting.s / 2, setting.M - setting.s));
-    require_within_limit("the number of values of the information densities",
-                         static_cast<double>(middle.atoms()) * static_cast<double>(terms.size()),
-                         max_density_atoms);
-  }
-  for_each_task(terms.size(), execution, [&](std::size_t i) {
-    const auto r = static_cast<Count>(i + 1);
-    terms[i] = {r, log_choose(setting.s, r), log_chance(SwapBounds(channel, setting, r))};
-  });
-  return terms;
+/// 1, …, s.
+std::vector<Count> all_swaps(Count s) {
+  std::vector<Count> swaps(s);
+  std::iota(swaps.begin(), swaps.end(), 1);
+  return swaps;
 }
 
-/// A lower bound holds for any r, and changes slowly with it, so large values are sampled.
+/// s and then some smaller r from 1 up. The bounds change slowly with r, so large values are sampled.
 std::vector<Count> sampled_swaps(Count s) {
   std::vector<Count> swaps{s};
   for (Count r = 1; r < s; r += r < 16 ? 1 : r / 3) swaps.push_back(r);
   return swaps;
+}
+
+/// `log_chance` for every r that a rival can swap. With rough effort most large r are only interpolated.
+std::vector<Term> all_terms(const Channel& channel, const Setting& setting, const Execution& execution,
+                            const std::function<double(const SwapBounds&)>& log_chance,
+                            Effort effort = Effort::precise) {
+  require_efficient_size(setting);
+  const Count most = std::min(setting.s, setting.M - setting.s);
+  if (most > 20) {
+    const SwapBounds middle(channel, setting, std::min(setting.s / 2, setting.M - setting.s));
+    require_within_limit("the number of values of the information densities",
+                         static_cast<double>(middle.atoms()) * static_cast<double>(most), max_density_atoms);
+  }
+  std::vector<Count> swaps = effort == Effort::rough && most > 20 ? sampled_swaps(most) : all_swaps(most);
+  std::ranges::sort(swaps);
+  std::vector<double> found(swaps.size());
+  for_each_task(swaps.size(), execution,
+                [&](std::size_t i) { found[i] = log_chance(SwapBounds(channel, setting, swaps[i])); });
+
+  std::vector<Term> terms;
+  for (std::size_t i = 0; i < swaps.size(); ++i) {
+    for (Count r = std::ssize(terms) + 1; r < swaps[i]; ++r) {
+      const double share =
+          static_cast<double>(r - swaps[i - 1]) / static_cast<double>(swaps[i] - swaps[i - 1]);
+      terms.push_back({r, log_choose(setting.s, r), std::lerp(found[i - 1], found[i], share)});
+    }
+    terms.push_back({swaps[i], log_choose(setting.s, swaps[i]), found[i]});
+  }
+  return terms;
 }
 
 void add_lower_bounds(const Channel& channel, const Setting& setting, std::span<const Count> swaps,
@@ -89,7 +107,7 @@ double guessing_error(const Setting& setting) { return 0 - std::expm1(-log_choos
 
 double efficient_upper(const Channel& channel, const Setting& setting, Effort effort,
                        const Execution& execution) {
-  std::vector<Term> terms = all_terms(channel, setting, execution, &SwapBounds::log_gallager);
+  std::vector<Term> terms = all_terms(channel, setting, execution, &SwapBounds::log_gallager, effort);
   std::ranges::sort(terms, std::greater(), &Term::log_value);
   // The dearer bound is tried on the largest terms, until the others are too small to matter.
   const double log_share =
@@ -107,6 +125,7 @@ double efficient_upper(const Channel& channel, const Setting& setting, Effort ef
 }
 
 double efficient_lower(const Channel& channel, const Setting& setting, const Execution& execution) {
+  // A lower bound holds for any r.
   EfficientBounds bounds;
   add_lower_bounds(channel, setting, sampled_swaps(setting.s), execution, bounds);
   return std::max(bounds.fano, bounds.meta_converse);
@@ -127,8 +146,8 @@ EfficientBounds efficient_bounds(const Channel& channel, const Setting& setting,
   for (const Term& term : gallager)
     bounds.exponents.push_back(std::abs(term.log_chance) / static_cast<double>(setting.N));
   if (setting.M > setting.s) {
-    std::vector<Count> swaps(setting.s);
-    std::iota(swaps.rbegin(), swaps.rend(), 1);
+    std::vector<Count> swaps = all_swaps(setting.s);
+    std::ranges::reverse(swaps);
     add_lower_bounds(channel, setting, swaps, execution, bounds);
   }
   return bounds;

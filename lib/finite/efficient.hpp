@@ -7,6 +7,7 @@
 namespace antiphon::detail {
 
 /// The best bounds on the efficient rule's one-step error, for M > s.
+/// With rough effort the upper one is only an estimate of that bound.
 double efficient_upper(const Channel& channel, const Setting& setting, Effort effort,
                        const Execution& execution);
 double efficient_lower(const Channel& channel, const Setting& setting, const Execution& execution);

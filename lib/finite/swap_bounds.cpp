@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "channel/state.hpp"
 #include "numerics/binomial.hpp"
@@ -59,17 +60,24 @@ double SwapBounds::log_gallager_factor(double rho, std::vector<double>& scratch)
   const double power = -rho / (1 + rho);
   std::ranges::transform(density_.values, scratch.begin(), [&](double value) { return power * value; });
   exponentiate(scratch);
-  double total = 0;
-  std::size_t i = 0;
-  for (const std::size_t end : density_.group_ends) {
+  std::vector<double> sums;
+  std::vector<double> means;
+  sums.reserve(density_.group_ends.size());
+  means.reserve(density_.group_ends.size());
+  for (std::size_t i = 0; const std::size_t end : density_.group_ends) {
     double mass = 0;
     double inner = 0;
     for (; i < end; ++i) {
       mass += density_.probabilities[i];
       inner += density_.probabilities[i] * scratch[i];
     }
-    if (mass > 0) total += inner * std::exp(rho * std::log(inner / mass));
+    sums.push_back(inner);
+    means.push_back(inner / mass);
   }
+  take_logarithms(means);
+  for (double& log_mean : means) log_mean *= rho;
+  exponentiate(means);
+  const double total = std::inner_product(sums.begin(), sums.end(), means.begin(), 0.0);
   return std::log(total * (1 + 1e-14) + 2 * std::pow(cut(depth_), 1 / (1 + rho)));
 }
 

@@ -35,10 +35,19 @@ constexpr std::array<double, 11> taylor_series(int offset) {
   return highest_first;
 }
 
-void exponentiate_array(double* x, std::size_t size) {
+template <class Function>
+HWY_INLINE void apply_to_array(Function f, double* x, std::size_t size) {
   std::size_t i = 0;
-  for (; i + Vector::lanes <= size; i += Vector::lanes) exp(Vector::load(x + i)).store(x + i);
-  if (i < size) std::copy_n(exp(load_end(x + i, size - i)).to_array().begin(), size - i, x + i);
+  for (; i + Vector::lanes <= size; i += Vector::lanes) f(Vector::load(x + i)).store(x + i);
+  if (i < size) std::copy_n(f(load_end(x + i, size - i)).to_array().begin(), size - i, x + i);
+}
+
+void exponentiate_array(double* x, std::size_t size) {
+  apply_to_array([](const Vector& v) ANTIPHON_INLINE_LAMBDA { return exp(v); }, x, size);
+}
+
+void log_array(double* x, std::size_t size) {
+  apply_to_array([](const Vector& v) ANTIPHON_INLINE_LAMBDA { return log(v); }, x, size);
 }
 
 /// e^{2ia} − 1 = 2 sin a (−sin a + i cos a), and whole turns drop out exactly.
@@ -72,9 +81,12 @@ HWY_AFTER_NAMESPACE();
 namespace antiphon::detail {
 
 HWY_EXPORT(exponentiate_array);
+HWY_EXPORT(log_array);
 HWY_EXPORT(sum_phasors);
 
 void exponentiate(std::span<double> x) { HWY_DYNAMIC_DISPATCH(exponentiate_array)(x.data(), x.size()); }
+
+void take_logarithms(std::span<double> x) { HWY_DYNAMIC_DISPATCH(log_array)(x.data(), x.size()); }
 
 std::complex<double> phasor_excess(std::span<const double> points, std::span<const double> weights,
                                    double omega) {
