@@ -4,9 +4,40 @@
 #include <cmath>
 #include <numeric>
 
-#include "numerics/deviance.hpp"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "capacity/chosen_rows.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
+#include "numerics/vector_math-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+
+/// Adds dev(cell, p) to each sum, where cell − p = offset − shift.
+template <class P>
+HWY_INLINE void add_deviance(const double* cells, const double* offsets, double p, double shift,
+                             double* sums) {
+  const P cell = P::load(cells);
+  (P::load(sums) + select(cell == 0, p, deviance<P>(cell, p, P::load(offsets) - shift))).store(sums);
+}
+
+void add_deviances(std::span<const double> cells, const double* offsets, double p, double shift,
+                   double* sums) {
+  using Vector = Pack<hn::ScalableTag<double>, 1>;
+  std::size_t i = 0;
+  for (; i + Vector::lanes <= cells.size(); i += Vector::lanes)
+    add_deviance<Vector>(&cells[i], offsets + i, p, shift, sums + i);
+  for (; i < cells.size(); ++i) add_deviance<Single>(&cells[i], offsets + i, p, shift, sums + i);
+}
+
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace antiphon::detail {
+
+HWY_EXPORT(add_deviances);
 
 ChosenRows::ChosenRows(const ChannelState& channel, std::span<const Count> inputs, std::size_t reference,
                        Depth depth)
@@ -72,10 +103,8 @@ std::vector<double> ChosenRows::divergences(const Mixture& mixture) const {
   std::vector<double> ending(size_);
   for (std::size_t j = 0; j < outputs_.size(); ++j) {
     const Output& output = outputs_[j];
-    for (std::size_t i = 0; i < output.size; ++i) {
-      sums[output.first + i] +=
-          deviance(p_[output.start + i], mixture.p[j], offsets_[output.start + i] - mixture.shift[j]);
-    }
+    HWY_DYNAMIC_DISPATCH(add_deviances)(cells(output), offsets(output).data(), mixture.p[j], mixture.shift[j],
+                                        &sums[output.first]);
     starting[output.first] += mixture.p[j];
     ending[output.first + output.size - 1] += mixture.p[j];
   }
@@ -97,3 +126,4 @@ double mean_under(std::span<const double> law, std::span<const double> values) {
 }
 
 }  // namespace antiphon::detail
+#endif

@@ -3,16 +3,34 @@
 #include <algorithm>
 #include <numeric>
 
-namespace antiphon::detail {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "numerics/band_matrix.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
-void BandMatrix::add_square(std::size_t first, std::span<const double> a, double factor) {
-  for (std::size_t i = 0; i < a.size(); ++i) {
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+
+/// A plain loop, which the compiler widens to each target's vectors.
+void add_triangle(double* __restrict row, std::size_t width, const double* __restrict a, std::size_t size,
+                  double factor) {
+  for (std::size_t i = 0; i < size; ++i) {
     const double scale = factor * a[i];
     if (scale == 0) continue;
-    double* const __restrict row = &diagonal(first + i);
-    const double* const __restrict rest = &a[i];
-    for (std::size_t j = 0; j < a.size() - i; ++j) row[j] += scale * rest[j];
+    for (std::size_t j = 0; j < size - i; ++j) row[i * width + j] += scale * a[i + j];
   }
+}
+
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace antiphon::detail {
+
+HWY_EXPORT(add_triangle);
+
+void BandMatrix::add_square(std::size_t first, std::span<const double> a, double factor) {
+  if (!a.empty()) HWY_DYNAMIC_DISPATCH(add_triangle)(&diagonal(first), width_, a.data(), a.size(), factor);
 }
 
 void BandMatrix::solve(std::span<double> one, std::span<double> other) {
@@ -49,3 +67,4 @@ void BandMatrix::substitute(std::span<double> x) const {
 }
 
 }  // namespace antiphon::detail
+#endif
