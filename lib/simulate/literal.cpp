@@ -195,6 +195,9 @@ double literal_trial_seconds(const TrialSetup& setup, Count trials_per_network) 
 Count literal_trials_per_task(const TrialSetup& setup, Count trials_per_network) {
   const double seconds = literal_trial_seconds(setup, trials_per_network);
   const Count trials = trials_per_task(seconds);
+  // Fresh networks share their task's memory, which takes as long to get as a few of them take to draw.
+  if (trials_per_network == 1)
+    return std::clamp<Count>(std::llround(0.1 / seconds), trials, std::max<Count>(trials, 100));
   // A full batch is worth a task of a few seconds, and no more.
   constexpr auto batch = static_cast<Count>(TrialBatch::capacity);
   if (trials_per_network < smallest_batch || !can_batch(setup) || seconds > 0.01) return trials;

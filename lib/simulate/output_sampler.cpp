@@ -22,6 +22,8 @@ constexpr Depth depth = Depth::middle;
 constexpr Count most_inputs_for_bits = 32;
 constexpr double most_poisson_cells = 1e5;
 
+constexpr Count most_kept_means = 256;
+
 constexpr double impossible = -std::numeric_limits<double>::infinity();
 
 }  // namespace
@@ -34,14 +36,16 @@ OutputSampler::OutputSampler(Channel channel, Count max_input)
   state.require_rows_up_to(max_input);
   if (kind_ == RowKind::poisson) {
     has_whole_values_ = true;
-    const double mean =
-        std::max(state.model()->mean(rows_.first).value_or(0), state.model()->mean(rows_.last).value_or(0));
-    require_within_limit("the largest mean output of a simulated channel", mean, max_simulated_mean);
-    if (static_cast<double>(rows_.size()) * (50 + 30 * std::sqrt(mean)) <= most_poisson_cells) read_rows();
+    const double largest = std::max(mean(rows_.first), mean(rows_.last));
+    require_within_limit("the largest mean output of a simulated channel", largest, max_simulated_mean);
+    if (static_cast<double>(rows_.size()) * (50 + 30 * std::sqrt(largest)) <= most_poisson_cells) read_rows();
   } else if (kind_ != RowKind::normal) {
     read_rows();
     choose_scale();
   }
+  if (!listed_.empty()) return;
+  for (Count u = rows_.first; u <= std::min(rows_.last, rows_.first + most_kept_means); ++u)
+    means_.push_back(mean(u));
 }
 
 void OutputSampler::read_rows() {
@@ -75,14 +79,17 @@ void OutputSampler::choose_scale() {
   }
 }
 
+double OutputSampler::mean(Count u) const {
+  const auto place = static_cast<std::size_t>(u - rows_.first);
+  return place < means_.size() ? means_[place] : channel_.state().model()->mean(u).value_or(0);
+}
+
 double OutputSampler::draw(Count u, Random& random) const {
   u = rows_.clamp(u);
   if (!listed_.empty())
     return static_cast<double>(tables_.draw(static_cast<std::size_t>(u - rows_.first), random));
-  const ChannelState& state = channel_.state();
-  const double mean = state.model()->mean(u).value_or(0);
-  if (kind_ == RowKind::normal) return mean + state.shape().sigma * draw_normal(random);
-  return static_cast<double>(draw_poisson(mean, random));
+  if (kind_ == RowKind::normal) return mean(u) + channel_.state().shape().sigma * draw_normal(random);
+  return static_cast<double>(draw_poisson(mean(u), random));
 }
 
 std::vector<double> OutputSampler::draw(std::span<const Count> inputs, Random& random) const {
@@ -101,10 +108,11 @@ double OutputSampler::log_likelihood(double outcome, Count u) const {
   u = rows_.clamp(u);
   const ChannelState& state = channel_.state();
   if (kind_ == RowKind::normal || kind_ == RowKind::poisson) {
-    const double mean = state.model()->mean(u).value_or(0);
-    if (kind_ == RowKind::poisson) return mean == 0 && outcome > 0 ? impossible : -deviance(outcome, mean);
+    const double centre = mean(u);
+    if (kind_ == RowKind::poisson)
+      return centre == 0 && outcome > 0 ? impossible : -deviance(outcome, centre);
     // Against the row of mean 0, so that a large σ does not drown the differences between rows.
-    return mean * (outcome - mean / 2) / (state.shape().sigma * state.shape().sigma);
+    return centre * (outcome - centre / 2) / (state.shape().sigma * state.shape().sigma);
   }
   const auto& [first, p] = row(u);
   const Count cell = static_cast<Count>(outcome) - first;

@@ -71,12 +71,14 @@ class OutputSampler {
  private:
   void read_rows();
   void choose_scale();
+  double mean(Count u) const;
   double unlisted_value(double outcome) const;
 
   Channel channel_;
   RowKind kind_;
   Range rows_;
   std::vector<Row> listed_;
+  std::vector<double> means_;  ///< of the first rows, if they are not listed
   AliasTables tables_;
   std::vector<BernoulliBits> firing_;
   std::vector<double> scaled_values_;

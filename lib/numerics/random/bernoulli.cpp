@@ -81,13 +81,8 @@ void fill_dyadic(Word* state, std::uint32_t numerator, int digits, Word* words, 
 /// Sets bits at uniform places among `count` words, a power of two up to 1024.
 void throw_darts(std::int64_t darts, Word* words, std::size_t count, Random& stream) {
   Random random = stream;  // a copy stays in registers, since no store can alias it
-  // Darts collide less often in bytes than in words, which spares the processor from waiting for stores.
-  auto* const bytes = reinterpret_cast<std::uint8_t*>(words);
-  const std::size_t last_byte = count * sizeof(Word) - 1;
-  constexpr std::size_t byte_order = std::endian::native == std::endian::little ? 0 : sizeof(Word) - 1;
-  const auto throw_at = [&](Word place) HWY_ATTR {
-    bytes[(place >> 3 & last_byte) ^ byte_order] |= static_cast<std::uint8_t>(1U << (place & 7));
-  };
+  const auto throw_at = [&](Word place)
+                            HWY_ATTR { words[place >> 6 & (count - 1)] |= Word{1} << (place & 63); };
   for (; darts >= 4; darts -= 4) {
     const Word places = random.word();
     throw_at(places);

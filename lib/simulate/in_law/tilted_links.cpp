@@ -1,6 +1,7 @@
 #include "simulate/in_law/tilted_links.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -10,8 +11,11 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// The chance that a link is as the top score wants it.
-Chance favoured(const Group& group, Chance link) { return group.weight > 0 ? link : link.complement(); }
+/// The chance that a link is as the top score wants it. Signs come at random, so a branch would be slow.
+Chance favoured(const Group& group, Chance link) {
+  const std::array ways{link.no, link.yes};
+  return {ways[group.weight > 0 ? 1 : 0], ways[group.weight > 0 ? 0 : 1]};
+}
 
 }  // namespace
 
@@ -22,14 +26,13 @@ TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rar
     for (const Group& group : groups) top_ += group.score(theta == 1 ? group.size : 0);
     return;
   }
-  const double log_link = link.log();
-  const double log_no_link = link.complement().log();
+  const std::array log_ways{link.complement().log(), link.log()};
   double top_rarity = 0;
   double heaviest = 0;
   for (const Group& group : groups) {
-    top_ += group.score(group.weight > 0 ? group.size : 0);
-    if (group.weight != 0)
-      top_rarity -= static_cast<double>(group.size) * (group.weight > 0 ? log_link : log_no_link);
+    const auto gains = static_cast<Count>(group.weight > 0);
+    top_ += group.score(gains * group.size);
+    if (group.weight != 0) top_rarity -= static_cast<double>(group.size) * log_ways[gains];
     if (std::isfinite(group.weight)) heaviest = std::max(heaviest, std::abs(group.weight));
   }
   // The divergence rises with t towards the rarity of the top score, and √divergence is nearly linear in t.
