@@ -59,6 +59,4 @@ if meson.can_run_host_binaries() and not get_option('wheel')
   )
 endif
 
-if import('fs').exists('python/meson.build')
-  subdir('python')
-endif
+subdir('python')

@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Write capacity_reference.csv from the definitions, at 150 digits:  make_capacity_reference.py [CASES [SEED]]
+"""Print reference capacities, computed from the definitions, at 150 digits.
+
+    make_capacity_reference.py [CASES [SEED]] > capacity_reference.csv
 
 It shares no code and no rearranged formula with the library. Each input is taken as its nearest double.
 """
@@ -26,16 +28,18 @@ HARD_CASES: list[Case] = [
     ("threshold:level=40000,p0=0.2,p1=0.7", 100000, 0.38), ("threshold:level=40000", 100000, 0.425),
     ("logistic:gain=1e-9,level=3", 12, 0.3), ("logistic:gain=3,level=2.5", 800, 0.2),
     ("logistic:gain=-1.5,level=4", 9, 0.5), ("logistic:gain=0.02,level=3000", math.inf, 2900),
-    ("dilution:miss=0.9999999,p0=0.2", 40, 0.3), ("dilution:miss=0.4", 500, 0.45), ("dilution:miss=0", 4, 0.2),
-    ("erasure:prob=0.999999,level=2", 7, 0.3), ("adder", 1500, 0.5), ("adder", 300, 1 - 1e-9),
-    ("adder", math.inf, 30000), ("adder", math.inf, 1e-9), ("adder", math.inf, 1e-40), ("adder", 1e18, 1e-29),
-    ("adder:cap=4", math.inf, 1e-90), ("adder:cap=400", math.inf, 700),
-    ("poisson:base=2,gain=1e-8,cap=3", 5, 0.4), ("poisson:base=0,gain=1e-12,cap=2", 3, 0.3),
-    ("poisson:base=0,gain=0.7", math.inf, 1e-8), ("poisson:base=1e-25,gain=3,cap=1", 1, 0.3),
-    ("poisson:base=9,gain=-2,cap=4", 6, 0.3), ("poisson:base=3,gain=30,cap=2", 90, 0.6),
-    ("gaussian:sigma=0.44,cap=2", 100, 0.55), ("poisson:base=9,gain=4,cap=3", 60, 0.7),
-    ("gaussian:sigma=1e5,cap=2", 3, 0.3), ("gaussian:sigma=0.03,cap=2", 3, 0.4), ("gaussian:sigma=0.1,cap=1", 1, 1e-20),
-    ("gaussian:sigma=0.5,cap=8", 20, 0.6), ("gaussian:sigma=0.5,cap=8", 20, 0.9), ("gaussian:sigma=2,cap=9", math.inf, 60),
+    ("dilution:miss=0.9999999,p0=0.2", 40, 0.3), ("dilution:miss=0.4", 500, 0.45),
+    ("dilution:miss=0", 4, 0.2), ("erasure:prob=0.999999,level=2", 7, 0.3), ("adder", 1500, 0.5),
+    ("adder", 300, 1 - 1e-9), ("adder", math.inf, 30000), ("adder", math.inf, 1e-9),
+    ("adder", math.inf, 1e-40), ("adder", 1e18, 1e-29), ("adder:cap=4", math.inf, 1e-90),
+    ("adder:cap=400", math.inf, 700), ("poisson:base=2,gain=1e-8,cap=3", 5, 0.4),
+    ("poisson:base=0,gain=1e-12,cap=2", 3, 0.3), ("poisson:base=0,gain=0.7", math.inf, 1e-8),
+    ("poisson:base=1e-25,gain=3,cap=1", 1, 0.3), ("poisson:base=9,gain=-2,cap=4", 6, 0.3),
+    ("poisson:base=3,gain=30,cap=2", 90, 0.6), ("gaussian:sigma=0.44,cap=2", 100, 0.55),
+    ("poisson:base=9,gain=4,cap=3", 60, 0.7), ("gaussian:sigma=1e5,cap=2", 3, 0.3),
+    ("gaussian:sigma=0.03,cap=2", 3, 0.4), ("gaussian:sigma=0.1,cap=1", 1, 1e-20),
+    ("gaussian:sigma=0.5,cap=8", 20, 0.6), ("gaussian:sigma=0.5,cap=8", 20, 0.9),
+    ("gaussian:sigma=2,cap=9", math.inf, 60),
 ]
 
 
@@ -166,7 +170,8 @@ def capacities(spec: str, s: float, given_load: float) -> list[mpf]:
     count = s if limit else int(s)
     inputs = channel.clamp(input_weights(count, load))
     overall = channel.mixture(inputs)
-    absent, present = (channel.mixture(channel.clamp(input_weights(count - 1, load), shift)) for shift in (0, 1))
+    absent, present = (channel.mixture(channel.clamp(input_weights(count - 1, load), shift))
+                       for shift in (0, 1))
     efficient = mp.fsum(w * p * mp.log(p / overall[j])
                         for u, w in inputs.items() for j, p in channel.row(u).items() if p > 0)
     noise, signal, square = (mp.fsum(p * channel.value(j) ** power for j, p in law.items())
@@ -177,13 +182,15 @@ def capacities(spec: str, s: float, given_load: float) -> list[mpf]:
         far = channel.clamp(poisson_weights(load, at_least=120))
 
         def objective(t: mpf) -> mpf:
-            return load * (t * signal + 1 - mp.fsum(w * channel.generating_function(u, t) for u, w in far.items()))
+            tilted = mp.fsum(w * channel.generating_function(u, t) for u, w in far.items())
+            return load * (t * signal + 1 - tilted)
     else:
         separate = count * (load * divergence(present, overall) + (1 - load) * divergence(absent, overall))
         bulk = [(channel.value(j), p) for j, p in overall.items()]
 
         def objective(t: mpf) -> mpf:
-            return count * (load * t * signal - mp.fsum(p * mp.log(1 - load + load * mp.exp(t * y)) for y, p in bulk))
+            cost = mp.fsum(p * mp.log(1 - load + load * mp.exp(t * y)) for y, p in bulk)
+            return count * (load * t * signal - cost)
 
     informative = signal - noise > mpf(10) ** -62 * mp.sqrt(square)
     neuronal = supremum(objective, min((signal - noise) / square, 1 / signal)) if informative else mpf(0)

@@ -10,7 +10,8 @@ def text_of(*patterns):
 
 
 def test_every_limit_is_listed():
-    declared = re.findall(r"inline constexpr \S+ ((?:max|min)_\w+)", text_of("include/**/*.hpp", "apps/**/*.hpp"))
+    headers = text_of("include/**/*.hpp", "apps/**/*.hpp")
+    declared = re.findall(r"inline constexpr \S+ ((?:max|min)_\w+)", headers)
     assert set(re.findall(r"`((?:max|min)_\w+)`", text_of("docs/limits.md"))) == set(declared)
 
 
@@ -19,5 +20,6 @@ def test_every_equation_has_a_function_and_test_that_exist():
     assert {int(number) for row in rows for number in re.findall(r"\((\d+)\)", row[0])} == set(range(1, 29))
     headers, tests = text_of("include/**/*.hpp"), text_of("tests/**/*.cpp")
     for _, _, functions, _, test in rows[1:]:
-        assert all(re.search(rf"\b{name}\b", headers) for name in re.findall(r"`(\w+)`", functions)), functions
+        for name in re.findall(r"`(\w+)`", functions):
+            assert re.search(rf"\b{name}\b", headers), name
         assert test.strip(' "') in tests

@@ -5,8 +5,6 @@ from numpy.typing import ArrayLike
 from ._commands import Channels, Numbers, Words, run
 from ._result import Result
 
-__all__ = ["design", "error"]
-
 
 def error(
     channel: Channels,

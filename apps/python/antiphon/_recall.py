@@ -12,22 +12,6 @@ from ._channel import ChannelLike, native
 from ._commands import Channels, Numbers, Words, run
 from ._result import Result
 
-__all__ = [
-    "HopfieldMemory",
-    "KanervaMemory",
-    "Recalled",
-    "TwoPhaseMemory",
-    "hopfield_bit_error",
-    "hopfield_critical_load",
-    "hopfield_exact_recall_load",
-    "hopfield_overlap",
-    "kanerva_activation",
-    "kanerva_coincidence",
-    "kanerva_limiting_rate",
-    "kanerva_radius",
-    "recall",
-]
-
 
 def recall(
     channel: Channels,

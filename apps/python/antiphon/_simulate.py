@@ -14,8 +14,6 @@ from ._arrays import Reals, reals
 from ._commands import Channels, Numbers, Words, run
 from ._result import Result
 
-__all__ = ["check", "simulate"]
-
 FileName = Union[str, "os.PathLike[str]"]
 
 

@@ -11,8 +11,6 @@ from ._channel import ChannelLike, native
 from ._commands import Channels, Numbers, run
 from ._result import Result
 
-__all__ = ["ShannonCapacity", "gamma", "mutual_information", "scaling", "shannon_capacity"]
-
 
 def gamma(
     channel: Channels, s: Numbers, theta: Numbers, r: Numbers | None = None, *, unit: str = "nats",
