@@ -191,6 +191,12 @@ TEST_CASE("blanks are zeros only where nothing suggests a lost count") {
   CHECK_THROWS_WITH(read("u,0,1\n0,9,1\n1,2\n"), Contains("line 3: the row has fewer cells"));
 }
 
+TEST_CASE("a noiseless channel may have one line for each level") {
+  for (const char* const text :
+       {"u,y,count\n0,0,50\n1,3,50\n", "u,y\n0,0\n1,3\n", "input,output,p\n0,0,1\n1,3,1\n"})
+    CHECK(read(text).rows == std::vector<Values>{{1, 0}, {0, 1}});
+}
+
 TEST_CASE("a file that could be misread is refused with its line and the cause") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "is empty"},
@@ -238,6 +244,13 @@ TEST_CASE("a file that could be misread is refused with its line and the cause")
       {"u;0;1\n0;1.000;50\n1;20;980\n", "line 2: \"1.000\" could be 1 or 1000"},
       {"u,y,p\n0,0,0.5\n0,0,0.5\n", "line 3: this u and y have a probability already"},
       {"u,y,hits\n0,0,9\n0,1,1\n1,0,2\n1,1,8\n", "\"hits\") may hold counts"},
+      {"u,y,samples\n0,0,9\n0,1,1\n1,0,2\n1,1,8\n", "\"samples\") may hold counts"},
+      {"u,y,No. of trials\n0,0,9\n0,1,1\n1,0,2\n1,1,8\n", "may hold counts"},
+      {"u,spikes,trials\n0,3,50\n1,20,50\n2,42,50\n", "line 1: each u has one number under \"spikes\""},
+      {"stimulus,spikes\n0,3\n1,20\n2,42\n", "a total or a mean"},
+      {"u,y\n0,0.05\n1,0.4\n2,0.9\n", "binary:P0,P1"},
+      {"u,No spike,Spike\n0,47,3\n1,30,20\n", "head a matrix with the values of y"},
+      {"u,Neuron 1,Neuron 2\n0,2,1\n1,2,3\n", "\"Neuron 1\" could give a value of y"},
       {"u,y,count\n0,0,9\n0,1,\n", "line 3: a cell is empty"},
       {"u,y\n0,NA\n0,1\n", "line 2: y = \"NA\""},
       {"u,y\n0,1\n,7\n1,1\n", "line 3: u = \"\""},

@@ -26,6 +26,10 @@ std::vector<std::size_t> columns_for(const SheetRow& header, Role wanted) {
   return found;
 }
 
+bool has_whole_values(const Matrix& matrix) {
+  return std::ranges::all_of(matrix.values, [](double y) { return y == std::floor(y); });
+}
+
 class ListReader {
  public:
   ListReader(DelimitedReader& reader, SheetRow header) : reader_(reader), header_(std::move(header)) {
@@ -67,6 +71,8 @@ class ListReader {
     do {
       if (!reader_.is_comment()) read_record(tally);
     } while (reader_.next());
+    Matrix matrix = tally.matrix();
+    if (!amount_) require_binned(matrix);
     // Trials repeat their pairs of u and y. A list that never does is a table, with its amounts somewhere.
     if (!amount_ && stranger && tally.first_repeat() == 0) {
       reader_.fail(header_.line(),
@@ -81,8 +87,7 @@ class ListReader {
                                                      "to add them up, or remove it if each line is one trial",
                                                      quoted(header_.text(*amount_))));
     }
-    Matrix matrix = tally.matrix();
-    if (!amount_) require_binned(matrix);
+    if (tally.holds_counts()) require_no_tuning_curve(matrix);
     return matrix;
   }
 
@@ -121,16 +126,18 @@ class ListReader {
   }
 
   [[noreturn]] void fail_between(std::size_t a, std::size_t b, std::string_view meaning) const {
-    reader_.fail(header_.line(), fmt::format("both {} and {} could be {}; rename or remove one",
-                                             quoted(header_.text(a)), quoted(header_.text(b)), meaning));
+    reader_.fail(
+        header_.line(),
+        fmt::format("both {} and {} could be {}; rename or remove one{}", quoted(header_.text(a)),
+                    quoted(header_.text(b)), meaning,
+                    meaning == "y" ? ", or head a matrix with the values of y, as in \"u,0,1\"" : ""));
   }
 
-  /// A column of numbers, in the first record, whose heading means nothing here.
+  /// A column of numbers, in the first record, that is neither u nor y. Even "runs" or "times" may be counts.
   std::optional<std::size_t> unknown_numbers() const {
     for (std::size_t j = 0; j < header_.width(); ++j) {
       const bool is_row_number = j == 0 && header_.text(j).empty();
-      if (j == input_ || j == output_ || is_row_number || role(header_.text(j)) == Role::bookkeeping)
-        continue;
+      if (j == input_ || j == output_ || is_row_number) continue;
       if (reader_.number(reader_.field(j))) return j;
     }
     return std::nullopt;
@@ -143,6 +150,7 @@ class ListReader {
       const int y = plain_digits(fields[output_]);
       if (u >= 0 && y >= 0) {
         sum_ += y;
+        ++records_;
         return tally.add(reader_.line(), {.u = u}, y, {.value = 1});
       }
     }
@@ -165,6 +173,7 @@ class ListReader {
     if (unlabelled_total_ != 0) reader_.fail(unlabelled_total_, not_a_level(reader_, ""));
     tally.add(reader_.line(), *u, *y, *amount);
     sum_ += amount_ ? amount->value : *y;
+    ++records_;
   }
 
   std::optional<double> output_value() const {
@@ -195,11 +204,24 @@ class ListReader {
   /// If nearly every trial has an output of its own, y seems to reveal u, whatever the channel.
   void require_binned(const Matrix& matrix) const {
     const auto trials = static_cast<std::size_t>(std::reduce(matrix.trials.begin(), matrix.trials.end()));
-    const bool is_whole = std::ranges::all_of(matrix.values, [](double y) { return y == std::floor(y); });
-    require(is_whole || trials < 2 * matrix.rows.size() || 2 * matrix.values.size() <= trials,
+    require(has_whole_values(matrix) || trials < 2 * matrix.rows.size() || 2 * matrix.values.size() <= trials,
             "{} has {} different values of y in {} trials, which says nothing of their law; round y to a few "
             "bins",
             reader_.name(), matrix.values.size(), trials);
+  }
+
+  /// "3 spikes in 50 trials" or "fires 0.4 of the time", once for each level, would read as a noiseless
+  /// channel.
+  void require_no_tuning_curve(const Matrix& matrix) const {
+    if (records_ != matrix.rows.size() || matrix.values.size() < 2) return;
+    const bool is_plain = amount_ ? is_plain_count(header_.text(*amount_)) : has_whole_values(matrix);
+    if (is_plain && is_symbol(header_.text(output_))) return;
+    reader_.fail(
+        header_.line(),
+        fmt::format("each u has one number under {}, which looks like a total or a mean and not a law; "
+                    "give the trials with each y a column, as in \"u,0,1\", or give firing probabilities "
+                    "as binary:P0,P1,…; if u does fix y, use the header \"u,y,count\"",
+                    quoted(header_.text(output_))));
   }
 
   DelimitedReader& reader_;
@@ -210,6 +232,7 @@ class ListReader {
   std::optional<std::size_t> rival_;
   Role amounts_ = Role::count;
   double sum_ = 0;
+  std::size_t records_ = 0;
   Count unlabelled_total_ = 0;
 };
 

@@ -186,6 +186,12 @@ class HeaderFinder {
     if (from_one && (labels.words == "v" || labels.words == "column" || labels.words == "var")) {
       if (!header.names_input) return without_header(header.first_row, labels.columns.front(), false);
       std::iota(header.values.begin(), header.values.end(), 0.0);
+    } else if (from_one && !labels.words.empty() && labels.names == Role::unknown) {
+      reader_.fail(
+          row.line(),
+          fmt::format("{} could give a value of y or just number its column; head the columns y=1, y=2, … "
+                      "if they count the trials with each y",
+                      quoted(row.text(labels.columns[0]))));
     }
     if (labels.names == Role::input && labels.words != "x") {
       reader_.fail(row.line(), fmt::format("a column is headed {}, so {}",
