@@ -169,3 +169,12 @@ def test_both_commands_draw_points_over_the_theory(run, tmp_path):
     for name in ("simulated", "reported"):
         picture = (tmp_path / f"{name}.svg").read_text()
         assert name in picture and "theory" in picture
+
+
+def test_check_does_not_add_up_a_sweep_over_the_noise(rows, refusal, tmp_path):
+    start = "N,M,s,theta,threshold,trials,errors,P0\n250,40,3,0.12,19,4000,900,0.03\n"
+    line = "check runs.csv -c or:p0=0.03,p1=0.85"
+    (tmp_path / "runs.csv").write_text(start + "250,40,3,0.12,19,4000,1900,0.1\n")
+    assert "line 3: p0 changes from 0.03 to 0.1" in refusal(line)
+    (tmp_path / "runs.csv").write_text(start + "250,40,3,0.12,19,4000,950,0.030\n")
+    assert [row["errors"] for row in rows(line)] == ["1850"]

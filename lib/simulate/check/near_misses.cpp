@@ -155,7 +155,12 @@ class Detective {
       double far = std::max(noise.value + direction * share * reach, 0.0);
       if (noise.name.starts_with('p')) far = std::min(far, 1.0);
       std::optional<Bracket> at = far == near ? std::nullopt : estimate_at(noise, far);
-      if (!at || !has_passed(*at)) continue;
+      if (!at) continue;
+      if (!has_passed(*at)) {
+        // Noise that was left out lies at the end of its range, where chance may keep the rate out of reach.
+        if ((far == 0 || far == 1) && fits(*at)) return far;
+        continue;
+      }
       for (int halving = 0; halving < 14 && at; ++halving) {
         const double middle = (near + far) / 2;
         at = estimate_at(noise, middle);

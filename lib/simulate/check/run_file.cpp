@@ -48,6 +48,17 @@ std::string_view known_name(std::string_view heading) {
   return {};
 }
 
+/// Whether a heading is a key in the spec of the channel's family, as p0 is for "or".
+bool is_parameter(const std::string& heading, const Channel& channel) {
+  const std::string name = channel.name().substr(0, channel.name().find(':'));
+  return std::ranges::any_of(families(), [&](const Family& family) {
+    const auto has = [&](char before) {
+      return family.usage.find(before + heading + '=') != std::string_view::npos;
+    };
+    return family.name == name && (has(':') || has(','));
+  });
+}
+
 class RunReader {
  public:
   RunReader(DelimitedReader& reader, const RunDefaults& defaults) : reader_(reader), defaults_(defaults) {}
@@ -87,7 +98,31 @@ class RunReader {
     }
     columns_ = {found.begin(), found.end()};
     width_ = reader_.fields().size();
+    find_parameters();
     return true;
+  }
+
+  void find_parameters() {
+    parameter_columns_.clear();
+    for (std::size_t i = 0; i < width_; ++i) {
+      const std::string heading = text::lower_case(reader_.field(i));
+      const auto has_it = [&](const Channel& channel) { return is_parameter(heading, channel); };
+      if (std::ranges::any_of(defaults_.channels, has_it)) parameter_columns_.emplace(heading, i);
+    }
+  }
+
+  /// The rows of a sweep over the noise would otherwise be added up as if they had one channel.
+  void require_fixed_parameters() {
+    for (const auto& [name, column] : parameter_columns_) {
+      const auto number = reader_.number(reader_.field(column));
+      if (!number) continue;
+      const double first = parameters_.try_emplace(name, number->value).first->second;
+      if (first == number->value) continue;
+      reader_.fail(
+          fmt::format("{} changes from {} to {}, so the rows have different channels; give each its spec in "
+                      "a column named channel",
+                      name, first, number->value));
+    }
   }
 
   /// A comment, a line of totals, or a note in a single cell.
@@ -200,6 +235,7 @@ class RunReader {
             .setting = read_setting(),
             .trials = count("trials"),
             .errors = count("errors")};
+    if (cell("channel").empty()) require_fixed_parameters();
     // A spreadsheet may write network 3 as 3.0.
     const std::optional<Count> number = text::to_count(cell("network"));
     run.network = number ? std::to_string(*number) : text_cell("network");
@@ -224,6 +260,8 @@ class RunReader {
   Channel any_channel_ = or_channel();
   std::map<std::string_view, std::size_t> columns_;
   std::size_t width_ = 0;
+  std::map<std::string, std::size_t> parameter_columns_;
+  std::map<std::string, double> parameters_;
   std::map<std::pair<std::string, std::string>, Channel> channels_;
 };
 
