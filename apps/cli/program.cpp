@@ -109,9 +109,12 @@ Status run(const Command& command, Arguments& arguments) {
   // Marks need the channels a second time, and a pipe can be read only once.
   if (plot && plot->marks) commands::open_channels(arguments, execution);
   Spool spool;
-  const commands::Sink sink{.rows = [&](commands::Table&& chunk) { spool.add(std::move(chunk)); },
-                            .note = [&](const std::string& note) { progress.say(note); },
-                            .wants_sweep = true};
+  const auto keep = [&](commands::Table&& chunk) {
+    spool.add(std::move(chunk));
+    if (plot) check_plot_rows(spool.rows());
+  };
+  const commands::Sink sink{
+      .rows = keep, .note = [&](const std::string& note) { progress.say(note); }, .wants_sweep = true};
   const Outcome outcome = commands::run_command(command, arguments, unit, execution, sink);
   if (outcome == Outcome::interrupted) {
     progress.resume();

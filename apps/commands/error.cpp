@@ -66,11 +66,8 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
 Plot plot(const Arguments& arguments) {
   return {.x = setting_axes(arguments),
           .series = {"rule"},
-          .layers = {{.style = Style::band,
-                      .low = "error_lower",
-                      .high = "error_upper",
-                      .label = "between the bounds"}},
-          .y_label = "error probability",
+          .layers = {{.style = Style::band, .low = "error_lower", .high = "error_upper"}},
+          .y_label = "error probability (lower and upper bound)",
           .log_y = true};
 }
 

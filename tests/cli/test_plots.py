@@ -37,6 +37,11 @@ def test_a_log_range_gets_a_log_axis(labels):
     assert "0.01" not in labels("table -c or -s inf --lambda 0.01..1/9")
 
 
+def test_the_axis_of_an_error_says_that_it_shows_bounds(labels):
+    shown = labels("error -c or -N 40,60,80 -M 20 -s 2 --theta 0.2")
+    assert "error probability (lower and upper bound)" in shown
+
+
 def test_the_poisson_limit_is_a_level(labels):
     assert {"excited nodes s", "s = ∞"} <= set(labels("optimum -c bsc:flip=0.1 -s 1..5,inf"))
 
@@ -76,6 +81,12 @@ def test_a_channel_from_a_pipe_gets_its_optimum_marked(run, tmp_path):
     assert "optimum" in (tmp_path / "a.svg").read_text(encoding="utf-8")
 
 
+def test_a_picture_does_not_change_the_table(run, tmp_path):
+    (tmp_path / "signed.csv").write_text("u,-1,1\n0,0.9,0.1\n1,0.2,0.8\n")
+    line = "table -c signed.csv -s 1 --theta 0..1/5"
+    assert run(line, "--plot", "a.svg").stdout == run(line).stdout
+
+
 def test_a_drawing_in_the_terminal_follows_text_and_stays_out_of_data(run):
     table = run(CURVES).stdout
     both = run(CURVES + " --plot -").stdout
@@ -92,6 +103,8 @@ def test_a_missing_gnuplot_is_explained(run, tmp_path):
 @pytest.mark.parametrize("line, message", [
     (CURVES + " --plot a.jpg", ".svg, .png or .pdf"),
     ("channel --plot a.svg", "-c"),
+    (CURVES + " -o figure.pdf", "which --plot draws"),
+    (CURVES + " -o table.xlsx", "write a .csv file"),
     ("table -c or:p0=0..0.5/40 -s 1..40 --theta 0..1/41 --rule efficient --plot a.svg", "limit of 1000"),
     ("table -c or -s 1 --theta 0..1/2000001 --rule efficient --plot a.svg", "limit of 2000000"),
 ])

@@ -117,7 +117,7 @@ def test_output_to_a_pipe_or_an_open_file(run, tmp_path):
 def test_output_never_replaces_an_input(refusal, tmp_path):
     (tmp_path / "neuron.csv").write_text("0.9,0.1\n0.2,0.8\n")
     assert "would replace" in refusal("channel -c neuron.csv -o ./neuron.csv")
-    assert "would replace" in refusal(TABLE + " -o both.svg --plot ./both.svg")
+    assert "would replace" in refusal(TABLE + " --format text -o both.svg --plot ./both.svg")
 
 
 def start_long_run(program, tmp_path, **streams):

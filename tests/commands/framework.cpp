@@ -55,6 +55,9 @@ TEST_CASE("malformed lists are refused") {
     CHECK_THROWS_AS(parse_integers(list), InvalidInput);
   }
   CHECK_THROWS_AS(parse_integers("2.5"), InvalidInput);
+  CHECK_THROWS_WITH(parse_integers("10,000"), doctest::Contains("thousands separator"));
+  CHECK_THROWS_WITH(parse_reals("0,05"), doctest::Contains("decimal point"));
+  CHECK(parse_integers("08,09,10,0") == Integers{8, 9, 10, 0});
   CHECK_THROWS_AS(parse_integers("-8e18..8e18"), LimitExceeded);
   CHECK_THROWS_AS(parse_reals("1..15e6,1..15e6"), LimitExceeded);
 }

@@ -26,7 +26,12 @@ std::vector<std::string> format_names() { return {names.begin(), names.end()}; }
 Format format_named(std::string_view name) { return find_in(names, name); }
 
 Format format_of_file(const std::string& path) {
-  return find_in(endings, text::lower_case(std::filesystem::path(path).extension().string()));
+  const std::string ending = text::lower_case(std::filesystem::path(path).extension().string());
+  if (ending == ".pdf" || ending == ".png" || ending == ".svg")
+    commands::refuse("--output {} names a picture, which --plot draws; -o writes the table", path);
+  if (ending == ".xlsx" || ending == ".xls" || ending == ".ods")
+    commands::refuse("--output {} names a workbook; write a .csv file, which spreadsheets open", path);
+  return find_in(endings, ending);
 }
 
 void check_digits(Count digits) {

@@ -212,12 +212,13 @@ Table marked_rows(const Plot& plot, const commands::Arguments& arguments, comman
 
 }  // namespace
 
+void check_plot_rows(std::size_t rows) {
+  if (rows > max_plot_rows)
+    throw LimitExceeded(fmt::format("--plot: the lists give more rows than the limit of {}", max_plot_rows));
+}
+
 Figure make_figure(const Plot& plot, const Rows& rows, const commands::Arguments& arguments,
                    commands::Unit unit, const Execution& execution) {
-  if (rows.size() > max_plot_rows) {
-    throw LimitExceeded(
-        fmt::format("--plot: {} rows are more than the limit of {}", rows.size(), max_plot_rows));
-  }
   const Table table = rows.whole(Rows::readers);
   Figure figure{.layers = present_layers(plot, table, unit), .marks_label = plot.marks_label};
   std::vector<double> x_values;

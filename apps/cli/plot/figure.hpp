@@ -51,6 +51,9 @@ struct Figure {
   std::vector<Curve> curves{};
 };
 
+/// Throws LimitExceeded past `max_plot_rows`. Call it as the rows come, so that the work stops there.
+void check_plot_rows(std::size_t rows);
+
 /// Applies a command's description of its picture to its rows.
 Figure make_figure(const commands::Plot& plot, const Rows& rows, const commands::Arguments& arguments,
                    commands::Unit unit, const Execution& execution);

@@ -46,6 +46,8 @@ std::string axis_settings(char letter, const Axis& axis, Medium medium) {
   std::string lines = fmt::format("set {}label {}\n", letter, quoted(axis.label));
   if (!axis.logarithmic) return lines;
   lines += fmt::format("set logscale {}\n", letter);
+  // Once the labels skip decades, the minor marks crowd into a smudge.
+  if (axis.to > 1e8 * axis.from) lines += fmt::format("unset m{}tics\n", letter);
   const bool powers =
       medium != Medium::terminal && axis.to >= 1000 * axis.from && (axis.from < 1 || axis.to > 1e4);
   return lines + fmt::format("set format {} '{}'\n", letter, powers ? "10^{%T}" : "%g");

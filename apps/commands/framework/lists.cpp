@@ -153,12 +153,28 @@ void append(const Item& item, Integers& values) {
   take(last);
 }
 
+bool is_zero_padded(std::string_view word) {
+  return word.size() > 1 && word[0] == '0' && word[1] >= '0' && word[1] <= '9';
+}
+
+/// "10,000" and "0,05" are each meant as one number, unlike "08,09,10".
+void require_no_comma_in_number(const std::vector<std::string_view>& words) {
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (!is_zero_padded(words[i]) || is_zero_padded(words[i - 1])) continue;
+    refuse(
+        "a comma separates the items of a list, so write '{},{}' with no thousands separator, or with a "
+        "decimal point",
+        words[i - 1], words[i]);
+  }
+}
+
 template <class Number>
 std::vector<Number> parse_list(std::string_view list) {
   std::vector<Item> items;
   double count = 0;
-  for (const std::string_view word : text::split(list, ','))
-    count += items.emplace_back(read_item(word)).points;
+  const std::vector<std::string_view> words = text::split(list, ',');
+  require_no_comma_in_number(words);
+  for (const std::string_view word : words) count += items.emplace_back(read_item(word)).points;
   check_rows(count, "values");
   std::vector<Number> values;
   values.reserve(static_cast<std::size_t>(count));
