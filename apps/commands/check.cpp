@@ -66,16 +66,6 @@ std::vector<Run> read_files(const Arguments& arguments, const Execution& executi
   return all;
 }
 
-/// The channel's values, if they are not 0, 1, 2, … with 0 for a missing observation.
-std::string unusual_values(const Channel& channel) {
-  const std::vector<double> values = channel.values();
-  if (values == std::vector<double>{0, 1, 0} || channel.is_continuous()) return "";
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (values[i] != static_cast<double>(i)) return fmt::format("{}", fmt::join(values, ","));
-  }
-  return "";
-}
-
 void write_row(const Finding& finding, const Channel& channel, Output& output) {
   const Run& total = finding.total;
   Table& row =

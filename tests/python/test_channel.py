@@ -3,6 +3,7 @@ import math
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import antiphon
@@ -120,3 +121,30 @@ def test_a_density_may_throw_or_return_nonsense():
         antiphon.density_channel(lambda y, u: None, cap=1, breakpoints=[0, 1])
     with pytest.raises(TypeError):
         antiphon.channel(lambda u: "rows", cap=1)
+
+
+def test_the_labels_of_a_data_frame_count():
+    made = antiphon.channel(pd.DataFrame(ROWS[::-1], index=[1, 0], columns=[-1, 1]))
+    assert made.row(0).probabilities.tolist() == ROWS[0] and made.values.tolist() == [-1, 1]
+    assert antiphon.channel(pd.DataFrame(ROWS)).row(1).probabilities.tolist() == ROWS[1]
+    with pytest.raises(ValueError, match="^DataFrame as CSV, line 1: .* transposed"):
+        antiphon.channel(pd.DataFrame(ROWS, columns=["u=0", "u=1"]))
+
+
+def test_trials_in_a_data_frame_are_counted():
+    trials = pd.DataFrame({"u": [1, 0, 0, 1, 1, 0, 0], "y": [1, 0, 1, 1, 0, 0, 0]}, index=range(20, 13, -1))
+    for frame in (trials, pd.crosstab(trials.u, trials.y), trials.value_counts()):
+        assert antiphon.describe(frame)["count"].tolist() == [3, 1, 1, 2]
+
+
+@pytest.mark.parametrize("source", [ROWS, np.array(ROWS), lambda u: ROWS[min(u, 1)]])
+def test_tables_take_whatever_makes_a_channel(source):
+    wanted = antiphon.capacity("or:p0=0.05,p1=0.9", 1, 0.3)
+    assert antiphon.table(source, 1, 0.3).efficient == pytest.approx(wanted, rel=1e-12)
+
+
+def test_a_result_names_the_values_of_its_channel():
+    signed = antiphon.channel("or:p0=0.05,p1=0.9", values=[-1, 1])
+    runs = antiphon.simulate(signed, N=100, M=50, s=2, theta=0.2, trials=2000)
+    assert runs["values"].tolist() == ["-1,1"]
+    assert antiphon.check(runs).verdict == "consistent"

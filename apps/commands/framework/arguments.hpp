@@ -58,6 +58,8 @@ class Arguments {
 
   void add_channel(std::string_view name, Channel channel);
   void replace_channel(std::string_view name, std::size_t position, Channel channel);
+  /// Whether the option's channels were typed as specs or paths, and have since been replaced.
+  bool was_replaced(std::string_view name) const { return filled(name).replaced; }
   void set_flag(std::string_view name, bool value = true);
 
   /// Throws unless every required option has a value.
@@ -88,6 +90,7 @@ class Arguments {
     Integers integers{};
     std::vector<std::string> words{};
     std::vector<ChannelSource> channels{};
+    bool replaced = false;
   };
 
   const Entry& entry(std::string_view name) const;

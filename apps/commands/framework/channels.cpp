@@ -35,6 +35,15 @@ Reals parameter_values(std::string_view spec, std::string_view range) {
 
 }  // namespace
 
+std::string unusual_values(const Channel& channel) {
+  const std::vector<double> values = channel.values();
+  if (values == std::vector<double>{0, 1, 0} || channel.is_continuous()) return "";
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i] != static_cast<double>(i)) return fmt::format("{}", fmt::join(values, ","));
+  }
+  return "";
+}
+
 std::vector<Option> with_channel_options(const std::vector<Option>& others, bool required) {
   std::vector<Option> options{
       {.name = "channel",
@@ -63,11 +72,14 @@ Channels::Channels(const Arguments& arguments, const Execution& execution) {
   double count = 0;
   for (const ChannelSource& given : arguments.channels("channel")) {
     const auto* const spec = std::get_if<std::string>(&given);
-    sources_.push_back(spec != nullptr ? read(*spec, arguments.flag("saturate"), execution)
-                                       : Source{.start = given});
-    if (auto* const channel = std::get_if<Channel>(&sources_.back().start)) *channel = revalued(*channel);
+    Source& source = sources_.emplace_back(
+        spec != nullptr ? read(*spec, arguments.flag("saturate"), execution) : Source{.start = given});
+    if (auto* const channel = std::get_if<Channel>(&source.start)) {
+      if (spec == nullptr && !arguments.was_replaced("channel")) source.own_values = unusual_values(*channel);
+      *channel = revalued(*channel);
+    }
     double members = 1;
-    for (const Sweep& sweep : sources_.back().sweeps) members *= static_cast<double>(sweep.values.size());
+    for (const Sweep& sweep : source.sweeps) members *= static_cast<double>(sweep.values.size());
     count += members;
     check_rows(count, "channels");
   }
@@ -114,7 +126,7 @@ void Channels::for_each(const std::function<void(const LabelledChannel&)>& visit
     swept.reserve(parameters_.size());
     for (const std::string& name : parameters_) swept.emplace_back(name, no_real);
     if (const auto* const channel = std::get_if<Channel>(&source.start)) {
-      visit({*channel, swept, values, channel->name()});
+      visit({*channel, swept, values.empty() ? source.own_values : values, channel->name()});
       continue;
     }
     std::size_t members = 1;

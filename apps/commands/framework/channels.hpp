@@ -17,11 +17,14 @@ struct LabelledChannel {
   Channel channel;
   /// Every parameter that is swept in this run, with `no_real` where this channel has no such range.
   std::vector<std::pair<std::string, double>> swept{};
-  /// The list of --values, or empty.
+  /// The list of --values, or the unusual ones of a channel that came ready-made, or empty.
   std::string values{};
   /// The spec with its ranges that this channel belongs to, or else its name.
   std::string sweep{};
 };
+
+/// The channel's values, if they are not 0, 1, 2, … with 0 for a missing observation.
+std::string unusual_values(const Channel& channel);
 
 /// -c, --values and --saturate, followed by a command's own options.
 std::vector<Option> with_channel_options(const std::vector<Option>& others, bool required = true);
@@ -51,6 +54,7 @@ class Channels {
     ChannelSource start;
     std::vector<Sweep> sweeps{};
     std::string typed{};
+    std::string own_values{};  ///< those of a ready-made channel, which its name does not tell
   };
 
   Source read(const std::string& spec, bool saturate, const Execution& execution);

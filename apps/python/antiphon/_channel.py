@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple, Union
 
 import numpy as np
@@ -94,6 +96,19 @@ def _from_matrix(source: object, saturate: bool, trials: ArrayLike | None, name:
     return Channel(_core.matrix_channel((rows.tolist(), [], saturate, counts, False), name))
 
 
+def _from_frame(frame: Any, saturate: bool, name: str) -> Channel:
+    """A DataFrame's labels mean what a file's do, so the same reader takes it."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table")
+        frame.to_csv(path)
+        try:
+            matrix = _core.read_channel(os.fsencode(path), saturate).matrix()
+        except ValueError as problem:
+            raise type(problem)(str(problem).replace(str(path), f"{name} as CSV")) from None
+    assert matrix is not None
+    return Channel(_core.matrix_channel(matrix, name))
+
+
 def _from_callable(rows: Rows, cap: int | None, name: str) -> Channel:
     def row(u: int) -> list[float]:
         return list(reals(f"the row at u = {u}", rows(u)).ravel().tolist())
@@ -122,11 +137,12 @@ def channel(
 
     - a spec such as "or:p0=0.05,p1=0.9"; `families()` lists them;
     - the path of a file of measurements;
+    - a DataFrame in any layout of such a file, whose index and headings count as the file's would;
     - a matrix of probabilities, with a row for each input u = 0, 1, … and a column for each output;
     - a callable that gives the row of an input u, always over the same outputs.
 
     `values` gives the outputs other values than 0, 1, ….
-    `saturate` lets the last row of a file or matrix hold for all larger inputs, which are otherwise refused.
+    `saturate` lets the last row of a table or matrix hold for all larger inputs, which are otherwise refused.
     `cap` is the input from which a callable's rows stay the same. Rows up to it are read at once; with no
     cap the callable is kept, and is called from any thread as rows are needed.
     `trials` is the number of trials behind each row of a matrix of frequencies, and adds debiased columns.
@@ -139,6 +155,9 @@ def channel(
         _refuse_unused("a spec or file", cap=cap, trials=trials, name=name)
         read = _core.open_channel if isinstance(source, str) else _core.read_channel
         made = Channel(read(os.fsencode(source), saturate))
+    elif hasattr(source, "to_csv"):
+        _refuse_unused("a DataFrame", cap=cap, trials=trials)
+        made = _from_frame(source, saturate, name or "DataFrame")
     elif callable(source):
         _refuse_unused("a callable", saturate=saturate, trials=trials)
         made = _from_callable(source, cap, name or "callable")
@@ -155,6 +174,9 @@ def density_channel(
 
     `breakpoints` are increasing and finite: the two ends of the range of y and, between them, any jumps or
     narrow peaks. A row whose integral is not 1 within 1e-9 is refused. `pdf` is called only here.
+
+    The channel keeps the masses at its quadrature nodes. `error`, `design` and `simulate` work on those, so
+    for the density itself their figures are estimates and not bounds.
     """
     points = reals("breakpoints", breakpoints).ravel().tolist()
     return Channel(_core.density_channel(lambda y, u: float(pdf(y, u)), whole("cap", cap), points, name))

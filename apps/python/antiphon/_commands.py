@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import reals
-from ._channel import Channel, ChannelLike
+from ._channel import Channel, ChannelLike, channel
 from ._result import Result
 
 Channels = Union[ChannelLike, Sequence[ChannelLike]]
@@ -29,6 +29,8 @@ def run(command: str, /, *, unit: str = "nats", threads: int = 1, **options: obj
     option at its default. The attributes of the result are scalars if it has one row and no option was a
     sequence or array.
     """
+    if "channel" in options:
+        options["channel"] = _as_channels(options["channel"])
     pieces = [
         ("lambda" if name == "lam" else name.replace("_", "-"), piece)
         for name, value in options.items()
@@ -42,6 +44,18 @@ def run(command: str, /, *, unit: str = "nats", threads: int = 1, **options: obj
     one_row = len(next(iter(columns.values()), ())) == 1
     listed = any(_is_listed(value) for name, value in options.items() if name != "values")
     return Result(columns, () if one_row and not listed else (-1,))
+
+
+def _as_channels(given: Any) -> object:
+    """Specs, paths and channels as they are; a matrix, a DataFrame or a callable as the channel it makes."""
+    named = (Channel, str, bytes, os.PathLike)
+    if given is None or isinstance(given, named):
+        return given
+    if _is_listed(given) and not hasattr(given, "columns"):
+        items = list(given)
+        if not items or any(isinstance(each, named) for each in items):
+            return [_as_channels(each) for each in items]
+    return channel(given)
 
 
 def _is_listed(value: object) -> bool:

@@ -13,7 +13,7 @@ def error(
     M: Numbers,
     s: Numbers,
     theta: Numbers,
-    d: Numbers | None = None,
+    threshold: Numbers | None = None,
     rule: Words = "neuronal",
     steps: Numbers = 1,
     values: ArrayLike | None = None,
@@ -22,17 +22,17 @@ def error(
 ) -> Result:
     """Bounds on the chance that a random network loses its pattern, with a row for each combination.
 
-    The network has N beta-nodes, M alpha-nodes of which s are excited, and links of probability theta. `d` is
-    the neuronal rule's threshold, and None picks the best. The other rules are "winner" and "efficient".
-    `values` gives the channel's outputs other values.
+    The network has N beta-nodes, M alpha-nodes of which s are excited, and links of probability theta.
+    `threshold` is the neuronal rule's d, and None picks the best. The other rules are "winner" and
+    "efficient". `values` gives the channel's outputs other values.
 
     The columns are channel, rule, N, M, s, theta, threshold, steps, error_lower, error_upper, miss,
     false_alarm, rate_nats and capacity_nats. The two bounds are equal where the error is known exactly. miss
     and false_alarm are those of one node in one step under the neuronal rule, and NaN under the others.
     """
     return run(
-        "error", channel=channel, N=N, M=M, s=s, theta=theta, d=d, rule=rule, steps=steps, values=values,
-        unit=unit, threads=threads,
+        "error", channel=channel, N=N, M=M, s=s, theta=theta, threshold=threshold, rule=rule, steps=steps,
+        values=values, unit=unit, threads=threads,
     )
 
 

@@ -25,21 +25,21 @@ def recall(
     passes: Numbers | None = None,
     rule: Words | None = None,
     theta: Numbers | None = None,
-    d: Numbers | None = None,
+    threshold: Numbers | None = None,
     locations: Numbers | None = None,
     radius: Numbers | None = None,
     threads: int = 1,
 ) -> Result:
     """Store M random traces of length N, and count how often a cue from the channel fails to recall its own.
 
-    `memory` is "two-phase" (with `rule`, `theta` and `d`), "hopfield" or "kanerva" (with `locations` and
-    `radius`). The columns include error, its 95% interval ci_low to ci_high, and overlap. Beside them stand
-    predicted_error for two-phase, predicted_overlap, critical_load and bit_error for Hopfield, and activation
-    for Kanerva.
+    `memory` is "two-phase" (with `rule`, `theta` and `threshold`), "hopfield" or "kanerva" (with `locations`
+    and `radius`). The columns include error, its 95% interval ci_low to ci_high, and overlap. Beside them
+    stand predicted_error for two-phase, predicted_overlap, critical_load and bit_error for Hopfield, and
+    activation for Kanerva.
     """
     return run(
         "recall", channel=channel, memory=memory, N=N, M=M, trials=trials, seed=seed,
-        trials_per_network=trials_per_network, passes=passes, rule=rule, theta=theta, d=d,
+        trials_per_network=trials_per_network, passes=passes, rule=rule, theta=theta, threshold=threshold,
         locations=locations, radius=radius, threads=threads,
     )
 
