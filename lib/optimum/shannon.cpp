@@ -80,7 +80,7 @@ class Exchange {
   std::vector<Count> affordable_inputs() const {
     double cells = 0;
     for (const ChosenRows::Output& output : all_.outputs()) cells += static_cast<double>(output.size);
-    const double excess = newton_work(all_) / std::max(20 * cells, 2e6);
+    const double excess = newton_work(all_) / std::max(5 * cells, 2e6);
     return every(excess <= 1 ? 1 : static_cast<Count>(std::ceil(std::sqrt(excess))));
   }
 

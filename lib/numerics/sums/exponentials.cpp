@@ -19,9 +19,16 @@ using Vector = Pack<hn::ScalableTag<double>, 1>;
 
 /// The last, partial vector of an array, filled up with zeros.
 HWY_INLINE Vector load_end(const double* from, std::size_t count) {
+#if HWY_MEM_OPS_MIGHT_FAULT
   std::array<double, Vector::lanes> padded{};
   for (std::size_t i = 0; i < count; ++i) padded[i] = from[i];
   return Vector::load(padded.data());
+#else
+  // A vector that is read just after its parts were written has to wait for them.
+  Vector end;
+  end.v[0] = hn::MaskedLoad(hn::FirstN(Vector::Tag(), count), Vector::Tag(), from);
+  return end;
+#endif
 }
 
 /// The series of cos(x) (offset 0) or sin(x)/x (offset 1) in x², good to 1e-17 for |x| ≤ π/2.
