@@ -82,7 +82,8 @@ void add_lower_bounds(const Channel& channel, const Setting& setting, std::span<
   const auto n = static_cast<double>(setting.N);
   double done = 0;
   double atoms = 0;
-  for (const Overlap& overlap : overlaps(channel, {setting.s, setting.theta}, swaps)) {
+  for (const Overlap& overlap :
+       overlaps(channel, {setting.s, setting.theta}, swaps, part_of(execution, 0, 0))) {
     report_progress(execution, done++ / static_cast<double>(swaps.size()));
     const double log_candidates = log_choose(setting.M - setting.s + overlap.r, overlap.r);
     bounds.fano = std::max(bounds.fano, 1 - (n * overlap.gamma + std::numbers::ln2) / log_candidates);

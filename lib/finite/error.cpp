@@ -6,7 +6,7 @@
 #include "finite/exact.hpp"
 #include "finite/neuronal.hpp"
 #include "numerics/log_scale.hpp"
-#include "numerics/parallel.hpp"
+#include "numerics/long_tasks.hpp"
 
 namespace antiphon {
 namespace {
@@ -20,14 +20,14 @@ Bracket unthresholded_error(const Channel& channel, const Setting& setting, cons
   if (const std::optional<Bracket> exact = exact_error(channel, setting, Effort::precise)) return *exact;
   double upper = 1;
   if (setting.rule == Rule::efficient) {
-    upper = efficient_upper(channel, setting, Effort::precise, execution);
+    upper = efficient_upper(channel, setting, Effort::precise, part_of(execution, 0, 0.8));
   } else {
     // Whenever a threshold picks out the excited nodes, they are the s largest.
     const auto neuronal = neuronal_error(channel, setting);
     upper = neuronal->upper(neuronal->best().threshold, Effort::precise);
   }
-  return {upper <= negligible_error ? 0 : std::min(efficient_lower(channel, setting, execution), upper),
-          upper};
+  if (upper <= negligible_error) return {0, upper};
+  return {std::min(efficient_lower(channel, setting, part_of(execution, 0.8, 1)), upper), upper};
 }
 
 /// Settings that differ only in their thresholds.
@@ -68,14 +68,10 @@ std::vector<ErrorProbability> error_probability(const Channel& channel, std::spa
   starts.push_back(settings.size());
 
   std::vector<ErrorProbability> results(settings.size());
-  if (starts.size() == 2) {
-    evaluate_run(channel, settings, results, execution);
-    return results;
-  }
-  for_each_task(starts.size() - 1, execution, [&](std::size_t task) {
+  for_each_long_task(starts.size() - 1, execution, [&](std::size_t task, const Execution& part) {
     const std::size_t size = starts[task + 1] - starts[task];
     evaluate_run(channel, settings.subspan(starts[task], size),
-                 std::span(results).subspan(starts[task], size), {});
+                 std::span(results).subspan(starts[task], size), part);
   });
   return results;
 }

@@ -10,7 +10,7 @@
 #include "antiphon/families.hpp"
 #include "antiphon/limits.hpp"
 #include "capacity/tails.hpp"
-#include "numerics/parallel.hpp"
+#include "numerics/long_tasks.hpp"
 #include "numerics/require.hpp"
 #include "optimum/best_law.hpp"
 
@@ -173,10 +173,8 @@ void shannon_capacity(const Channel& channel, std::span<const Count> s, std::spa
     channel.state().require_rows_up_to(InputLaw(s[i], 0).s());
     if (first_asked.try_emplace(last_input(s[i]), i).second) tasks.push_back(i);
   }
-  // A lone task runs on the calling thread, and so may report its own progress.
-  const Execution inner = tasks.size() == 1 ? execution : Execution{};
-  for_each_task(tasks.size(), execution, [&](std::size_t k) {
-    nats[tasks[k]] = shannon_capacity(channel, s[tasks[k]], inner).capacity;
+  for_each_long_task(tasks.size(), execution, [&](std::size_t k, const Execution& part) {
+    nats[tasks[k]] = shannon_capacity(channel, s[tasks[k]], part).capacity;
   });
   for (std::size_t i = 0; i < s.size(); ++i) nats[i] = nats[first_asked[last_input(s[i])]];
 }

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include "antiphon/exceptions.hpp"
@@ -9,6 +10,7 @@
 #include "draws.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/deviance.hpp"
+#include "numerics/long_tasks.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/weights.hpp"
 #include "support.hpp"
@@ -102,6 +104,20 @@ TEST_CASE("an interruption stops the tasks") {
   const Execution until_half{.keep_going = [](double share) { return share < 0.5; }};
   CHECK_THROWS_AS(for_each_task(100, until_half, [&](std::size_t) { ++done; }), Interrupted);
   CHECK(done == 50);
+}
+
+TEST_CASE("an interruption reaches inside long tasks, and is asked for on the calling thread alone") {
+  for (const int threads : {1, 2}) {
+    const std::thread::id caller = std::this_thread::get_id();
+    const Execution stop{threads, [&](double share) {
+                           CHECK(std::this_thread::get_id() == caller);
+                           return share == 0;
+                         }};
+    const auto endless = [](std::size_t, const Execution& part) {
+      for (;;) report_progress(part, 0.5);
+    };
+    CHECK_THROWS_AS(for_each_long_task(4, stop, endless), Interrupted);
+  }
 }
 
 TEST_CASE("numbers are read whole or not at all") {

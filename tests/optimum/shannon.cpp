@@ -111,3 +111,11 @@ TEST_CASE("mutual information keeps its digits and checks its law") {
   CHECK_THROWS_AS(mutual_information(or_channel(), std::vector<Count>{1, 1}, Law{0.5, 0.5}), InvalidInput);
   CHECK_THROWS_AS(shannon_capacity(adder_channel(), 1'000'000'000), LimitExceeded);
 }
+
+TEST_CASE("a list of Shannon capacities can be interrupted before the first is done") {
+  const std::vector<Count> s{20, 30};
+  std::vector<double> nats(s.size());
+  const Execution stop{.keep_going = [](double) { return false; }};
+  CHECK_THROWS_AS(shannon_capacity(parse_channel("poisson:base=1,gain=3"), s, nats, stop), Interrupted);
+  CHECK(nats.front() == 0);
+}

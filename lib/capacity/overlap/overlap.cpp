@@ -6,7 +6,7 @@
 #include "capacity/overlap/inputs.hpp"
 #include "capacity/overlap/ladder.hpp"
 #include "capacity/tails.hpp"
-#include "numerics/parallel.hpp"
+#include "numerics/long_tasks.hpp"
 
 namespace antiphon {
 namespace detail {
@@ -46,8 +46,8 @@ std::vector<Overlap> each_alone(const ChannelState& channel, double theta, std::
   require_within_limit("the number of terms in the overlap rates", terms * static_cast<double>(rs.size()),
                        max_overlap_terms);
   std::vector<Overlap> found(rs.size());
-  for_each_task(rs.size(), execution, [&](std::size_t i) {
-    found[i] = climb_deep_enough(channel, {.s = rs[i], .theta = theta}, rs.subspan(i, 1), {}).front();
+  for_each_long_task(rs.size(), execution, [&](std::size_t i, const Execution& part) {
+    found[i] = climb_deep_enough(channel, {.s = rs[i], .theta = theta}, rs.subspan(i, 1), part).front();
   });
   return found;
 }
