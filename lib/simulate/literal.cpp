@@ -92,7 +92,10 @@ void step(const TrialSetup& setup, const BitMatrix& links, Trial& trial) {
 /// Until its first error a trial starts each step from the same set, and after that it is lost anyway.
 void finish(const TrialSetup& setup, const BitMatrix& links, Trial& trial, Count steps,
             std::span<Count> tallies) {
-  for (; steps > 0 && !trial.safe.empty(); --steps) step(setup, links, trial);
+  for (; steps > 0 && !trial.safe.empty(); --steps) {
+    setup.pulse.beat(steps);
+    step(setup, links, trial);
+  }
   trial.safe.tally(tallies);
 }
 
@@ -132,6 +135,7 @@ void run_batches(const TrialSetup& setup, const BitMatrix& links, Range numbers,
       trials.push_back(begin_trial(setup, next++));
     Count steps = setup.setting.steps;
     for (; steps > 0 && std::ssize(trials) >= smallest_batch; --steps) {
+      setup.pulse.beat(steps);
       step_together(setup, links, batch, trials);
       std::erase_if(trials, [](const Trial& trial) { return trial.safe.empty(); });
     }

@@ -131,7 +131,9 @@ void run(const TrialSetup& setup, const Experiment& experiment,
 double trial_seconds(const Channel& channel, const Setting& setting, const Experiment& experiment) {
   require_valid(channel, setting, experiment);
   require_few_counts(experiment, 1);
-  const TrialSetup setup{setting, detail::OutputSampler(channel, setting.s), {}, experiment.seed};
+  const Execution unwatched;
+  const detail::Pulse pulse(unwatched);
+  const TrialSetup setup{setting, detail::OutputSampler(channel, setting.s), {}, experiment.seed, pulse};
   const auto in_law = choose_method(setup, experiment);
   return in_law ? in_law->trial_seconds : detail::literal_trial_seconds(setup, per_network(experiment));
 }
@@ -146,7 +148,8 @@ std::vector<ErrorCount> simulate(const Channel& channel, const Setting& setting,
     trial_seconds(channel, setting, experiment);
   const std::vector<double> asked = thresholds_to_run(channel, setting, thresholds, execution);
 
-  TrialSetup setup{setting, detail::OutputSampler(channel, setting.s), {}, experiment.seed};
+  const detail::Pulse pulse(execution);
+  TrialSetup setup{setting, detail::OutputSampler(channel, setting.s), {}, experiment.seed, pulse};
   for (const double threshold : asked) setup.levels.push_back(level_of(setup, threshold));
   std::sort(setup.levels.begin(), setup.levels.end());
   const auto in_law = choose_method(setup, experiment);
@@ -164,7 +167,7 @@ std::vector<ErrorCount> simulate(const Channel& channel, const Setting& setting,
     return all;
   };
   try {
-    run(setup, experiment, in_law, counts, execution);
+    run(setup, experiment, in_law, counts, pulse.execution());
   } catch (const Interrupted&) {
     throw SimulationInterrupted(results());
   }

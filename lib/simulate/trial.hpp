@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "antiphon/setting.hpp"
+#include "numerics/pulse.hpp"
 #include "simulate/output_sampler.hpp"
 
 namespace antiphon::detail {
@@ -35,6 +36,7 @@ struct TrialSetup {
   /// have the one level 0, which a rival reaches by beating an excited node.
   std::vector<double> levels;
   std::uint64_t seed;
+  const Pulse& pulse;
 
   Safe all_levels() const { return {0, levels.size()}; }
 

@@ -260,6 +260,19 @@ TEST_CASE("an interruption on two threads carries the first trials of the run") 
   }
 }
 
+TEST_CASE("an interruption reaches a trial of many steps before it ends") {
+  const Setting setting{.N = 2000, .M = 5000, .s = 5, .theta = 0.1, .threshold = 130, .steps = 100};
+  for (const bool literal : {false, true}) {
+    try {
+      simulate(noisy_or, setting, {.trials = 1, .literal = literal},
+               {.keep_going = [](double) { return false; }});
+      FAIL("it ran to the end");
+    } catch (const SimulationInterrupted& stop) {
+      for (const ErrorCount& finished : stop.finished()) CHECK(finished.trials == 0);
+    }
+  }
+}
+
 TEST_CASE("intervals over reused networks cover the average network, where binomial ones do not") {
   const Setting setting{.N = 100, .M = 20, .s = 2, .theta = 0.2, .threshold = 14};
   const double truth = error_probability(noisy_or, setting).error.upper;

@@ -165,6 +165,7 @@ class DrawnTrials {
     Safe safe = setup_.all_levels();
     std::vector<Response> steps;
     while (std::ssize(steps) < setting.steps && !safe.empty()) {
+      setup_.pulse.beat(std::ssize(steps) + 1);
       std::vector<double> weights = setup_.sampler.draw(inputs, random);
       for (double& outcome : weights) outcome = setup_.weight(outcome);
       Response& response = steps.emplace_back(group_weights(weights, setup_.sampler.is_normal()));

@@ -7,8 +7,8 @@
 
 #include "antiphon/execution.hpp"
 #include "antiphon/patterns.hpp"
+#include "numerics/pulse.hpp"
 #include "numerics/require.hpp"
-#include "simulate/memories/pulse.hpp"
 #include "simulate/memories/sign_matrix.hpp"
 
 /// The user's patterns, checked and packed into bits.

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "antiphon/recall.hpp"
-#include "simulate/memories/pulse.hpp"
+#include "numerics/pulse.hpp"
 #include "simulate/runner.hpp"
 
 namespace antiphon::detail {

@@ -9,15 +9,14 @@
 
 namespace antiphon::detail {
 
-/// Lets an interruption reach a recall that goes on for many passes inside one task, on whichever thread.
+/// Lets an interruption reach work that goes on for long inside one task, on whichever thread.
 class Pulse {
  public:
-  /// Made on the calling thread. The job then runs under `execution()`.
+  /// Made on the calling thread. The job then runs under `execution()`, to which any thread may report.
   explicit Pulse(const Execution& execution) : caller_(execution), watched_(execution) {
     if (!execution.keep_going) return;
     watched_.keep_going = [this](double done) {
-      done_ = done;
-      if (!stopped_) stopped_ = !caller_.keep_going(done);
+      if (std::this_thread::get_id() == thread_) ask(done);
       return !stopped_;
     };
   }
@@ -32,6 +31,11 @@ class Pulse {
   }
 
  private:
+  void ask(double done) {
+    done_ = done;
+    if (!stopped_) stopped_ = !caller_.keep_going(done);
+  }
+
   const Execution& caller_;
   Execution watched_;
   std::thread::id thread_ = std::this_thread::get_id();
