@@ -17,12 +17,14 @@ constexpr double small_mean = 30;
 /// Every round below succeeds more often than not.
 constexpr int most_rounds = 1000;
 
-/// Inversion, given P(0) and `ratio(k)` = P(k)/P(k − 1).
-template <class Ratio>
-std::int64_t search_from_zero(double at_zero, Ratio ratio, Random& random) {
+/// Inversion, given `at_zero()` = P(0) and `ratio(k)` = P(k)/P(k − 1).
+template <class AtZero, class Ratio>
+std::int64_t search_from_zero(double mean, AtZero at_zero, Ratio ratio, Random& random) {
   for (int round = 0; round < most_rounds; ++round) {
     double left = random.uniform();
-    double mass = at_zero;
+    // P(0) ≥ 1 − mean, which spares most rare counts an exponential.
+    if (left < 1 - mean) return 0;
+    double mass = at_zero();
     // Rounding can leave a sliver of the unit interval past the last count, which is then drawn again.
     for (std::int64_t k = 0; mass > 1e-30; mass *= ratio(static_cast<double>(++k))) {
       left -= mass;
@@ -88,7 +90,7 @@ std::int64_t draw_binomial(std::int64_t n, Chance chance, Random& random) {
   if (mean < small_mean) {
     const double odds = chance.yes / chance.no;
     const auto ratio = [&](double k) { return odds * (trials + 1 - k) / k; };
-    return search_from_zero(std::exp(trials * std::log1p(-chance.yes)), ratio, random);
+    return search_from_zero(mean, [&] { return std::exp(trials * std::log1p(-chance.yes)); }, ratio, random);
   }
   const double spread = std::sqrt(mean * chance.no);
   const double b = 1.15 + 2.53 * spread;
@@ -107,7 +109,9 @@ std::int64_t draw_binomial(std::int64_t n, Chance chance, Random& random) {
 
 std::int64_t draw_poisson(double mean, Random& random) {
   if (mean == 0) return 0;
-  if (mean < small_mean) return search_from_zero(std::exp(-mean), [&](double k) { return mean / k; }, random);
+  if (mean < small_mean)
+    return search_from_zero(
+        mean, [&] { return std::exp(-mean); }, [&](double k) { return mean / k; }, random);
   const double b = 0.931 + 2.53 * std::sqrt(mean);
   const Hat hat{.a = -0.059 + 0.02483 * b,
                 .b = b,
