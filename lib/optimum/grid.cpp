@@ -47,7 +47,11 @@ double Grid::position(double mean) const {
 }
 
 double Grid::load_at(double position) const {
-  const double root = limit_ ? position / 2 : std::sin(position / end_ * (std::numbers::pi / 2));
+  if (limit_) return position * position / 4;
+  // Near 0, where most points lie, three terms of the sine place them well enough.
+  const double angle = position / end_ * (std::numbers::pi / 2);
+  const double root =
+      angle < 0.3 ? angle * (1 - angle * angle / 6 * (1 - angle * angle / 20)) : std::sin(angle);
   return root * root;
 }
 
