@@ -9,7 +9,7 @@ import pytest
     ("table -c gaussian:sigma=1e-12 -s 1 --theta 0.1", "sigma"),
     ("table -c poisson:base=1e12,gain=1 -s 1 --theta 0.1", "mean count"),
     ("table -c adder -s inf --lambda 1e12", "inputs that matter"),
-    ("table -c adder -s inf --lambda 1e308", "inputs that matter"),
+    ("table -c adder -s inf --lambda 1e308", "largest input"),
     ("table -c adder -s 1e18 --theta 0.9999999999999", "largest input"),
     ("table -c poisson:base=1,gain=50 -s inf --lambda 1e6", "probabilities"),
     ("optimum -c adder -s 1e15", "search for the optimum"),
