@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #include "capacity/mixture-inl.hpp"
@@ -75,14 +76,15 @@ class Efficient {
     for (int attempt = careful_.serves(mixture) ? 0 : 1; attempt <= most_references; ++attempt) {
       if (attempt > 0) {
         const auto lanes = value.to_array();
-        const auto is_unknown = [](double x) { return x != x; };
+        const auto is_unknown = [](double x) { return std::isnan(x); };
         if (std::ranges::count_if(lanes, is_unknown) <= few_lanes) break;
         careful_.build(mixture,
                        mixture.weights().heaviest(std::ranges::find_if(lanes, is_unknown) - lanes.begin()));
       }
       const auto [found, rounding] = careful_.evaluate(mixture.weights());
       value = select(accuracy.is_broken_by(rounding, found), value, found);
-      if ((value == value).all()) break;
+      const bool all_known = (value < HUGE_VAL).all();
+      if (all_known) break;
     }
     return value;
   }

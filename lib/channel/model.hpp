@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -46,7 +47,8 @@ struct Shape {
   /// The part of `rows` after which none differs from the last by more than the cut.
   Range distinct_rows(Depth depth) const {
     const double last = settling_from + cut_nats(depth) * settling_width + 2;
-    if (settling_width == 0 || last >= static_cast<double>(rows.last)) return rows;
+    // Past 2^52 that sum would be rounded by more than its margin.
+    if (settling_width == 0 || last >= std::min(static_cast<double>(rows.last), 0x1p52)) return rows;
     return {rows.first, std::max(static_cast<Count>(last), std::min(rows.first + 1, rows.last))};
   }
 

@@ -77,7 +77,7 @@ std::string suggest(std::string_view word, std::span<const std::string_view> kno
   const std::string lower = lower_case(word);
   const auto distance = [&](std::string_view other) { return edit_distance(lower, lower_case(other)); };
   const auto nearest = std::ranges::min_element(known, {}, distance);
-  const std::string choices = fmt::format("the choices are {}", fmt::join(known, ", "));
+  std::string choices = fmt::format("the choices are {}", fmt::join(known, ", "));
   if (nearest == known.end() || distance(*nearest) > (nearest->size() + 2) / 3) return choices;
   return fmt::format("did you mean {}? ({})", *nearest, choices);
 }

@@ -256,6 +256,7 @@ TEST_CASE("the adder reaches lambda = 1e9, and larger work is refused") {
   for (const Rule rule : rules) {
     CHECK(capacity(or_channel(0.1, 0.9), Poisson{1e308}, rule) == 0);
     CHECK(capacity(logistic_channel(0.5, 3), Poisson{1e308}, rule) == 0);
+    CHECK_THROWS_AS(capacity(logistic_channel(-1, 1e18), Poisson{1e308}, rule), LimitExceeded);
     CHECK_THROWS_AS(capacity(adder_channel(), Poisson{1e308}, rule), LimitExceeded);
   }
 }

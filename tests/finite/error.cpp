@@ -62,7 +62,8 @@ double single_error_by_definition(double p0, double p1, const Setting& setting) 
     std::map<double, std::array<double, 2>> by_score;
     for (Count a = 0; a <= m; ++a) {
       for (Count b = 0; b <= n; ++b) {
-        by_score[a * std::log(p1 / p0) + b * std::log((1 - p1) / (1 - p0))] = {
+        by_score[static_cast<double>(a) * std::log(p1 / p0) +
+                 static_cast<double>(b) * std::log((1 - p1) / (1 - p0))] = {
             binomial_pmf(a, m, theta * p1 / fires) * binomial_pmf(b, n, theta * (1 - p1) / (1 - fires)),
             binomial_pmf(a, m, theta) * binomial_pmf(b, n, theta)};
       }
@@ -71,7 +72,9 @@ double single_error_by_definition(double p0, double p1, const Setting& setting) 
     for (const auto& [score, chances] : by_score) {
       const auto [excited, rival] = chances;
       double wins = 0;
-      for (Count k = 0; k < setting.M; ++k) wins += std::pow(below + rival, k) * std::pow(below, rivals - k);
+      for (Count k = 0; k < setting.M; ++k)
+        wins += std::pow(below + rival, static_cast<double>(k)) *
+                std::pow(below, rivals - static_cast<double>(k));
       right += binomial_pmf(m, setting.N, fires) * excited * wins / (rivals + 1);
       below += rival;
     }
