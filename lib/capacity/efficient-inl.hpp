@@ -10,6 +10,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <variant>
 
 #include "capacity/mixture-inl.hpp"
 #include "capacity/reference-inl.hpp"
@@ -57,7 +58,7 @@ class Efficient {
       value = select(good, difference, unknown);
     }
     if constexpr (P::lanes == 1) {
-      value = sum_of_deviances(mixture, careful_);
+      value = sum_of_deviances(mixture);
     } else {
       value = from_references(mixture, value, accuracy);
     }
@@ -73,15 +74,15 @@ class Efficient {
   HWY_NOINLINE P from_references(const Mixture<P>& mixture, P value, Accuracy accuracy) {
     constexpr int most_references = 4;
     constexpr int few_lanes = 2;
-    for (int attempt = careful_.serves(mixture) ? 0 : 1; attempt <= most_references; ++attempt) {
+    for (int attempt = reference_.serves(mixture) ? 0 : 1; attempt <= most_references; ++attempt) {
       if (attempt > 0) {
         const auto lanes = value.to_array();
         const auto is_unknown = [](double x) { return std::isnan(x); };
         if (std::ranges::count_if(lanes, is_unknown) <= few_lanes) break;
-        careful_.build(mixture,
-                       mixture.weights().heaviest(std::ranges::find_if(lanes, is_unknown) - lanes.begin()));
+        reference_.build(mixture,
+                         mixture.weights().heaviest(std::ranges::find_if(lanes, is_unknown) - lanes.begin()));
       }
-      const auto [found, rounding] = careful_.evaluate(mixture.weights());
+      const auto [found, rounding] = reference_.evaluate(mixture.weights());
       value = select(accuracy.is_broken_by(rounding, found), value, found);
       const bool all_known = (value < HUGE_VAL).all();
       if (all_known) break;
@@ -92,7 +93,7 @@ class Efficient {
   /// Neighbouring points are alike, so the form that the last ones needed is tried first.
   bool entropies_may_do_ = true;
 
-  std::conditional_t<P::lanes == 1, Scratch, ReferenceRow> careful_;
+  std::conditional_t<P::lanes == 1, std::monostate, ReferenceRow> reference_;
 };
 
 }  // namespace antiphon::detail::HWY_NAMESPACE

@@ -74,11 +74,27 @@ HWY_INLINE std::array<P, size> means_of(const PackWeights<P>& weights, const std
                        terms);
 }
 
+HWY_INLINE Banded cells_of(const Column& column) { return {column.p, column.band}; }
+
+/// Calls keep(j, E columns[j].p) for each column.
+template <class P, class Keep>
+HWY_INLINE void for_each_mean(const PackWeights<P>& weights, std::span<const Column> columns, Keep keep) {
+  std::size_t j = 0;
+  for (; j + 4 <= columns.size(); j += 4) {
+    const auto four = means_of(
+        weights, unrolled<4>([&](std::size_t k) ANTIPHON_INLINE_LAMBDA { return cells_of(columns[j + k]); }));
+    keep(j, four[0]);
+    keep(j + 1, four[1]);
+    keep(j + 2, four[2]);
+    keep(j + 3, four[3]);
+  }
+  for (; j < columns.size(); ++j) keep(j, mean_of(weights, cells_of(columns[j])));
+}
+
 /// Σ term(column, E column.p) over the columns, and beside it the mean of one more function.
 template <class P, class Term>
 HWY_INLINE std::array<P, 2> sum_over_columns(const PackWeights<P>& weights, std::span<const Column> columns,
                                              const Column& beside, Term term) {
-  const auto cells = [](const Column& column) { return Banded{column.p, column.band}; };
   // Means and terms each need all the registers, so they take turns on a group of columns.
   constexpr std::size_t group = 16;
   alignas(64) std::array<double, group * P::lanes> means;
@@ -91,7 +107,8 @@ HWY_INLINE std::array<P, 2> sum_over_columns(const PackWeights<P>& weights, std:
   };
 
   if (columns.size() == 2) {
-    const auto three = means_of(weights, std::array{cells(columns[0]), cells(columns[1]), cells(beside)});
+    const auto three =
+        means_of(weights, std::array{cells_of(columns[0]), cells_of(columns[1]), cells_of(beside)});
     keep(0, three[0]);
     keep(1, three[1]);
     return {terms(columns), three[2]};
@@ -99,18 +116,10 @@ HWY_INLINE std::array<P, 2> sum_over_columns(const PackWeights<P>& weights, std:
   LongSum<P> sum;
   for (std::size_t first = 0; first < columns.size(); first += group) {
     const std::span<const Column> some = columns.subspan(first, std::min(group, columns.size() - first));
-    std::size_t j = 0;
-    for (; j + 4 <= some.size(); j += 4) {
-      const auto four = means_of(weights, unrolled<4>([&](std::size_t k) { return cells(some[j + k]); }));
-      keep(j, four[0]);
-      keep(j + 1, four[1]);
-      keep(j + 2, four[2]);
-      keep(j + 3, four[3]);
-    }
-    for (; j < some.size(); ++j) keep(j, mean_of(weights, cells(some[j])));
+    for_each_mean(weights, some, keep);
     sum.add(terms(some));
   }
-  return {sum.total(), mean_of(weights, cells(beside))};
+  return {sum.total(), mean_of(weights, cells_of(beside))};
 }
 
 /// One output's probabilities with a given link absent and present.
@@ -154,10 +163,11 @@ class Mixture {
     if (channel_.shape().kind != RowKind::normal || counts.last < channel_.shape().rows.last ||
         counts.size() < 3)
       return false;
-    return (weights_.at(counts.last) > largest_cap_ratio(depth) * weights_.at(counts.last - 1)).any();
+    const P ratio = weights_.at(counts.last) / weights_.at(counts.last - 1);
+    return (ratio > 1).any() && (ratio > largest_cap_ratio(channel_.shape().sigma, depth)).any();
   }
 
-  HWY_INLINE P mean(const Column& column) const { return mean_of(weights_, {column.p, column.band}); }
+  HWY_INLINE P mean(const Column& column) const { return mean_of(weights_, cells_of(column)); }
 
   /// For the weights of V.
   HWY_INLINE LinkChances<P> link_chances(const Column& column) const {

@@ -59,23 +59,22 @@ class Neuronal {
   HWY_NOINLINE Estimate<P> many_values(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
                                        std::span<const Column> columns) {
     const P theta = laws.poisson ? P(0) : laws.chance;
-    const P phi = laws.failure();
     double* const overall = scratch_.reserve(columns.size() * P::lanes);
-    P misleading = 0;  // the chance of an output that points the wrong way
+    inputs_.add_trial(mixture.weights(), theta, mixture.rows().last);
+    for_each_mean(inputs_, columns, [&](std::size_t j, const P& mean) ANTIPHON_INLINE_LAMBDA {
+      mean.store(overall + j * P::lanes);
+    });
+
     double highest = mixture.channel().largest_given_value();
     double top = highest;
-    for (std::size_t j = 0; j < columns.size(); ++j) {
-      const double y = columns[j].value;
-      const auto [absent, present, unused] = mixture.link_chances(columns[j]);
-      mul_add(theta, present, phi * absent).store(overall + j * P::lanes);
-      misleading = mul_add(absent, y > 0 ? 1 : 0, mul_add(present, y < 0 ? 1 : 0, misleading));
-      highest = std::max(highest, y);
-      top = std::max(top, std::abs(y));
+    for (const Column& column : columns) {
+      highest = std::max(highest, column.value);
+      top = std::max(top, std::abs(column.value));
     }
 
     const P rise = mixture.mean(mixture.table().mean_step());
     const auto informative = rise * lambda > 0;
-    const auto endless = informative & (misleading == 0);
+    const auto endless = never_misleads(mixture, columns, informative);
     P value = 0;
     t_ = 0;
     if (const auto interior = informative & !endless; interior.any()) {
@@ -99,6 +98,18 @@ class Neuronal {
     return {lambda * value, sensitivity(mixture, laws, lambda, highest, top, std::ssize(columns))};
   }
 
+  /// Those of the lanes in which no positive output comes without the link, and no negative one with it.
+  static HWY_INLINE typename P::Mask never_misleads(const Mixture<P>& mixture,
+                                                    std::span<const Column> columns, typename P::Mask lanes) {
+    for (const Column& column : columns) {
+      if (!lanes.any()) break;
+      if (column.value == 0) continue;
+      const LinkChances<P> chances = mixture.link_chances(column);
+      lanes = lanes & ((column.value > 0 ? chances.absent : chances.present) == 0);
+    }
+    return lanes;
+  }
+
   /// A probability that is left out enters the objective times κ(ty) ≤ min(e^{ty}, ty/θ) + t|y|.
   HWY_INLINE P sensitivity(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
                            double highest, double top, Count outputs) const {
@@ -117,7 +128,8 @@ class Neuronal {
   }
 
   P t_;
-  Scratch scratch_;
+  PackWeights<P> inputs_;  ///< of U
+  Scratch<128 * P::lanes> scratch_;
 };
 
 }  // namespace antiphon::detail::HWY_NAMESPACE

@@ -16,10 +16,11 @@ namespace antiphon::detail::HWY_NAMESPACE {
 
 /// Cᴱ = Σ_u w_u Σ_y dev(p(y|u), P(y)) at one point. No term is negative, so this is accurate everywhere, but
 /// it takes a logarithm for every cell.
-inline double sum_of_deviances(const Mixture<Single>& mixture, Scratch& scratch) {
+inline double sum_of_deviances(const Mixture<Single>& mixture) {
   const PackWeights<Single>& weights = mixture.weights();
   const Range rows = weights.counts();
   const Count anchor = weights.heaviest(0);
+  Scratch<1024> scratch;
   double* const differences = scratch.reserve(3 * static_cast<std::size_t>(rows.size()));
   // The weight on each side of each row, summed from the outside so that a small one keeps its digits.
   double* const before = differences + rows.size();

@@ -91,20 +91,28 @@ class Tilt {
 
   HWY_INLINE P overall(std::size_t j) const { return P::load(overall_ + j * P::lanes); }
 
-  /// The root for a law with one nonzero value and the same second and third moments.
+  /// Notes the moments of y, and gives the root for a law with one nonzero value and the same second and
+  /// third moments.
   HWY_NOINLINE P first_guess() {
     for (const Column& column : columns_) {
       top_ = std::max(top_, std::abs(column.value));
       has_negative_ = has_negative_ || column.value < 0;
     }
+    P mean = 0;
+    P first = 0;
     P second = 0;
     P third = 0;
+    const double unit = 1 / top_;
     for (std::size_t j = 0; j < columns_.size(); ++j) {
-      const double y = std::abs(columns_[j].value) / top_;
-      mean_size_ = mul_add(overall(j), y * top_, mean_size_);
-      second = mul_add(overall(j), y * y, second);
-      third = mul_add(overall(j), y * y * y, third);
+      const P p = overall(j);
+      const double y = std::abs(columns_[j].value) * unit;
+      mean = mul_add(p, columns_[j].value, mean);
+      first = mul_add(p, y, first);
+      second = mul_add(p, y * y, second);
+      third = mul_add(p, y * y * y, third);
     }
+    mean_ = mean;
+    mean_size_ = first * top_;
     const P size = third / second;
     const P pull = rise_ / top_ * size / second;
     const P guess = log1p(min(pull / max(1 - theta_ * pull, 0.1), 1e300)) / (size * top_);
@@ -144,9 +152,7 @@ class Tilt {
   /// F(t), from the plain cost Σ P log(φ + θe^{ty}) where the terms that it cancels against are not too
   /// large.
   HWY_NOINLINE P value_at(const P& t, const P& plain_cost, typename P::Mask wanted, double tolerance) const {
-    P mean = 0;
-    for (std::size_t j = 0; j < columns_.size(); ++j) mean = mul_add(overall(j), columns_[j].value, mean);
-    const P plain = t * mul_add(phi_, rise_, mean) - (poisson_ ? plain_cost : plain_cost / theta_);
+    const P plain = t * mul_add(phi_, rise_, mean_) - (poisson_ ? plain_cost : plain_cost / theta_);
     const P rounding = t * (mean_size_ + rise_) * (2 * rounding_of_sums(std::ssize(columns_)));
     const auto good =
         ((has_negative_ ? rounding / phi_ : rounding) <= tolerance / 4 * plain) & (t * top_ < largest_tilt);
@@ -173,6 +179,7 @@ class Tilt {
   const double* overall_;
   double top_ = 0;  ///< max|y|
   bool has_negative_ = false;
+  P mean_ = 0;       ///< E y
   P mean_size_ = 0;  ///< E|y|
 };
 

@@ -14,17 +14,29 @@
 #include <utility>
 
 #ifndef ANTIPHON_EACH_VECTOR
-#define ANTIPHON_EACH_VECTOR(P, i) _Pragma("GCC unroll 4") for (std::size_t i = 0; (i) < P::vectors; ++(i))
+// Runs a statement for i = 0, …, P::vectors − 1. With a loop, g++ would find the indices constant too late to
+// keep the packs of a large function in registers.
+#define ANTIPHON_EACH_VECTOR(P, ...)     \
+  static_assert(P::vectors <= 4);        \
+  ANTIPHON_FOR_VECTOR(P, 0, __VA_ARGS__) \
+  ANTIPHON_FOR_VECTOR(P, 1, __VA_ARGS__) \
+  ANTIPHON_FOR_VECTOR(P, 2, __VA_ARGS__) \
+  ANTIPHON_FOR_VECTOR(P, 3, __VA_ARGS__) \
+  static_cast<void>(0)
+#define ANTIPHON_FOR_VECTOR(P, index, ...)                           \
+  if constexpr (constexpr std::size_t i = (index); i < P::vectors) { \
+    __VA_ARGS__;                                                     \
+  }
 
 // For a lambda in a kernel, which must be compiled for the target and leave its packs in registers.
 #define ANTIPHON_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))
 
 // Defines a function of two packs, vector by vector.
-#define ANTIPHON_LANEWISE(Result, function, operation)                         \
-  friend HWY_ATTR HWY_INLINE Result function(const Pack& a, const Pack& b) {   \
-    Result result;                                                             \
-    ANTIPHON_EACH_VECTOR(Pack, i) result.v[i] = hn::operation(a.v[i], b.v[i]); \
-    return result;                                                             \
+#define ANTIPHON_LANEWISE(Result, function, operation)                       \
+  friend HWY_ATTR HWY_INLINE Result function(const Pack& a, const Pack& b) { \
+    Result result;                                                           \
+    ANTIPHON_EACH_VECTOR(Pack, result.v[i] = hn::operation(a.v[i], b.v[i])); \
+    return result;                                                           \
   }
 #endif
 
@@ -47,22 +59,22 @@ struct Pack {
 
     HWY_INLINE Mask operator&(const Mask& other) const {
       Mask result;
-      ANTIPHON_EACH_VECTOR(Pack, i) result.v[i] = hn::And(v[i], other.v[i]);
+      ANTIPHON_EACH_VECTOR(Pack, result.v[i] = hn::And(v[i], other.v[i]));
       return result;
     }
     HWY_INLINE Mask operator!() const {
       Mask result;
-      ANTIPHON_EACH_VECTOR(Pack, i) result.v[i] = hn::Not(v[i]);
+      ANTIPHON_EACH_VECTOR(Pack, result.v[i] = hn::Not(v[i]));
       return result;
     }
     HWY_INLINE Mask operator|(const Mask& other) const {
       Mask result;
-      ANTIPHON_EACH_VECTOR(Pack, i) result.v[i] = hn::Or(v[i], other.v[i]);
+      ANTIPHON_EACH_VECTOR(Pack, result.v[i] = hn::Or(v[i], other.v[i]));
       return result;
     }
     HWY_INLINE bool all() const {
       auto every = v[0];
-      ANTIPHON_EACH_VECTOR(Pack, i) every = hn::And(every, v[i]);
+      ANTIPHON_EACH_VECTOR(Pack, every = hn::And(every, v[i]));
       return hn::AllTrue(D(), every);
     }
     HWY_INLINE bool any() const { return !(!*this).all(); }
@@ -73,15 +85,15 @@ struct Pack {
   Pack() = default;
   // g++ compiles an implicit constructor for the baseline target, so a class that sets a pack must write its
   // own.
-  HWY_INLINE Pack(double x) { ANTIPHON_EACH_VECTOR(Pack, i) v[i] = hn::Set(D(), x); }
+  HWY_INLINE Pack(double x) { ANTIPHON_EACH_VECTOR(Pack, v[i] = hn::Set(D(), x)); }
 
   static HWY_INLINE Pack load(const double* from) {
     Pack result;
-    ANTIPHON_EACH_VECTOR(Pack, i) result.v[i] = hn::LoadU(D(), from + i * vector_lanes);
+    ANTIPHON_EACH_VECTOR(Pack, result.v[i] = hn::LoadU(D(), from + i * vector_lanes));
     return result;
   }
   HWY_INLINE void store(double* to) const {
-    ANTIPHON_EACH_VECTOR(Pack, i) hn::StoreU(v[i], D(), to + i * vector_lanes);
+    ANTIPHON_EACH_VECTOR(Pack, hn::StoreU(v[i], D(), to + i * vector_lanes));
   }
   HWY_INLINE std::array<double, lanes> to_array() const {
     std::array<double, lanes> values;
@@ -92,7 +104,7 @@ struct Pack {
   HWY_INLINE double front() const { return hn::GetLane(v[0]); }
   HWY_INLINE double least() const {
     auto m = v[0];
-    ANTIPHON_EACH_VECTOR(Pack, i) m = hn::Min(m, v[i]);
+    ANTIPHON_EACH_VECTOR(Pack, m = hn::Min(m, v[i]));
     return hn::GetLane(hn::MinOfLanes(D(), m));
   }
   HWY_INLINE double greatest() const { return -(-*this).least(); }
@@ -111,7 +123,7 @@ struct Pack {
 
   HWY_INLINE Pack operator-() const {
     Pack result;
-    ANTIPHON_EACH_VECTOR(Pack, i) result.v[i] = hn::Neg(v[i]);
+    ANTIPHON_EACH_VECTOR(Pack, result.v[i] = hn::Neg(v[i]));
     return result;
   }
   HWY_INLINE Pack& operator+=(const Pack& other) { return *this = *this + other; }
@@ -122,13 +134,13 @@ struct Pack {
   /// a·b + c.
   friend HWY_ATTR HWY_INLINE Pack mul_add(const Pack& a, const Pack& b, const Pack& c) {
     Pack result;
-    ANTIPHON_EACH_VECTOR(Pack, i) result.v[i] = hn::MulAdd(a.v[i], b.v[i], c.v[i]);
+    ANTIPHON_EACH_VECTOR(Pack, result.v[i] = hn::MulAdd(a.v[i], b.v[i], c.v[i]));
     return result;
   }
 
   friend HWY_ATTR HWY_INLINE Pack select(const Mask& condition, const Pack& yes, const Pack& no) {
     Pack result;
-    ANTIPHON_EACH_VECTOR(Pack, i) result.v[i] = hn::IfThenElse(condition.v[i], yes.v[i], no.v[i]);
+    ANTIPHON_EACH_VECTOR(Pack, result.v[i] = hn::IfThenElse(condition.v[i], yes.v[i], no.v[i]));
     return result;
   }
 };

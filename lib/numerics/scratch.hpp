@@ -8,7 +8,9 @@
 
 namespace antiphon::detail {
 
-/// Uninitialised working space, aligned for vectors. A small request allocates nothing.
+/// Uninitialised working space, aligned for vectors. A request for up to `local_size` doubles allocates
+/// nothing, and so meets no page faults, which can cost a short batch a third of its time.
+template <std::size_t local_size>
 class Scratch {
  public:
   Scratch() {}  // Not defaulted, so that value-initialisation cannot spend time on zeroing.
@@ -29,7 +31,7 @@ class Scratch {
   }
 
  private:
-  alignas(64) std::array<double, 1024> local_;
+  alignas(64) std::array<double, local_size> local_;
   hwy::AlignedFreeUniquePtr<double[]> heap_;
   std::size_t capacity_ = 0;
 };

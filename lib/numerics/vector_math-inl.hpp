@@ -45,13 +45,13 @@ struct Binade {
   HWY_INLINE Binade(const P& x, const P& centre, std::int64_t rounding) {
     const hn::RebindToSigned<typename P::Tag> bits;
     const auto exponent_field = hn::Set(bits, -(std::int64_t{1} << 52));
-    ANTIPHON_EACH_VECTOR(P, i) {
+    ANTIPHON_EACH_VECTOR(P, {
       const auto pattern = hn::BitCast(bits, x.v[i]);
       const auto offset = hn::Sub(hn::BitCast(bits, centre.v[i]), hn::Set(bits, rounding));
       const auto shift = hn::And(hn::Sub(pattern, offset), exponent_field);
       k_scaled.v[i] = hn::ConvertTo(typename P::Tag(), shift);
       m.v[i] = hn::BitCast(typename P::Tag(), hn::Sub(pattern, shift));
-    }
+    });
   }
 
   /// √½ ≤ m < √2.
@@ -120,9 +120,9 @@ struct Exponential {
     const P rounded = mul_add(x, std::numbers::log2e, rounder);
     const P k = rounded - rounder;
     const hn::RebindToUnsigned<typename P::Tag> bits;
-    ANTIPHON_EACH_VECTOR(P, i) {
+    ANTIPHON_EACH_VECTOR(P, {
       power.v[i] = hn::BitCast(typename P::Tag(), hn::ShiftLeft<52>(hn::BitCast(bits, rounded.v[i])));
-    }
+    });
     r = mul_add(k, -ln2_rest, mul_add(k, -ln2_head, x));
     // A Chebyshev fit of (eʳ − 1 − r)/r², good to 2e-18.
     excess = r * r *

@@ -70,6 +70,23 @@ class PackWeights {
     return walk_from(laws, from_zero ? 0 : to_count(lowest));
   }
 
+  /// The law of the other's count plus one more trial, which succeeds with the given chance.
+  HWY_INLINE void add_trial(const PackWeights& other, const P& chance, std::int64_t last_class) {
+    const Range before = other.counts_;
+    // The first class may stand for lower counts too, which suits functions that are equal on the first two.
+    counts_ = window_ = {before.first, std::min(before.last + 1, last_class)};
+    scale_ = other.scale_;
+    reserve_window();
+    const P failure = 1 - chance;
+    P moved_up = 0;
+    for (std::int64_t count = before.first; count <= before.last; ++count) {
+      mul_add(other.unscaled(count), failure, moved_up).store(cell(count));
+      moved_up = other.unscaled(count) * chance;
+    }
+    if (counts_.last > before.last) P(0).store(cell(counts_.last));
+    add_to(counts_.last, moved_up);
+  }
+
   /// The classes that have weights.
   Range counts() const { return counts_; }
 
@@ -234,7 +251,7 @@ class PackWeights {
   double cut_ = 0;
   double* cells_ = nullptr;
   P scale_;
-  Scratch scratch_;
+  Scratch<512 * P::lanes> scratch_;
 };
 
 }  // namespace antiphon::detail::HWY_NAMESPACE

@@ -75,7 +75,7 @@ double Grid::cost_at(double load) const {
   const double radius = 10 + 9 * std::sqrt(limit_ ? mean : mean * (1 - load));
   if (2 * radius > max_inputs) return HUGE_VAL;
   const Range rows = channel_.shape().rows;
-  if (rows.size() <= 1000) return 2 * radius;
+
   // Coarse steps need a new table for each point, and building a cell costs as much as reading thirty.
   const Range window =
       rows.clamp(Range{static_cast<Count>(mean - radius), static_cast<Count>(mean + radius)});
@@ -92,24 +92,26 @@ Grid::Loads Grid::loads(double height, double budget) const {
   const double least = least_mean(height) / unit;
 
   const double finest = finest_step(height, std::min(to, end_) - std::max(from, 0.0));
-  const double ratio = std::exp2(finest / usual_step);
+  const double ratio = std::exp2(-finest / usual_step);
 
   std::vector<double> loads;
   loads.reserve(64);
   if (from < zone) {
-    for (double load = load_at(zone) / ratio; load >= least; load /= ratio) loads.push_back(load);
+    for (double load = load_at(zone) * ratio; load >= least; load *= ratio) loads.push_back(load);
   }
   loads.push_back(0);
   std::ranges::reverse(loads);
 
+  const bool is_cheap = channel_.shape().rows.size() <= 1000;
   for (double at = std::max(from, zone); at < std::min(to + usual_step, end_ - zone - finest / 2);
        at += step_at(at, finest)) {
-    budget -= cost_at(load_at(at));
+    const double load = load_at(at);
+    if (!is_cheap) budget -= cost_at(load);
     if (budget < 0 || (endless_ && loads.back() == max_searched_lambda)) return {loads, false};
-    loads.push_back(endless_ ? std::min(load_at(at), max_searched_lambda) : load_at(at));
+    loads.push_back(endless_ ? std::min(load, max_searched_lambda) : load);
   }
   if (to + 2 * usual_step > end_ - zone) {
-    for (double rest = load_at(zone); rest >= std::max(least, 1e-15); rest /= ratio) {
+    for (double rest = load_at(zone); rest >= std::max(least, 1e-15); rest *= ratio) {
       if (1 - rest > loads.back()) loads.push_back(1 - rest);
     }
   }

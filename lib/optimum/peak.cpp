@@ -33,7 +33,8 @@ const std::array<Values, nodes>& chebyshev_basis() {
 /// The interpolant through values at the nodes on [−1, 1], without its terms that are mere noise.
 class Interpolant {
  public:
-  explicit Interpolant(const Values& y) : offset_(std::ranges::max(y)) {
+  /// Taking `offset`, a typical value, out of the sums keeps their rounding small.
+  Interpolant(const Values& y, double offset) : offset_(offset) {
     const auto& basis = chebyshev_basis();
     for (std::size_t j = 0; j < nodes; ++j) {
       const double scaled = (y[j] - offset_) * (2.0 / nodes);
@@ -76,7 +77,8 @@ class Interpolant {
       const Point here = at(x);
       (here.slope > 0 ? low : high) = x;
       const double newton = x - here.slope / here.curvature;
-      if (std::abs(newton - x) < 1e-9) return newton;
+      // The error after a step is about the square of that step.
+      if (std::abs(newton - x) < 1e-6) return newton;
       x = low < newton && newton < high ? newton : (low + high) / 2;
     }
     return x;  // Sixty halvings leave no bracket to speak of.
@@ -103,10 +105,12 @@ Peak refine_peak(const Curve& curve, double left, double right) {
     for (std::size_t j = 0; j < nodes; ++j) x[j] = std::clamp(middle + radius * node(j), left, right);
     curve(x, y);
 
-    const Interpolant fit(y);
+    const double highest = std::ranges::max(y);
+    const auto best = static_cast<std::size_t>(std::ranges::find(y, highest) - y.begin());
+    const Interpolant fit(y, highest);
     // Once the error is the curve's own, a narrower bracket only blurs the slope.
     if (wider && fit.noise() > wider_noise / 8) return *wider;
-    const auto best = static_cast<std::size_t>(std::ranges::max_element(y) - y.begin());
+
     const double low = best == 0 ? -1 : node(best - 1);
     const double high = best == nodes - 1 ? 1 : node(best + 1);
     const double summit = fit.summit(low, node(best), high);

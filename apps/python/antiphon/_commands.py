@@ -75,7 +75,7 @@ def _pieces(name: str, value: object) -> Iterator[object]:
         # As text, a range past the limit is refused before it fills the memory.
         yield f"{value[0]}..{value[-1]}".encode()
     elif (array := np.asarray(value)).dtype.kind == "i":
-        yield np.require(array, np.int64, ["C", "A"])
+        yield np.array(array, np.int64, order="C")
     elif isinstance(value, (int, np.integer)):
         yield b"%d" % int(value)
     elif _is_listed(value) and array.size > 0 and not (array.dtype.kind == "f" and _is_exact(value, array)):
@@ -94,7 +94,7 @@ def _is_exact(value: object, array: NDArray[Any]) -> bool:
 def _column(cells: "_core.Cells") -> NDArray[Any]:
     if isinstance(cells, tuple):
         labels, codes = cells
-        return np.array(labels, dtype=object)[codes]
+        return np.array(labels, dtype=object).take(codes)
     if cells.dtype.kind != "i":
         return cells
     infinite, empty = cells == _core.infinite, cells == _core.no_integer
