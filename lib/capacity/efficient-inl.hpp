@@ -39,6 +39,14 @@ class Efficient {
     const double entropy_rounding =
         (1 + 0.7 * static_cast<double>(std::bit_width(columns.size() - 1))) * rounding_of_sums(terms);
 
+    if constexpr (P::lanes == 1) {
+      // A point in saturation has no neighbours to learn from, but its weights foretell that entropies would
+      // cancel.
+      const Range counts = mixture.weights().counts();
+      if (!mixture.truncated() && mixture.weights().at(counts.last).front() > 0.999)
+        entropies_may_do_ = false;
+    }
+
     P value = unknown;
     if (entropies_may_do_) {
       const auto [half_negative_entropy, negative_noise] = sum_over_columns(

@@ -14,6 +14,34 @@
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 
+/// Σ weight·dev(a, b) over terms that come one at a time and are worked a vector at a time.
+class DevianceSum {
+ public:
+  HWY_INLINE DevianceSum() : size_(0) {}
+
+  HWY_INLINE void add(double weight, double a, double b, double difference) {
+    weight_[size_] = weight;
+    a_[size_] = a;
+    b_[size_] = b;
+    difference_[size_] = difference;
+    if (++size_ < P::lanes) return;
+    size_ = 0;
+    sum_.add(P::load(weight_.data()) *
+             deviance(P::load(a_.data()), P::load(b_.data()), P::load(difference_.data())));
+  }
+
+  HWY_INLINE double total() {
+    while (size_ != 0) add(0, 1, 1, 0);
+    return hn::GetLane(hn::SumOfLanes(P::Tag(), sum_.total().v[0]));
+  }
+
+ private:
+  using P = Pack<Wide::Tag, 1>;
+  std::array<double, P::lanes> weight_, a_, b_, difference_;
+  std::size_t size_;
+  LongSum<P> sum_;
+};
+
 /// Cᴱ = Σ_u w_u Σ_y dev(p(y|u), P(y)) at one point. No term is negative, so this is accurate everywhere, but
 /// it takes a logarithm for every cell.
 inline double sum_of_deviances(const Mixture<Single>& mixture) {
@@ -31,21 +59,22 @@ inline double sum_of_deviances(const Mixture<Single>& mixture) {
     after[j] = after[j + 1] + weights.at(rows.first + j + 1).front();
   }
 
-  LongSum<Single> sum;
+  DevianceSum sum;
   for (const Column& column : mixture.table().bulk_columns(rows)) {
     const Range band = column.band.overlap(rows);
     if (band.empty()) continue;
     const double outside = before[band.first - rows.first] + after[band.last - rows.first];
     column.differences_from(anchor, band, differences);
-    const Single overall = mixture.mean(column);
-    const Single above_anchor = weights.means<1>({differences}, band)[0] - outside * column.at(anchor);
-    sum.add(outside * overall);
-    for (Count u = band.first; u <= band.last; ++u) {
-      sum.add(weights.at(u) *
-              deviance<Single>(column.at(u), overall, differences[u - band.first] - above_anchor));
+    const double* const p = column.p + (band.first - column.band.first);
+    const auto means = weights.means<2>({p, differences}, band);
+    const double overall = means[0].front();
+    const double above_anchor = means[1].front() - outside * column.at(anchor);
+    if (outside > 0) sum.add(outside, 0, overall, -overall);
+    for (Count i = 0; i < band.size(); ++i) {
+      sum.add(weights.at(band.first + i).front(), p[i], overall, differences[i] - above_anchor);
     }
   }
-  return sum.total().front();
+  return sum.total();
 }
 
 /// Cᴱ = E D(p(·|U) ‖ q) − D(P ‖ q), where q is one row of the channel. When q is a likely row both terms are
