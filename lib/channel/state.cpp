@@ -58,13 +58,14 @@ Range ChannelState::rows_worth_building(Range rows, Range held, Depth depth) con
   // A margin lets the next points of a sweep use the same table. While it stays small the table also keeps
   // the rows that it held, so that it grows geometrically and points in any order find theirs.
   constexpr double cells_worth_keeping = 2e6;
+  constexpr Count rows_worth_keeping = 250'000;
   const auto with_margin = [&](Range some) {
     return all.overlap({some.first - some.size() / 2, some.last + some.size() / 2});
   };
   if (!held.empty()) {
     const Range both = with_margin({std::min(rows.first, held.first), std::max(rows.last, held.last)});
-    if (both.size() <= 16 * (rows.size() + held.size()) && is_within(both, cells_worth_keeping, depth))
-      return both;
+    const Count most_rows = std::min(16 * (rows.size() + held.size()), rows_worth_keeping);
+    if (both.size() <= most_rows && is_within(both, cells_worth_keeping, depth)) return both;
   }
   return is_within(with_margin(rows), max_cells / 8.0, depth) ? with_margin(rows) : rows;
 }
