@@ -40,8 +40,6 @@ class Evidence {
   /// The probabilities under which neither of those is below `tail`.
   Interval interval(double tail = 0.025) const;
 
-  Count effective_trials() const { return trials_; }
-
  private:
   double allow_for_spread(double tail) const;
 
