@@ -1,4 +1,5 @@
-app_includes = include_directories('.')
+# Of the library's private headers, the applications use only text/.
+app_includes = include_directories('.', '../lib')
 subdir('commands')
 subdir('cli')
 
@@ -6,6 +7,7 @@ subdir('cli')
 commands = static_library(
   'antiphon_commands',
   commands_sources,
+  cpp_pch: '../lib/pch/common.hpp',
   include_directories: app_includes,
   dependencies: [core_dep, fmt_dep],
   gnu_symbol_visibility: 'inlineshidden',
@@ -20,6 +22,7 @@ commands_dep = declare_dependency(
 cli = static_library(
   'antiphon_cli',
   cli_sources,
+  cpp_pch: '../lib/pch/common.hpp',
   include_directories: app_includes,
   dependencies: [
     core_dep,

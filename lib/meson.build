@@ -1,10 +1,15 @@
 library_sources = files('version.cpp')
 subdir('numerics')
+subdir('text')
 subdir('channel')
 subdir('capacity')
 subdir('optimum')
 subdir('finite')
+subdir('network')
 subdir('simulate')
+subdir('statistics')
+subdir('memories')
+subdir('io')
 
 # One binary serves every x86-64: a portable target, AVX2 and two levels of AVX-512.
 # Arm's scalable vectors cannot be members of a struct, so Arm uses NEON.
@@ -21,7 +26,6 @@ internals = declare_dependency(
     dependency('boost', include_type: 'system'),
     dependency('gsl'),
     dependency('libhwy'),
-    dependency('tbb'),
     dependency('threads'),
     cpp.find_library('csv', has_headers: 'csv.h'),
   ],
@@ -42,6 +46,7 @@ core = static_library(
   'antiphon_core',
   library_sources,
   objects: kernel.extract_all_objects(recursive: false),
+  cpp_pch: 'pch/common.hpp',
   cpp_args: '-DANTIPHON_VERSION="@0@"'.format(meson.project_version()),
   dependencies: internals,
   gnu_symbol_visibility: 'inlineshidden',

@@ -8,47 +8,11 @@ test_support = declare_dependency(
 
 quick_to_compile = get_option('optimization') in ['2', '3'] ? ['-O1'] : []
 
-case_files = {
-  'numerics': files(
-    'numerics/binomial.cpp',
-    'numerics/elementary.cpp',
-    'numerics/random.cpp',
-    'numerics/sums.cpp',
-  ),
-  'channel': files(
-    'channel/delimited.cpp',
-    'channel/families.cpp',
-    'channel/measured.cpp',
-  ),
-  'capacity': files(
-    'capacity/capacity.cpp',
-    'capacity/overlap.cpp',
-  ),
-  'optimum': files(
-    'optimum/debiased.cpp',
-    'optimum/optimum.cpp',
-    'optimum/shannon.cpp',
-    'optimum/theory.cpp',
-  ),
-  'finite': files(
-    'finite/enumeration.cpp',
-    'finite/error.cpp',
-  ),
-  'simulate': files(
-    'simulate/check.cpp',
-    'simulate/memories.cpp',
-    'simulate/network.cpp',
-    'simulate/recall.cpp',
-    'simulate/simulate.cpp',
-  ),
-  'commands': files(
-    'commands/framework.cpp',
-  ),
-}
-
-foreach layer, sources : case_files
+layers = ['numerics', 'channel', 'capacity', 'optimum', 'finite', 'network', 'simulate', 'statistics', 'memories', 'io']
+foreach layer : layers + ['commands']
+  subdir(layer)
   linked = layer == 'commands' ? [test_support, commands_dep] : [test_support]
-  cases = executable('test_' + layer, sources, dependencies: linked, cpp_args: quick_to_compile)
+  cases = executable('test_' + layer, case_files, dependencies: linked, cpp_args: quick_to_compile)
   test(layer, cases, suite: 'doctest', timeout: 600)
 endforeach
 

@@ -1,15 +1,16 @@
 #include "cli/manual.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
 #include "antiphon/families.hpp"
-#include "antiphon/text.hpp"
 #include "antiphon/version.hpp"
 #include "cli/formats/cells.hpp"
 #include "cli/options.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {

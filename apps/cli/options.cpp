@@ -5,8 +5,8 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "antiphon/text.hpp"
 #include "cli/formats/formats.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {

@@ -73,8 +73,8 @@ void write_row(const Finding& finding, const Channel& channel, Output& output) {
   row.text("matrix", total.matrix).integer("networks", finding.networks > 0 ? finding.networks : no_integer);
   row.integer("trials", total.trials).integer("errors", total.errors);
   row.real("error", static_cast<double>(total.errors) / static_cast<double>(total.trials));
-  row.real("ci_low", finding.interval ? finding.interval->low : no_real)
-      .real("ci_high", finding.interval ? finding.interval->high : no_real);
+  row.real("ci_low", finding.interval ? finding.interval->lower : no_real)
+      .real("ci_high", finding.interval ? finding.interval->upper : no_real);
   row.real("expected_lower", finding.expected.lower).real("expected_upper", finding.expected.upper);
   row.text("basis", finding.simulated_trials > 0 ? "simulation" : "theory")
       .real("p_value", finding.p_value.value_or(no_real));

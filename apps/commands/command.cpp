@@ -1,6 +1,6 @@
 #include "commands/command.hpp"
 
-#include "antiphon/text.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::commands {
 

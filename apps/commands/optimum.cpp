@@ -1,6 +1,7 @@
 #include "antiphon/optimum.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

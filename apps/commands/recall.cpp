@@ -94,11 +94,11 @@ void write(const RecallResult& result, const std::vector<Memory>& shown, Table& 
   integer("trials_per_network", setting.trials_per_network);
   row.integer("seed", static_cast<Count>(setting.seed)).integer("trials", setting.trials);
   row.integer("errors", result.errors).real("error", result.error);
-  row.real("ci_low", result.interval.low).real("ci_high", result.interval.high);
+  row.real("ci_low", result.interval.lower).real("ci_high", result.interval.upper);
   if (shows(Memory::two_phase)) real("predicted_error", result.predicted_error);
   real("overlap", result.overlap);
-  const Interval overlaps = result.overlap_interval.value_or(Interval{no_real, no_real});
-  row.real("overlap_low", overlaps.low).real("overlap_high", overlaps.high);
+  const Bracket overlaps = result.overlap_interval.value_or(Bracket{no_real, no_real});
+  row.real("overlap_low", overlaps.lower).real("overlap_high", overlaps.upper);
   if (shows(Memory::hopfield)) {
     real("predicted_overlap", result.predicted_overlap);
     real("critical_load", result.critical_load);

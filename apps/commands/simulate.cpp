@@ -5,11 +5,11 @@
 #include <streambuf>
 
 #include "antiphon/error.hpp"
-#include "antiphon/text.hpp"
 #include "commands/command.hpp"
 #include "commands/framework/destination.hpp"
 #include "commands/long_run.hpp"
 #include "commands/setting_options.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::commands {
 namespace {
@@ -120,7 +120,9 @@ void write_rows(const LabelledChannel& channel, Setting setting, const std::vect
     row.integer("first_trial", count.first_trial)
         .integer("trials", count.trials)
         .integer("errors", count.errors);
-    row.real("error", count.error()).real("ci_low", count.interval.low).real("ci_high", count.interval.high);
+    row.real("error", count.error())
+        .real("ci_low", count.interval.lower)
+        .real("ci_high", count.interval.upper);
     if (theory.empty()) continue;
     const Bracket& expected = theory[i * theory.size() / counts.size()].error;
     row.real("expected_lower", expected.lower).real("expected_upper", expected.upper);

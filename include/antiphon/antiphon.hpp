@@ -1,5 +1,6 @@
 #pragma once
 
+#include "antiphon/bracket.hpp"
 #include "antiphon/capacity.hpp"
 #include "antiphon/channel.hpp"
 #include "antiphon/check.hpp"
@@ -13,7 +14,6 @@
 #include "antiphon/families.hpp"
 #include "antiphon/hopfield.hpp"
 #include "antiphon/input_law.hpp"
-#include "antiphon/interval.hpp"
 #include "antiphon/kanerva.hpp"
 #include "antiphon/limits.hpp"
 #include "antiphon/measured.hpp"
@@ -27,6 +27,5 @@
 #include "antiphon/setting.hpp"
 #include "antiphon/shannon.hpp"
 #include "antiphon/simulate.hpp"
-#include "antiphon/text.hpp"
 #include "antiphon/two_phase.hpp"
 #include "antiphon/version.hpp"

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "antiphon/export.hpp"
@@ -23,12 +25,34 @@ struct Matrix {
   std::vector<Count> trials{};
   /// Whether the outputs are the nodes of a quadrature rule that stands for a density.
   bool continuous = false;
+
+  bool operator==(const Matrix&) const = default;
 };
 
 /// A law on the outputs: value `values[j]` has probability `probabilities[j]`.
 struct OutputLaw {
   std::vector<double> values;
   std::vector<double> probabilities;
+};
+
+/// One parameter of a family. A level or a cap is held as a Count, since a double would round it above 2^53.
+struct Parameter {
+  std::string name;
+  std::variant<double, Count> value;
+
+  double real() const {
+    return std::visit([](auto number) { return static_cast<double>(number); }, value);
+  }
+  bool operator==(const Parameter&) const = default;
+};
+
+/// A member of a family, such as `{"or", {{"p0", 0.05}, {"p1", 0.9}}}`. The parameters of "binary" are named
+/// p0, p1, … and stand in that order.
+struct Spec {
+  std::string family;
+  std::vector<Parameter> parameters{};
+
+  bool operator==(const Spec&) const = default;
 };
 
 namespace detail {
@@ -41,10 +65,12 @@ class ChannelState;
 /// that calls build on first use, so keep one channel for many calls. `families.hpp` makes them.
 class ANTIPHON_API Channel {
  public:
-  explicit Channel(std::shared_ptr<const detail::ChannelState> state) noexcept : state_(std::move(state)) {}
-
   /// For a family, a spec from which `parse_channel` makes the same law; otherwise the name it was given.
   const std::string& name() const noexcept;
+
+  /// The family and all its parameters, defaults included, or null for a matrix, a callable or a density.
+  /// It lives as long as the channel.
+  const Spec* spec() const noexcept;
 
   /// Whether y has a density.
   bool is_continuous() const noexcept;
@@ -68,11 +94,17 @@ class ANTIPHON_API Channel {
   /// It takes one finite value for each of finitely many outputs; that of a missing observation may be left
   /// out.
   Channel with_values(std::span<const double> values) const;
+  Channel with_values(std::initializer_list<double> values) const { return with_values(std::span(values)); }
 
-  /// For the library's own use.
-  const detail::ChannelState& state() const noexcept { return *state_; }
+  /// Whether both have the same name and values, and the same spec, equal matrices or one and the same
+  /// callable.
+  bool operator==(const Channel& other) const;
 
  private:
+  friend class detail::ChannelState;
+
+  explicit Channel(std::shared_ptr<const detail::ChannelState> state) noexcept : state_(std::move(state)) {}
+
   std::shared_ptr<const detail::ChannelState> state_;
 };
 

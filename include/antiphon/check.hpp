@@ -9,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
+#include "antiphon/bracket.hpp"
 #include "antiphon/channel.hpp"
 #include "antiphon/error.hpp"
 #include "antiphon/execution.hpp"
 #include "antiphon/export.hpp"
-#include "antiphon/interval.hpp"
 #include "antiphon/setting.hpp"
 
 /// Tests the results of any simulator against the theory: an extension of the paper.
@@ -62,7 +62,7 @@ struct Finding {
   /// Trials that were left out because they had already been counted.
   Count repeated_trials = 0;
   /// As `ErrorCount::interval`; empty for counts pooled over reused networks.
-  std::optional<Interval> interval{};
+  std::optional<Bracket> interval{};
   /// The error of the average network: the bounds of `error_probability`, or, if `simulated_trials` is not 0,
   /// a confidence interval from that many trials within them. The p-value allows for its chance of missing.
   Bracket expected{};

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "antiphon/bracket.hpp"
 #include "antiphon/channel.hpp"
 #include "antiphon/execution.hpp"
 #include "antiphon/export.hpp"
@@ -18,15 +19,9 @@ namespace antiphon {
 /// The most values of a β-node's output that may matter to the neuronal or winner rule.
 inline constexpr Count max_node_outputs = 200'000;
 
-/// Bounds on a probability, which are equal where it is known exactly. Rounding may move either by 1e-9 of
-/// its value. An upper bound that is not exactly 0 is at least 1e-280.
-struct Bracket {
-  double lower = 0;
-  double upper = 1;
-};
-
 /// What is known about one setting.
 struct ErrorProbability {
+  /// Rounding may move either bound by 1e-9 of its value. An upper bound that is not 0 is at least 1e-280.
   Bracket error{};
   /// The remaining fields are for the neuronal rule alone. This one is the threshold given, or else the one
   /// with the least upper bound.

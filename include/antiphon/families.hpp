@@ -77,8 +77,11 @@ struct Family {
 /// All the families.
 ANTIPHON_API std::vector<Family> families();
 
-/// The channel of a spec such as "or:p0=0.05,p1=0.9". Letter case and spaces do not matter, and the
-/// message for a misspelt family or key suggests the nearest.
+/// The channel of a family with these parameters; those left out take their defaults. Letter case does not
+/// matter, and the message for a misspelt family or parameter suggests the nearest.
+ANTIPHON_API Channel family_channel(const Spec& spec);
+
+/// The channel of a spec such as "or:p0=0.05,p1=0.9". Spaces do not matter.
 ANTIPHON_API Channel parse_channel(std::string_view spec);
 
 }  // namespace antiphon

@@ -26,7 +26,8 @@ inline constexpr double max_simulated_mean = 1e15;
 
 namespace detail {
 class BitMatrix;
-}
+struct NetworkAccess;
+}  // namespace detail
 
 /// The links a_jk between M α-nodes j and N β-nodes k, both numbered from 0: equations (9)–(12).
 ///
@@ -39,8 +40,6 @@ class ANTIPHON_API Network {
 
   /// `links[j·N + k]` is a_jk, 0 or 1.
   Network(Count M, Count N, std::span<const std::uint8_t> links);
-
-  explicit Network(std::shared_ptr<const detail::BitMatrix> links) noexcept : links_(std::move(links)) {}
 
   Count M() const noexcept;
   Count N() const noexcept;
@@ -68,10 +67,11 @@ class ANTIPHON_API Network {
   std::vector<Count> step(const Channel& channel, std::span<const Count> excited, double threshold,
                           std::uint64_t seed, Count draw = 0) const;
 
-  /// For the library's own use.
-  const detail::BitMatrix& links() const noexcept { return *links_; }
-
  private:
+  friend struct detail::NetworkAccess;
+
+  explicit Network(std::shared_ptr<const detail::BitMatrix> links) noexcept : links_(std::move(links)) {}
+
   std::shared_ptr<const detail::BitMatrix> links_;
 };
 

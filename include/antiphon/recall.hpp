@@ -4,10 +4,10 @@
 #include <optional>
 #include <string_view>
 
+#include "antiphon/bracket.hpp"
 #include "antiphon/channel.hpp"
 #include "antiphon/execution.hpp"
 #include "antiphon/export.hpp"
-#include "antiphon/interval.hpp"
 #include "antiphon/rule.hpp"
 
 /// Experiments on the associative memories: store M random traces of length N, pass one of them through the
@@ -49,12 +49,12 @@ struct RecallResult {
   double error = 0;         ///< their share
   /// For the average network: exact if each trial has its own, and otherwise widened for the spread between
   /// networks. If there is only one, it is that network's own.
-  Interval interval{};
+  Bracket interval{};
   /// The mean share of right components less that of wrong ones. One that stays missing is neither.
   double overlap = 0;
   /// Student's 95% interval from the spread between networks, if there are several. It is approximate, and
   /// too narrow where the trials have missed a rare collapse.
-  std::optional<Interval> overlap_interval{};
+  std::optional<Bracket> overlap_interval{};
   std::optional<Count> unsettled{};  ///< trials that ran out of passes, if more than one was allowed
 
   /// Two-phase: the exact chance that the first pass does not evoke that trace alone, where one is known.

@@ -18,17 +18,25 @@ inline constexpr Count max_beta_nodes = 1'000'000'000;
 
 /// A finite random network and the way its pattern is recovered.
 struct Setting {
-  Count N = 1;         ///< β-nodes, or pooled tests: at least 1
-  Count M = 1;         ///< α-nodes, or items: at least s
-  Count s = 1;         ///< excited α-nodes, or positive items: at least 1
-  double theta = 0.5;  ///< the probability of each link
+  Count N = 1;              ///< β-nodes, or pooled tests: at least 1
+  Count M = 1;              ///< α-nodes, or items: at least s
+  Count s = 1;              ///< excited α-nodes, or positive items: at least 1
+  double theta = no_value;  ///< the probability of each link
   /// The d of the neuronal rule, under which node j fires when x_j ≥ d; empty means the best one.
   /// It is any finite number, and the other rules take none.
   std::optional<double> threshold{};
   Rule rule = Rule::neuronal;  ///< any but `separate`, which has a capacity only
   Count steps = 1;             ///< for how many steps one network has to hold the pattern: at least 1
+  /// In place of θ: each α-node has exactly this many links, from 0 to N, to distinct β-nodes chosen
+  /// uniformly.
+  std::optional<Count> links{};
+  /// With `links`: the β-nodes' numbers of links differ by at most one.
+  bool balanced = false;
+  /// In place of s, which then plays no part: each α-node is excited independently with this chance.
+  std::optional<double> prevalence{};
 
-  bool operator==(const Setting&) const = default;
+  /// Two values of θ that are both left out are equal.
+  ANTIPHON_API bool operator==(const Setting& other) const;
 };
 
 /// Throws InvalidInput unless the setting lies in the domains above and the channel has a row for every input

@@ -6,11 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "antiphon/bracket.hpp"
 #include "antiphon/channel.hpp"
 #include "antiphon/exceptions.hpp"
 #include "antiphon/execution.hpp"
 #include "antiphon/export.hpp"
-#include "antiphon/interval.hpp"
 #include "antiphon/network.hpp"
 #include "antiphon/setting.hpp"
 
@@ -44,7 +44,7 @@ struct Shard {
 /// Which trials to run, and how.
 struct Experiment {
   Count trials = 10'000;  ///< of all the shards together: 1 to `max_trials`
-  std::uint64_t seed = 1;
+  std::uint64_t seed = default_seed;
   /// Build every network, even where a fresh one could be sampled without that.
   bool literal = false;
   /// Trial t runs on network t / `trials_per_network`.
@@ -66,7 +66,7 @@ struct ErrorCount {
   Count errors = 0;
   /// Exact for independent trials, and for the trials of one network as a statement about that network. Over
   /// several reused networks it is for the average network, allows for their spread, and is approximate.
-  Interval interval{};
+  Bracket interval{};
 
   /// The share of errors; NaN without trials.
   double error() const { return static_cast<double>(errors) / static_cast<double>(trials); }

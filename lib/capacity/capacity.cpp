@@ -91,8 +91,8 @@ void evaluate_task(const ChannelState& channel, Points points, Rule rule, double
 }
 
 PointValue checked_point(const Channel& channel, InputLaw law, Rule rule) {
-  channel.state().require_rows_up_to(law.s());
-  return evaluate_point(channel.state(), law, rule);
+  state_of(channel).require_rows_up_to(law.s());
+  return evaluate_point(state_of(channel), law, rule);
 }
 
 }  // namespace
@@ -117,14 +117,14 @@ void capacity(const Channel& channel, std::span<const Count> s, std::span<const 
           load.size(), count);
   if (count == 0) return;
   const InputLaw typical(s[s.size() / 2], load[load.size() / 2]);
-  const std::size_t share = points_per_task(channel.state(), typical);
+  const std::size_t share = points_per_task(state_of(channel), typical);
   const auto task = [&](std::size_t index) {
     const std::size_t first = index * share;
     const std::size_t size = std::min(share, count - first);
     const std::vector<double> repeated(load.size() == count ? 0 : size, typical.load());
     const Points points{s.size() == 1 ? s : s.subspan(first, size),
                         repeated.empty() ? load.subspan(first, size) : repeated};
-    evaluate_task(channel.state(), points, rule, &nats[first]);
+    evaluate_task(state_of(channel), points, rule, &nats[first]);
   };
   for_each_task((count + share - 1) / share, execution, std::cref(task));
 }

@@ -42,7 +42,7 @@ Expansion expansion(const Channel& channel, double lambda) {
   // In the tails (U − λ)² is up to about cut_nats·(2λ + cut_nats).
   Depth depth = Depth::shallow;
   while (!outweighs_tails(limit, depth, cut_nats(depth) * (lambda + 1))) depth = deeper(depth);
-  return {.limit = limit, .coefficient = coefficient(channel.state(), lambda, depth)};
+  return {.limit = limit, .coefficient = coefficient(state_of(channel), lambda, depth)};
 }
 
 void expansion(const Channel& channel, std::span<const double> lambda, std::span<Expansion> expansions,

@@ -34,7 +34,7 @@ void add_group(const Column& column, Range rows, Count v, double known, const We
 
 InformationDensity information_density(const Channel& channel, Binomial law, Count r, Depth depth) {
   require_overlap(channel, law, r);
-  const ChannelState& state = channel.state();
+  const ChannelState& state = state_of(channel);
   const Weights known = input_from(state, only_shifts(state) ? 0 : law.s - r, law.theta, depth);
   const Weights unknown = input_from(state, r, law.theta, depth);
   const Range rows = state.shape().rows;

@@ -34,10 +34,10 @@ double mutual_information(const Channel& channel, std::span<const Count> inputs,
     used.push_back(u);
     law.push_back(probability / sum);
   }
-  channel.state().require_rows_up_to(used.back());
+  state_of(channel).require_rows_up_to(used.back());
   const auto heaviest = static_cast<std::size_t>(std::ranges::max_element(law) - law.begin());
   for (Depth depth = Depth::shallow;; depth = deeper(depth)) {
-    const ChosenRows rows(channel.state(), used, heaviest, depth);
+    const ChosenRows rows(state_of(channel), used, heaviest, depth);
     const double nats = mean_under(law, rows.divergences(rows.mix(law)));
     if (outweighs_tails(nats, depth)) return nats;
   }

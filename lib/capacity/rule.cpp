@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "antiphon/text.hpp"
 #include "numerics/require.hpp"
+#include "text/text.hpp"
 
 namespace antiphon {
 namespace {

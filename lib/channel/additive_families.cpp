@@ -25,8 +25,9 @@ Shape capped_shape(RowKind kind, std::optional<Count> cap, double sigma = 0) {
   return {.kind = kind, .rows = {0, last}, .sigma = sigma, .landmarks = {0, static_cast<double>(last)}};
 }
 
-std::string cap_key(char separator, std::optional<Count> cap) {
-  return cap ? fmt::format("{}cap={}", separator, *cap) : "";
+Spec with_cap(Spec spec, std::optional<Count> cap) {
+  if (cap) spec.parameters.push_back({"cap", *cap});
+  return spec;
 }
 
 class AdderModel final : public Model {
@@ -159,7 +160,7 @@ class GaussianModel final : public Model {
 using namespace detail;
 
 Channel adder_channel(std::optional<Count> cap) {
-  return make_channel<AdderModel>("adder" + cap_key(':', cap), cap);
+  return make_channel<AdderModel>(with_cap({"adder"}, cap), cap);
 }
 
 Channel poisson_channel(double base, double gain, std::optional<Count> cap) {
@@ -169,8 +170,8 @@ Channel poisson_channel(double base, double gain, std::optional<Count> cap) {
   require(gain >= 0 || (cap && base + gain * static_cast<double>(*cap) >= 0),
           "gain = {} makes the mean count negative; a negative gain needs a cap with base + gain*cap >= 0",
           gain);
-  return make_channel<PoissonModel>(fmt::format("poisson:base={},gain={}{}", base, gain, cap_key(',', cap)),
-                                    base, gain, cap);
+  return make_channel<PoissonModel>(with_cap({"poisson", {{"base", base}, {"gain", gain}}}, cap), base, gain,
+                                    cap);
 }
 
 Channel gaussian_channel(double sigma, std::optional<Count> cap) {
@@ -179,8 +180,7 @@ Channel gaussian_channel(double sigma, std::optional<Count> cap) {
     throw LimitExceeded(
         fmt::format("sigma = {} is outside the limits {} and {}", sigma, min_sigma, max_sigma));
   }
-  return make_channel<GaussianModel>(fmt::format("gaussian:sigma={}{}", sigma, cap_key(',', cap)), sigma,
-                                     cap);
+  return make_channel<GaussianModel>(with_cap({"gaussian", {{"sigma", sigma}}}, cap), sigma, cap);
 }
 
 }  // namespace antiphon

@@ -162,20 +162,10 @@ class ErasureModel final : public Model {
   Count level_;
 };
 
-Channel noisy_step(std::string name, Count level, double p0, double p1) {
+Channel noisy_step(Spec spec, Count level, double p0, double p1) {
   require_probability("p0", p0);
   require_probability("p1", p1);
-  return make_channel<ThresholdModel>(std::move(name), level, Chance(p0), Chance(p1), p1 - p0);
-}
-
-/// ",key=value", or nothing when the value is the default.
-template <class Number>
-std::string unless_default(std::string_view key, Number value, Number usual) {
-  return value == usual ? "" : fmt::format(",{}={}", key, value);
-}
-
-std::string noise_keys(double p0, double p1) {
-  return unless_default("p0", p0, 0.0) + unless_default("p1", p1, 1.0);
+  return make_channel<ThresholdModel>(std::move(spec), level, Chance(p0), Chance(p1), p1 - p0);
 }
 
 }  // namespace
@@ -186,49 +176,45 @@ using namespace detail;
 Channel binary_channel(std::span<const double> firing) {
   require(!firing.empty(), "binary needs at least one firing probability");
   require_within_limit("the number of firing probabilities", static_cast<double>(firing.size()), max_inputs);
+  Spec spec{"binary"};
   for (std::size_t u = 0; u < firing.size(); ++u) {
     require(firing[u] >= 0 && firing[u] <= 1, "P{} = {} is not a probability between 0 and 1", u, firing[u]);
+    spec.parameters.push_back({fmt::format("p{}", u), firing[u]});
   }
-  std::string name = fmt::format("binary:{}", fmt::join(firing, ","));
   while (firing.size() > 1 && firing.back() == firing[firing.size() - 2])
     firing = firing.first(firing.size() - 1);
-  return make_channel<ListModel>(std::move(name), firing);
+  return make_channel<ListModel>(std::move(spec), firing);
 }
 
 Channel threshold_channel(Count level, double p0, double p1) {
   require_input("level", level);
-  return noisy_step(fmt::format("threshold:level={}{}", level, noise_keys(p0, p1)), level, p0, p1);
+  return noisy_step({"threshold", {{"level", level}, {"p0", p0}, {"p1", p1}}}, level, p0, p1);
 }
 
-Channel or_channel(double p0, double p1) {
-  const std::string keys = noise_keys(p0, p1);
-  return noisy_step(keys.empty() ? "or" : "or:" + keys.substr(1), 1, p0, p1);
-}
+Channel or_channel(double p0, double p1) { return noisy_step({"or", {{"p0", p0}, {"p1", p1}}}, 1, p0, p1); }
 
 Channel bsc_channel(double flip) {
   require_probability("flip", flip);
-  return make_channel<ThresholdModel>(fmt::format("bsc:flip={}", flip), 1, Chance{flip, 1 - flip},
+  return make_channel<ThresholdModel>({"bsc", {{"flip", flip}}}, 1, Chance{flip, 1 - flip},
                                       Chance{1 - flip, flip}, 1 - 2 * flip);
 }
 
 Channel dilution_channel(double miss, double p0) {
   require_probability("miss", miss);
   require_probability("p0", p0);
-  return make_channel<DilutionModel>(fmt::format("dilution:miss={}{}", miss, unless_default("p0", p0, 0.0)),
-                                     miss, p0);
+  return make_channel<DilutionModel>({"dilution", {{"miss", miss}, {"p0", p0}}}, miss, p0);
 }
 
 Channel logistic_channel(double gain, double level) {
   require_finite("gain", gain);
   require_finite("level", level);
-  return make_channel<LogisticModel>(fmt::format("logistic:gain={},level={}", gain, level), gain, level);
+  return make_channel<LogisticModel>({"logistic", {{"gain", gain}, {"level", level}}}, gain, level);
 }
 
 Channel erasure_channel(double prob, Count level) {
   require_probability("prob", prob);
   require_input("level", level);
-  return make_channel<ErasureModel>(
-      fmt::format("erasure:prob={}{}", prob, unless_default<Count>("level", level, 1)), prob, level);
+  return make_channel<ErasureModel>({"erasure", {{"prob", prob}, {"level", level}}}, prob, level);
 }
 
 }  // namespace antiphon

@@ -35,6 +35,8 @@ void detail::require_finite(std::string_view name, double value) {
 
 const std::string& Channel::name() const noexcept { return state_->name(); }
 
+const Spec* Channel::spec() const noexcept { return state_->source().spec.get(); }
+
 bool Channel::is_continuous() const noexcept { return state_->shape().is_continuous(); }
 
 std::optional<Count> Channel::last_row() const noexcept {
@@ -67,15 +69,24 @@ Channel Channel::with_values(std::span<const double> values) const {
   require(values.size() == outputs || missing_left_out, "values: {} given, but {} has {} outputs",
           values.size(), name(), outputs);
   detail::require_output_values(values);
-  std::vector<double> all(values.begin(), values.end());
-  all.resize(outputs, 0);
-
-  std::shared_ptr<Matrix> revalued;
-  if (matrix() != nullptr) {
-    revalued = std::make_shared<Matrix>(*matrix());
-    revalued->values = all;
+  detail::ChannelState::Source source = state_->source();
+  source.values.assign(values.begin(), values.end());
+  source.values.resize(outputs, 0);
+  if (source.matrix) {
+    auto revalued = std::make_shared<Matrix>(*source.matrix);
+    revalued->values = source.values;
+    source.matrix = std::move(revalued);
   }
-  return Channel(std::make_shared<detail::ChannelState>(name(), state_->model(), revalued, std::move(all)));
+  return detail::ChannelState::channel(std::move(source));
+}
+
+bool Channel::operator==(const Channel& other) const {
+  if (state_ == other.state_) return true;
+  const auto equal = [](const auto* a, const auto* b) { return a != nullptr && b != nullptr && *a == *b; };
+  const bool same_law = state_->model() == other.state_->model() || equal(spec(), other.spec()) ||
+                        equal(matrix(), other.matrix());
+  const bool own_values = !state_->has_given_values() && !other.state_->has_given_values();
+  return name() == other.name() && same_law && (own_values || values() == other.values());
 }
 
 }  // namespace antiphon

@@ -92,8 +92,8 @@ Channel matrix_channel(Matrix matrix, std::string name) {
   for (const Count trials : matrix.trials) require(trials > 0, "trials = {} must be at least 1", trials);
 
   const auto shared = std::make_shared<const Matrix>(std::move(matrix));
-  return Channel(
-      std::make_shared<ChannelState>(std::move(name), std::make_shared<MatrixModel>(shared), shared));
+  return ChannelState::channel(
+      {.name = std::move(name), .model = std::make_shared<MatrixModel>(shared), .matrix = shared});
 }
 
 Channel callable_channel(std::function<std::vector<double>(Count)> row, std::optional<Count> cap,
@@ -102,7 +102,10 @@ Channel callable_channel(std::function<std::vector<double>(Count)> row, std::opt
   Matrix matrix{.rows = {row(0)}, .saturates = true};
   const std::size_t outputs = matrix.rows.front().size();
   checked_total(matrix.rows.front(), outputs, 0);
-  if (!cap) return make_channel<CallableModel>(std::move(name), std::move(row), outputs);
+  if (!cap) {
+    return ChannelState::channel(
+        {.name = std::move(name), .model = std::make_shared<CallableModel>(std::move(row), outputs)});
+  }
 
   require_input("cap", *cap);
   require_matrix_size(static_cast<double>(*cap) + 1, outputs);

@@ -11,10 +11,14 @@
 /// What the files of the families share.
 namespace antiphon::detail {
 
+/// The spec as `parse_channel` reads it, without the parameters that have their default.
+std::string spec_text(const Spec& spec);
+
 template <class ModelType, class... Args>
-Channel make_channel(std::string name, Args&&... args) {
-  return Channel(std::make_shared<ChannelState>(std::move(name),
-                                                std::make_shared<ModelType>(std::forward<Args>(args)...)));
+Channel make_channel(Spec spec, Args&&... args) {
+  return ChannelState::channel({.name = spec_text(spec),
+                                .model = std::make_shared<ModelType>(std::forward<Args>(args)...),
+                                .spec = std::make_shared<const Spec>(std::move(spec))});
 }
 
 /// Throws InvalidInput unless each value is 0 or has a size that `max_output_value` allows.

@@ -4,7 +4,7 @@
 
 #include "antiphon/channel.hpp"
 #include "antiphon/input_law.hpp"
-#include "channel/depth.hpp"
+#include "channel/state.hpp"
 #include "numerics/weights.hpp"
 
 namespace antiphon::detail {
@@ -24,7 +24,7 @@ struct LinkLaws {
 LinkLaws link_laws(const ChannelState& state, InputLaw law, Count chosen, Depth depth);
 
 inline LinkLaws link_laws(const Channel& channel, InputLaw law, Count chosen, Depth depth) {
-  return link_laws(channel.state(), law, chosen, depth);
+  return link_laws(state_of(channel), law, chosen, depth);
 }
 
 }  // namespace antiphon::detail

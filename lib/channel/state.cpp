@@ -8,36 +8,32 @@
 
 namespace antiphon::detail {
 
-ChannelState::ChannelState(std::string name, std::shared_ptr<const Model> model,
-                           std::shared_ptr<const Matrix> matrix, std::vector<double> values)
-    : name_(std::move(name)),
-      model_(std::move(model)),
-      matrix_(std::move(matrix)),
-      values_(std::move(values)) {
-  for (const double value : values_) largest_given_value_ = std::max(largest_given_value_, value);
+ChannelState::ChannelState(Source source) : source_(std::move(source)) {
+  for (const double value : source_.values) largest_given_value_ = std::max(largest_given_value_, value);
 }
 
 double ChannelState::value(Count output, Depth depth) const {
-  return values_.empty() ? model_->value(output, depth) : values_[static_cast<std::size_t>(output)];
+  return source_.values.empty() ? source_.model->value(output, depth)
+                                : source_.values[static_cast<std::size_t>(output)];
 }
 
 void ChannelState::require_rows_up_to(Count s) const {
-  if (!matrix_ || matrix_->saturates) return;
-  const Count last = std::ssize(matrix_->rows) - 1;
+  if (!source_.matrix || source_.matrix->saturates) return;
+  const Count last = std::ssize(source_.matrix->rows) - 1;
   if (s <= last) return;
   throw InvalidInput(fmt::format(
       "{} has no row past u = {}, but the input can reach {}; if the last row holds for all larger inputs, "
       "label it {}+ or give --saturate (saturate=True in Python, Matrix::saturates in C++)",
-      name_, last, s == infinite ? "any size" : fmt::format("{}", s), last));
+      source_.name, last, s == infinite ? "any size" : fmt::format("{}", s), last));
 }
 
 OutputLaw ChannelState::row(Count u, Depth depth) const {
   u = shape().rows.clamp(u);
-  const Range outputs = model_->support(u, depth);
+  const Range outputs = source_.model->support(u, depth);
   require_within_limit("the number of outputs in one row", static_cast<double>(outputs.size()), max_cells);
   OutputLaw law;
   law.probabilities.resize(static_cast<std::size_t>(outputs.size()));
-  model_->fill_row(u, depth, law.probabilities);
+  source_.model->fill_row(u, depth, law.probabilities);
   law.values.reserve(law.probabilities.size());
   for (Count output = outputs.first; output <= outputs.last; ++output)
     law.values.push_back(value(output, depth));
@@ -92,7 +88,7 @@ std::shared_ptr<const Table> ChannelState::table(Range rows, Depth depth) const 
 }
 
 double ChannelState::cumulant(Count u, double t) const {
-  const double mean = model_->mean(shape().rows.clamp(u)).value_or(0);
+  const double mean = source_.model->mean(shape().rows.clamp(u)).value_or(0);
   if (shape().kind == RowKind::poisson) return mean == 0 ? 0 : mean * std::expm1(t);
   if (shape().kind == RowKind::normal) return t * (mean + t * shape().sigma * shape().sigma / 2);
 

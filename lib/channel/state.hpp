@@ -17,19 +17,31 @@ namespace antiphon::detail {
 /// What the copies of a Channel share: its law, its output values and the tables built from them.
 class ChannelState {
  public:
-  /// `values` replaces the model's own output values unless it is empty.
-  ChannelState(std::string name, std::shared_ptr<const Model> model,
-               std::shared_ptr<const Matrix> matrix = {}, std::vector<double> values = {});
+  /// What a channel was made from.
+  struct Source {
+    std::string name;
+    std::shared_ptr<const Model> model;
+    std::shared_ptr<const Spec> spec{};
+    std::shared_ptr<const Matrix> matrix{};
+    /// These replace the model's own output values unless they are empty.
+    std::vector<double> values{};
+  };
 
-  const std::string& name() const { return name_; }
-  const std::shared_ptr<const Model>& model() const { return model_; }
-  const Shape& shape() const { return model_->shape(); }
-  const Matrix* matrix() const { return matrix_.get(); }
+  explicit ChannelState(Source source);
+
+  static Channel channel(Source source) { return Channel(std::make_shared<ChannelState>(std::move(source))); }
+  static const ChannelState& of(const Channel& channel) { return *channel.state_; }
+
+  const Source& source() const { return source_; }
+  const std::string& name() const { return source_.name; }
+  const std::shared_ptr<const Model>& model() const { return source_.model; }
+  const Shape& shape() const { return source_.model->shape(); }
+  const Matrix* matrix() const { return source_.matrix.get(); }
 
   /// The value y of an output. Use this, not the model's, since the user may have changed it.
   double value(Count output, Depth depth) const;
 
-  bool has_given_values() const { return !values_.empty(); }
+  bool has_given_values() const { return !source_.values.empty(); }
 
   /// The largest of the values that the user gave, or 0.
   double largest_given_value() const { return largest_given_value_; }
@@ -51,10 +63,7 @@ class ChannelState {
   bool is_within(Range rows, double cells, Depth depth) const;
   Range rows_worth_building(Range rows, Range held, Depth depth) const;
 
-  std::string name_;
-  std::shared_ptr<const Model> model_;
-  std::shared_ptr<const Matrix> matrix_;
-  std::vector<double> values_;
+  Source source_;
   double largest_given_value_ = 0;
 
   mutable std::mutex mutex_;
@@ -64,3 +73,11 @@ class ChannelState {
 };
 
 }  // namespace antiphon::detail
+
+namespace antiphon {
+
+inline const detail::ChannelState& state_of(const Channel& channel) {
+  return detail::ChannelState::of(channel);
+}
+
+}  // namespace antiphon

@@ -26,7 +26,8 @@ constexpr Count small_network = 128;
 constexpr Count most_near_misses = 8;
 
 void validate(const Channel& channel, const Target& target) {
-  const Setting smallest{.M = target.M, .s = target.s, .rule = target.rule, .steps = target.steps};
+  const Setting smallest{
+      .M = target.M, .s = target.s, .theta = 0, .rule = target.rule, .steps = target.steps};
   antiphon::validate(channel, smallest);
   if (target.rule == Rule::efficient) require_efficient_size(smallest);
   require(target.error > 0 && target.error < 1, "error = {} must lie strictly between 0 and 1", target.error);
@@ -40,7 +41,7 @@ std::vector<double> promising_thetas(const Channel& channel, const Target& targe
   constexpr double least_share = 0.4;
   constexpr double affordable_cells = 2e7;
   const std::vector<double> grid =
-      Grid(channel.state(), target.s).loads(least_share * top.capacity, affordable_cells).values;
+      Grid(state_of(channel), target.s).loads(least_share * top.capacity, affordable_cells).values;
   std::vector<double> nats(grid.size());
   capacity(channel, target.s, grid, nats, target.rule);
 

@@ -50,8 +50,8 @@ NodeOutputs node_outputs(const Channel& channel, const Setting& setting) {
   const Binomial law{setting.s, setting.theta};
   const Count chosen = std::min<Count>(setting.s, 2);
   NodeOutputs outputs;
-  outputs.given = channel.state().shape().kind == RowKind::normal
-                      ? normal_outputs(channel.state(), law, chosen)
+  outputs.given = state_of(channel).shape().kind == RowKind::normal
+                      ? normal_outputs(state_of(channel), law, chosen)
                       : discrete_outputs(channel, law, chosen);
   require_within_limit("the number of output values that matter",
                        static_cast<double>(outputs.given[0].size()), max_node_outputs);

@@ -1,6 +1,7 @@
 #include "antiphon/setting.hpp"
 
 #include <cmath>
+#include <tuple>
 
 #include "channel/state.hpp"
 #include "numerics/binomial.hpp"
@@ -24,12 +25,31 @@ void require_sizes(const Setting& setting) {
   require(setting.s <= setting.M, "s = {} must not exceed M = {}", setting.s, setting.M);
 }
 
+void require_links(const Setting& setting) {
+  require(setting.links || !setting.balanced, "balanced needs a number of links");
+  if (!setting.links) {
+    require(!std::isnan(setting.theta), "theta = nan: the setting needs a theta or a number of links");
+    return detail::require_probability("theta", setting.theta);
+  }
+  require(std::isnan(setting.theta), "give theta or links, not both");
+  require(*setting.links >= 0 && *setting.links <= setting.N, "links = {} must lie between 0 and N = {}",
+          *setting.links, setting.N);
+}
+
 }  // namespace
+
+bool Setting::operator==(const Setting& other) const {
+  const auto fields = [](const Setting& of) {
+    return std::tie(of.N, of.M, of.s, of.threshold, of.rule, of.steps, of.links, of.balanced, of.prevalence);
+  };
+  return fields(*this) == fields(other) &&
+         (theta == other.theta || (std::isnan(theta) && std::isnan(other.theta)));
+}
 
 void validate(const Channel& channel, const Setting& setting) {
   require_sizes(setting);
   require_count("steps", setting.steps, max_steps);
-  detail::require_probability("theta", setting.theta);
+  require_links(setting);
   require(setting.rule != Rule::separate,
           "rule = separate has a capacity only; a finite network takes neuronal, winner or efficient");
   if (setting.threshold) {
@@ -38,7 +58,8 @@ void validate(const Channel& channel, const Setting& setting) {
             "threshold = {} belongs to the neuronal rule; the {} rule has none", *setting.threshold,
             name(setting.rule));
   }
-  channel.state().require_rows_up_to(setting.s);
+  if (setting.prevalence) detail::require_probability("prevalence", *setting.prevalence);
+  state_of(channel).require_rows_up_to(setting.prevalence ? setting.M : setting.s);
 }
 
 double rate(const Setting& setting) {

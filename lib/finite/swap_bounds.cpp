@@ -51,8 +51,8 @@ SwapBounds::SwapBounds(const Channel& channel, const Setting& setting, Count r)
     : n_(setting.N),
       log_rivals_(log_choose(setting.M - setting.s, r)),
       log_candidates_(log_choose(setting.M - setting.s + r, r)),
-      depth_(channel.state().shape().values.empty() || channel.is_continuous() ? Depth::shallow
-                                                                               : Depth::middle),
+      depth_(state_of(channel).shape().values.empty() || channel.is_continuous() ? Depth::shallow
+                                                                                 : Depth::middle),
       density_(information_density(channel, {setting.s, setting.theta}, r, depth_)) {}
 
 /// log E_V Σ_y [E_W p^{1/(1+ρ)}]^{1+ρ}, with room for rounding and for cells that the table leaves out.

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
+#include "numerics/cancellation.hpp"
 #include "numerics/parallel.hpp"
-#include "numerics/pulse.hpp"
 
 namespace antiphon::detail {
 
@@ -11,12 +11,12 @@ namespace antiphon::detail {
 /// reports the task's progress and passes on an interruption. A lone task gets all the threads.
 template <class Task>
 void for_each_long_task(std::size_t count, const Execution& execution, Task task) {
-  const Pulse pulse(execution);
-  for_each_task(count, pulse.execution(), [&](std::size_t i) {
+  const Cancellation cancellation(execution);
+  for_each_task(count, cancellation.execution(), [&](std::size_t i) {
     const auto share = [&](std::size_t tasks) {
       return static_cast<double>(tasks) / static_cast<double>(count);
     };
-    Execution part = part_of(pulse.execution(), share(i), share(i + 1));
+    Execution part = part_of(cancellation.execution(), share(i), share(i + 1));
     if (count > 1) part.threads = 1;
     task(i, part);
   });

@@ -17,6 +17,5 @@ library_sources += files(
   'sums/soft_tail.cpp',
   'sums/spectrum.cpp',
   'sums/sum_tails.cpp',
-  'text.cpp',
   'weights.cpp',
 )

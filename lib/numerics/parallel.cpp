@@ -1,13 +1,14 @@
 #include "numerics/parallel.hpp"
 
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
-#include <tbb/task_group.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
 
 #include "numerics/require.hpp"
 
@@ -48,9 +49,18 @@ class TaskQueue {
   std::size_t failed_task_ = 0;
 };
 
+/// A batch system gives a job only some of the machine's cores.
+int available_cores() {
+#ifdef CPU_COUNT
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
 int thread_count(std::size_t tasks, int wanted) {
   if (wanted == 1 || tasks <= 1) return 1;
-  const int cores = tbb::info::default_concurrency();
+  const int cores = available_cores();
   const int threads = wanted == 0 ? cores : std::min(wanted, cores);
   return static_cast<int>(std::min(tasks, static_cast<std::size_t>(threads)));
 }
@@ -62,16 +72,14 @@ void for_each_task(std::size_t count, const Execution& execution,
   require(execution.threads >= 0, "threads = {} is negative; 0 means one for each core", execution.threads);
   TaskQueue queue(count, task);
   const int threads = thread_count(count, execution.threads);
-  if (threads == 1) {
-    queue.drain(execution);
-  } else {
-    tbb::task_arena(threads).execute([&] {
-      tbb::task_group workers;
-      for (int i = 1; i < threads; ++i) workers.run([&] { queue.drain({}); });
-      queue.drain(execution);
-      workers.wait();
-    });
+  // No thread outlives the call, so a process may fork between calls.
+  std::vector<std::jthread> workers;
+  try {
+    for (int i = 1; i < threads; ++i) workers.emplace_back([&queue] { queue.drain({}); });
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads give the same result
   }
+  queue.drain(execution);
+  workers.clear();
   queue.rethrow_failure();
 }
 

@@ -1,6 +1,6 @@
 #include "numerics/solve.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/math/tools/minima.hpp>

@@ -1,6 +1,5 @@
 library_sources += files(
   'best_law.cpp',
-  'debiased.cpp',
   'grid.cpp',
   'optimum.cpp',
   'peak.cpp',

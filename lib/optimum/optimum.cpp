@@ -14,7 +14,7 @@ namespace detail {
 namespace {
 
 void require_searchable(const Channel& channel, Count s) {
-  channel.state().require_rows_up_to(InputLaw(s, 0).s());
+  state_of(channel).require_rows_up_to(InputLaw(s, 0).s());
 }
 
 /// Only a search that runs on the caller's thread may be given its execution.
@@ -48,7 +48,7 @@ std::string_view name(Status status) noexcept {
 
 Optimum optimum(const Channel& channel, Count s, Rule rule) {
   require_searchable(channel, s);
-  return search(channel.state(), s, rule, {});
+  return search(state_of(channel), s, rule, {});
 }
 
 void optimum(const Channel& channel, std::span<const Count> s, std::span<Optimum> optima, Rule rule,
@@ -56,11 +56,11 @@ void optimum(const Channel& channel, std::span<const Count> s, std::span<Optimum
   require(s.size() == optima.size(), "{} values of s do not match {} results", s.size(), optima.size());
   for (const Count each : s) require_searchable(channel, each);
   if (s.size() == 1) {
-    optima[0] = search(channel.state(), s[0], rule, execution);
+    optima[0] = search(state_of(channel), s[0], rule, execution);
     return;
   }
   for_each_task(s.size(), execution,
-                [&](std::size_t i) { optima[i] = search(channel.state(), s[i], rule, {}); });
+                [&](std::size_t i) { optima[i] = search(state_of(channel), s[i], rule, {}); });
 }
 
 }  // namespace antiphon

@@ -15,14 +15,14 @@ namespace {
 
 void require_growth(const Channel& channel, double alpha) {
   require(alpha >= 0 && alpha <= 1, "alpha = {} must lie between 0 and 1, since s = M^alpha", alpha);
-  channel.state().require_rows_up_to(infinite);
+  state_of(channel).require_rows_up_to(infinite);
 }
 
 }  // namespace
 
 Scaling scaling(const Channel& channel, double alpha, double lambda) {
   require_growth(channel, alpha);
-  const auto [nominal, level] = growth_rate(channel.state(), alpha, InputLaw(Poisson{lambda}).lambda());
+  const auto [nominal, level] = growth_rate(state_of(channel), alpha, InputLaw(Poisson{lambda}).lambda());
   return {.lambda = lambda, .level = level, .nominal = nominal, .rate = nominal * (1 - alpha)};
 }
 
@@ -30,10 +30,10 @@ Scaling best_scaling(const Channel& channel, double alpha) {
   require_growth(channel, alpha);
   const auto evaluate = [&](std::span<const double> lambdas, std::span<double> rates, double scale) {
     for (std::size_t i = 0; i < rates.size(); ++i)
-      rates[i] = growth_rate(channel.state(), alpha, lambdas[i], scale).nominal;
+      rates[i] = growth_rate(state_of(channel), alpha, lambdas[i], scale).nominal;
   };
   const Top top =
-      search_loads(channel.state(), infinite, {.evaluate = evaluate, .sums_outputs = true, .cost = 10});
+      search_loads(state_of(channel), infinite, {.evaluate = evaluate, .sums_outputs = true, .cost = 10});
   Scaling best =
       top.status == Status::zero ? Scaling{.lambda = NAN, .level = NAN} : scaling(channel, alpha, top.x);
   best.status = top.status;

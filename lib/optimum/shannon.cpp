@@ -32,7 +32,7 @@ Range distinct_inputs(const ChannelState& channel, Count s) {
 /// those alone matter. They stand in for a long channel if they differ enough to keep their digits as a
 /// matrix.
 std::optional<Channel> end_rows(const Channel& channel, Range inputs) {
-  const Shape& shape = channel.state().shape();
+  const Shape& shape = state_of(channel).shape();
   if (shape.values.size() != 2 || shape.landmarks.empty() || inputs.size() <= 2) return std::nullopt;
   Matrix ends{.rows = {channel.row(inputs.first).probabilities, channel.row(inputs.last).probabilities}};
   const double first = ends.rows[0][0];
@@ -138,7 +138,7 @@ class Exchange {
 using namespace detail;
 
 ShannonCapacity shannon_capacity(const Channel& channel, Count s, const Execution& execution) {
-  const ChannelState& state = channel.state();
+  const ChannelState& state = state_of(channel);
   state.require_rows_up_to(InputLaw(s, 0).s());
   const Range inputs = distinct_inputs(state, s);
   if (inputs.last == unbounded) {
@@ -165,12 +165,12 @@ void shannon_capacity(const Channel& channel, std::span<const Count> s, std::spa
           nats.size());
   // Every s past the last row asks the same question.
   const auto last_input = [&](Count each) {
-    return std::min(each, std::max<Count>(channel.state().shape().rows.last, 1));
+    return std::min(each, std::max<Count>(state_of(channel).shape().rows.last, 1));
   };
   std::map<Count, std::size_t> first_asked;
   std::vector<std::size_t> tasks;
   for (std::size_t i = 0; i < s.size(); ++i) {
-    channel.state().require_rows_up_to(InputLaw(s[i], 0).s());
+    state_of(channel).require_rows_up_to(InputLaw(s[i], 0).s());
     if (first_asked.try_emplace(last_input(s[i]), i).second) tasks.push_back(i);
   }
   for_each_long_task(tasks.size(), execution, [&](std::size_t k, const Execution& part) {

@@ -29,7 +29,7 @@ class Counts {
   bool each_network_;
   std::vector<NetworkCounts> pooled_;
   std::vector<std::vector<ErrorCount>> listed_;
-  std::map<std::pair<Count, Count>, Interval> known_intervals_;
+  std::map<std::pair<Count, Count>, Bracket> known_intervals_;
 };
 
 }  // namespace antiphon::detail

@@ -61,7 +61,7 @@ double Evidence::chance_of_so_few(double p) const {
   return allow_for_spread(binomial_at_least(most_errors_ + 1, trials_, p).no);
 }
 
-Interval Evidence::interval(double tail) const {
+Bracket Evidence::interval(double tail) const {
   // On the scale of log p, a rate of 1e-15 takes no more steps than any other.
   const auto solve = [&](auto chance, double none) {
     const auto excess = [&](double log_p) { return (this->*chance)(std::exp(log_p))-tail; };
@@ -72,14 +72,14 @@ Interval Evidence::interval(double tail) const {
   return {solve(&Evidence::chance_of_so_many, 0.0), solve(&Evidence::chance_of_so_few, 1.0)};
 }
 
-Interval pooled_interval(const NetworkCounts& counts) {
+Bracket pooled_interval(const NetworkCounts& counts) {
   if (counts.networks < 2) return exact_interval(counts.errors, counts.trials);
   return Evidence(counts, counts.inflation()).interval();
 }
 
 }  // namespace detail
 
-Interval exact_interval(Count errors, Count trials) {
+Bracket exact_interval(Count errors, Count trials) {
   detail::require(errors >= 0 && errors <= trials, "errors = {} must lie between 0 and trials = {}", errors,
                   trials);
   detail::require_within_limit("trials", static_cast<double>(trials), max_trials);

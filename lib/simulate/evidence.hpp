@@ -1,6 +1,6 @@
 #pragma once
 
-#include "antiphon/interval.hpp"
+#include "antiphon/bracket.hpp"
 
 namespace antiphon::detail {
 
@@ -38,7 +38,7 @@ class Evidence {
   double chance_of_so_few(double p) const;
 
   /// The probabilities under which neither of those is below `tail`.
-  Interval interval(double tail = 0.025) const;
+  Bracket interval(double tail = 0.025) const;
 
  private:
   double allow_for_spread(double tail) const;
@@ -50,6 +50,6 @@ class Evidence {
 };
 
 /// The interval for the average network. On a single network it is the exact one for that network.
-Interval pooled_interval(const NetworkCounts& counts);
+Bracket pooled_interval(const NetworkCounts& counts);
 
 }  // namespace antiphon::detail

@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "antiphon/simulate.hpp"
+#include "network/likelihood_search.hpp"
+#include "network/network_size.hpp"
+#include "network/step.hpp"
+#include "network/streams.hpp"
 #include "numerics/random/variates.hpp"
-#include "simulate/likelihood_search.hpp"
-#include "simulate/network_size.hpp"
 #include "simulate/runner.hpp"
-#include "simulate/step.hpp"
-#include "simulate/streams.hpp"
 #include "simulate/trial_batch.hpp"
 
 namespace antiphon::detail {
@@ -93,7 +93,7 @@ void step(const TrialSetup& setup, const BitMatrix& links, Trial& trial) {
 void finish(const TrialSetup& setup, const BitMatrix& links, Trial& trial, Count steps,
             std::span<Count> tallies) {
   for (; steps > 0 && !trial.safe.empty(); --steps) {
-    setup.pulse.beat(steps);
+    setup.cancellation.throw_if_cancelled(steps);
     step(setup, links, trial);
   }
   trial.safe.tally(tallies);
@@ -135,7 +135,7 @@ void run_batches(const TrialSetup& setup, const BitMatrix& links, Range numbers,
       trials.push_back(begin_trial(setup, next++));
     Count steps = setup.setting.steps;
     for (; steps > 0 && std::ssize(trials) >= smallest_batch; --steps) {
-      setup.pulse.beat(steps);
+      setup.cancellation.throw_if_cancelled(steps);
       step_together(setup, links, batch, trials);
       std::erase_if(trials, [](const Trial& trial) { return trial.safe.empty(); });
     }

@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "network/bit_matrix.hpp"
 #include "numerics/range.hpp"
-#include "simulate/bit_matrix.hpp"
 #include "simulate/trial.hpp"
 
 /// Trials on built networks, step by step as in the paper. Nothing here uses a formula of the theory.

@@ -4,15 +4,22 @@
 #include <cmath>
 
 #include "antiphon/error.hpp"
+#include "network/network_size.hpp"
+#include "network/step.hpp"
 #include "numerics/require.hpp"
 #include "simulate/counts.hpp"
 #include "simulate/in_law/in_law.hpp"
 #include "simulate/literal.hpp"
 #include "simulate/runner.hpp"
-#include "simulate/step.hpp"
 
 namespace antiphon {
 namespace {
+
+/// A given network needs no θ.
+Setting with_density(Setting setting, const Experiment& experiment) {
+  if (experiment.network && std::isnan(setting.theta)) setting.theta = experiment.network->density();
+  return setting;
+}
 
 using detail::Range;
 using detail::require;
@@ -99,7 +106,7 @@ detail::MakeNetwork network_maker(const TrialSetup& setup, const Experiment& exp
                                 ? *experiment.network
                                 : Network::random(setting.M, setting.N, setting.theta, setup.seed, index);
     return [&setup, network](Range trials, std::span<Count> tallies) {
-      detail::run_on_network(setup, network.links(), trials, tallies);
+      detail::run_on_network(setup, detail::NetworkAccess::links(network), trials, tallies);
     };
   };
 }
@@ -128,19 +135,22 @@ void run(const TrialSetup& setup, const Experiment& experiment,
 
 }  // namespace
 
-double trial_seconds(const Channel& channel, const Setting& setting, const Experiment& experiment) {
+double trial_seconds(const Channel& channel, const Setting& given, const Experiment& experiment) {
+  const Setting setting = with_density(given, experiment);
   require_valid(channel, setting, experiment);
   require_few_counts(experiment, 1);
   const Execution unwatched;
-  const detail::Pulse pulse(unwatched);
-  const TrialSetup setup{setting, detail::OutputSampler(channel, setting.s), {}, experiment.seed, pulse};
+  const detail::Cancellation cancellation(unwatched);
+  const TrialSetup setup{
+      setting, detail::OutputSampler(channel, setting.s), {}, experiment.seed, cancellation};
   const auto in_law = choose_method(setup, experiment);
   return in_law ? in_law->trial_seconds : detail::literal_trial_seconds(setup, per_network(experiment));
 }
 
-std::vector<ErrorCount> simulate(const Channel& channel, const Setting& setting,
+std::vector<ErrorCount> simulate(const Channel& channel, const Setting& given,
                                  std::span<const double> thresholds, const Experiment& experiment,
                                  const Execution& execution) {
+  const Setting setting = with_density(given, experiment);
   require_valid(channel, setting, experiment);
   require_few_counts(experiment, std::max<std::size_t>(thresholds.size(), 1));
   // The search for the best threshold can take a while, so a refusal comes before it.
@@ -148,8 +158,8 @@ std::vector<ErrorCount> simulate(const Channel& channel, const Setting& setting,
     trial_seconds(channel, setting, experiment);
   const std::vector<double> asked = thresholds_to_run(channel, setting, thresholds, execution);
 
-  const detail::Pulse pulse(execution);
-  TrialSetup setup{setting, detail::OutputSampler(channel, setting.s), {}, experiment.seed, pulse};
+  const detail::Cancellation cancellation(execution);
+  TrialSetup setup{setting, detail::OutputSampler(channel, setting.s), {}, experiment.seed, cancellation};
   for (const double threshold : asked) setup.levels.push_back(level_of(setup, threshold));
   std::sort(setup.levels.begin(), setup.levels.end());
   const auto in_law = choose_method(setup, experiment);
@@ -167,7 +177,7 @@ std::vector<ErrorCount> simulate(const Channel& channel, const Setting& setting,
     return all;
   };
   try {
-    run(setup, experiment, in_law, counts, pulse.execution());
+    run(setup, experiment, in_law, counts, cancellation.execution());
   } catch (const Interrupted&) {
     throw SimulationInterrupted(results());
   }

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "antiphon/setting.hpp"
-#include "numerics/pulse.hpp"
-#include "simulate/output_sampler.hpp"
+#include "network/output_sampler.hpp"
+#include "numerics/cancellation.hpp"
 
 namespace antiphon::detail {
 
@@ -36,7 +36,7 @@ struct TrialSetup {
   /// have the one level 0, which a rival reaches by beating an excited node.
   std::vector<double> levels;
   std::uint64_t seed;
-  const Pulse& pulse;
+  const Cancellation& cancellation;
 
   Safe all_levels() const { return {0, levels.size()}; }
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "simulate/bit_matrix.hpp"
+#include "network/bit_matrix.hpp"
 
 namespace antiphon::detail {
 

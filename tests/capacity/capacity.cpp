@@ -11,9 +11,9 @@
 
 #include "antiphon/exceptions.hpp"
 #include "antiphon/families.hpp"
-#include "antiphon/text.hpp"
 #include "draws.hpp"
 #include "support.hpp"
+#include "text/text.hpp"
 
 using namespace antiphon;
 using Numbers = std::vector<double>;

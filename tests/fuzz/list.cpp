@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "antiphon/exceptions.hpp"
-#include "antiphon/text.hpp"
 #include "commands/framework/lists.hpp"
 #include "commands/framework/refuse.hpp"
+#include "text/text.hpp"
 
 namespace {
 

@@ -36,7 +36,7 @@ install_from_archive() {
   meson setup unpacked/build unpacked --prefix="$prefix" --libdir=lib -Dtests=disabled -Dinterpreter="$python"
   meson install -C unpacked/build
   find unpacked/build/apps -name '*.o' -exec nm --undefined-only --demangle --format=just-symbols {} + |
-    grep '^antiphon::' | grep -vE '^antiphon::(cli|commands)::' | sort -u >used-by-apps
+    grep '^antiphon::' | grep -vE '^antiphon::(cli|commands|text)::' | sort -u >used-by-apps
   rm -rf unpacked
 }
 

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "antiphon/exceptions.hpp"
-#include "antiphon/text.hpp"
 #include "draws.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/deviance.hpp"
@@ -14,6 +13,7 @@
 #include "numerics/parallel.hpp"
 #include "numerics/weights.hpp"
 #include "support.hpp"
+#include "text/text.hpp"
 
 using namespace antiphon;
 using namespace antiphon::detail;

@@ -13,9 +13,9 @@
 #include "antiphon/overlap.hpp"
 #include "antiphon/scaling.hpp"
 #include "antiphon/shannon.hpp"
-#include "antiphon/text.hpp"
-#include "channel/delimited.hpp"
+#include "io/delimited.hpp"
 #include "support.hpp"
+#include "text/text.hpp"
 
 using namespace antiphon;
 

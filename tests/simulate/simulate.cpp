@@ -276,7 +276,7 @@ TEST_CASE("an interruption reaches a trial of many steps before it ends") {
 TEST_CASE("intervals over reused networks cover the average network, where binomial ones do not") {
   const Setting setting{.N = 100, .M = 20, .s = 2, .theta = 0.2, .threshold = 14};
   const double truth = error_probability(noisy_or, setting).error.upper;
-  const auto covers = [&](Interval interval) { return interval.low <= truth && truth <= interval.high; };
+  const auto covers = [&](Bracket interval) { return interval.lower <= truth && truth <= interval.upper; };
   const long runs = extreme_calls(150);
   long covered = 0;
   long covered_naively = 0;
@@ -324,8 +324,8 @@ TEST_CASE("extreme arguments: simulate") {
       if (trial_seconds(channel, setting, experiment) > 2e-4) continue;
       const ErrorCount count = simulate(channel, setting, experiment);
       CHECK((count.errors >= 0 && count.errors <= count.trials && count.trials <= 3));
-      CHECK(
-          (count.interval.low >= 0 && count.interval.low < count.interval.high && count.interval.high <= 1));
+      CHECK((count.interval.lower >= 0 && count.interval.lower < count.interval.upper &&
+             count.interval.upper <= 1));
     } catch (const InvalidInput& refusal) {
       CHECK(!std::string_view(refusal.what()).empty());
     }

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "antiphon/text.hpp"
 #include "cli/formats/formats.hpp"
 #include "cli/formats/records.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <filesystem>
 
-#include "antiphon/text.hpp"
 #include "commands/framework/refuse.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {

@@ -1,12 +1,13 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "antiphon/text.hpp"
 #include "cli/formats/formats.hpp"
 #include "cli/formats/layout.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/formats/formats.hpp"
 #include "cli/formats/layout.hpp"

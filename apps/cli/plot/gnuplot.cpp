@@ -10,8 +10,8 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "antiphon/text.hpp"
 #include "commands/framework/file.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {

@@ -1,6 +1,7 @@
 #include "cli/plot/script.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -22,7 +23,7 @@ constexpr std::array<std::string_view, 6> dashes{"solid", "(8,7)", "(1,6)", "(12
 constexpr std::string_view neutral = "lc rgb '#555555'";
 
 /// Between single quotes gnuplot expands nothing, and only a line's end or a quote can get out.
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   std::string literal = "'";
   for (const char c : printable(text)) literal += c == '\'' ? "’" : std::string(1, c);
   return literal + "' noenhanced";
@@ -43,7 +44,7 @@ std::string_view terminal(Medium medium) {
 }
 
 std::string axis_settings(char letter, const Axis& axis, Medium medium) {
-  std::string lines = fmt::format("set {}label {}\n", letter, quoted(axis.label));
+  std::string lines = fmt::format("set {}label {}\n", letter, in_quotes(axis.label));
   if (!axis.logarithmic) return lines;
   lines += fmt::format("set logscale {}\n", letter);
   // Once the labels skip decades, the minor marks crowd into a smudge.
@@ -148,7 +149,7 @@ class Drawing {
   void add(const std::string& how, const std::string& paint, std::span<const Sample> samples,
            const std::string& name = "") {
     if (samples.empty()) return;
-    clauses_.push_back(fmt::format("'-' using {} {} title {}", how, paint, quoted(name)));
+    clauses_.push_back(fmt::format("'-' using {} {} title {}", how, paint, in_quotes(name)));
     for (const auto& [x, y, low, high] : samples) {
       data_ += fmt::format("{} {} {} {}\n", x, height(y), height(low), height(high));
     }
@@ -157,7 +158,7 @@ class Drawing {
 
   void add_entry(std::string_view how, std::string_view paint, const std::string& name) {
     if (!name.empty())
-      clauses_.push_back(fmt::format("keyentry with {} {} title {}", how, paint, quoted(name)));
+      clauses_.push_back(fmt::format("keyentry with {} {} title {}", how, paint, in_quotes(name)));
   }
 
   /// Colours name the series and strokes the layers. Of many series, evenly spaced ones are named.
@@ -195,7 +196,7 @@ std::string gnuplot_script(const Figure& figure, Medium medium) {
   const std::string title =
       figure.title + (one_layer ? (figure.title.empty() ? "" : ", ") + figure.layers[0].label : "");
   std::string script =
-      fmt::format("set encoding utf8\nset terminal {}\nset title {}\n", terminal(medium), quoted(title));
+      fmt::format("set encoding utf8\nset terminal {}\nset title {}\n", terminal(medium), in_quotes(title));
   script += axis_settings('x', figure.x, medium) + axis_settings('y', figure.y, medium) + x_range(figure.x);
   script += figure.y.logarithmic
                 ? fmt::format("set yrange [{:.17e}:{:.17e}]\n", drawing.floor(), figure.y.to * 1.5)
@@ -203,7 +204,7 @@ std::string gnuplot_script(const Figure& figure, Medium medium) {
   script += "set clip two\nset border 3\nset tics nomirror out scale 0.6,0.3\n";
   if (medium == Medium::terminal) {
     script += "set key below vertical Left reverse\nunset ylabel\nset tics scale 0\n";
-    script += fmt::format("set title {}\n", quoted(figure.y.label + (title.empty() ? "" : ": ") + title));
+    script += fmt::format("set title {}\n", in_quotes(figure.y.label + (title.empty() ? "" : ": ") + title));
   } else {
     // A ramp that grows steadily lighter reads in grey and to every eye.
     script +=

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "antiphon/text.hpp"
 #include "commands/framework/lists.hpp"
 #include "commands/framework/refuse.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::commands {
 namespace {

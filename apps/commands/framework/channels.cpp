@@ -1,15 +1,16 @@
 #include "commands/framework/channels.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "antiphon/families.hpp"
 #include "antiphon/measured.hpp"
-#include "antiphon/text.hpp"
 #include "commands/framework/lists.hpp"
 #include "commands/framework/refuse.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::commands {
 namespace {

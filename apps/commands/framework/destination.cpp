@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include "antiphon/text.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::commands {
 namespace {

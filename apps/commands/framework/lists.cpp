@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "antiphon/text.hpp"
 #include "commands/framework/refuse.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::commands {
 namespace {

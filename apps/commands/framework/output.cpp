@@ -3,9 +3,9 @@
 #include <numbers>
 #include <utility>
 
-#include "antiphon/text.hpp"
 #include "commands/framework/channels.hpp"
 #include "commands/framework/refuse.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::commands {
 namespace {

@@ -15,7 +15,7 @@ inline void require_overlap(const Channel& channel, Binomial law, Count r) {
   require(law.s != infinite, "s = inf has no overlap rates; they need a finite s");
   const InputLaw checked(law);
   require(r >= 1 && r <= checked.s(), "r = {} must lie between 1 and s = {}", r, law.s);
-  channel.state().require_rows_up_to(law.s);
+  state_of(channel).require_rows_up_to(law.s);
 }
 
 /// The law of the input from `nodes` excited nodes. Inputs past the channel's last row count as that row.

@@ -70,7 +70,7 @@ std::vector<Overlap> overlaps(const Channel& channel, Binomial law, std::span<co
   std::ranges::sort(rs);
   rs.erase(std::ranges::unique(rs).begin(), rs.end());
 
-  const ChannelState& state = channel.state();
+  const ChannelState& state = state_of(channel);
   const std::vector<Overlap> found = only_shifts(state) ? each_alone(state, law.theta, rs, execution)
                                                         : climb_deep_enough(state, law, rs, execution);
   std::vector<Overlap> ordered;

@@ -1,6 +1,6 @@
 #include "numerics/sums/lattice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 #include <numeric>
 #include <utility>
 
-#include "antiphon/text.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::detail {
 namespace {

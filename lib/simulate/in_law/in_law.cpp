@@ -5,10 +5,10 @@
 #include <memory>
 
 #include "antiphon/network.hpp"
+#include "network/streams.hpp"
 #include "numerics/require.hpp"
 #include "simulate/in_law/link_counts.hpp"
 #include "simulate/in_law/rivals.hpp"
-#include "simulate/streams.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -165,7 +165,7 @@ class DrawnTrials {
     Safe safe = setup_.all_levels();
     std::vector<Response> steps;
     while (std::ssize(steps) < setting.steps && !safe.empty()) {
-      setup_.pulse.beat(std::ssize(steps) + 1);
+      setup_.cancellation.throw_if_cancelled(std::ssize(steps) + 1);
       std::vector<double> weights = setup_.sampler.draw(inputs, random);
       for (double& outcome : weights) outcome = setup_.weight(outcome);
       Response& response = steps.emplace_back(group_weights(weights, setup_.sampler.is_normal()));

@@ -1,0 +1,15 @@
+library_sources += files(
+  'delimited.cpp',
+  'dialect.cpp',
+  'field_splitter.cpp',
+  'labels.cpp',
+  'list_layout.cpp',
+  'matrix_header.cpp',
+  'matrix_layout.cpp',
+  'measured.cpp',
+  'network_file.cpp',
+  'printed_number.cpp',
+  'run_file.cpp',
+  'sheet.cpp',
+  'tally.cpp',
+)

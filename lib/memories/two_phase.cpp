@@ -1,0 +1,131 @@
+#include "memories/two_phase.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "antiphon/limits.hpp"
+#include "channel/state.hpp"
+#include "network/step.hpp"
+#include "network/streams.hpp"
+#include "numerics/parallel.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+void require_test(const TwoPhaseTest& test) {
+  require(test.rule != Rule::separate,
+          "rule = separate has a capacity only; use neuronal, winner or efficient");
+  require(test.threshold.has_value() == (test.rule == Rule::neuronal),
+          "rule = {}, but a threshold must be given for the neuronal rule and no other", name(test.rule));
+  require(std::isfinite(test.threshold.value_or(0)), "threshold = {} is not finite",
+          test.threshold.value_or(0));
+  require(test.channel.has_value() == (test.rule == Rule::efficient),
+          "rule = {}, but a channel must be given for the efficient rule and no other", name(test.rule));
+  require_passes(test.passes);
+}
+
+/// The sampler's outcome that a component of a cue stands for.
+double outcome_of(double y, const OutputSampler& sampler, std::span<const double> values) {
+  const Channel& channel = sampler.channel();
+  const Shape& shape = state_of(channel).shape();
+  require(shape.kind != RowKind::quadrature, "the efficient rule cannot weigh a cue by the density '{}'",
+          channel.name());
+  if (std::isnan(y)) {
+    require(shape.has_missing, "a cue has a missing component, which channel '{}' never gives",
+            channel.name());
+    return static_cast<double>(values.size() - 1);
+  }
+  if (values.empty()) {
+    require(shape.kind == RowKind::normal || (y >= 0 && y <= 1e15 && y == std::floor(y)),
+            "a cue has the component {}, which is not an output of channel '{}'", y, channel.name());
+    return y;
+  }
+  const auto observed = values.first(values.size() - (shape.has_missing ? 1 : 0));
+  require(std::ranges::count(observed, y) == 1,
+          "a cue has the component {}, which is not the value of exactly one output of channel '{}'", y,
+          channel.name());
+  return static_cast<double>(std::ranges::find(observed, y) - observed.begin());
+}
+
+std::vector<double> score_cue(const BitMatrix& traces, std::span<const double> cue,
+                              const std::optional<OutputSampler>& sampler) {
+  std::vector<double> y(cue.begin(), cue.end());
+  for (const double value : y) {
+    require(!(std::abs(value) > max_output_value), "a cue has the component {}, larger in size than {}",
+            value, max_output_value);
+  }
+  if (!sampler) {
+    std::ranges::replace_if(y, [](double value) { return std::isnan(value); }, 0.0);
+    return fields(traces, y);
+  }
+  const std::vector<double> values = sampler->channel().values();
+  for (double& value : y) value = outcome_of(value, *sampler, values);
+  return single_likelihoods(traces, *sampler, y);
+}
+
+}  // namespace
+
+double two_phase_bytes(Count N, Count M) {
+  require_trace_length(N);
+  require(M >= 1, "M = {} is less than 1", M);
+  const double bytes = BitMatrix::bytes(M, N) + 32 * static_cast<double>(M);
+  require_within_limit("the size in bytes of this two-phase memory", bytes, max_two_phase_bytes);
+  return bytes;
+}
+
+Ending evoke(const BitMatrix& traces, std::span<const double> scores, const TwoPhaseTest& test,
+             Random& random, const Cancellation& cancellation, std::vector<Count>& evoked) {
+  const auto choose = [&](std::span<const double> x) {
+    return test.threshold ? firing(x, *test.threshold) : winners(x, 1, random);
+  };
+  evoked = choose(scores);
+  Ending ending{1, test.rule == Rule::efficient};
+  while (ending.passes < test.passes && !ending.settled) {
+    cancellation.throw_if_cancelled(++ending.passes);
+    const std::vector<Count> output = inputs(traces, evoked);
+    const std::vector<double> x = fields(traces, std::vector<double>(output.begin(), output.end()));
+    std::vector<Count> next = choose(x);
+    const bool by_luck =
+        !test.threshold && std::ranges::count(x, x[static_cast<std::size_t>(next.front())]) > 1;
+    ending.settled = next == evoked && !by_luck;
+    evoked = std::move(next);
+  }
+  return ending;
+}
+
+}  // namespace antiphon::detail
+
+namespace antiphon {
+
+TwoPhaseMemory::TwoPhaseMemory(Patterns traces) {
+  const Count M = detail::count_traces(traces);
+  detail::two_phase_bytes(traces.N, M);
+  detail::require_alphabet("trace", traces, detail::Alphabet::bits);
+  auto matrix = std::make_shared<detail::BitMatrix>(M, traces.N);
+  detail::pack(traces, *matrix);
+  traces_ = std::move(matrix);
+}
+
+Recalled<std::int32_t> TwoPhaseMemory::recall(Rows<double> cues, const TwoPhaseTest& test,
+                                              const Execution& execution) const {
+  const auto count =
+      static_cast<std::size_t>(detail::count_cues(cues.N, cues.cells.size(), traces_->columns()));
+  const auto N = static_cast<std::size_t>(cues.N);
+  detail::require_test(test);
+  std::optional<detail::OutputSampler> sampler;
+  if (test.channel) sampler.emplace(*test.channel, 1);
+  Recalled<std::int32_t> recalled{.outputs = std::vector<std::int32_t>(count * N)};
+  std::vector<detail::Ending> endings(count);
+  const detail::Cancellation cancellation(execution);
+  detail::for_each_task(count, cancellation.execution(), [&](std::size_t cue) {
+    detail::Random random = detail::stream(test.seed, detail::Stream::cue, static_cast<Count>(cue));
+    const std::vector<double> scores = detail::score_cue(*traces_, cues.cells.subspan(cue * N, N), sampler);
+    std::vector<Count> evoked;
+    endings[cue] = detail::evoke(*traces_, scores, test, random, cancellation, evoked);
+    std::ranges::copy(detail::inputs(*traces_, evoked), &recalled.outputs[cue * N]);
+  });
+  detail::record_endings(endings, recalled);
+  return recalled;
+}
+
+}  // namespace antiphon

@@ -1,0 +1,138 @@
+#include "network/bit_matrix.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <new>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "network/bit_matrix.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::size_t band_rows = BitMatrix::band_rows;
+
+void count_overlaps(const BitMatrix& matrix, const Word* probe, Count* counts) {
+  const hn::CappedTag<Word, band_rows> tag;
+  const hn::RebindToSigned<decltype(tag)> count_tag;
+  const std::size_t words = matrix.row_words();
+  for (std::size_t row = 0, end = matrix.padded_rows(); row < end; row += hn::Lanes(tag)) {
+    const Word* const start = matrix.row_start(static_cast<Count>(row));
+    const auto shared = [&](std::size_t w) HWY_ATTR {
+      return hn::PopulationCount(hn::Load(tag, start + w * band_rows) & hn::Set(tag, probe[w]));
+    };
+    auto sum = words % 2 == 0 ? hn::Zero(tag) : shared(words - 1);
+    for (std::size_t w = 0; w + 1 < words; w += 2) sum = sum + (shared(w) + shared(w + 1));
+    hn::StoreU(hn::BitCast(count_tag, sum), count_tag, counts + row);
+  }
+}
+
+using WordTag = hn::CappedTag<Word, band_rows>;
+using RealTag = hn::Rebind<double, WordTag>;
+
+/// For each lane, the one of 16 sums that its four lowest bits choose.
+HWY_INLINE hn::Vec<RealTag> look_up(const double* sums, hn::Vec<WordTag> bits) {
+#if HWY_TARGET <= HWY_AVX3
+  return {
+      _mm512_permutex2var_pd(hn::LoadU(RealTag(), sums).raw, bits.raw, hn::LoadU(RealTag(), sums + 8).raw)};
+#else
+  return hn::GatherIndex(RealTag(), sums,
+                         hn::BitCast(hn::RebindToSigned<WordTag>(), bits & hn::Set(WordTag(), 15)));
+#endif
+}
+
+/// Adds a strip of columns, from word `first` on, given the 16 sums of the subsets of every four weights.
+void add_strip(const BitMatrix& matrix, std::size_t first, std::span<const double> subset_sums,
+               double* sums) {
+  for (std::size_t row = 0, end = matrix.padded_rows(); row < end; row += hn::Lanes(WordTag())) {
+    const Word* word = matrix.row_start(static_cast<Count>(row)) + first * band_rows;
+    auto even = hn::LoadU(RealTag(), sums + row);
+    auto odd = hn::Zero(RealTag());
+    for (std::size_t i = 0; i < subset_sums.size(); word += band_rows) {
+      auto bits = hn::Load(WordTag(), word);
+      for (int byte = 0; byte < 8; ++byte, i += 32, bits = hn::ShiftRight<8>(bits)) {
+        even = even + look_up(&subset_sums[i], bits);
+        odd = odd + look_up(&subset_sums[i + 16], hn::ShiftRight<4>(bits));
+      }
+    }
+    hn::StoreU(even + odd, RealTag(), sums + row);
+  }
+}
+
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace antiphon::detail {
+namespace {
+
+HWY_EXPORT(count_overlaps);
+HWY_EXPORT(add_strip);
+
+constexpr std::align_val_t cache_line{64};
+
+}  // namespace
+
+void BitMatrix::Release::operator()(Word* words) const { ::operator delete[](words, cache_line); }
+
+BitMatrix::BitMatrix(Count rows, Count columns)
+    : rows_(rows),
+      columns_(columns),
+      row_words_(words_for(columns)),
+      words_(new(cache_line) Word[padded_rows() * row_words_]()) {}
+
+double BitMatrix::bytes(Count rows, Count columns) {
+  return std::ceil(static_cast<double>(rows) / band_rows) * band_rows *
+         std::ceil(static_cast<double>(columns) / 64) * sizeof(Word);
+}
+
+BitRow BitMatrix::row(Count row) const {
+  BitRow bits(row_words_);
+  for (std::size_t w = 0; w < row_words_; ++w) bits[w] = word(row, w);
+  return bits;
+}
+
+void BitMatrix::set_row(Count row, std::span<const Word> bits) {
+  for (std::size_t w = 0; w < row_words_; ++w) words_[offset(row) + w * band_rows] = bits[w];
+}
+
+void BitMatrix::randomize(const BernoulliBits& bits, Random& random) {
+  const std::span<Word> all = words();
+  bits.fill(all, random);
+  const std::size_t band_words = row_words_ * band_rows;
+  const Word used = last_word_mask(columns_);
+  for (std::size_t end = band_words; end <= all.size(); end += band_words) {
+    for (Word& last : all.subspan(end - band_rows, band_rows)) last &= used;
+  }
+}
+
+void BitMatrix::overlaps(std::span<const Word> probe, std::span<Count> counts) const {
+  HWY_DYNAMIC_DISPATCH(count_overlaps)(*this, probe.data(), counts.data());
+}
+
+void BitMatrix::weighted_sums(std::span<const double> weights, std::span<double> sums) const {
+  constexpr std::size_t strip_words = 12;  // its sums fit in the first-level cache
+  alignas(64) std::array<double, strip_words * 16 * 16> subset_sums;
+  std::fill(sums.begin(), sums.end(), 0);
+  for (std::size_t first = 0; first < row_words_; first += strip_words) {
+    const std::size_t fours = 16 * std::min(strip_words, row_words_ - first);
+    for (std::size_t four = 0; four < fours; ++four) {
+      double* const table = &subset_sums[16 * four];
+      table[0] = 0;
+      for (std::size_t bit = 0, k = 64 * first + 4 * four; bit < 4; ++bit, ++k) {
+        const double weight = k < weights.size() ? weights[k] : 0;
+        for (std::size_t i = 0; i < std::size_t{1} << bit; ++i)
+          table[(std::size_t{1} << bit) + i] = table[i] + weight;
+      }
+    }
+    HWY_DYNAMIC_DISPATCH(add_strip)(*this, first, std::span<const double>(subset_sums.data(), 16 * fours),
+                                    sums.data());
+  }
+}
+
+}  // namespace antiphon::detail
+#endif

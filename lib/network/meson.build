@@ -1,0 +1,7 @@
+library_sources += files(
+  'bit_matrix.cpp',
+  'likelihood_search.cpp',
+  'network.cpp',
+  'output_sampler.cpp',
+  'step.cpp',
+)

@@ -1,0 +1,146 @@
+#include "network/output_sampler.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "antiphon/limits.hpp"
+#include "antiphon/network.hpp"
+#include "channel/state.hpp"
+#include "numerics/deviance.hpp"
+#include "numerics/random/variates.hpp"
+#include "numerics/require.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+/// What a row leaves out at this depth is rarer than one in 2⁶⁴.
+constexpr Depth depth = Depth::middle;
+
+/// Past these, a draw for each node is quicker than a row of bits for each input, and a Poisson variate is
+/// quicker than setting up its tables.
+constexpr Count most_inputs_for_bits = 32;
+constexpr double most_poisson_cells = 1e5;
+
+constexpr Count most_kept_means = 256;
+
+constexpr double impossible = -std::numeric_limits<double>::infinity();
+
+}  // namespace
+
+OutputSampler::OutputSampler(Channel channel, Count max_input)
+    : channel_(std::move(channel)),
+      kind_(state_of(channel_).shape().kind),
+      rows_(state_of(channel_).shape().rows.clamp(Range{0, max_input})) {
+  const ChannelState& state = state_of(channel_);
+  state.require_rows_up_to(max_input);
+  if (kind_ == RowKind::poisson) {
+    has_whole_values_ = true;
+    const double largest = std::max(mean(rows_.first), mean(rows_.last));
+    require_within_limit("the largest mean output of a simulated channel", largest, max_simulated_mean);
+    if (static_cast<double>(rows_.size()) * (50 + 30 * std::sqrt(largest)) <= most_poisson_cells) read_rows();
+  } else if (kind_ != RowKind::normal) {
+    read_rows();
+    choose_scale();
+  }
+  if (!listed_.empty()) return;
+  for (Count u = rows_.first; u <= std::min(rows_.last, rows_.first + most_kept_means); ++u)
+    means_.push_back(mean(u));
+}
+
+void OutputSampler::read_rows() {
+  const Model& model = *state_of(channel_).model();
+  const auto rows = static_cast<double>(rows_.size());
+  require_within_limit("the number of a simulated channel's rows", rows, max_inputs);
+  require_within_limit("the number of a simulated channel's cells",
+                       rows * static_cast<double>(model.support(rows_.last, depth).size()), max_cells);
+  for (Count u = rows_.first; u <= rows_.last; ++u) {
+    const Range support = model.support(u, depth);
+    Row& row = listed_.emplace_back(
+        Row{support.first, std::vector<double>(static_cast<std::size_t>(support.size()))});
+    model.fill_row(u, depth, row.p);
+    tables_.add(row.first, row.p);
+  }
+  const auto is_binary = [](const Row& row) { return row.first == 0 && row.p.size() == 2; };
+  if (rows_.last < most_inputs_for_bits && std::all_of(listed_.begin(), listed_.end(), is_binary)) {
+    for (const Row& row : listed_) firing_.emplace_back(Chance(row.p[1], row.p[0]));
+  }
+}
+
+void OutputSampler::choose_scale() {
+  scaled_values_ = channel_.values();
+  for (int decimals = 0, power = 1; decimals <= 6; ++decimals, power *= 10) {
+    const auto is_whole = [&](double y) { return std::round(y * power) / power == y; };
+    if (!std::all_of(scaled_values_.begin(), scaled_values_.end(), is_whole)) continue;
+    scale_ = power;
+    has_whole_values_ = !scaled_values_.empty();
+    for (double& y : scaled_values_) y = std::round(y * power);
+    return;
+  }
+}
+
+double OutputSampler::mean(Count u) const {
+  const auto place = static_cast<std::size_t>(u - rows_.first);
+  return place < means_.size() ? means_[place] : state_of(channel_).model()->mean(u).value_or(0);
+}
+
+double OutputSampler::draw(Count u, Random& random) const {
+  u = rows_.clamp(u);
+  if (!listed_.empty())
+    return static_cast<double>(tables_.draw(static_cast<std::size_t>(u - rows_.first), random));
+  if (kind_ == RowKind::normal) return mean(u) + state_of(channel_).shape().sigma * draw_normal(random);
+  return static_cast<double>(draw_poisson(mean(u), random));
+}
+
+std::vector<double> OutputSampler::draw(std::span<const Count> inputs, Random& random) const {
+  std::vector<double> outcomes(inputs.size());
+  std::transform(inputs.begin(), inputs.end(), outcomes.begin(), [&](Count u) { return draw(u, random); });
+  return outcomes;
+}
+
+double OutputSampler::value(double outcome) const { return scaled_value(outcome) / scale_; }
+
+double OutputSampler::unlisted_value(double outcome) const {
+  return state_of(channel_).value(static_cast<Count>(outcome), depth);
+}
+
+double OutputSampler::log_likelihood(double outcome, Count u) const {
+  u = rows_.clamp(u);
+  const ChannelState& state = state_of(channel_);
+  if (kind_ == RowKind::normal || kind_ == RowKind::poisson) {
+    const double centre = mean(u);
+    if (kind_ == RowKind::poisson)
+      return centre == 0 && outcome > 0 ? impossible : -deviance(outcome, centre);
+    // Against the row of mean 0, so that a large σ does not drown the differences between rows.
+    return centre * (outcome - centre / 2) / (state.shape().sigma * state.shape().sigma);
+  }
+  const auto& [first, p] = row(u);
+  const Count cell = static_cast<Count>(outcome) - first;
+  return cell >= 0 && cell < std::ssize(p) ? std::log(p[static_cast<std::size_t>(cell)]) : impossible;
+}
+
+void OutputSampler::draw_bits(const BitMatrix& links, std::span<const Count> excited, Random& random,
+                              std::span<Word> outcomes) const {
+  const std::size_t words = links.row_words();
+  const auto top = static_cast<std::size_t>(rows_.last);
+  // Row u marks the columns whose input is at least u. Row 0, which would mark all, ends as a spare.
+  BitRow at_least((top + 1) * words);
+  std::fill_n(at_least.begin(), words, ~Word{0});
+  for (const Count j : excited) {
+    const Word* const row = links.row_start(j);
+    for (std::size_t u = top; u > 0; --u) {
+      Word* const level = &at_least[u * words];
+      const Word* const below = level - words;
+      for (std::size_t w = 0; w < words; ++w) level[w] |= below[w] & row[w * BitMatrix::band_rows];
+    }
+  }
+  const std::span<Word> drawn(at_least.data(), words);
+  firing_.front().fill_row(outcomes, links.columns(), random);
+  for (std::size_t i = 1; i < firing_.size(); ++i) {
+    const Word* const reached = &at_least[(static_cast<std::size_t>(rows_.first) + i) * words];
+    firing_[i].fill(drawn, random);
+    for (std::size_t w = 0; w < words; ++w) outcomes[w] ^= (outcomes[w] ^ drawn[w]) & reached[w];
+  }
+}
+
+}  // namespace antiphon::detail

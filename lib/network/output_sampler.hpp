@@ -1,0 +1,89 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "antiphon/channel.hpp"
+#include "channel/model.hpp"
+#include "network/bit_matrix.hpp"
+#include "numerics/random/alias.hpp"
+#include "numerics/random/bernoulli.hpp"
+#include "numerics/range.hpp"
+
+namespace antiphon::detail {
+
+/// Draws the outputs of β-nodes: equation (10).
+///
+/// An *outcome* says which output came up. It is y itself for Poisson and normal rows, and otherwise the
+/// number of the output, which tells a missing observation from a 0.
+class OutputSampler {
+ public:
+  /// For inputs from 0 to `max_input`, which the channel must have rows for.
+  OutputSampler(Channel channel, Count max_input);
+
+  const Channel& channel() const { return channel_; }
+
+  /// The inputs up to `max_input` that have rows of their own; the others have the row of the nearer end.
+  Range rows() const { return rows_; }
+
+  /// The probabilities of the outcomes from `first` on.
+  struct Row {
+    Count first;
+    std::vector<double> p;
+  };
+
+  /// Whether `row` may be called, and whether outcomes are normal.
+  bool is_listed() const { return !listed_.empty(); }
+  bool is_normal() const { return kind_ == RowKind::normal; }
+
+  const Row& row(Count u) const { return listed_[static_cast<std::size_t>(rows_.clamp(u) - rows_.first)]; }
+
+  double draw(Count u, Random& random) const;
+
+  /// One outcome for each input.
+  std::vector<double> draw(std::span<const Count> inputs, Random& random) const;
+
+  /// The value y of an outcome.
+  double value(double outcome) const;
+
+  /// y times `scale()`.
+  double scaled_value(double outcome) const {
+    if (!scaled_values_.empty()) return scaled_values_[static_cast<std::size_t>(static_cast<Count>(outcome))];
+    return kind_ == RowKind::poisson || kind_ == RowKind::normal ? outcome : unlisted_value(outcome);
+  }
+
+  /// Whether every scaled value is known to be a whole number.
+  bool has_whole_values() const { return has_whole_values_; }
+
+  /// A power of ten that makes whole numbers of values such as 0.1, so that their sums and ties are exact.
+  double scale() const { return scale_; }
+
+  /// log p(outcome|u), less a term that does not depend on u; −∞ where it cannot occur.
+  double log_likelihood(double outcome, Count u) const;
+
+  /// Whether the outcomes are 0 and 1, with few enough rows for `draw_bits`.
+  bool draws_bits() const { return !firing_.empty(); }
+
+  /// The outcomes of all the columns of `links` when these of its rows are excited, 64 at a time.
+  void draw_bits(const BitMatrix& links, std::span<const Count> excited, Random& random,
+                 std::span<Word> outcomes) const;
+
+ private:
+  void read_rows();
+  void choose_scale();
+  double mean(Count u) const;
+  double unlisted_value(double outcome) const;
+
+  Channel channel_;
+  RowKind kind_;
+  Range rows_;
+  std::vector<Row> listed_;
+  std::vector<double> means_;  ///< of the first rows, if they are not listed
+  AliasTables tables_;
+  std::vector<BernoulliBits> firing_;
+  std::vector<double> scaled_values_;
+  double scale_ = 1;
+  bool has_whole_values_ = false;
+};
+
+}  // namespace antiphon::detail

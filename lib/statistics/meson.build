@@ -1,0 +1,9 @@
+library_sources += files(
+  'check/advice.cpp',
+  'check/check.cpp',
+  'check/near_misses.cpp',
+  'check/reference.cpp',
+  'check/samples.cpp',
+  'debiased.cpp',
+  'jackknife.cpp',
+)

@@ -1,0 +1,4 @@
+case_files = files(
+  'capacity.cpp',
+  'overlap.cpp',
+)

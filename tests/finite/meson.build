@@ -1,0 +1,4 @@
+case_files = files(
+  'enumeration.cpp',
+  'error.cpp',
+)

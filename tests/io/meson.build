@@ -1,0 +1,4 @@
+case_files = files(
+  'delimited.cpp',
+  'measured.cpp',
+)

@@ -1,0 +1,4 @@
+case_files = files(
+  'memories.cpp',
+  'recall.cpp',
+)

@@ -1,0 +1,6 @@
+case_files = files(
+  'binomial.cpp',
+  'elementary.cpp',
+  'random.cpp',
+  'sums.cpp',
+)

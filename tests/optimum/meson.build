@@ -1,0 +1,5 @@
+case_files = files(
+  'optimum.cpp',
+  'shannon.cpp',
+  'theory.cpp',
+)

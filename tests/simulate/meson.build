@@ -1,0 +1,3 @@
+case_files = files(
+  'simulate.cpp',
+)

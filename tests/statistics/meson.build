@@ -1,0 +1,4 @@
+case_files = files(
+  'check.cpp',
+  'debiased.cpp',
+)
