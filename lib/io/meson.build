@@ -11,5 +11,6 @@ library_sources += files(
   'printed_number.cpp',
   'run_file.cpp',
   'sheet.cpp',
+  'sources.cpp',
   'tally.cpp',
 )
