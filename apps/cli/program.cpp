@@ -40,36 +40,6 @@ int thread_count(const Arguments& arguments) {
   return static_cast<int>(std::min<Count>(threads, std::numeric_limits<int>::max()));
 }
 
-/// The paths that a command reads or writes by itself.
-std::vector<std::string> own_paths(const Command& command, const Arguments& arguments) {
-  std::vector<std::string> paths;
-  for (const commands::Option& option : command.options) {
-    if (!arguments.has(option.name)) continue;
-    if (option.kind == commands::Kind::channels) {
-      for (const auto& source : arguments.channels(option.name))
-        paths.push_back(std::get<std::string>(source));
-    } else if (option.kind == commands::Kind::files || option.placeholder == "FILE") {
-      std::ranges::copy(arguments.words(option.name), std::back_inserter(paths));
-    }
-  }
-  return paths;
-}
-
-/// Refuses, before any work is done, results that could not be kept or that would replace another file in
-/// use.
-void check_destinations(const Command& command, const Arguments& arguments) {
-  std::vector<std::string> taken = own_paths(command, arguments);
-  for (const char* const option : {"output", "plot"}) {
-    if (!arguments.has(option) || arguments.text(option) == "-") continue;
-    const std::string& path = arguments.text(option);
-    Destination::check(path);
-    for (const std::string& other : taken) {
-      if (commands::same_file(other, path)) refuse("--{} {} would replace a file in use", option, path);
-    }
-    taken.push_back(path);
-  }
-}
-
 /// The rows of an interrupted run go beside a file of finished ones, not over it.
 std::string spare_path(std::string path, Progress& progress) {
   const std::string wanted = path;
@@ -95,7 +65,7 @@ Status run(const Command& command, Arguments& arguments) {
   const Format format =
       arguments.has("format") ? format_named(arguments.text("format")) : format_of_file(path);
   check_digits(arguments.integer("digits"));
-  check_destinations(command, arguments);
+  arguments.check_files();
   std::optional<commands::Plot> plot;
   std::optional<Gnuplot> gnuplot;
   if (arguments.has("plot")) {
@@ -114,7 +84,7 @@ Status run(const Command& command, Arguments& arguments) {
     if (plot) check_plot_rows(spool.rows());
   };
   const commands::Sink sink{
-      .rows = keep, .note = [&](const std::string& note) { progress.say(note); }, .wants_sweep = true};
+      .rows = keep, .note = [&](const std::string& note) { progress.say(note); }, .for_display = true};
   const Outcome outcome = commands::run_command(command, arguments, unit, execution, sink);
   if (outcome == Outcome::interrupted) {
     progress.resume();

@@ -20,10 +20,11 @@ const Command& find_command(std::string_view name) {
   refuse("unknown command '{}': {}", name, text::suggest(name, known));
 }
 
-Outcome run_command(const Command& command, const Arguments& arguments, Unit unit, const Execution& execution,
+Outcome run_command(const Command& command, Arguments& arguments, Unit unit, const Execution& execution,
                     const Sink& sink) {
   arguments.check_required();
-  Output output(sink, unit);
+  arguments.check_files();
+  Output output(sink, unit, &arguments);
   command.run(arguments, execution, output);
   output.flush();
   return output.outcome;

@@ -7,6 +7,7 @@
 #include "antiphon/execution.hpp"
 #include "commands/framework/arguments.hpp"
 #include "commands/framework/channels.hpp"
+#include "commands/framework/lists.hpp"
 #include "commands/framework/output.hpp"
 #include "commands/framework/plot.hpp"
 #include "commands/framework/product.hpp"
@@ -20,7 +21,7 @@ struct Command {
   std::string name{};
   std::string summary{};  ///< one line, with no capital or full stop
   std::string example{};  ///< a whole command line
-  /// All but those that every command has: --unit, --format, --output, --plot and --threads.
+  /// All but those that every command has, such as --unit and --output.
   std::vector<Option> options{};
   void (*run)(const Arguments&, const Execution&, Output&) = nullptr;
   Plot (*plot)(const Arguments&) = nullptr;
@@ -33,7 +34,7 @@ const std::vector<Command>& all_commands();
 const Command& find_command(std::string_view name);
 
 /// Runs a command to its end. If it throws, the rows that the sink has had are to be thrown away.
-Outcome run_command(const Command& command, const Arguments& arguments, Unit unit, const Execution& execution,
+Outcome run_command(const Command& command, Arguments& arguments, Unit unit, const Execution& execution,
                     const Sink& sink);
 
 Command table_command();
@@ -44,6 +45,7 @@ Command channel_command();
 Command error_command();
 Command design_command();
 Command simulate_command();
+Command decode_command();
 Command check_command();
 Command recall_command();
 

@@ -7,7 +7,6 @@ commands_sources = files(
   'framework/arguments.cpp',
   'framework/channels.cpp',
   'framework/destination.cpp',
-  'framework/file.cpp',
   'framework/lists.cpp',
   'framework/output.cpp',
   'framework/settings.cpp',

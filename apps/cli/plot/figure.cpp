@@ -200,7 +200,7 @@ Table marked_rows(const Plot& plot, const commands::Arguments& arguments, comman
   Spool spool;
   commands::Output output({.rows = [&](Table&& chunk) { spool.add(std::move(chunk)); },
                            .note = [](const std::string&) {},
-                           .wants_sweep = true},
+                           .for_display = true},
                           unit);
   try {
     plot.marks(arguments, execution, output);

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "commands/framework/destination.hpp"
 #include "commands/framework/lists.hpp"
+#include "commands/framework/product.hpp"
 #include "commands/framework/refuse.hpp"
 #include "text/text.hpp"
 
@@ -15,6 +17,10 @@ bool takes_reals(Kind kind) { return kind == Kind::real || kind == Kind::reals; 
 
 bool takes_integers(Kind kind) {
   return kind == Kind::integer || kind == Kind::integers || kind == Kind::integers_or_inf;
+}
+
+bool names_files(const Option& option) {
+  return option.kind == Kind::files || option.kind == Kind::channels || option.placeholder == "FILE";
 }
 
 template <class Value>
@@ -35,10 +41,8 @@ template <class Parse>
 auto parse_for(const Option& option, std::string_view list, Parse parse) {
   try {
     return parse(list);
-  } catch (const LimitExceeded& problem) {
-    throw LimitExceeded(fmt::format("{} {}: {}", option.spelling(), list, problem.what()));
-  } catch (const InvalidInput& problem) {
-    refuse("{} {}: {}", option.spelling(), list, problem.what());
+  } catch (const InvalidInput&) {
+    refuse_item(fmt::format("{} {}", option.spelling(), list));
   }
 }
 
@@ -57,11 +61,26 @@ Count whole_number(const Option& option, double value) {
 
 }  // namespace
 
+void refuse_item(const std::string& item) {
+  const auto with_item = [&](std::string_view message) {
+    return message.find(item) == std::string_view::npos ? fmt::format("{}: {}", item, message)
+                                                        : std::string(message);
+  };
+  try {
+    throw;
+  } catch (const LimitExceeded& problem) {
+    throw LimitExceeded(with_item(problem.what()));
+  } catch (const InvalidInput& problem) {
+    throw InvalidInput(with_item(problem.what()));
+  }
+}
+
 Arguments::Arguments(const std::vector<Option>& options) {
   for (const Option& option : options) {
-    entries_.push_back({.option = option});
+    Entry& added = entries_.emplace_back();
+    added.option = option;
     if (!option.fallback.empty()) add_text(option.name, option.fallback);
-    entries_.back().given = false;
+    added.given = false;
   }
 }
 
@@ -106,12 +125,21 @@ void Arguments::add_integers(std::string_view name, Integers values) {
   extend(target.option, target.integers, std::move(values));
 }
 
+void Arguments::add_in_memory(std::string_view name, std::string_view label, std::any contents) {
+  const Option& wanted = option(name);
+  if (wanted.written || !names_files(wanted)) refuse("{} does not take a table", wanted.spelling());
+  add_text(name, label);
+  Entry& target = give(name);
+  target.in_memory.resize(target.words.size() + target.channels.size());
+  target.in_memory.back() = std::move(contents);
+}
+
 void Arguments::add_channel(std::string_view name, Channel channel) {
   if (option(name).kind != Kind::channels) refuse("{} does not take a channel", option(name).spelling());
   give(name).channels.emplace_back(std::move(channel));
 }
 
-void Arguments::replace_channel(std::string_view name, std::size_t position, Channel channel) {
+void Arguments::replace_channel(std::string_view name, std::size_t position, ChannelSource channel) {
   give(name).channels.at(position) = std::move(channel);
   give(name).replaced = true;
 }
@@ -124,6 +152,42 @@ void Arguments::set_flag(std::string_view name, bool value) {
 void Arguments::check_required() const {
   for (const Entry& each : entries_) {
     if (each.option.required) filled(each.option.name);
+  }
+}
+
+TableSource Arguments::table(std::string_view name, std::size_t position) const {
+  if (const auto* const held = in_memory<std::shared_ptr<const DataTable>>(name, position)) return *held;
+  if (option(name).kind == Kind::channels) return std::get<std::string>(channels(name).at(position));
+  return words(name).at(position);
+}
+
+void Arguments::check_files() const {
+  for (const Entry& each : entries_) {
+    if (!each.given || !names_files(each.option)) continue;
+    if (!each.option.written) {
+      for (std::size_t i = 0; i < each.words.size() + each.channels.size(); ++i) {
+        const std::string* const path =
+            each.words.empty() ? std::get_if<std::string>(&each.channels[i]) : &each.words[i];
+        if (path != nullptr && (i >= each.in_memory.size() || !each.in_memory[i].has_value()))
+          will_read(*path);
+      }
+      continue;
+    }
+    const std::string& path = each.words.front();
+    Destination::check(path);
+    for (const Entry* other = entries_.data(); other != &each; ++other) {
+      if (!other->given || !other->option.written || !Destination::collide(other->words.front(), path))
+        continue;
+      refuse("{} {} would replace the file of {}", each.option.spelling(), path, other->option.spelling());
+    }
+  }
+}
+
+void Arguments::will_read(const std::string& path) const {
+  for (const Entry& each : entries_) {
+    if (!each.given || !each.option.written || !Destination::would_replace(each.words.front())) continue;
+    if (same_file(each.words.front(), path == "-" ? "/dev/stdin" : path))
+      refuse("{} {} would replace a file that the command reads", each.option.spelling(), each.words.front());
   }
 }
 

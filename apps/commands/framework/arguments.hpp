@@ -1,11 +1,16 @@
 #pragma once
 
+#include <any>
+#include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
 #include "antiphon/channel.hpp"
+#include "antiphon/data_table.hpp"
+#include "antiphon/measured.hpp"
 #include "commands/framework/table.hpp"
 
 namespace antiphon::commands {
@@ -33,13 +38,25 @@ struct Option {
   std::string placeholder{};           ///< stands for the value in help; "FILE" also completes as a path
   std::vector<std::string> choices{};  ///< if not empty, the only words that are allowed
   bool required = false;
+  bool written = false;  ///< whether it names a file that the run writes
 
   /// "-s" or "--theta", for messages.
   std::string spelling() const { return letter.empty() ? "--" + name : "-" + letter; }
 };
 
-/// A spec or path, or a channel that is already made.
-using ChannelSource = std::variant<std::string, Channel>;
+/// An option's numbers with its name, so that `for_each_combination` can say which of them was refused.
+template <class Number>
+struct Named {
+  std::string_view option;
+  const std::vector<Number>& values;
+
+  std::size_t size() const { return values.size(); }
+  auto begin() const { return values.begin(); }
+  auto end() const { return values.end(); }
+};
+
+/// A spec or path, or channels that are already made.
+using ChannelSource = std::variant<std::string, Channel, MeasuredChannels>;
 
 /// The typed values of a command's options. `name` is always an option's long name or its letter.
 /// A bad value, or reading one that is absent, throws InvalidInput with the option's name.
@@ -56,14 +73,26 @@ class Arguments {
   void add_reals(std::string_view name, Reals values);
   void add_integers(std::string_view name, Integers values);
 
+  /// Gives an option that takes a file something in memory, such as a network. `label` stands for its path.
+  void add_in_memory(std::string_view name, std::string_view label, std::any contents);
+  void add_table(std::string_view name, const std::shared_ptr<const DataTable>& table) {
+    add_in_memory(name, table->name, table);
+  }
+
   void add_channel(std::string_view name, Channel channel);
-  void replace_channel(std::string_view name, std::size_t position, Channel channel);
+  void replace_channel(std::string_view name, std::size_t position, ChannelSource channel);
   /// Whether the option's channels were typed as specs or paths, and have since been replaced.
   bool was_replaced(std::string_view name) const { return filled(name).replaced; }
   void set_flag(std::string_view name, bool value = true);
 
   /// Throws unless every required option has a value.
   void check_required() const;
+
+  /// Throws if a file that the run writes cannot be written, or is one that another option names.
+  void check_files() const;
+
+  /// Throws if the run would write over this file. `Output::read` calls it for files that no option names.
+  void will_read(const std::string& path) const;
 
   const Option& option(std::string_view name) const { return entry(name).option; }
 
@@ -82,6 +111,19 @@ class Arguments {
   const std::vector<std::string>& words(std::string_view name) const { return filled(name).words; }
   const std::vector<ChannelSource>& channels(std::string_view name) const { return filled(name).channels; }
 
+  Named<double> named_reals(std::string_view name) const { return {name, reals(name)}; }
+  Named<Count> named_integers(std::string_view name) const { return {name, integers(name)}; }
+
+  /// The file at this position of `words` or `channels`, or the table that `add_table` put there.
+  TableSource table(std::string_view name, std::size_t position = 0) const;
+
+  /// What `add_in_memory` put at this position of `words` or `channels`, or null if that is not a `Contents`.
+  template <class Contents>
+  const Contents* in_memory(std::string_view name, std::size_t position = 0) const {
+    const std::vector<std::any>& held = entry(name).in_memory;
+    return position < held.size() ? std::any_cast<Contents>(&held[position]) : nullptr;
+  }
+
  private:
   struct Entry {
     Option option;
@@ -90,6 +132,7 @@ class Arguments {
     Integers integers{};
     std::vector<std::string> words{};
     std::vector<ChannelSource> channels{};
+    std::vector<std::any> in_memory{};
     bool replaced = false;
   };
 

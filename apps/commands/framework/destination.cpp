@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <optional>
+#include <system_error>
 
 #include "text/text.hpp"
 
@@ -32,7 +33,8 @@ std::optional<int> descriptor_named(std::string_view path) {
 /// The end of a chain of symbolic links, which need not exist yet.
 fs::path final_target(fs::path path) {
   constexpr int max_links = 40;
-  for (int i = 0; i < max_links && fs::is_symlink(path); ++i)
+  std::error_code absent;
+  for (int i = 0; i < max_links && fs::is_symlink(path, absent); ++i)
     path = path.parent_path() / fs::read_symlink(path);
   return path;
 }
@@ -53,6 +55,36 @@ mode_t permissions_for(const fs::path& target) {
 }
 
 }  // namespace
+
+void require_success(bool succeeded, const std::string& failure) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category(), failure);
+}
+
+File scratch_file() {
+  std::string path = std::filesystem::temp_directory_path() / "antiphon-XXXXXX";
+  const std::string failure = "cannot create the temporary file " + path;
+  const int descriptor = mkstemp(path.data());
+  require_success(descriptor >= 0, failure);
+  unlink(path.c_str());
+  File file(fdopen(descriptor, "w+b"));
+  require_success(file != nullptr, failure);
+  return file;
+}
+
+bool same_file(const std::string& a, const std::string& b) {
+  std::error_code failure;
+  if (fs::exists(a, failure)) return fs::is_regular_file(a, failure) && fs::equivalent(a, b, failure);
+  const auto resolved = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(final_target(path), failure), failure);
+  };
+  return resolved(a) == resolved(b) && !failure;
+}
+
+bool Destination::collide(const std::string& a, const std::string& b) {
+  // Two writes to an open descriptor follow one another.
+  if (descriptor_named(a) && descriptor_named(b)) return false;
+  return same_file(a == "-" ? "/dev/stdout" : a, b == "-" ? "/dev/stdout" : b);
+}
 
 void Destination::check(const std::string& path) {
   if (descriptor_named(path)) return;

@@ -20,7 +20,11 @@ class Destination {
   /// Throws if the path could not be written, without touching it.
   static void check(const std::string& path);
 
+  /// Whether writing to the path would replace a file.
   static bool would_replace(const std::string& path);
+
+  /// Whether the results written to two paths would end in one file, which need not exist yet.
+  static bool collide(const std::string& a, const std::string& b);
 
   bool is_terminal() const;
   void write(std::string_view bytes);

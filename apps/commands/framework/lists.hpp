@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "commands/framework/table.hpp"
@@ -16,5 +18,9 @@ Reals parse_reals(std::string_view list);
 
 /// Integers, and `infinite` for "inf". The points of a range are rounded, and repeats among them dropped.
 Integers parse_integers(std::string_view list);
+
+/// The items with a separator between them. It spares each file the seconds that fmt::join takes to compile.
+std::string joined(std::span<const double> items, std::string_view separator);
+std::string joined(std::span<const std::string> items, std::string_view separator);
 
 }  // namespace antiphon::commands

@@ -51,9 +51,17 @@ Table& Output::row(const LabelledChannel& channel, std::size_t count) {
     table.real(std::string(swept_prefix) + name, value, count);
     if (table.columns().size() > columns) table.columns().back().swept = true;
   }
-  if (sink_.wants_sweep && !channel.swept.empty()) table.text("sweep", channel.sweep, count);
+  if (sink_.for_display && !channel.swept.empty()) table.text("sweep", channel.sweep, count);
   if (!channel.values.empty()) table.text("values", channel.values, count);
   return table;
+}
+
+void Output::read(const Reading& reading) const {
+  for (const auto& file : reading.files) {
+    if (arguments_ != nullptr) arguments_->will_read(file);
+  }
+  for (const std::string& remark : reading.notes) note(remark);
+  if (sink_.read && !reading.summary.empty()) sink_.read(reading);
 }
 
 void Output::flush() {

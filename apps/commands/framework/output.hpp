@@ -5,10 +5,12 @@
 #include <string>
 #include <string_view>
 
+#include "antiphon/data_table.hpp"
 #include "commands/framework/table.hpp"
 
 namespace antiphon::commands {
 
+class Arguments;
 struct LabelledChannel;
 
 enum class Unit { nats, bits };
@@ -30,8 +32,10 @@ enum class Outcome {
 struct Sink {
   std::function<void(Table&& chunk)> rows;
   std::function<void(const std::string& note)> note;
-  /// Whether a run with ranges in its channels adds the column `sweep`: each channel's spec as it was typed.
-  bool wants_sweep = false;
+  std::function<void(const Reading& reading)> read{};  ///< may be unset
+  /// Whether to add two columns that only guide the display: `sweep`, the spec of a channel with ranges as it
+  /// was typed, and `unlisted`, which is 1 in the rows that text output leaves out.
+  bool for_display = false;
 };
 
 /// What a command writes to, always in nats.
@@ -44,7 +48,8 @@ class Output {
   /// A good number of rows to compute in one batch call.
   static constexpr std::size_t chunk_rows = 32768;
 
-  Output(Sink sink, Unit unit) : sink_(std::move(sink)), unit_(unit) {}
+  Output(Sink sink, Unit unit, const Arguments* arguments = nullptr)
+      : sink_(std::move(sink)), unit_(unit), arguments_(arguments) {}
 
   /// Begins a row.
   Table& row();
@@ -55,6 +60,15 @@ class Output {
   /// A remark for standard error, or a warning in Python.
   void note(const std::string& remark) const { sink_.note(remark); }
 
+  /// Call it for every table that is read. It passes on the notes, puts the summary in the heading of text
+  /// output, and throws if the run would write over one of the files.
+  void read(const Reading& reading) const;
+
+  /// Leaves the `count` rows just begun out of text output, which then says how many it left out.
+  void leave_unlisted(std::size_t count = 1) {
+    if (sink_.for_display) pending_.integer("unlisted", 1, count);
+  }
+
   /// Delivers the rows that remain.
   void flush();
 
@@ -63,6 +77,7 @@ class Output {
  private:
   Sink sink_;
   Unit unit_;
+  const Arguments* arguments_;
   Table pending_;
   std::size_t delivered_ = 0;
 };

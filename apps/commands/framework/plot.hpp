@@ -16,6 +16,7 @@ enum class Style {
   line,    ///< `y` as a curve
   band,    ///< the area from `low` to `high`
   points,  ///< `y` as points, with bars from `low` to `high` if those are named
+  x_mark,  ///< a vertical line at the value of the column `y`, drawn if the x axis is in nats or bits
 };
 
 /// One quantity in a picture. Columns go by their names in nats, and a layer is left out if one is absent.
@@ -32,7 +33,7 @@ struct Plot {
   /// The inputs that may run along the x axis. The one with the most distinct values does, the first
   /// among equals. A channel's swept parameters are candidates too. Leave out a column that is computed
   /// from the others, such as a threshold that was not given. Points with even logarithms get a log axis,
-  /// and a row whose x is infinite is drawn as a level.
+  /// and a row whose x is infinite is drawn as a level, unless its `status` is "rising".
   std::vector<std::string> x{};
   /// Further inputs, such as "rule". The channel, these and the other candidates tell curves apart.
   std::vector<std::string> series{};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "commands/framework/lists.hpp"
+
 namespace antiphon::commands {
 namespace {
 
@@ -17,6 +19,10 @@ void extend(std::vector<Number>& cells, const std::vector<Number>& more) {
 
 void extend(Texts& cells, const Texts& more) {
   const auto offset = static_cast<std::int32_t>(cells.labels.size());
+  if (!more.numbers.empty()) {
+    cells.numbers.resize(cells.labels.size());
+    cells.numbers.insert(cells.numbers.end(), more.numbers.begin(), more.numbers.end());
+  }
   cells.labels.insert(cells.labels.end(), more.labels.begin(), more.labels.end());
   for (const std::int32_t code : more.codes) cells.codes.push_back(offset + code);
 }
@@ -62,6 +68,14 @@ Table& Table::integer(std::string_view name, Count value, std::size_t count) {
 
 Table& Table::text(std::string_view name, std::string_view value, std::size_t count) {
   cells<Texts>(name).append(value, count);
+  return *this;
+}
+
+Table& Table::list(std::string_view name, const Reals& values) {
+  auto& column = cells<Texts>(name);
+  column.append(joined(values, " "), 1);
+  column.numbers.resize(column.labels.size());
+  column.numbers.back() = values;
   return *this;
 }
 

@@ -24,6 +24,8 @@ using Integers = std::vector<Count>;
 struct Texts {
   std::vector<std::string> labels;
   std::vector<std::int32_t> codes;
+  /// For the labels that `Table::list` made, their numbers. It may be shorter than `labels`.
+  std::vector<Reals> numbers;
 
   std::size_t size() const { return codes.size(); }
   const std::string& operator[](std::size_t row) const { return labels[codes[row]]; }
@@ -49,6 +51,9 @@ class Table {
   Table& real(std::string_view name, double value, std::size_t count = 1);
   Table& integer(std::string_view name, Count value, std::size_t count = 1);
   Table& text(std::string_view name, std::string_view value, std::size_t count = 1);
+
+  /// Appends a cell of several numbers, which reads as text with spaces between them.
+  Table& list(std::string_view name, const Reals& values);
 
   /// The cells of a column, to append many at once. Adding another column invalidates the reference.
   Reals& reals(std::string_view name);
