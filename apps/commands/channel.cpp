@@ -85,7 +85,7 @@ Command channel_command() {
       .name = "channel",
       .summary = "a channel's law p(y|u) as it was understood; with no -c, the families",
       .example = "antiphon channel -c threshold:level=2,p0=0.05,p1=0.9",
-      .options = with_channel_options({{.name = "input",
+      .options = with_channel_options({{.name = "inputs",
                                         .letter = "u",
                                         .kind = Kind::integers,
                                         .help = "the inputs to show; by default all, or the first of many"}},

@@ -33,7 +33,6 @@ void write_rows(const LabelledChannel& channel, std::span<const Setting> setting
 /// Gathers settings into batches, so that threads have work to share and memory stays bounded.
 void write_channel(const LabelledChannel& channel, const Sweeps& sweeps, const Execution& execution,
                    Output& output) {
-  sweeps.validate(channel.channel);
   const auto total = static_cast<double>(sweeps.settings());
   std::vector<Setting> batch;
   double done = 0;

@@ -1,6 +1,9 @@
 #include "commands/setting_options.hpp"
 
 #include <algorithm>
+#include <numbers>
+#include <numeric>
+#include <utility>
 
 #include "commands/framework/product.hpp"
 #include "commands/framework/refuse.hpp"
@@ -9,7 +12,7 @@
 namespace antiphon::commands {
 
 Option finite_rule_option() {
-  return rule_option("neuronal", {Rule::neuronal, Rule::winner, Rule::efficient});
+  return rule_option("neuronal", {Rule::neuronal, Rule::separate, Rule::winner, Rule::efficient});
 }
 
 Option steps_option() {
@@ -20,75 +23,141 @@ Option steps_option() {
 }
 
 std::vector<Option> with_setting_options(const std::vector<Option>& others) {
-  Option theta = theta_option();
-  theta.required = true;
+  Option beta_nodes = beta_nodes_option();
+  beta_nodes.required = false;
+  const Option rate{.name = "rate",
+                    .kind = Kind::reals,
+                    .help = "in place of -N: the least N at which log C(M,s)/N is at most this, in --unit"};
+  const Option links{.name = "links",
+                     .kind = Kind::integers,
+                     .help = "in place of --theta: the exact number of links of each α-node"};
   const Option threshold{
       .name = "threshold",
       .letter = "d",
       .kind = Kind::reals,
-      .help = "the input at which an α-node fires under the neuronal rule; the best if absent"};
-  std::vector<Option> options{beta_nodes_option(), alpha_nodes_option(), excited_option(), theta,
-                              threshold,           finite_rule_option(), steps_option()};
+      .help = "the input at which an α-node fires under the neuronal or separate rule; the best if absent"};
+  std::vector<Option> options{
+      beta_nodes, rate,      alpha_nodes_option(), excited_option(), theta_option(), lambda_option(),
+      links,      threshold, finite_rule_option(), steps_option()};
   options.insert(options.end(), others.begin(), others.end());
   return options;
 }
 
-Sweeps::Sweeps(const Arguments& arguments) : arguments_(arguments), rules_(rules(arguments)) {
-  auto networks = static_cast<double>(arguments.reals("theta").size());
-  for (const char* const name : {"N", "M", "s", "steps"}) {
-    networks *= static_cast<double>(arguments.integers(name).size());
+std::string_view one_of(const Arguments& arguments, std::initializer_list<std::string_view> names) {
+  std::string_view found;
+  for (const std::string_view name : names) {
+    if (!arguments.has(name)) continue;
+    if (!found.empty()) {
+      refuse("give {} or {}, not both", arguments.option(found).spelling(),
+             arguments.option(name).spelling());
+    }
+    found = name;
   }
+  return found;
+}
+
+double theta_of(double lambda, double s) {
+  if (!(lambda >= 0 && lambda <= s)) refuse("lambda = {} must lie between 0 and s = {}", lambda, s);
+  return lambda == 0 ? 0 : lambda / s;
+}
+
+Sweeps::Sweeps(const Arguments& arguments, Unit unit, Pooling pooling)
+    : arguments_(arguments),
+      nats_per_unit_(unit == Unit::bits ? std::numbers::ln2 : 1),
+      pooling_(std::move(pooling)),
+      rules_(rules(arguments)) {
+  if (one_of(arguments, {"N", "rate"}).empty()) refuse("-N or --rate is missing");
+  sizes_ = arguments.has("N") ? arguments.integers("N").size() : arguments.reals("rate").size();
+  if (!pooling_.prevalences.empty() && arguments.has("s")) refuse("give -s or --prevalence, not both");
+  patterns_ = pooling_.prevalences.empty() ? arguments.integers("s").size() : pooling_.prevalences.size();
+  const std::string_view density = one_of(arguments, {"theta", "lambda", "links"});
+  densities_ = density.empty()      ? 1
+               : density == "links" ? arguments.integers(density).size()
+                                    : arguments.reals(density).size();
+
   std::size_t for_each_network = rules_.size();
   if (arguments.has("d")) {
-    if (std::ranges::count(rules_, Rule::neuronal) == 0) {
-      refuse("-d {} is a threshold of the neuronal rule; the {} rule has none", arguments.real("d"),
-             name(rules_.front()));
+    const auto thresholded = static_cast<std::size_t>(std::ranges::count_if(rules_, has_threshold));
+    if (thresholded == 0) {
+      refuse("-d {} is a threshold of the neuronal or separate rule; the {} rule has none",
+             arguments.real("d"), name(rules_.front()));
     }
-    for_each_network += arguments.reals("d").size() - 1;
+    for_each_network += thresholded * (arguments.reals("d").size() - 1);
+  }
+  double networks = 1;
+  for (const std::size_t count :
+       {sizes_, arguments.integers("M").size(), patterns_, densities_, arguments.integers("steps").size()}) {
+    networks *= static_cast<double>(count);
   }
   check_rows(networks * static_cast<double>(for_each_network));
   size_ = static_cast<std::size_t>(networks) * rules_.size();
   settings_ = static_cast<std::size_t>(networks) * for_each_network;
 }
 
+void Sweeps::set_pattern(std::size_t index, Setting& setting) const {
+  if (pooling_.prevalences.empty()) {
+    setting.s = arguments_.integers("s")[index];
+  } else {
+    setting.prevalence = pooling_.prevalences[index];
+  }
+}
+
+void Sweeps::set_size(std::size_t index, Setting& setting) const {
+  setting.N = arguments_.has("N")
+                  ? arguments_.integers("N")[index]
+                  : beta_nodes_at_rate(setting, arguments_.reals("rate")[index] * nats_per_unit_);
+}
+
+void Sweeps::set_density(std::size_t index, Setting& setting) const {
+  if (arguments_.has("theta")) setting.theta = arguments_.reals("theta")[index];
+  if (arguments_.has("links")) setting.links = arguments_.integers("links")[index];
+  if (arguments_.has("lambda")) {
+    const double excited = setting.prevalence ? *setting.prevalence * static_cast<double>(setting.M)
+                                              : static_cast<double>(setting.s);
+    setting.theta = theta_of(arguments_.reals("lambda")[index], excited);
+  }
+}
+
 void Sweeps::for_each(const std::function<void(const std::vector<Setting>&)>& visit) const {
-  std::vector<Setting> sweep;
+  const auto indices = [](std::size_t count) {
+    std::vector<std::size_t> all(count);
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  };
   nest_loops(
-      [&](Rule rule, Count beta_nodes, Count alpha_nodes, Count s, double theta, Count steps) {
-        Setting setting{
-            .N = beta_nodes, .M = alpha_nodes, .s = s, .theta = theta, .rule = rule, .steps = steps};
-        sweep.clear();
-        if (rule == Rule::neuronal && arguments_.has("d")) {
-          for (const double threshold : arguments_.reals("d")) {
-            setting.threshold = threshold;
-            sweep.push_back(setting);
-          }
-        } else {
+      [&](Rule rule, std::size_t size, Count alpha_nodes, std::size_t pattern, std::size_t density,
+          Count steps) {
+        Setting setting{.M = alpha_nodes, .rule = rule, .steps = steps, .balanced = pooling_.balanced};
+        set_pattern(pattern, setting);
+        set_size(size, setting);
+        set_density(density, setting);
+        if (!has_threshold(rule) || !arguments_.has("d")) return visit({setting});
+        std::vector<Setting> sweep;
+        for (const double threshold : arguments_.reals("d")) {
+          setting.threshold = threshold;
           sweep.push_back(setting);
         }
         visit(sweep);
       },
-      rules_, arguments_.integers("N"), arguments_.integers("M"), arguments_.integers("s"),
-      arguments_.reals("theta"), arguments_.integers("steps"));
-}
-
-void Sweeps::validate(const Channel& channel) const {
-  for_each([&](const std::vector<Setting>& sweep) {
-    for (const Setting& setting : sweep) antiphon::validate(channel, setting);
-  });
+      rules_, indices(sizes_), arguments_.integers("M"), indices(patterns_), indices(densities_),
+      arguments_.integers("steps"));
 }
 
 Table& add_setting(Table& row, const Setting& setting) {
-  row.text("rule", name(setting.rule))
-      .integer("N", setting.N)
-      .integer("M", setting.M)
-      .integer("s", setting.s);
-  row.real("theta", setting.theta).real("threshold", setting.threshold.value_or(no_real));
-  return row.integer("steps", setting.steps);
+  row.text("rule", name(setting.rule)).integer("N", setting.N).integer("M", setting.M);
+  row.integer("s", setting.prevalence ? no_integer : setting.s);
+  if (setting.prevalence) row.real("prevalence", *setting.prevalence);
+  row.real("theta", setting.theta);
+  if (setting.links) row.integer("links", *setting.links);
+  if (setting.balanced) row.integer("balanced", 1);
+  return row.real("threshold", setting.threshold.value_or(no_real)).integer("steps", setting.steps);
 }
 
 std::vector<std::string> setting_axes(const Arguments& arguments) {
-  std::vector<std::string> axes{"N", "theta", "M", "s", "steps"};
+  std::vector<std::string> axes{arguments.has("rate") ? "rate_nats" : "N"};
+  if (arguments.has("links")) axes.emplace_back("links");
+  if (arguments.has("theta") || arguments.has("lambda")) axes.emplace_back("theta");
+  axes.insert(axes.end(), {"M", "s", "steps"});
   if (arguments.has("d")) axes.insert(axes.begin(), "threshold");
   return axes;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "antiphon/channel.hpp"
 #include "antiphon/execution.hpp"
 #include "antiphon/export.hpp"
@@ -17,6 +19,13 @@ struct Target {
   double error = 1e-3;  ///< the largest allowed chance of losing the pattern, strictly between 0 and 1
   Rule rule = Rule::neuronal;
   Count steps = 1;
+  /// Keeps θ fixed; if left out, the best θ is found.
+  double theta = no_value;
+  /// In place of θ: each α-node has this many links, or the best number of them.
+  std::optional<Count> links{};
+  bool best_links = false;
+  /// In place of M, which then plays no part: finds the largest M for this number of β-nodes.
+  std::optional<Count> N{};
 };
 
 struct Design {

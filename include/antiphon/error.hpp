@@ -30,6 +30,8 @@ struct ErrorProbability {
   std::optional<double> miss{};
   /// The chance that one given unexcited node fires in one step.
   std::optional<double> false_alarm{};
+  /// The θ given, or else the one with the least upper bound; `no_value` with a fixed number of links.
+  double theta = no_value;
 };
 
 /// The probability that the pattern is lost within `setting.steps` steps.

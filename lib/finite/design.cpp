@@ -9,6 +9,7 @@
 #include "antiphon/error.hpp"
 #include "antiphon/optimum.hpp"
 #include "finite/efficient.hpp"
+#include "finite/known_channel.hpp"
 #include "finite/tuner.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/require.hpp"
@@ -141,7 +142,7 @@ class Search {
 Design finish(const Channel& channel, const Target& target, const Tuner& tuner, const Plan& plan) {
   for (const int digits : {3, 4, 6, 17}) {
     Setting setting = tuner.setting(plan.N, round_to_digits(theta_at(plan.position), digits));
-    const ErrorProbability found = error_probability(channel, setting);
+    const ErrorProbability found = known_error(channel, setting);
     setting.threshold = found.threshold;
     if (found.error.upper <= target.error) return {setting, found.error.upper};
   }
@@ -150,7 +151,7 @@ Design finish(const Channel& channel, const Target& target, const Tuner& tuner, 
 
 }  // namespace
 
-Design design(const Channel& channel, const Target& target, const Execution& execution) {
+Design detail::known_design(const Channel& channel, const Target& target, const Execution& execution) {
   validate(channel, target);
   const Optimum top = optimum(channel, target.s, target.rule);
   const double nats = log_choose(target.M, target.s);

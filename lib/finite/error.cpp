@@ -4,9 +4,11 @@
 
 #include "finite/efficient.hpp"
 #include "finite/exact.hpp"
+#include "finite/known_channel.hpp"
 #include "finite/neuronal.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/long_tasks.hpp"
+#include "numerics/require.hpp"
 
 namespace antiphon {
 namespace {
@@ -54,11 +56,13 @@ bool differ_only_in_threshold(const Setting& a, const Setting& b) {
 
 }  // namespace
 
-std::vector<ErrorProbability> error_probability(const Channel& channel, std::span<const Setting> settings,
-                                                const Execution& execution) {
+std::vector<ErrorProbability> detail::known_error(const Channel& channel, std::span<const Setting> settings,
+                                                  const Execution& execution) {
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < settings.size(); ++i) {
     validate(channel, settings[i]);
+    require(!settings[i].links && !settings[i].prevalence && settings[i].rule != Rule::separate,
+            "the theory has no figure for this setting: use simulate");
     if (settings[i].rule == Rule::efficient) require_efficient_size(settings[i]);
     if (i == 0 || i - starts.back() == longest_run ||
         !differ_only_in_threshold(settings[i - 1], settings[i])) {
@@ -74,11 +78,6 @@ std::vector<ErrorProbability> error_probability(const Channel& channel, std::spa
                  std::span(results).subspan(starts[task], size), part);
   });
   return results;
-}
-
-ErrorProbability error_probability(const Channel& channel, const Setting& setting,
-                                   const Execution& execution) {
-  return error_probability(channel, std::span(&setting, 1), execution).front();
 }
 
 }  // namespace antiphon

@@ -1,5 +1,6 @@
 #include "antiphon/setting.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <tuple>
 
@@ -17,9 +18,9 @@ void require_count(std::string_view name, Count value, Count limit) {
   if (value > limit) throw LimitExceeded(fmt::format("{} = {} is above the limit of {}", name, value, limit));
 }
 
-void require_sizes(const Setting& setting) {
-  require_count("N", setting.N, max_beta_nodes);
+void require_pattern(const Setting& setting) {
   require_count("M", setting.M, max_alpha_nodes);
+  if (setting.prevalence) return detail::require_probability("prevalence", *setting.prevalence);
   require(setting.s != infinite, "s = inf has no finite network; give a finite s");
   require_count("s", setting.s, max_excited);
   require(setting.s <= setting.M, "s = {} must not exceed M = {}", setting.s, setting.M);
@@ -36,6 +37,15 @@ void require_links(const Setting& setting) {
           *setting.links, setting.N);
 }
 
+/// The entropy of the pattern, in nats.
+double information(const Setting& setting) {
+  require_pattern(setting);
+  if (!setting.prevalence) return detail::log_choose(setting.M, setting.s);
+  const double p = *setting.prevalence;
+  if (p == 0 || p == 1) return 0;
+  return -static_cast<double>(setting.M) * (p * std::log(p) + (1 - p) * std::log1p(-p));
+}
+
 }  // namespace
 
 bool Setting::operator==(const Setting& other) const {
@@ -47,24 +57,33 @@ bool Setting::operator==(const Setting& other) const {
 }
 
 void validate(const Channel& channel, const Setting& setting) {
-  require_sizes(setting);
+  require_count("N", setting.N, max_beta_nodes);
+  require_pattern(setting);
   require_count("steps", setting.steps, max_steps);
   require_links(setting);
-  require(setting.rule != Rule::separate,
-          "rule = separate has a capacity only; a finite network takes neuronal, winner or efficient");
+  require(setting.rule != Rule::separate || !channel.is_continuous(),
+          "the separate rule needs discrete outputs in a finite network, and those of {} are continuous",
+          channel.name());
   if (setting.threshold) {
     require(std::isfinite(*setting.threshold), "threshold = {} must be finite", *setting.threshold);
-    require(setting.rule == Rule::neuronal,
-            "threshold = {} belongs to the neuronal rule; the {} rule has none", *setting.threshold,
-            name(setting.rule));
+    require(has_threshold(setting.rule),
+            "threshold = {} belongs to the neuronal and separate rules; the {} rule has none",
+            *setting.threshold, name(setting.rule));
   }
-  if (setting.prevalence) detail::require_probability("prevalence", *setting.prevalence);
   state_of(channel).require_rows_up_to(setting.prevalence ? setting.M : setting.s);
 }
 
 double rate(const Setting& setting) {
-  require_sizes(setting);
-  return detail::log_choose(setting.M, setting.s) / static_cast<double>(setting.N);
+  require_count("N", setting.N, max_beta_nodes);
+  return information(setting) / static_cast<double>(setting.N);
+}
+
+Count beta_nodes_at_rate(const Setting& setting, double nats) {
+  require(nats > 0 && std::isfinite(nats), "rate = {} must be above 0 and finite", nats);
+  // A rate that is met but for rounding, as when 10 bits are stored at ½ bit a node, is met.
+  const double least = std::ceil(information(setting) / nats * (1 - 1e-14));
+  detail::require_within_limit(fmt::format("N at a rate of {} nats", nats), least, max_beta_nodes);
+  return std::max<Count>(std::llround(least), 1);
 }
 
 }  // namespace antiphon

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "antiphon/design.hpp"
+#include "antiphon/error.hpp"
+
+/// `error_probability` and `design` for a channel whose law is taken as exact, even if it came from counts.
+namespace antiphon::detail {
+
+std::vector<ErrorProbability> known_error(const Channel& channel, std::span<const Setting> settings,
+                                          const Execution& execution = {});
+
+inline ErrorProbability known_error(const Channel& channel, const Setting& setting,
+                                    const Execution& execution = {}) {
+  return known_error(channel, std::span(&setting, 1), execution).front();
+}
+
+Design known_design(const Channel& channel, const Target& target, const Execution& execution = {});
+
+}  // namespace antiphon::detail
