@@ -51,6 +51,9 @@ class Output {
   Output(Sink sink, Unit unit, const Arguments* arguments = nullptr)
       : sink_(std::move(sink)), unit_(unit), arguments_(arguments) {}
 
+  /// The unit of the table, in which options that give information are read too.
+  Unit unit() const { return unit_; }
+
   /// Begins a row.
   Table& row();
 
