@@ -170,7 +170,7 @@ std::vector<Option> options() {
        .kind = Kind::integer,
        .help = "cues for each setting",
        .fallback = std::to_string(defaults.trials)},
-      {.name = "seed", .kind = Kind::integer, .help = "seed of the traces and cues", .fallback = "0"},
+      {.name = "seed", .kind = Kind::integer, .help = "seed of the traces and cues", .fallback = "1"},
       {.name = "trials-per-network",
        .kind = Kind::integer,
        .help = "cues that share one set of traces (default: 1 for two-phase, else a tenth of the trials, at "

@@ -19,8 +19,8 @@ inline constexpr double max_hopfield_bits = 1e9;
 inline constexpr double max_hopfield_terms = 1e15;
 
 /// Weights X′X with a zero diagonal, where the rows of X are the traces. A memory is an immutable value,
-/// cheap to copy and safe to share among threads. It takes about NM/4 bytes, for the weights are never
-/// formed.
+/// cheap to copy and safe to share among threads. It takes about NM/4 bytes, and at most 64 MB more
+/// for the weights between nearby units; the others are never formed.
 class ANTIPHON_API HopfieldMemory {
  public:
   /// Stores one or more traces, whose components are −1 or 1.

@@ -29,7 +29,7 @@ struct RecallSetting {
   Count N = 1;
   Count M = 1;
   Count trials = 1000;
-  std::uint64_t seed = 0;
+  std::uint64_t seed = default_seed;
   /// By default 1 for two-phase, and otherwise a tenth of the trials: for Hopfield, at most 25.
   std::optional<Count> trials_per_network{};
   /// The most passes: by default 1 for two-phase, `max_passes` for Hopfield and 10 for Kanerva.

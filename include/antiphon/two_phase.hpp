@@ -29,7 +29,7 @@ struct TwoPhaseTest {
   std::optional<Channel> channel{};
   /// Later passes add no noise, so the efficient rule keeps its first choice.
   Count passes = 1;
-  std::uint64_t seed = 0;  ///< for breaking ties
+  std::uint64_t seed = default_seed;  ///< for breaking ties
 };
 
 /// The memory of equations (3)–(7): ξ ← f(AY), then Y ← A′ξ, where the rows of A are the traces. Its first

@@ -1,6 +1,7 @@
 #include "memories/hopfield.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "antiphon/hopfield.hpp"
@@ -9,21 +10,38 @@
 namespace antiphon::detail {
 namespace {
 
-/// Asynchronous updates without the N × N weights. The inputs at state s are X′m − Ms, where m = Xs holds the
-/// overlaps with the traces. Each tile of 64 units keeps its inputs and the m that they came from, and
+constexpr double max_kept_bytes = 64e6;
+
+/// The weights are doubled, for the reason that Relaxation gives.
+std::size_t weight_depth(Count M) { return depth_for(2 * M); }
+
+std::size_t effect_words(Count M) { return stride_for(M) + weight_depth(M) * line_words; }
+
+double kept_bytes(Count N, Count M) {
+  const double bytes = static_cast<double>(N) * static_cast<double>(effect_words(M) * sizeof(Word));
+  return bytes <= max_kept_bytes ? bytes : 0;
+}
+
+}  // namespace
+
+/// Asynchronous updates without the N × N weights. The inputs at state s are h = X′m − Ms, where m = Xs holds
+/// the overlaps with the traces. Each block of units keeps its inputs and the m that they came from, and
 /// catches up on the change in m alone, which has few binary digits and soon none.
-class Relaxation {
+///
+/// A block holds 2h + s in place of h. Its sign is the unit's next state, even where h = 0.
+class Hopfield::Relaxation {
  public:
-  Relaxation(const SignMatrix& traces, const SignMatrix& units)
-      : traces_(traces),
-        units_(units),
-        depth_(depth_for(2 * units.rows())),
-        stride_(stride_for(traces.rows())),
-        overlaps_(depth_ * stride_),
+  explicit Relaxation(const Hopfield& net)
+      : net_(net),
+        M_(net.units_.columns()),
+        overlap_depth_(depth_for(2 * net.units_.rows())),
+        input_depth_(depth_for(2 * M_ * net.units_.rows() + 1)),
+        overlaps_(overlap_depth_ * stride_for(M_)),
         change_(overlaps_.size()),
-        seen_(units.tiles() * overlaps_.size()),
-        inputs_(units.tiles()),
-        step_(traces.rows()) {}
+        seen_(net.units_.blocks() * overlaps_.size()),
+        inputs_(net.units_.blocks() * input_depth_ * line_words),
+        effect_(net.effect_words_),
+        signs_(stride_for(M_)) {}
 
   Ending settle(Spins& state, Count passes, const Cancellation& cancellation) {
     start(state);
@@ -31,81 +49,119 @@ class Relaxation {
     while (ending.passes < passes && !ending.settled) {
       cancellation.throw_if_cancelled(++ending.passes);
       ending.settled = true;
-      for (std::size_t tile = 0; tile < units_.tiles(); ++tile) ending.settled &= !sweep(tile, state);
+      for (std::size_t block = 0; block < net_.units_.blocks(); ++block)
+        ending.settled &= !sweep(block, state);
     }
     return ending;
   }
 
  private:
-  Sliced overlaps() { return {overlaps_.data(), depth_, stride_}; }
+  Sliced overlaps() { return {overlaps_.data(), overlap_depth_, stride_for(M_)}; }
+  Sliced inputs(std::size_t block) {
+    return {&inputs_[block * input_depth_ * line_words], input_depth_, line_words};
+  }
 
   void start(const Spins& state) {
-    for (std::size_t tile = 0; tile < traces_.tiles(); ++tile) {
-      TileSums sums{};
-      traces_.add_product(tile, state.as_vector(), sums, sums);
+    const std::vector<Count> products = net_.traces_.times(state);
+    for (std::size_t first = 0; first < products.size(); first += 64) {
       std::array<Word, 64> planes{};
-      std::copy(sums.begin(), sums.end(), planes.begin());
+      std::copy_n(&products[first], std::min<std::size_t>(64, products.size() - first), planes.begin());
       transpose_square(planes);
-      for (std::size_t p = 0; p < depth_; ++p) overlaps().plane(p)[tile] = planes[p] & traces_.rows_of(tile);
+      for (std::size_t p = 0; p < overlap_depth_; ++p) overlaps().plane(p)[first / 64] = planes[p];
     }
-    std::fill(seen_.begin(), seen_.end(), 0);
-    for (std::size_t tile = 0; tile < units_.tiles(); ++tile) {
-      const std::array<Count, 4> diagonal{0, 0, traces_.rows(), -traces_.rows()};
-      for (std::size_t i = 0; i < 64; ++i) {
-        inputs_[tile][i] = diagonal[2 * (state.known[tile] >> i & 1) + (state.positive[tile] >> i & 1)];
+    std::ranges::fill(seen_, 0);
+    std::ranges::fill(inputs_, 0);
+    for (std::size_t block = 0; block < net_.units_.blocks(); ++block) {
+      assign(inputs(block), &state.known[block * line_words], 2 * M_ - 1);
+      assign(inputs(block), &state.positive[block * line_words], 1 - 2 * M_);
+    }
+  }
+
+  /// Updates the units of a block in turn, and says whether any changed.
+  bool sweep(std::size_t block, Spins& state) {
+    const Sliced sums = inputs(block);
+    Word* const seen = &seen_[block * overlaps_.size()];
+    SignedBits change = take_change(overlaps(), seen, change_.data());
+    change.exponent = 1;
+    add_product(sums, net_.units_.block(block), change);
+
+    const Line present = net_.units_.rows_of(block);
+    bool changed = false;
+    for (std::size_t w = 0; w < line_words; ++w) {
+      Word& positive = state.positive[block * line_words + w];
+      Word& known = state.known[block * line_words + w];
+      for (Word ahead = present[w]; ahead != 0;) {
+        const Word falling = sums.plane(sums.depth - 1)[w];
+        const Word undecided = (ahead & ~known) == 0 ? 0 : ~sums.nonzero(w);
+        const Word unstable = ahead & ~undecided & (~known | ~(positive ^ falling));
+        if (unstable == 0) break;
+        const int i = std::countr_zero(unstable);
+        const Word unit = Word{1} << i;
+        move(static_cast<Count>(64 * (block * line_words + w)) + i, (falling & unit) == 0,
+             (known & unit) != 0, sums);
+        positive = (positive & ~unit) | (~falling & unit);
+        known |= unit;
+        ahead &= -unit << 1;
+        changed = true;
       }
     }
+    if (changed) std::ranges::copy(overlaps_, seen);
+    return changed;
   }
 
-  /// Updates the units of a tile in turn, and says whether any changed.
-  bool sweep(std::size_t tile, Spins& state) {
-    Word& positive = state.positive[tile];
-    Word& known = state.known[tile];
-    Word* const seen = &seen_[tile * overlaps_.size()];
-    Word ahead = units_.rows_of(tile);
-    const auto unstable_after = [&](const SignedBits& change) {
-      const TileSigns signs = units_.add_product(tile, change, inputs_[tile], inputs_[tile]);
-      return ahead & ((signs.positive & ~positive) | (signs.negative & (positive | ~known)));
-    };
-    Word unstable = unstable_after(take_change(overlaps(), seen, change_.data()));
-    if (unstable == 0) return false;
-    while (unstable != 0) {
-      const auto i = static_cast<std::size_t>(std::countr_zero(unstable));
-      const Word unit = Word{1} << i;
-      const bool up = inputs_[tile][i] > 0;
-      const SignedBits step = step_of(static_cast<Count>(64 * tile + i), up, (known & unit) != 0);
-      positive = up ? positive | unit : positive & ~unit;
-      known |= unit;
-      ahead &= -unit << 1;
-      unstable = unstable_after(step);
-      add_signs(overlaps(), step);
-      inputs_[tile][i] -= (up ? traces_.rows() : -traces_.rows()) << step.exponent;
-    }
-    std::copy(overlaps_.begin(), overlaps_.end(), seen);
-    return true;
+  /// A unit moves by 2, or by 1 if it was not known.
+  void move(Count unit, bool up, bool was_known, const Sliced& sums) {
+    const Word* const effect = net_.effect_of(unit, effect_);
+    add_counts(sums, effect + signs_.size(), net_.weight_depth_, (up ? 1 : -1) * (was_known ? 2 : 1));
+    for (std::size_t w = 0; w < signs_.size(); ++w) signs_[w] = effect[w] ^ (Word{up} - 1);
+    add_signs(overlaps(),
+              {signs_.data(), net_.every_trace_.known.data(), 1, signs_.size(), was_known ? 1 : 0});
   }
 
-  /// The change in m when a unit moves up or down: by 2, or by 1 if it was not known.
-  SignedBits step_of(Count unit, bool up, bool was_known) {
-    const Word* const row = units_.bits().row_start(unit);
-    for (std::size_t w = 0, words = traces_.tiles(); w < words; ++w) {
-      step_.positive[w] = row[w * BitMatrix::band_rows] ^ (Word{up} - 1);
-    }
-    return step_.as_vector(was_known ? 1 : 0);
-  }
-
-  const SignMatrix& traces_;
-  const SignMatrix& units_;
-  std::size_t depth_;
-  std::size_t stride_;
+  const Hopfield& net_;
+  Count M_;
+  std::size_t overlap_depth_;
+  std::size_t input_depth_;
   Lines overlaps_;
   Lines change_;
   Lines seen_;
-  std::vector<TileSums> inputs_;
-  Spins step_;
+  Lines inputs_;
+  Lines effect_;
+  Lines signs_;
 };
 
-}  // namespace
+Hopfield::Hopfield(BitMatrix traces)
+    : traces_(std::move(traces)),
+      units_(SignMatrix::transpose_of(traces_.bits())),
+      every_trace_(units_.columns()),
+      weight_depth_(weight_depth(units_.columns())),
+      effect_words_(effect_words(units_.columns())),
+      kept_(kept_bytes(units_.rows(), units_.columns()) > 0 ? static_cast<std::size_t>(units_.rows()) : 0) {}
+
+void Hopfield::find_effect(Count unit, Word* effect) const {
+  const std::size_t stride = every_trace_.known.size();
+  std::fill_n(effect, effect_words_, 0);
+  units_.read_row(unit, {effect, stride});
+  const Sliced weights{effect + stride, weight_depth_, line_words};
+  add_product(weights, units_.block(static_cast<std::size_t>(unit / line_bits)),
+              {effect, every_trace_.known.data(), 1, stride, 1});
+  Line itself{};
+  set_bit(itself, unit % line_bits);
+  assign(weights, itself.data(), 1);
+}
+
+const Word* Hopfield::effect_of(Count unit, Lines& scratch) const {
+  if (kept_.empty()) {
+    find_effect(unit, scratch.data());
+    return scratch.data();
+  }
+  KeptEffect& kept = kept_[static_cast<std::size_t>(unit)];
+  std::call_once(kept.found, [&] {
+    kept.words.resize(effect_words_);
+    find_effect(unit, kept.words.data());
+  });
+  return kept.words.data();
+}
 
 void Hopfield::require_size(Count N, Count M) {
   require_trace_length(N);
@@ -121,9 +177,11 @@ double Hopfield::recall_seconds(Count N, Count M) {
   return 1e-6 + 5e-12 * passes * static_cast<double>(N) * static_cast<double>(M + 500);
 }
 
+double Hopfield::bytes(Count N, Count M) { return 3 * BitMatrix::bytes(M, N) + kept_bytes(N, M); }
+
 void Hopfield::settle(std::span<Spins> states, Count passes, const Cancellation& cancellation,
                       std::span<Ending> endings) const {
-  Relaxation relaxation(traces_, units_);
+  Relaxation relaxation(*this);
   for (std::size_t i = 0; i < states.size(); ++i)
     endings[i] = relaxation.settle(states[i], passes, cancellation);
 }
@@ -138,7 +196,7 @@ HopfieldMemory::HopfieldMemory(Patterns traces) {
 }
 
 Recalled<std::int8_t> HopfieldMemory::recall(Patterns cues, Count passes, const Execution& execution) const {
-  const detail::SignMatrix& traces = net_->traces();
+  const detail::BitMatrix& traces = net_->traces().bits();
   detail::count_cues(cues.N, cues.cells.size(), traces.columns());
   detail::require_alphabet("cue", cues, detail::Alphabet::signs_or_missing);
   detail::require_passes(passes);

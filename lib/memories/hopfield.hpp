@@ -1,6 +1,8 @@
 #pragma once
 
+#include <mutex>
 #include <span>
+#include <vector>
 
 #include "memories/patterns.hpp"
 #include "memories/sign_matrix.hpp"
@@ -10,22 +12,40 @@ namespace antiphon::detail {
 /// The Hopfield net of `HopfieldMemory`, on packed bits.
 class Hopfield {
  public:
-  explicit Hopfield(SignMatrix traces) : traces_(std::move(traces)), units_(traces_.transposed()) {}
+  explicit Hopfield(BitMatrix traces);
 
   /// Refuses sizes outside the domain or past the limits.
   static void require_size(Count N, Count M);
 
-  /// Roughly how long one recall takes.
+  /// Roughly how long one recall takes, and the most memory that a net takes.
   static double recall_seconds(Count N, Count M);
+  static double bytes(Count N, Count M);
 
-  const SignMatrix& traces() const { return traces_; }
+  const SignRows& traces() const { return traces_; }
 
   void settle(std::span<Spins> states, Count passes, const Cancellation& cancellation,
               std::span<Ending> endings) const;
 
  private:
-  SignMatrix traces_;
-  SignMatrix units_;
+  class Relaxation;
+
+  /// What a unit's move by 1 adds to the overlaps, as a row of signs, and then to the inputs of its block, as
+  /// planes. It is written to `scratch` unless the net keeps it.
+  const Word* effect_of(Count unit, Lines& scratch) const;
+  void find_effect(Count unit, Word* effect) const;
+
+  SignRows traces_;
+  SignMatrix units_;  ///< X′
+  Spins every_trace_;
+  std::size_t weight_depth_;
+  std::size_t effect_words_;
+
+  /// The effects are kept from their first use on, if there is room for all of them.
+  struct KeptEffect {
+    std::once_flag found;
+    Lines words;
+  };
+  mutable std::vector<KeptEffect> kept_;
 };
 
 }  // namespace antiphon::detail

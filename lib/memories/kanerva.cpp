@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <utility>
 
 #include "numerics/parallel.hpp"
@@ -9,18 +10,13 @@
 namespace antiphon::detail {
 namespace {
 
-template <class Visit>
-void for_each_location(Word locations, Visit visit) {
-  for_each_one({&locations, 1}, visit);
-}
+constexpr std::size_t margin_depth(Count N) { return depth_for(2 * N); }
 
 /// Gives each bit the sign of its sum, unless that is 0, and says whether any changed.
 bool adopt_signs(const Sliced& sums, Lines& positive) {
   Word changed = 0;
   for (std::size_t w = 0; w < sums.stride; ++w) {
-    Word nonzero = 0;
-    for (std::size_t p = 0; p < sums.depth; ++p) nonzero |= sums.plane(p)[w];
-    const Word flips = nonzero & (positive[w] ^ ~sums.plane(sums.depth - 1)[w]);
+    const Word flips = sums.nonzero(w) & (positive[w] ^ ~sums.plane(sums.depth - 1)[w]);
     positive[w] ^= flips;
     changed |= flips;
   }
@@ -45,63 +41,79 @@ double Kanerva::bytes(Count N, Count M, Count locations, Count radius) {
   const double writes = static_cast<double>(M) * kanerva_activation(N, radius);
   const double planes = std::min(2 * writes, 2 + std::log2(1 + writes));  // concave, so Jensen applies
   const auto row = static_cast<double>(stride_for(N) * sizeof(Word));
-  return (static_cast<double>(locations) + 64) * (row * (1 + planes) + sizeof(Counters) / 64.0) +
+  const double bookkeeping = (sizeof(Counters) + margin_depth(N) * sizeof(Line)) / double{line_bits};
+  const auto padded = static_cast<double>(locations + std::min(locations + 64, line_bits));
+  return padded * (row + bookkeeping) + static_cast<double>(locations) * row * planes +
          (static_cast<double>(M) + 64) * 2 * row;
 }
 
-Kanerva::Kanerva(SignMatrix traces, Count locations, Count radius, Random random, const Execution& execution)
+Kanerva::Kanerva(BitMatrix traces, Count locations, Count radius, Random random, const Execution& execution)
     : traces_(std::move(traces)),
-      addresses_(locations, traces_.columns(), random),
+      addresses_(SignMatrix::of(random_signs(locations, traces_.bits().columns(), random))),
       radius_(radius),
-      stride_(stride_for(traces_.columns())),
-      components_(Spins(traces_.columns()).known),
-      trace_rows_(static_cast<std::size_t>(traces_.rows()) * stride_),
-      counters_(addresses_.tiles()) {
-  margin_.fill(2 * radius - traces_.columns());
-  for (Count j = 0; j < traces_.rows(); ++j) {
+      stride_(stride_for(addresses_.columns())),
+      components_(Spins(addresses_.columns()).known),
+      trace_rows_(static_cast<std::size_t>(traces_.bits().rows()) * stride_),
+      margin_depth_(margin_depth(addresses_.columns())),
+      margins_(addresses_.blocks() * margin_depth_ * line_words),
+      counters_(addresses_.blocks()) {
+  for (Count j = 0; j < traces_.bits().rows(); ++j) {
     std::ranges::copy(traces_.bits().row(j), &trace_rows_[static_cast<std::size_t>(j) * stride_]);
   }
-  for_each_task(counters_.size(), execution, [&](std::size_t tile) { counters_[tile] = write_tile(tile); });
+  const Spins all_negative(addresses_.columns());
+  for_each_task(counters_.size(), execution, [&](std::size_t block) {
+    const Sliced margins{&margins_[block * margin_depth_ * line_words], margin_depth_, line_words};
+    assign(margins, addresses_.rows_of(block).data(), 2 * radius - addresses_.columns());
+    add_product(margins, addresses_.block(block),
+                {all_negative.positive.data(), components_.data(), 1, stride_});
+    counters_[block] = write_block(block);
+  });
   Count writes = 0;
   for (const Counters& counters : counters_) writes += counters.writes;
   sum_depth_ = depth_for(writes);
 }
 
-Word Kanerva::near(std::size_t tile, const Word* positive) const {
-  TileSums sums;
-  const TileSigns signs = addresses_.add_product(tile, as_vector(positive), margin_, sums);
-  return ~signs.negative & addresses_.rows_of(tile);
+// The distance is at most R where the product is at least N − 2R. Starting from the vector of all −1, only
+// the components that are +1 have to be added, which halves the work.
+Line Kanerva::near(std::size_t block, const Word* positive) const {
+  alignas(sizeof(Line)) std::array<Word, margin_depth(max_trace_length) * line_words> planes;
+  const Sliced margins{planes.data(), margin_depth_, line_words};
+  std::copy_n(&margins_[block * margin_depth_ * line_words], margin_depth_ * line_words, planes.begin());
+  add_product(margins, addresses_.block(block), {positive, positive, 1, stride_, 1});
+  Line locations = addresses_.rows_of(block);
+  for (std::size_t w = 0; w < line_words; ++w) locations[w] &= ~margins.plane(margin_depth_ - 1)[w];
+  return locations;
 }
 
-Kanerva::Counters Kanerva::write_tile(std::size_t tile) const {
-  std::vector<std::pair<const Word*, Word>> arrivals;
-  std::array<Count, 64> writes{};
-  for (std::size_t j = 0; j < static_cast<std::size_t>(traces_.rows()); ++j) {
-    const Word locations = near(tile, trace(j));
-    if (locations == 0) continue;
+Kanerva::Counters Kanerva::write_block(std::size_t block) const {
+  std::vector<std::pair<const Word*, Line>> arrivals;
+  std::array<Count, line_bits> writes{};
+  for (std::size_t j = 0; j < static_cast<std::size_t>(traces_.bits().rows()); ++j) {
+    const Line locations = near(block, trace(j));
+    if (locations == Line{}) continue;
     arrivals.emplace_back(trace(j), locations);
-    for_each_location(locations, [&](std::size_t i) { ++writes[i]; });
+    for_each_one(locations, [&](std::size_t i) { ++writes[i]; });
   }
   Counters counters;
-  for (std::size_t i = 0; i < 64; ++i) {
+  for (std::size_t i = 0; i < writes.size(); ++i) {
     counters.starts[i + 1] =
         static_cast<std::uint16_t>(counters.starts[i] + (writes[i] == 0 ? 0 : depth_for(writes[i])));
     counters.writes += writes[i];
   }
   counters.planes.resize(counters.starts.back() * stride_);
   for (const auto& arrival : arrivals) {
-    for_each_location(arrival.second, [&](std::size_t i) {
+    for_each_one(arrival.second, [&](std::size_t i) {
       const Sliced location{&counters.planes[counters.starts[i] * stride_], depth_for(writes[i]), stride_};
-      add_signs(location, as_vector(arrival.first));
+      add_signs(location, {arrival.first, components_.data(), 1, stride_});
     });
   }
   return counters;
 }
 
-void Kanerva::find_counters(std::size_t tile, const Spins& state, std::size_t cue,
+void Kanerva::find_counters(std::size_t block, const Spins& state, std::size_t cue,
                             std::vector<Hit>& hits) const {
-  const Counters& counters = counters_[tile];
-  for_each_location(near(tile, state.positive.data()), [&](std::size_t i) {
+  const Counters& counters = counters_[block];
+  for_each_one(near(block, state.positive.data()), [&](std::size_t i) {
     const std::size_t depth = counters.starts[i + 1] - counters.starts[i];
     if (depth == 0) return;
     const Word* const planes = &counters.planes[counters.starts[i] * stride_];
@@ -115,13 +127,13 @@ std::vector<bool> Kanerva::read(std::span<Spins* const> states) const {
   const auto sums = [&](std::size_t cue) {
     return Sliced{&planes[cue * sum_depth_ * stride_], sum_depth_, stride_};
   };
-  // A tile's counters are fetched from memory while the next tile's addresses are compared.
+  // A block's counters are fetched from memory while the next block's addresses are compared.
   std::vector<Hit> found;
   std::vector<Hit> fetched;
-  for (std::size_t tile = 0; tile <= counters_.size(); ++tile) {
+  for (std::size_t block = 0; block <= counters_.size(); ++block) {
     found.clear();
-    for (std::size_t cue = 0; cue < states.size() && tile < counters_.size(); ++cue) {
-      find_counters(tile, *states[cue], cue, found);
+    for (std::size_t cue = 0; cue < states.size() && block < counters_.size(); ++cue) {
+      find_counters(block, *states[cue], cue, found);
     }
     for (const Hit& hit : fetched) add_counts(sums(hit.cue), hit.planes, hit.depth);
     std::swap(found, fetched);
@@ -149,17 +161,17 @@ void Kanerva::settle(std::span<Spins> states, Count passes, const Cancellation& 
 }
 
 std::vector<Count> Kanerva::coincidences(const Spins& cue, const Execution& execution) const {
-  std::vector<std::pair<std::size_t, Word>> near_cue;
-  for (std::size_t tile = 0; tile < counters_.size(); ++tile) {
-    if (const Word locations = near(tile, cue.positive.data())) near_cue.emplace_back(tile, locations);
-  }
-  std::vector<Count> counts(static_cast<std::size_t>(traces_.rows()));
-  for_each_task(traces_.tiles(), execution, [&](std::size_t task) {
-    for (const auto& [tile, locations] : near_cue) {
-      for (std::size_t j = 64 * task; j < std::min(64 * task + 64, counts.size()); ++j) {
-        counts[j] += std::popcount(locations & near(tile, trace(j)));
-      }
-    }
+  std::vector<Count> counts(static_cast<std::size_t>(traces_.bits().rows()));
+  std::mutex mutex;
+  for_each_task(addresses_.blocks(), execution, [&](std::size_t block) {
+    Spins address(addresses_.columns());
+    for_each_one(near(block, cue.positive.data()), [&](std::size_t i) {
+      addresses_.read_row(static_cast<Count>(block) * line_bits + static_cast<Count>(i), address.positive);
+      const std::vector<Count> products = traces_.times(address);
+      const std::scoped_lock lock(mutex);
+      for (std::size_t j = 0; j < counts.size(); ++j)
+        counts[j] += products[j] >= addresses_.columns() - 2 * radius_ ? 1 : 0;
+    });
   });
   return counts;
 }

@@ -18,7 +18,7 @@ class Kanerva {
   static constexpr Count batch = 32;
 
   /// Draws the addresses and writes the traces.
-  Kanerva(SignMatrix traces, Count locations, Count radius, Random random, const Execution& execution);
+  Kanerva(BitMatrix traces, Count locations, Count radius, Random random, const Execution& execution);
 
   /// The radius of the layout, after refusing sizes outside the domain or past the limits.
   static Count checked_radius(Count N, Count M, const KanervaLayout& layout);
@@ -26,7 +26,7 @@ class Kanerva {
   /// A bound on the expected size of a memory.
   static double bytes(Count N, Count M, Count locations, Count radius);
 
-  const SignMatrix& traces() const { return traces_; }
+  const SignRows& traces() const { return traces_; }
   const SignMatrix& addresses() const { return addresses_; }
   Count radius() const { return radius_; }
 
@@ -37,9 +37,9 @@ class Kanerva {
   std::vector<Count> coincidences(const Spins& cue, const Execution& execution) const;
 
  private:
-  /// The counters of 64 locations: those of location i are planes `starts[i]` up to `starts[i + 1]`.
+  /// The counters of a block of locations: those of location i are planes `starts[i]` up to `starts[i + 1]`.
   struct Counters {
-    std::array<std::uint16_t, 65> starts{};
+    std::array<std::uint16_t, line_bits + 1> starts{};
     Lines planes;
     Count writes = 0;
   };
@@ -51,24 +51,25 @@ class Kanerva {
     std::size_t depth;
   };
 
-  /// The locations of a tile that are within the radius of a vector of ±1.
-  Word near(std::size_t tile, const Word* positive) const;
+  /// The locations of a block that are within the radius of a vector of ±1.
+  Line near(std::size_t block, const Word* positive) const;
 
-  SignedBits as_vector(const Word* positive) const { return {positive, components_.data(), 1, stride_}; }
   const Word* trace(std::size_t j) const { return &trace_rows_[j * stride_]; }
-  Counters write_tile(std::size_t tile) const;
-  void find_counters(std::size_t tile, const Spins& state, std::size_t cue, std::vector<Hit>& hits) const;
+  Counters write_block(std::size_t block) const;
+  void find_counters(std::size_t block, const Spins& state, std::size_t cue, std::vector<Hit>& hits) const;
 
   /// Replaces each state by what is read at it, and says which of them changed.
   std::vector<bool> read(std::span<Spins* const> states) const;
 
-  SignMatrix traces_;
+  SignRows traces_;
   SignMatrix addresses_;
   Count radius_;
   std::size_t stride_;
   Lines components_;  ///< a 1 for each of the N
   Lines trace_rows_;
-  TileSums margin_{};  ///< 2R − N, which an address's product with a vector in reach makes non-negative
+  std::size_t margin_depth_;
+  /// For each address, 2R − N plus its product with the vector of all −1.
+  Lines margins_;
   std::vector<Counters> counters_;
   std::size_t sum_depth_ = 0;
 };

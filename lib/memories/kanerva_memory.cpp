@@ -6,7 +6,7 @@ namespace antiphon {
 namespace {
 
 void require_cues(Patterns cues, const detail::Kanerva& memory) {
-  detail::count_cues(cues.N, cues.cells.size(), memory.traces().columns());
+  detail::count_cues(cues.N, cues.cells.size(), memory.addresses().columns());
   detail::require_alphabet("cue", cues, detail::Alphabet::signs);
 }
 

@@ -48,6 +48,12 @@ void unpack_row(const Spins& state, std::span<std::int8_t> cells) {
   }
 }
 
+Count count_ones(std::span<const Word> bits) {
+  Count ones = 0;
+  for (const Word word : bits) ones += std::popcount(word);
+  return ones;
+}
+
 template <class Cell>
 std::span<Cell> row_of(std::span<Cell> cells, Count N, Count row) {
   return cells.subspan(static_cast<std::size_t>(row * N), static_cast<std::size_t>(N));
@@ -62,6 +68,24 @@ Spins::Spins(Count N) : positive(stride_for(N)), known(stride_for(N)) {
 
 Spins::Spins(std::span<const std::int8_t> cells) : Spins(std::ssize(cells)) {
   pack_row(cells, positive, known);
+}
+
+SignRows::SignRows(BitMatrix bits) : bits_(std::move(bits)), ones_(bits_.padded_rows()) {
+  bits_.overlaps(Spins(bits_.columns()).known, ones_);
+}
+
+std::vector<Count> SignRows::times(const Spins& state) const {
+  // With x = 2b − 1, x·s = 2 b·s − Σs, and b·s = 2|b ∧ positive| − |b ∧ known|.
+  const Count known = count_ones(state.known);
+  const Count total = 2 * count_ones(state.positive) - known;
+  std::vector<Count> among_known = ones_;
+  if (known < bits_.columns()) bits_.overlaps(state.known, among_known);
+  std::vector<Count> products(bits_.padded_rows());
+  bits_.overlaps(state.positive, products);
+  products.resize(static_cast<std::size_t>(bits_.rows()));
+  for (std::size_t j = 0; j < products.size(); ++j)
+    products[j] = 2 * (2 * products[j] - among_known[j]) - total;
+  return products;
 }
 
 void require_trace_length(Count N) {
@@ -114,18 +138,24 @@ void pack(Patterns patterns, BitMatrix& matrix) {
   }
 }
 
-SignMatrix pack_signs(Patterns traces) {
+BitMatrix pack_signs(Patterns traces) {
   require_alphabet("trace", traces, Alphabet::signs);
-  SignMatrix matrix(std::ssize(traces.cells) / traces.N, traces.N);
-  pack(traces, matrix.bits());
+  BitMatrix matrix(std::ssize(traces.cells) / traces.N, traces.N);
+  pack(traces, matrix);
   return matrix;
+}
+
+BitMatrix random_signs(Count rows, Count columns, Random random) {
+  BitMatrix bits(rows, columns);
+  bits.randomize(BernoulliBits(0.5), random);
+  return bits;
 }
 
 std::vector<std::int8_t> unpack(const SignMatrix& matrix) {
   std::vector<std::int8_t> cells(static_cast<std::size_t>(matrix.rows() * matrix.columns()));
   Spins packed(matrix.columns());
   for (Count row = 0; row < matrix.rows(); ++row) {
-    std::ranges::copy(matrix.bits().row(row), packed.positive.begin());
+    matrix.read_row(row, packed.positive);
     unpack_row(packed, row_of(std::span(cells), matrix.columns(), row));
   }
   return cells;

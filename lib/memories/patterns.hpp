@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "antiphon/execution.hpp"
 #include "antiphon/patterns.hpp"
@@ -23,12 +24,23 @@ struct Spins {
   explicit Spins(Count N);
   explicit Spins(std::span<const std::int8_t> cells);
 
-  SignedBits as_vector(int exponent = 0) const {
-    return {positive.data(), known.data(), 1, known.size(), exponent};
-  }
-
   Lines positive;
   Lines known;
+};
+
+/// Rows of ±1, as bits that are set for +1.
+class SignRows {
+ public:
+  explicit SignRows(BitMatrix bits);
+
+  const BitMatrix& bits() const { return bits_; }
+
+  /// Each row's product with a state, in which a unit that is not known counts as 0.
+  std::vector<Count> times(const Spins& state) const;
+
+ private:
+  BitMatrix bits_;
+  std::vector<Count> ones_;
 };
 
 /// How a recall ended.
@@ -55,9 +67,12 @@ void require_alphabet(std::string_view noun, Patterns patterns, Alphabet alphabe
 void pack(Patterns patterns, BitMatrix& matrix);
 
 /// The matrix of whole traces, after checking that they are ±1.
-SignMatrix pack_signs(Patterns traces);
+BitMatrix pack_signs(Patterns traces);
 
-/// Its cells again.
+/// Independent fair signs.
+BitMatrix random_signs(Count rows, Count columns, Random random);
+
+/// The cells of a matrix.
 std::vector<std::int8_t> unpack(const SignMatrix& matrix);
 
 /// Lets a batch of states settle, and says how each ended.

@@ -96,7 +96,7 @@ RunTrials sign_trials(std::shared_ptr<Net> net, Sampler sampler, std::uint64_t s
     std::vector<Spins> states;
     for (Count trial = trials.first; trial <= trials.last; ++trial) {
       Random random = stream(seed, Stream::cue, trial);
-      wanted.push_back(random.below(net->traces().rows()));
+      wanted.push_back(random.below(traces.rows()));
       states.push_back(noisy_signs(traces, wanted.back(), *sampler, random));
     }
     std::vector<Ending> endings(states.size());
@@ -106,8 +106,8 @@ RunTrials sign_trials(std::shared_ptr<Net> net, Sampler sampler, std::uint64_t s
   };
 }
 
-SignMatrix random_signs(const RecallSetting& setting, Count network) {
-  return {setting.M, setting.N, stream(setting.seed, Stream::stored_traces, network)};
+BitMatrix random_traces(const RecallSetting& setting, Count network) {
+  return random_signs(setting.M, setting.N, stream(setting.seed, Stream::stored_traces, network));
 }
 
 }  // namespace
@@ -138,10 +138,10 @@ RecallTrials two_phase_trials(const Channel& channel, const RecallSetting& setti
 RecallTrials hopfield_trials(const Channel& channel, const RecallSetting& setting) {
   const Sampler sampler = std::make_shared<OutputSampler>(channel, 1);
   const auto make = [=](Count network, const Execution&, const Cancellation& cancellation) {
-    return sign_trials(std::make_shared<Hopfield>(random_signs(setting, network)), sampler, setting.seed,
+    return sign_trials(std::make_shared<Hopfield>(random_traces(setting, network)), sampler, setting.seed,
                        filled(setting.passes), cancellation);
   };
-  return {.bytes = 2.5 * BitMatrix::bytes(setting.M, setting.N),
+  return {.bytes = Hopfield::bytes(setting.N, setting.M),
           .trial_seconds = Hopfield::recall_seconds(setting.N, setting.M),
           .make = make};
 }
@@ -149,7 +149,7 @@ RecallTrials hopfield_trials(const Channel& channel, const RecallSetting& settin
 RecallTrials kanerva_trials(const Channel& channel, const RecallSetting& setting) {
   const Sampler sampler = std::make_shared<OutputSampler>(channel, 1);
   const auto make = [=](Count network, const Execution& execution, const Cancellation& cancellation) {
-    auto memory = std::make_shared<Kanerva>(random_signs(setting, network), filled(setting.locations),
+    auto memory = std::make_shared<Kanerva>(random_traces(setting, network), filled(setting.locations),
                                             filled(setting.radius),
                                             stream(setting.seed, Stream::network, network), execution);
     return sign_trials(std::move(memory), sampler, setting.seed, filled(setting.passes), cancellation);

@@ -1,56 +1,46 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
+#include <span>
 
 #include "memories/sliced.hpp"
 #include "network/bit_matrix.hpp"
 
 namespace antiphon::detail {
 
-/// One number for each row of a tile.
-struct alignas(64) TileSums : std::array<Count, 64> {};
-
-/// The rows of a tile whose sums are above and below 0.
-struct TileSigns {
-  Word positive;
-  Word negative;
-};
-
-/// Transposes 64 × 64 bits.
-void transpose_square(std::array<Word, 64>& rows);
-
-/// A matrix of ±1, held as bits that are set for +1 and multiplied a tile of 64 rows at a time.
+/// A matrix of ±1 in blocks of 512 rows, each stored by column, which is the form that `add_product` takes.
 class SignMatrix {
  public:
-  /// All −1.
-  SignMatrix(Count rows, Count columns) : rows_(rows), bits_(whole_tiles(rows), columns) {}
-
-  /// Independent fair signs.
-  SignMatrix(Count rows, Count columns, Random random);
-
-  static Count whole_tiles(Count rows) { return (rows + 63) / 64 * 64; }
+  /// The matrix that is +1 where these bits are set, and the transpose of that.
+  static SignMatrix of(const BitMatrix& bits);
+  static SignMatrix transpose_of(const BitMatrix& bits);
 
   Count rows() const { return rows_; }
-  Count columns() const { return bits_.columns(); }
-  std::size_t tiles() const { return words_for(rows_); }
+  Count columns() const { return columns_; }
+  std::size_t blocks() const { return stride_for(rows_) / line_words; }
 
-  /// Which of the 64 rows of a tile exist; the others hold anything.
-  Word rows_of(std::size_t tile) const { return tile + 1 < tiles() ? ~Word{0} : last_word_mask(rows_); }
+  SignColumns block(std::size_t index) const {
+    return {&words_[offset(index * line_words, 0)], stride_, columns_};
+  }
 
-  const BitMatrix& bits() const { return bits_; }
-  BitMatrix& bits() { return bits_; }
+  /// Which of the 512 rows of a block exist; the others hold anything.
+  Line rows_of(std::size_t block) const;
 
-  SignMatrix transposed() const;
-
-  /// after = before + (the tile's rows) × vector, for a vector that is 0 past the last column. `before` and
-  /// `after` may be one object.
-  TileSigns add_product(std::size_t tile, const SignedBits& vector, const TileSums& before,
-                        TileSums& after) const;
+  /// Writes the bits of one row.
+  void read_row(Count row, std::span<Word> bits) const;
 
  private:
+  SignMatrix(Count rows, Count columns);
+
+  /// The place of rows 64·w to 64·w + 63 of a column.
+  std::size_t offset(std::size_t w, std::size_t column) const {
+    return (w / line_words * static_cast<std::size_t>(columns_) + column) * stride_ + w % line_words;
+  }
+
   Count rows_;
-  BitMatrix bits_;
+  Count columns_;
+  std::size_t stride_;
+  Lines words_;
 };
 
 }  // namespace antiphon::detail

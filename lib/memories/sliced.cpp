@@ -1,6 +1,8 @@
 #include "memories/sliced.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <span>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "memories/sliced.cpp"
@@ -27,16 +29,156 @@ void ripple_signs(const Sliced& counts, const SignedBits& signs) {
   }
 }
 
-void ripple_counts(const Sliced& total, const Word* counts, std::size_t counts_depth) {
+using Bits = hn::Vec<decltype(line_tag)>;
+
+/// Adds `a` and `b` to one binary digit, and returns the carry.
+HWY_INLINE Bits full_add(Bits& digit, Bits a, Bits b) {
+#if HWY_TARGET <= HWY_AVX3
+  const Bits carry{
+      _mm512_ternarylogic_epi64(digit.raw, a.raw, b.raw, 0xe8)};  // the truth table of a majority
+#else
+  const Bits carry = (a & b) | (digit & (a ^ b));
+#endif
+  digit = hn::Xor3(a, b, digit);
+  return carry;
+}
+
+/// Adds or subtracts `addend(p)` at plane `shift` + p, in one vector of each plane. x − y is ~(~x + y).
+template <class Addend>
+HWY_INLINE void ripple(const Sliced& total, std::size_t w, std::size_t shift, bool subtract, Addend addend) {
   const auto [words, depth, stride] = total;
+  const Bits invert = hn::Set(line_tag, subtract ? ~Word{0} : 0);
+  Bits carry = hn::Zero(line_tag);
+  for (std::size_t p = shift; p < depth; ++p) {
+    Bits digit = hn::Load(line_tag, words + p * stride + w) ^ invert;
+    carry = full_add(digit, carry, addend(p - shift));
+    hn::Store(digit ^ invert, line_tag, words + p * stride + w);
+  }
+}
+
+void ripple_counts(const Sliced& total, const Word* counts, std::size_t depth, int factor) {
+  const std::size_t stride = total.stride;
   for (std::size_t w = 0; w < stride; w += hn::Lanes(line_tag)) {
-    auto carry = hn::Zero(line_tag);
-    for (std::size_t p = 0; p < depth; ++p) {
-      const auto a = hn::Load(line_tag, words + p * stride + w);
-      const auto b = hn::Load(line_tag, counts + std::min(p, counts_depth - 1) * stride + w);
-      hn::Store(hn::Xor3(a, b, carry), line_tag, words + p * stride + w);
-      carry = (a & b) | (carry & (a ^ b));
+    ripple(total, w, factor % 2 == 0 ? 1 : 0, factor < 0, [&](std::size_t p) HWY_ATTR {
+      return hn::Load(line_tag, counts + std::min(p, depth - 1) * stride + w);
+    });
+  }
+}
+
+/// Columns are counted in groups of 2⁴, into 8 digits, which hold 15 whole groups.
+constexpr std::size_t group_digits = 4;
+constexpr std::size_t group_size = std::size_t{1} << group_digits;
+constexpr std::size_t count_digits = 8;
+constexpr std::size_t most_counted = (std::size_t{1} << count_digits) - group_size;
+
+/// Adds 2^`level` columns from `first` on to the lowest `level` digits, and returns the carry. This is the
+/// carry-save count of Harley and Seal, which takes one full adder for each column.
+template <std::size_t level, class Column>
+HWY_INLINE Bits carry_save(Bits* digits, std::size_t first, Column column) {
+  if constexpr (level == 0) {
+    return column(first);
+  } else {
+    const Bits a = carry_save<level - 1>(digits, first, column);
+    const Bits b = carry_save<level - 1>(digits, first + (std::size_t{1} << (level - 1)), column);
+    return full_add(digits[level - 1], a, b);
+  }
+}
+
+template <class Column>
+HWY_INLINE void count_group(Bits* digits, std::size_t first, Column column) {
+  Bits carry = carry_save<group_digits>(digits, first, column);
+  for (std::size_t p = group_digits; p < count_digits; ++p) {
+    const Bits before = digits[p];
+    digits[p] = before ^ carry;
+    carry = before & carry;
+  }
+}
+
+/// Adds or subtracts 2^`shift` times each row's number of ones in the columns at these offsets.
+void count_columns(const Sliced& sums, const Word* columns, std::size_t stride,
+                   std::span<const std::uint16_t> offsets, std::size_t shift, bool subtract) {
+  static constexpr Line zeros{};
+  for (std::size_t w = 0; w < stride; w += hn::Lanes(line_tag)) {
+    const Word* const start = columns + w;
+    Bits digits[count_digits];
+    for (Bits& digit : digits) digit = hn::Zero(line_tag);
+    std::size_t done = 0;
+    for (; done + group_size <= offsets.size(); done += group_size) {
+      count_group(digits, done,
+                  [=](std::size_t i) HWY_ATTR { return hn::LoadU(line_tag, start + offsets[i]); });
     }
+    if (done < offsets.size()) {
+      std::array<const Word*, group_size> rest;
+      rest.fill(zeros.data());
+      for (std::size_t i = done; i < offsets.size(); ++i) rest[i - done] = start + offsets[i];
+      count_group(digits, 0, [&](std::size_t i) HWY_ATTR { return hn::LoadU(line_tag, rest[i]); });
+    }
+    Bits addend[count_digits + 1];
+    for (std::size_t p = 0; p < count_digits; ++p) addend[p] = digits[p];
+    addend[count_digits] = hn::Zero(line_tag);
+    ripple(sums, w, shift, subtract,
+           [&](std::size_t p) HWY_ATTR { return addend[std::min(p, count_digits)]; });
+  }
+}
+
+/// For each byte, the positions of its ones.
+constexpr auto ones_of_byte = [] {
+  std::array<std::array<std::uint16_t, 8>, 256> table{};
+  for (std::size_t byte = 0; byte < table.size(); ++byte) {
+    for (std::uint16_t bit = 0, ones = 0; bit < 8; ++bit) {
+      if ((byte >> bit & 1) != 0) table[byte][ones++] = bit;
+    }
+  }
+  return table;
+}();
+
+/// Appends `stride` × (`first` + k) for each bit k that is set, with no branch to mispredict. It may write 8
+/// entries more.
+HWY_INLINE std::uint16_t* append_offsets(Word bits, std::size_t first, std::size_t stride,
+                                         std::uint16_t* end) {
+  const hn::CappedTag<std::uint16_t, 8> tag;
+  const auto scale = hn::Set(tag, static_cast<std::uint16_t>(stride));
+  auto base = hn::Set(tag, static_cast<std::uint16_t>(first));
+  for (int byte = 0; byte < 8; ++byte, bits >>= 8, base = base + hn::Set(tag, 8)) {
+    for (std::size_t i = 0; i < 8; i += hn::Lanes(tag)) {
+      hn::StoreU(hn::Mul(hn::LoadU(tag, &ones_of_byte[bits & 0xff][i]) + base, scale), tag, end + i);
+    }
+    end += hwy::PopCount(bits & 0xff);
+  }
+  return end;
+}
+
+/// With x = 2b − 1, Σ v·x is 2 Σ v·b − Σ v. Each binary digit of v picks the columns b to count, so the cost
+/// follows the number of digits that are set.
+void multiply(const Sliced& sums, const SignColumns& rows, const SignedBits& vector) {
+  constexpr std::size_t strip_words = 64;  // so that the offsets within a strip fit in 16 bits
+  std::array<std::uint16_t, 64 * strip_words + 8> offsets;
+  const std::size_t words = words_for(rows.count);
+  Count total = 0;
+  for (std::size_t first = 0; first < words; first += strip_words) {
+    for (std::size_t p = 0; p < vector.depth; ++p) {
+      const std::size_t exponent = p + static_cast<std::size_t>(vector.exponent);
+      for (const bool negative : {false, true}) {
+        std::uint16_t* end = offsets.data();
+        for (std::size_t w = first; w < std::min(words, first + strip_words); ++w) {
+          const Word sign = negative ? ~vector.positive[w] : vector.positive[w];
+          const Word digits = vector.magnitude[p * vector.stride + w] & sign;
+          if (digits != 0) end = append_offsets(digits, 64 * (w - first), rows.stride, end);
+        }
+        std::span<const std::uint16_t> chosen(offsets.data(), end);
+        total += std::ssize(chosen) * (negative ? -1 : 1) * (Count{1} << exponent);
+        while (!chosen.empty()) {
+          const std::size_t part = std::min(chosen.size(), most_counted);
+          count_columns(sums, rows.words + 64 * first * rows.stride, rows.stride, chosen.first(part),
+                        exponent + 1, negative);
+          chosen = chosen.subspan(part);
+        }
+      }
+    }
+  }
+  for (std::size_t w = 0; w < rows.stride && total != 0; w += hn::Lanes(line_tag)) {
+    ripple(sums, w, 0, true,
+           [total](std::size_t p) HWY_ATTR { return hn::Set(line_tag, digit_mask(total, p)); });
   }
 }
 
@@ -79,15 +221,43 @@ namespace {
 HWY_EXPORT(ripple_signs);
 HWY_EXPORT(ripple_counts);
 HWY_EXPORT(ripple_change);
+HWY_EXPORT(multiply);
+
+/// Swaps the off-diagonal quarters of every square whose side is twice `half`, then of the smaller ones.
+template <std::size_t half>
+void swap_quarters(std::array<Word, 64>& rows) {
+  constexpr Word low_halves = ~Word{0} / ((Word{1} << half) + 1);
+  for (std::size_t square = 0; square < 64; square += 2 * half) {
+    for (std::size_t row = square; row < square + half; ++row) {
+      const Word differing = ((rows[row] >> half) ^ rows[row + half]) & low_halves;
+      rows[row] ^= differing << half;
+      rows[row + half] ^= differing;
+    }
+  }
+  if constexpr (half > 1) swap_quarters<half / 2>(rows);
+}
 
 }  // namespace
+
+void transpose_square(std::array<Word, 64>& rows) { swap_quarters<32>(rows); }
 
 void add_signs(const Sliced& counts, const SignedBits& signs) {
   HWY_DYNAMIC_DISPATCH(ripple_signs)(counts, signs);
 }
 
-void add_counts(const Sliced& total, const Word* counts, std::size_t depth) {
-  HWY_DYNAMIC_DISPATCH(ripple_counts)(total, counts, depth);
+void add_counts(const Sliced& total, const Word* counts, std::size_t depth, int factor) {
+  HWY_DYNAMIC_DISPATCH(ripple_counts)(total, counts, depth, factor);
+}
+
+void add_product(const Sliced& sums, const SignColumns& rows, const SignedBits& vector) {
+  HWY_DYNAMIC_DISPATCH(multiply)(sums, rows, vector);
+}
+
+void assign(const Sliced& counts, const Word* which, Count value) {
+  for (std::size_t p = 0; p < counts.depth; ++p) {
+    Word* const plane = counts.plane(p);
+    for (std::size_t w = 0; w < counts.stride; ++w) plane[w] ^= (plane[w] ^ digit_mask(value, p)) & which[w];
+  }
 }
 
 SignedBits take_change(const Sliced& now, Word* seen, Word* scratch) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <new>
 #include <vector>
@@ -12,6 +13,10 @@
 namespace antiphon::detail {
 
 inline constexpr std::size_t line_words = 8;
+inline constexpr Count line_bits = 64 * line_words;
+
+/// One cache line of bits.
+using Line = std::array<Word, line_words>;
 
 template <class T>
 struct LineAllocator {
@@ -36,6 +41,9 @@ constexpr std::size_t depth_for(Count largest) {
   return static_cast<std::size_t>(std::bit_width(static_cast<Word>(largest))) + 1;
 }
 
+/// A word of ones if binary digit p of the value is 1, and of zeros otherwise.
+constexpr Word digit_mask(Count value, std::size_t p) { return -(static_cast<Word>(value) >> p & 1); }
+
 /// Integers in two's complement, in `depth` consecutive rows of some Lines.
 struct Sliced {
   Word* words;
@@ -43,6 +51,13 @@ struct Sliced {
   std::size_t stride;
 
   Word* plane(std::size_t p) const { return words + p * stride; }
+
+  /// Which of the 64 integers in word w are not 0.
+  Word nonzero(std::size_t w) const {
+    Word any = 0;
+    for (std::size_t p = 0; p < depth; ++p) any |= plane(p)[w];
+    return any;
+  }
 };
 
 /// Integers as signs and magnitudes, the form in which small ones have only a few planes.
@@ -54,11 +69,27 @@ struct SignedBits {
   int exponent = 0;  ///< all are multiplied by 2 to this power
 };
 
+/// Up to 512 rows of a matrix of ±1, a column after another. A bit is set for +1.
+struct SignColumns {
+  const Word* words;  ///< a whole line may be read from the start of any column
+  std::size_t stride;
+  Count count;
+};
+
+/// Transposes 64 × 64 bits.
+void transpose_square(std::array<Word, 64>& rows);
+
 /// Adds integers whose magnitudes have one plane.
 void add_signs(const Sliced& counts, const SignedBits& signs);
 
-/// Adds integers that have the same stride and from 1 to `total.depth` planes.
-void add_counts(const Sliced& total, const Word* counts, std::size_t depth);
+/// Adds `factor` = ±1 or ±2 times integers that have the same stride and at least one plane.
+void add_counts(const Sliced& total, const Word* counts, std::size_t depth, int factor = 1);
+
+/// Adds (the rows) × vector to sums whose stride is one line. The vector is 0 past the last column.
+void add_product(const Sliced& sums, const SignColumns& rows, const SignedBits& vector);
+
+/// Sets the integers whose bits are set in a row to `value`.
+void assign(const Sliced& counts, const Word* which, Count value);
 
 /// `now` less `seen`, which then becomes `now`. The result lives in `scratch`. All three have one shape, with
 /// room for the difference.
