@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "antiphon/hopfield.hpp"
 #include "simulate/runner.hpp"
@@ -11,6 +12,14 @@ namespace antiphon::detail {
 namespace {
 
 constexpr double max_kept_bytes = 64e6;
+
+/// Which of 64 units have an input against their state.
+struct Moves {
+  Word up = 0;
+  Word down = 0;
+
+  bool operator==(const Moves&) const = default;
+};
 
 /// The weights are doubled, for the reason that Relaxation gives.
 std::size_t weight_depth(Count M) { return depth_for(2 * M); }
@@ -43,24 +52,6 @@ class Hopfield::Relaxation {
         effect_(net.effect_words_),
         signs_(stride_for(M_)) {}
 
-  Ending settle(Spins& state, Count passes, const Cancellation& cancellation) {
-    start(state);
-    Ending ending;
-    while (ending.passes < passes && !ending.settled) {
-      cancellation.throw_if_cancelled(++ending.passes);
-      ending.settled = true;
-      for (std::size_t block = 0; block < net_.units_.blocks(); ++block)
-        ending.settled &= !sweep(block, state);
-    }
-    return ending;
-  }
-
- private:
-  Sliced overlaps() { return {overlaps_.data(), overlap_depth_, stride_for(M_)}; }
-  Sliced inputs(std::size_t block) {
-    return {&inputs_[block * input_depth_ * line_words], input_depth_, line_words};
-  }
-
   void start(const Spins& state) {
     const std::vector<Count> products = net_.traces_.times(state);
     for (std::size_t first = 0; first < products.size(); first += 64) {
@@ -90,23 +81,35 @@ class Hopfield::Relaxation {
     for (std::size_t w = 0; w < line_words; ++w) {
       Word& positive = state.positive[block * line_words + w];
       Word& known = state.known[block * line_words + w];
-      for (Word ahead = present[w]; ahead != 0;) {
-        const Word falling = sums.plane(sums.depth - 1)[w];
-        const Word undecided = (ahead & ~known) == 0 ? 0 : ~sums.nonzero(w);
-        const Word unstable = ahead & ~undecided & (~known | ~(positive ^ falling));
-        if (unstable == 0) break;
-        const int i = std::countr_zero(unstable);
-        const Word unit = Word{1} << i;
-        move(static_cast<Count>(64 * (block * line_words + w)) + i, (falling & unit) == 0,
-             (known & unit) != 0, sums);
-        positive = (positive & ~unit) | (~falling & unit);
-        known |= unit;
-        ahead &= -unit << 1;
+      Word ahead = present[w];
+      const auto moves_ahead = [&] {
+        const Word negative = sums.plane(sums.depth - 1)[w];
+        const Word decided = (ahead & ~known) == 0 ? ahead : ahead & sums.nonzero(w);
+        return Moves{decided & ~negative & ~positive, ahead & negative & (positive | ~known)};
+      };
+      // One move seldom changes the others, so the processor can start the next before that is checked.
+      for (Moves moves = moves_ahead(); moves != Moves{}; moves = moves_ahead()) {
         changed = true;
+        do {
+          const int i = std::countr_zero(moves.up | moves.down);
+          const Word unit = Word{1} << i;
+          move(static_cast<Count>(64 * (block * line_words + w)) + i, (moves.up & unit) != 0,
+               (known & unit) != 0, sums);
+          positive = (positive & ~unit) | (moves.up & unit);
+          known |= unit;
+          ahead &= -unit << 1;
+          moves = {moves.up & ahead, moves.down & ahead};
+        } while (moves != Moves{} && moves == moves_ahead());
       }
     }
     if (changed) std::ranges::copy(overlaps_, seen);
     return changed;
+  }
+
+ private:
+  Sliced overlaps() { return {overlaps_.data(), overlap_depth_, stride_for(M_)}; }
+  Sliced inputs(std::size_t block) {
+    return {&inputs_[block * input_depth_ * line_words], input_depth_, line_words};
   }
 
   /// A unit moves by 2, or by 1 if it was not known.
@@ -133,15 +136,17 @@ class Hopfield::Relaxation {
 Hopfield::Hopfield(BitMatrix traces)
     : traces_(std::move(traces)),
       units_(SignMatrix::transpose_of(traces_.bits())),
+      unit_rows_(transposed(traces_.bits())),
       every_trace_(units_.columns()),
       weight_depth_(weight_depth(units_.columns())),
       effect_words_(effect_words(units_.columns())),
-      kept_(kept_bytes(units_.rows(), units_.columns()) > 0 ? static_cast<std::size_t>(units_.rows()) : 0) {}
+      found_(kept_bytes(units_.rows(), units_.columns()) > 0 ? static_cast<std::size_t>(units_.rows()) : 0),
+      kept_(found_.size() * effect_words_) {}
 
 void Hopfield::find_effect(Count unit, Word* effect) const {
   const std::size_t stride = every_trace_.known.size();
   std::fill_n(effect, effect_words_, 0);
-  units_.read_row(unit, {effect, stride});
+  for (std::size_t w = 0; w < unit_rows_.row_words(); ++w) effect[w] = unit_rows_.word(unit, w);
   const Sliced weights{effect + stride, weight_depth_, line_words};
   add_product(weights, units_.block(static_cast<std::size_t>(unit / line_bits)),
               {effect, every_trace_.known.data(), 1, stride, 1});
@@ -155,12 +160,14 @@ const Word* Hopfield::effect_of(Count unit, Lines& scratch) const {
     find_effect(unit, scratch.data());
     return scratch.data();
   }
-  KeptEffect& kept = kept_[static_cast<std::size_t>(unit)];
-  std::call_once(kept.found, [&] {
-    kept.words.resize(effect_words_);
-    find_effect(unit, kept.words.data());
-  });
-  return kept.words.data();
+  const auto index = static_cast<std::size_t>(unit);
+  Word* const effect = &kept_[index * effect_words_];
+  if (!found_[index].load(std::memory_order_acquire)) {
+    const std::scoped_lock lock(finding_);
+    if (!found_[index]) find_effect(unit, effect);
+    found_[index].store(true, std::memory_order_release);
+  }
+  return effect;
 }
 
 void Hopfield::require_size(Count N, Count M) {
@@ -174,16 +181,31 @@ void Hopfield::require_size(Count N, Count M) {
 double Hopfield::recall_seconds(Count N, Count M) {
   const bool wanders = 7 * M > N;  // past the critical load, the passes grow in number with N
   const double passes = 10 + (wanders ? static_cast<double>(N) / 50 : 0);
-  return 1e-6 + 5e-12 * passes * static_cast<double>(N) * static_cast<double>(M + 500);
+  return 1e-6 + 2e-12 * passes * static_cast<double>(N) * static_cast<double>(M + 500);
 }
 
 double Hopfield::bytes(Count N, Count M) { return 3 * BitMatrix::bytes(M, N) + kept_bytes(N, M); }
 
 void Hopfield::settle(std::span<Spins> states, Count passes, const Cancellation& cancellation,
                       std::span<Ending> endings) const {
-  Relaxation relaxation(*this);
-  for (std::size_t i = 0; i < states.size(); ++i)
-    endings[i] = relaxation.settle(states[i], passes, cancellation);
+  // Cues take their turns at a block together, while its weights are in the cache.
+  constexpr std::size_t together = 64;
+  std::vector<Relaxation> relaxations(std::min(states.size(), together), Relaxation(*this));
+  for (std::size_t first = 0; first < states.size(); first += together) {
+    std::vector<std::size_t> moving(std::min(together, states.size() - first));
+    std::iota(moving.begin(), moving.end(), first);
+    for (const std::size_t cue : moving) relaxations[cue - first].start(states[cue]);
+    for (Count pass = 1; pass <= passes && !moving.empty(); ++pass) {
+      cancellation.throw_if_cancelled(pass);
+      for (const std::size_t cue : moving) endings[cue] = {pass, true};
+      for (std::size_t block = 0; block < units_.blocks(); ++block) {
+        for (const std::size_t cue : moving) {
+          if (relaxations[cue - first].sweep(block, states[cue])) endings[cue].settled = false;
+        }
+      }
+      std::erase_if(moving, [&](std::size_t cue) { return endings[cue].settled; });
+    }
+  }
 }
 
 }  // namespace antiphon::detail

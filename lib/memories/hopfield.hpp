@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -35,17 +36,16 @@ class Hopfield {
   void find_effect(Count unit, Word* effect) const;
 
   SignRows traces_;
-  SignMatrix units_;  ///< X′
+  SignMatrix units_;     ///< X′
+  BitMatrix unit_rows_;  ///< X′ again, by row
   Spins every_trace_;
   std::size_t weight_depth_;
   std::size_t effect_words_;
 
   /// The effects are kept from their first use on, if there is room for all of them.
-  struct KeptEffect {
-    std::once_flag found;
-    Lines words;
-  };
-  mutable std::vector<KeptEffect> kept_;
+  mutable std::mutex finding_;
+  mutable std::vector<std::atomic<bool>> found_;
+  mutable Lines kept_;
 };
 
 }  // namespace antiphon::detail

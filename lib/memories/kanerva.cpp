@@ -53,12 +53,14 @@ Kanerva::Kanerva(BitMatrix traces, Count locations, Count radius, Random random,
       radius_(radius),
       stride_(stride_for(addresses_.columns())),
       components_(Spins(addresses_.columns()).known),
-      trace_rows_(static_cast<std::size_t>(traces_.bits().rows()) * stride_),
       margin_depth_(margin_depth(addresses_.columns())),
       margins_(addresses_.blocks() * margin_depth_ * line_words),
       counters_(addresses_.blocks()) {
-  for (Count j = 0; j < traces_.bits().rows(); ++j) {
-    std::ranges::copy(traces_.bits().row(j), &trace_rows_[static_cast<std::size_t>(j) * stride_]);
+  std::vector<const Word*> rows(static_cast<std::size_t>(traces_.bits().rows()));
+  Lines row_words(rows.size() * stride_);
+  for (std::size_t j = 0; j < rows.size(); ++j) {
+    rows[j] = &row_words[j * stride_];
+    std::ranges::copy(traces_.bits().row(static_cast<Count>(j)), &row_words[j * stride_]);
   }
   const Spins all_negative(addresses_.columns());
   for_each_task(counters_.size(), execution, [&](std::size_t block) {
@@ -66,7 +68,7 @@ Kanerva::Kanerva(BitMatrix traces, Count locations, Count radius, Random random,
     assign(margins, addresses_.rows_of(block).data(), 2 * radius - addresses_.columns());
     add_product(margins, addresses_.block(block),
                 {all_negative.positive.data(), components_.data(), 1, stride_});
-    counters_[block] = write_block(block);
+    counters_[block] = write_block(block, rows);
   });
   Count writes = 0;
   for (const Counters& counters : counters_) writes += counters.writes;
@@ -75,25 +77,53 @@ Kanerva::Kanerva(BitMatrix traces, Count locations, Count radius, Random random,
 
 // The distance is at most R where the product is at least N − 2R. Starting from the vector of all −1, only
 // the components that are +1 have to be added, which halves the work.
-Line Kanerva::near(std::size_t block, const Word* positive) const {
-  alignas(sizeof(Line)) std::array<Word, margin_depth(max_trace_length) * line_words> planes;
-  const Sliced margins{planes.data(), margin_depth_, line_words};
-  std::copy_n(&margins_[block * margin_depth_ * line_words], margin_depth_ * line_words, planes.begin());
-  add_product(margins, addresses_.block(block), {positive, positive, 1, stride_, 1});
-  Line locations = addresses_.rows_of(block);
-  for (std::size_t w = 0; w < line_words; ++w) locations[w] &= ~margins.plane(margin_depth_ - 1)[w];
+std::vector<Line> Kanerva::near(std::size_t block, std::span<const Word* const> vectors) const {
+  const std::size_t size = margin_depth_ * line_words;
+  Lines planes(vectors.size() * size);
+  for (std::size_t i = 0; i < vectors.size(); ++i)
+    std::copy_n(&margins_[block * size], size, &planes[i * size]);
+  // A strip of 512 columns is 32 kB, and stays in the first-level cache for all the vectors.
+  const SignColumns all = addresses_.block(block);
+  for (Count first = 0; first < all.count; first += line_bits) {
+    const SignColumns strip{all.words + static_cast<std::size_t>(first) * all.stride, all.stride,
+                            std::min(line_bits, all.count - first)};
+    for (std::size_t i = 0; i < vectors.size(); ++i) {
+      const Word* const positive = vectors[i] + first / 64;
+      add_product({&planes[i * size], margin_depth_, line_words}, strip, {positive, positive, 1, stride_, 1});
+    }
+  }
+  std::vector<Line> locations(vectors.size(), addresses_.rows_of(block));
+  for (std::size_t i = 0; i < vectors.size(); ++i) {
+    const Word* const negative = &planes[(i + 1) * size - line_words];
+    for (std::size_t w = 0; w < line_words; ++w) locations[i][w] &= ~negative[w];
+  }
   return locations;
 }
 
-Kanerva::Counters Kanerva::write_block(std::size_t block) const {
-  std::vector<std::pair<const Word*, Line>> arrivals;
-  std::array<Count, line_bits> writes{};
-  for (std::size_t j = 0; j < static_cast<std::size_t>(traces_.bits().rows()); ++j) {
-    const Line locations = near(block, trace(j));
-    if (locations == Line{}) continue;
-    arrivals.emplace_back(trace(j), locations);
-    for_each_one(locations, [&](std::size_t i) { ++writes[i]; });
+Kanerva::Counters Kanerva::write_block(std::size_t block, std::span<const Word* const> traces) const {
+  struct Arrival {
+    const Word* trace;
+    std::size_t word;
+    Word locations;
+  };
+  std::vector<Arrival> arrivals;
+  for (std::size_t first = 0; first < traces.size(); first += batch) {
+    const auto some = traces.subspan(first, std::min<std::size_t>(batch, traces.size() - first));
+    const std::vector<Line> locations = near(block, some);
+    for (std::size_t j = 0; j < some.size(); ++j) {
+      for (std::size_t w = 0; w < line_words; ++w) {
+        if (locations[j][w] != 0) arrivals.push_back({some[j], w, locations[j][w]});
+      }
+    }
   }
+  const auto for_each_write = [&](auto visit) {
+    for (const Arrival& arrival : arrivals) {
+      for_each_one({&arrival.locations, 1},
+                   [&](std::size_t i) { visit(arrival.trace, 64 * arrival.word + i); });
+    }
+  };
+  std::array<Count, line_bits> writes{};
+  for_each_write([&](const Word*, std::size_t i) { ++writes[i]; });
   Counters counters;
   for (std::size_t i = 0; i < writes.size(); ++i) {
     counters.starts[i + 1] =
@@ -101,19 +131,17 @@ Kanerva::Counters Kanerva::write_block(std::size_t block) const {
     counters.writes += writes[i];
   }
   counters.planes.resize(counters.starts.back() * stride_);
-  for (const auto& arrival : arrivals) {
-    for_each_one(arrival.second, [&](std::size_t i) {
-      const Sliced location{&counters.planes[counters.starts[i] * stride_], depth_for(writes[i]), stride_};
-      add_signs(location, {arrival.first, components_.data(), 1, stride_});
-    });
-  }
+  for_each_write([&](const Word* trace, std::size_t i) {
+    const Sliced location{&counters.planes[counters.starts[i] * stride_], depth_for(writes[i]), stride_};
+    add_signs(location, {trace, components_.data(), 1, stride_});
+  });
   return counters;
 }
 
-void Kanerva::find_counters(std::size_t block, const Spins& state, std::size_t cue,
+void Kanerva::find_counters(std::size_t block, Line locations, std::size_t cue,
                             std::vector<Hit>& hits) const {
   const Counters& counters = counters_[block];
-  for_each_one(near(block, state.positive.data()), [&](std::size_t i) {
+  for_each_one(locations, [&](std::size_t i) {
     const std::size_t depth = counters.starts[i + 1] - counters.starts[i];
     if (depth == 0) return;
     const Word* const planes = &counters.planes[counters.starts[i] * stride_];
@@ -128,12 +156,15 @@ std::vector<bool> Kanerva::read(std::span<Spins* const> states) const {
     return Sliced{&planes[cue * sum_depth_ * stride_], sum_depth_, stride_};
   };
   // A block's counters are fetched from memory while the next block's addresses are compared.
+  std::vector<const Word*> vectors(states.size());
+  std::ranges::transform(states, vectors.begin(), [](const Spins* state) { return state->positive.data(); });
   std::vector<Hit> found;
   std::vector<Hit> fetched;
   for (std::size_t block = 0; block <= counters_.size(); ++block) {
     found.clear();
-    for (std::size_t cue = 0; cue < states.size() && block < counters_.size(); ++cue) {
-      find_counters(block, *states[cue], cue, found);
+    if (block < counters_.size()) {
+      const std::vector<Line> locations = near(block, vectors);
+      for (std::size_t cue = 0; cue < states.size(); ++cue) find_counters(block, locations[cue], cue, found);
     }
     for (const Hit& hit : fetched) add_counts(sums(hit.cue), hit.planes, hit.depth);
     std::swap(found, fetched);
@@ -165,7 +196,7 @@ std::vector<Count> Kanerva::coincidences(const Spins& cue, const Execution& exec
   std::mutex mutex;
   for_each_task(addresses_.blocks(), execution, [&](std::size_t block) {
     Spins address(addresses_.columns());
-    for_each_one(near(block, cue.positive.data()), [&](std::size_t i) {
+    for_each_one(near(block, std::array{cue.positive.data()}).front(), [&](std::size_t i) {
       addresses_.read_row(static_cast<Count>(block) * line_bits + static_cast<Count>(i), address.positive);
       const std::vector<Count> products = traces_.times(address);
       const std::scoped_lock lock(mutex);

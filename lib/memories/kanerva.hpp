@@ -51,12 +51,11 @@ class Kanerva {
     std::size_t depth;
   };
 
-  /// The locations of a block that are within the radius of a vector of ±1.
-  Line near(std::size_t block, const Word* positive) const;
+  /// The locations of a block that are within the radius of each of some vectors of ±1.
+  std::vector<Line> near(std::size_t block, std::span<const Word* const> vectors) const;
 
-  const Word* trace(std::size_t j) const { return &trace_rows_[j * stride_]; }
-  Counters write_block(std::size_t block) const;
-  void find_counters(std::size_t block, const Spins& state, std::size_t cue, std::vector<Hit>& hits) const;
+  Counters write_block(std::size_t block, std::span<const Word* const> traces) const;
+  void find_counters(std::size_t block, Line locations, std::size_t cue, std::vector<Hit>& hits) const;
 
   /// Replaces each state by what is read at it, and says which of them changed.
   std::vector<bool> read(std::span<Spins* const> states) const;
@@ -66,7 +65,6 @@ class Kanerva {
   Count radius_;
   std::size_t stride_;
   Lines components_;  ///< a 1 for each of the N
-  Lines trace_rows_;
   std::size_t margin_depth_;
   /// For each address, 2R − N plus its product with the vector of all −1.
   Lines margins_;

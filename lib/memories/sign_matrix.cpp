@@ -4,6 +4,33 @@
 #include <array>
 
 namespace antiphon::detail {
+namespace {
+
+/// Calls visit(column, w, word) with the bits of each column in rows 64·w to 64·w + 63.
+template <class Visit>
+void for_each_column_word(const BitMatrix& bits, Visit visit) {
+  for (Count first = 0; first < bits.rows(); first += 64) {
+    for (std::size_t w = 0; w < bits.row_words(); ++w) {
+      std::array<Word, 64> square{};
+      for (Count i = 0; i < std::min<Count>(64, bits.rows() - first); ++i)
+        square[i] = bits.word(first + i, w);
+      transpose_square(square);
+      const std::size_t count = std::min<std::size_t>(64, static_cast<std::size_t>(bits.columns()) - 64 * w);
+      for (std::size_t i = 0; i < count; ++i)
+        visit(64 * w + i, static_cast<std::size_t>(first / 64), square[i]);
+    }
+  }
+}
+
+}  // namespace
+
+BitMatrix transposed(const BitMatrix& bits) {
+  BitMatrix result(bits.columns(), bits.rows());
+  for_each_column_word(bits, [&](std::size_t column, std::size_t w, Word word) {
+    const_cast<Word*>(result.row_start(static_cast<Count>(column)))[w * BitMatrix::band_rows] = word;
+  });
+  return result;
+}
 
 SignMatrix::SignMatrix(Count rows, Count columns)
     : rows_(rows),
@@ -13,17 +40,9 @@ SignMatrix::SignMatrix(Count rows, Count columns)
 
 SignMatrix SignMatrix::of(const BitMatrix& bits) {
   SignMatrix matrix(bits.rows(), bits.columns());
-  for (Count first = 0; first < bits.rows(); first += 64) {
-    for (std::size_t w = 0; w < bits.row_words(); ++w) {
-      std::array<Word, 64> square{};
-      for (Count i = 0; i < std::min<Count>(64, bits.rows() - first); ++i)
-        square[i] = bits.word(first + i, w);
-      transpose_square(square);
-      Word* const columns = &matrix.words_[matrix.offset(static_cast<std::size_t>(first / 64), 64 * w)];
-      const std::size_t count = std::min<std::size_t>(64, static_cast<std::size_t>(bits.columns()) - 64 * w);
-      for (std::size_t i = 0; i < count; ++i) columns[i * matrix.stride_] = square[i];
-    }
-  }
+  for_each_column_word(bits, [&](std::size_t column, std::size_t w, Word word) {
+    matrix.words_[matrix.offset(w, column)] = word;
+  });
   return matrix;
 }
 

@@ -29,18 +29,31 @@ void ripple_signs(const Sliced& counts, const SignedBits& signs) {
   }
 }
 
+void overwrite(const Sliced& counts, const Word* which, Count value) {
+  const auto [words, depth, stride] = counts;
+  for (std::size_t w = 0; w < stride; w += hn::Lanes(line_tag)) {
+    const auto chosen = hn::LoadU(line_tag, which + w);
+    for (std::size_t p = 0; p < depth; ++p) {
+      const auto others = hn::AndNot(chosen, hn::Load(line_tag, words + p * stride + w));
+      hn::Store(hn::OrAnd(others, chosen, hn::Set(line_tag, digit_mask(value, p))), line_tag,
+                words + p * stride + w);
+    }
+  }
+}
+
 using Bits = hn::Vec<decltype(line_tag)>;
 
 /// Adds `a` and `b` to one binary digit, and returns the carry.
 HWY_INLINE Bits full_add(Bits& digit, Bits a, Bits b) {
 #if HWY_TARGET <= HWY_AVX3
-  const Bits carry{
-      _mm512_ternarylogic_epi64(digit.raw, a.raw, b.raw, 0xe8)};  // the truth table of a majority
+  // Truth table 0xd4 is `a` where a = b, and else the inverse of the sum. Neither step needs a copy.
+  digit = hn::Xor3(digit, a, b);
+  return Bits{_mm512_ternarylogic_epi64(a.raw, b.raw, digit.raw, 0xd4)};
 #else
   const Bits carry = (a & b) | (digit & (a ^ b));
-#endif
-  digit = hn::Xor3(a, b, digit);
+  digit = digit ^ (a ^ b);
   return carry;
+#endif
 }
 
 /// Adds or subtracts `addend(p)` at plane `shift` + p, in one vector of each plane. x − y is ~(~x + y).
@@ -50,9 +63,10 @@ HWY_INLINE void ripple(const Sliced& total, std::size_t w, std::size_t shift, bo
   const Bits invert = hn::Set(line_tag, subtract ? ~Word{0} : 0);
   Bits carry = hn::Zero(line_tag);
   for (std::size_t p = shift; p < depth; ++p) {
-    Bits digit = hn::Load(line_tag, words + p * stride + w) ^ invert;
-    carry = full_add(digit, carry, addend(p - shift));
-    hn::Store(digit ^ invert, line_tag, words + p * stride + w);
+    const Bits digit = hn::Load(line_tag, words + p * stride + w);
+    const Bits term = addend(p - shift);
+    hn::Store(hn::Xor3(digit, term, carry), line_tag, words + p * stride + w);
+    carry = hn::OrAnd((digit ^ invert) & term, hn::Xor3(digit, invert, term), carry);
   }
 }
 
@@ -65,14 +79,15 @@ void ripple_counts(const Sliced& total, const Word* counts, std::size_t depth, i
   }
 }
 
-/// Columns are counted in groups of 2⁴, into 8 digits, which hold 15 whole groups.
+/// Columns are counted in groups of 2⁴, into 9 digits, which hold 31 whole groups.
 constexpr std::size_t group_digits = 4;
 constexpr std::size_t group_size = std::size_t{1} << group_digits;
-constexpr std::size_t count_digits = 8;
+constexpr std::size_t count_digits = 9;
 constexpr std::size_t most_counted = (std::size_t{1} << count_digits) - group_size;
 
 /// Adds 2^`level` columns from `first` on to the lowest `level` digits, and returns the carry. This is the
-/// carry-save count of Harley and Seal, which takes one full adder for each column.
+/// carry-save count of Harley and Seal, which takes one full adder for each column. Every other pair goes
+/// to a second lowest digit, after the last one, so that no adder waits for the one before.
 template <std::size_t level, class Column>
 HWY_INLINE Bits carry_save(Bits* digits, std::size_t first, Column column) {
   if constexpr (level == 0) {
@@ -80,7 +95,7 @@ HWY_INLINE Bits carry_save(Bits* digits, std::size_t first, Column column) {
   } else {
     const Bits a = carry_save<level - 1>(digits, first, column);
     const Bits b = carry_save<level - 1>(digits, first + (std::size_t{1} << (level - 1)), column);
-    return full_add(digits[level - 1], a, b);
+    return full_add(level == 1 && first % 4 != 0 ? digits[count_digits] : digits[level - 1], a, b);
   }
 }
 
@@ -100,7 +115,7 @@ void count_columns(const Sliced& sums, const Word* columns, std::size_t stride,
   static constexpr Line zeros{};
   for (std::size_t w = 0; w < stride; w += hn::Lanes(line_tag)) {
     const Word* const start = columns + w;
-    Bits digits[count_digits];
+    Bits digits[count_digits + 1];
     for (Bits& digit : digits) digit = hn::Zero(line_tag);
     std::size_t done = 0;
     for (; done + group_size <= offsets.size(); done += group_size) {
@@ -114,7 +129,11 @@ void count_columns(const Sliced& sums, const Word* columns, std::size_t stride,
       count_group(digits, 0, [&](std::size_t i) HWY_ATTR { return hn::LoadU(line_tag, rest[i]); });
     }
     Bits addend[count_digits + 1];
-    for (std::size_t p = 0; p < count_digits; ++p) addend[p] = digits[p];
+    Bits carry = digits[count_digits];
+    for (std::size_t p = 0; p < count_digits; ++p) {
+      addend[p] = digits[p] ^ carry;
+      carry = digits[p] & carry;
+    }
     addend[count_digits] = hn::Zero(line_tag);
     ripple(sums, w, shift, subtract,
            [&](std::size_t p) HWY_ATTR { return addend[std::min(p, count_digits)]; });
@@ -132,8 +151,8 @@ constexpr auto ones_of_byte = [] {
   return table;
 }();
 
-/// Appends `stride` × (`first` + k) for each bit k that is set, with no branch to mispredict. It may write 8
-/// entries more.
+/// Appends `stride` × (`first` + k) for each bit k that is set, with no branch to mispredict. It may write to
+/// all of the next 64 entries.
 HWY_INLINE std::uint16_t* append_offsets(Word bits, std::size_t first, std::size_t stride,
                                          std::uint16_t* end) {
   const hn::CappedTag<std::uint16_t, 8> tag;
@@ -152,7 +171,7 @@ HWY_INLINE std::uint16_t* append_offsets(Word bits, std::size_t first, std::size
 /// follows the number of digits that are set.
 void multiply(const Sliced& sums, const SignColumns& rows, const SignedBits& vector) {
   constexpr std::size_t strip_words = 64;  // so that the offsets within a strip fit in 16 bits
-  std::array<std::uint16_t, 64 * strip_words + 8> offsets;
+  std::array<std::uint16_t, 64 * strip_words> offsets;
   const std::size_t words = words_for(rows.count);
   Count total = 0;
   for (std::size_t first = 0; first < words; first += strip_words) {
@@ -222,6 +241,7 @@ HWY_EXPORT(ripple_signs);
 HWY_EXPORT(ripple_counts);
 HWY_EXPORT(ripple_change);
 HWY_EXPORT(multiply);
+HWY_EXPORT(overwrite);
 
 /// Swaps the off-diagonal quarters of every square whose side is twice `half`, then of the smaller ones.
 template <std::size_t half>
@@ -254,10 +274,7 @@ void add_product(const Sliced& sums, const SignColumns& rows, const SignedBits& 
 }
 
 void assign(const Sliced& counts, const Word* which, Count value) {
-  for (std::size_t p = 0; p < counts.depth; ++p) {
-    Word* const plane = counts.plane(p);
-    for (std::size_t w = 0; w < counts.stride; ++w) plane[w] ^= (plane[w] ^ digit_mask(value, p)) & which[w];
-  }
+  HWY_DYNAMIC_DISPATCH(overwrite)(counts, which, value);
 }
 
 SignedBits take_change(const Sliced& now, Word* seen, Word* scratch) {
