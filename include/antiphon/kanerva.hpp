@@ -31,7 +31,7 @@ inline constexpr double max_kanerva_writes = 1e10;
 struct KanervaLayout {
   Count locations = default_kanerva_locations;  ///< at least 1, each with a uniformly random address
   std::optional<Count> radius{};                ///< from 0 to N; empty means `kanerva_radius`
-  std::uint64_t seed = default_seed;                       ///< of the addresses
+  std::uint64_t seed = default_seed;            ///< of the addresses
 };
 
 /// Each trace is added into the N counters of every location whose address is within the radius of it, in
