@@ -8,8 +8,8 @@
 #include "antiphon/capacity.hpp"
 #include "antiphon/error.hpp"
 #include "antiphon/optimum.hpp"
-#include "finite/efficient.hpp"
 #include "finite/known_channel.hpp"
+#include "finite/rivals/rivals.hpp"
 #include "finite/tuner.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/require.hpp"
@@ -30,7 +30,7 @@ void validate(const Channel& channel, const Target& target) {
   const Setting smallest{
       .M = target.M, .s = target.s, .theta = 0, .rule = target.rule, .steps = target.steps};
   antiphon::validate(channel, smallest);
-  if (target.rule == Rule::efficient) require_efficient_size(smallest);
+  require_rival_size(smallest);
   require(target.error > 0 && target.error < 1, "error = {} must lie strictly between 0 and 1", target.error);
   if (target.error < min_target_error) {
     throw LimitExceeded(fmt::format("error = {} is below the limit of {}", target.error, min_target_error));

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "finite/efficient.hpp"
-#include "finite/exact.hpp"
 #include "finite/known_channel.hpp"
 #include "finite/neuronal.hpp"
+#include "finite/rivals/rivals.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/long_tasks.hpp"
 #include "numerics/require.hpp"
@@ -18,20 +17,6 @@ using namespace detail;
 /// The most thresholds in one task: enough to share the set-up, and few enough to share among threads.
 constexpr std::size_t longest_run = 16;
 
-Bracket unthresholded_error(const Channel& channel, const Setting& setting, const Execution& execution) {
-  if (const std::optional<Bracket> exact = exact_error(channel, setting, Effort::precise)) return *exact;
-  double upper = 1;
-  if (setting.rule == Rule::efficient) {
-    upper = efficient_upper(channel, setting, Effort::precise, part_of(execution, 0, 0.8));
-  } else {
-    // Whenever a threshold picks out the excited nodes, they are the s largest.
-    const auto neuronal = neuronal_error(channel, setting);
-    upper = neuronal->upper(neuronal->best().threshold, Effort::precise);
-  }
-  if (upper <= negligible_error) return {0, upper};
-  return {std::min(efficient_lower(channel, setting, part_of(execution, 0.8, 1)), upper), upper};
-}
-
 /// Settings that differ only in their thresholds.
 void evaluate_run(const Channel& channel, std::span<const Setting> run, std::span<ErrorProbability> results,
                   const Execution& execution) {
@@ -41,7 +26,7 @@ void evaluate_run(const Channel& channel, std::span<const Setting> run, std::spa
     if (neuronal) {
       results[i] = neuronal->at(setting.threshold ? *setting.threshold : neuronal->best().threshold);
     } else {
-      results[i].error = unthresholded_error(channel, setting, execution);
+      results[i].error = rival_error(channel, setting, execution);
     }
     Bracket& error = results[i].error;
     error.upper = std::max(any_of(static_cast<double>(setting.steps), error.upper), error.upper);
@@ -63,7 +48,7 @@ std::vector<ErrorProbability> detail::known_error(const Channel& channel, std::s
     validate(channel, settings[i]);
     require(!settings[i].links && !settings[i].prevalence && settings[i].rule != Rule::separate,
             "the theory has no figure for this setting: use simulate");
-    if (settings[i].rule == Rule::efficient) require_efficient_size(settings[i]);
+    require_rival_size(settings[i]);
     if (i == 0 || i - starts.back() == longest_run ||
         !differ_only_in_threshold(settings[i - 1], settings[i])) {
       starts.push_back(i);

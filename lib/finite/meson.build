@@ -1,18 +1,15 @@
 library_sources += files(
   'binary_outputs.cpp',
   'both_miss.cpp',
-  'contests.cpp',
   'design.cpp',
-  'efficient.cpp',
   'entry_points.cpp',
   'error.cpp',
-  'exact.cpp',
   'general_outputs.cpp',
   'least_risk.cpp',
   'neuronal.cpp',
   'node_outputs.cpp',
   'scores.cpp',
   'setting.cpp',
-  'swap_bounds.cpp',
   'tuner.cpp',
 )
+subdir('rivals')

@@ -5,9 +5,8 @@
 #include <iterator>
 #include <map>
 
-#include "finite/efficient.hpp"
-#include "finite/exact.hpp"
 #include "finite/neuronal.hpp"
+#include "finite/rivals/rivals.hpp"
 #include "numerics/descent.hpp"
 #include "numerics/parallel.hpp"
 
@@ -65,12 +64,7 @@ Plan Tuner::evaluate(Count beta_nodes, Count position, Effort effort, std::optio
   report();
   const Setting network = setting(beta_nodes, theta_at(position));
   if (network.rule != Rule::neuronal) {
-    if (const auto exact = exact_error(channel_, network, effort)) {
-      return {beta_nodes, position, {}, std::log(exact->upper)};
-    }
-  }
-  if (network.rule == Rule::efficient) {
-    const double upper = efficient_upper(channel_, network, effort, {.threads = execution_.threads});
+    const double upper = rival_upper(channel_, network, effort, {.threads = execution_.threads});
     return {beta_nodes, position, {}, std::log(upper)};
   }
   const auto neuronal = neuronal_error(channel_, network);

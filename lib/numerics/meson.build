@@ -19,3 +19,4 @@ library_sources += files(
   'sums/sum_tails.cpp',
   'weights.cpp',
 )
+subdir('pairs')

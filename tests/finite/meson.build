@@ -2,3 +2,4 @@ case_files = files(
   'enumeration.cpp',
   'error.cpp',
 )
+subdir('rivals')

@@ -1,4 +1,4 @@
-#include "finite/efficient.hpp"
+#include "finite/rivals/efficient.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 #include "antiphon/efficient_bounds.hpp"
 #include "antiphon/overlap.hpp"
 #include "finite/neuronal.hpp"
-#include "finite/swap_bounds.hpp"
+#include "finite/rivals/swap_bounds.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/parallel.hpp"

@@ -1,6 +1,6 @@
 // Each rule scores a node's links by the β-nodes' outputs. Call it a fault when a link is missing where it
 // would raise the score, or present where it lowers it: the node with the least cost in faults wins.
-#include "finite/exact.hpp"
+#include "finite/rivals/exact.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "channel/mixture.hpp"
-#include "finite/contests.hpp"
-#include "finite/efficient.hpp"
 #include "finite/neuronal.hpp"
+#include "finite/rivals/contests.hpp"
+#include "finite/rivals/efficient.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/solve.hpp"
 

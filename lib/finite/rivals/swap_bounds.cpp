@@ -1,4 +1,4 @@
-#include "finite/swap_bounds.hpp"
+#include "finite/rivals/swap_bounds.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,9 @@
-#include "finite/contests.hpp"
+#include "finite/rivals/contests.hpp"
 
 #include <numeric>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "finite/contests.cpp"
+#define HWY_TARGET_INCLUDE "finite/rivals/contests.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
