@@ -175,8 +175,9 @@ void run(const Arguments& given, const Execution& execution, Output& output) {
     };
     for_each_combination(execution, visit, channels, sweeps);
     if (!arguments.has("save-matrix")) return;
-    const Network network = Network::random(arguments.integer("M"), arguments.integer("N"),
-                                            arguments.real("theta"), experiment.seed);
+    const Network network = Network::random(
+        {.N = arguments.integer("N"), .M = arguments.integer("M"), .theta = arguments.real("theta")},
+        experiment.seed);
     save_matrix(arguments.text("save-matrix"), network, part_of(execution, 1, 1));
     if (experiment.trials_per_network < experiment.trials)
       output.note("the saved matrix is network 0, the first of several");

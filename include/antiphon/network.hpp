@@ -12,10 +12,12 @@
 #include "antiphon/execution.hpp"
 #include "antiphon/export.hpp"
 #include "antiphon/input_law.hpp"
+#include "antiphon/setting.hpp"
 
 namespace antiphon {
 
-/// The most bytes in the links of a network, which take one bit each.
+/// The most bytes in the links of a network. They take M·N bits, or in a simulation 4 bytes each if that is
+/// less.
 inline constexpr Count max_network_bytes = 2'000'000'000;
 
 /// The most nodes of either kind that a simulation holds one by one.
@@ -35,8 +37,9 @@ struct NetworkAccess;
 /// of distinct numbers below M, in any order. Anything else throws InvalidInput.
 class ANTIPHON_API Network {
  public:
-  /// Independent Bernoulli(θ) links. It is the network of that `index` in a simulation with the same seed.
-  static Network random(Count M, Count N, double theta, std::uint64_t seed, Count index = 0);
+  /// Random links, as the setting's N, M and either `theta` or `links` and `balanced` describe them. It is
+  /// the network of that `index` in a simulation with the same seed.
+  static Network random(const Setting& setting, std::uint64_t seed = default_seed, Count index = 0);
 
   /// `links[j·N + k]` is a_jk, 0 or 1.
   Network(Count M, Count N, std::span<const std::uint8_t> links);
@@ -45,6 +48,9 @@ class ANTIPHON_API Network {
   Count N() const noexcept;
 
   bool linked(Count j, Count k) const;
+
+  /// The number of links of each α-node.
+  std::vector<Count> degrees() const;
 
   /// The share of the M·N links that are present.
   double density() const;
@@ -76,7 +82,7 @@ class ANTIPHON_API Network {
 };
 
 /// The network in a delimited file of 0s and 1s, with a row for each α-node and a column for each β-node.
-/// Titles, a header and row labels may stand around it; docs/simulation.md defines the format.
+/// Titles, a header and row labels may stand around it; docs/files.md defines the format.
 /// A fault throws InvalidInput with the path, the line and the cause.
 ANTIPHON_API Network read_network(const std::filesystem::path& path, const Execution& execution = {});
 

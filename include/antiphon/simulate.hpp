@@ -8,6 +8,7 @@
 
 #include "antiphon/bracket.hpp"
 #include "antiphon/channel.hpp"
+#include "antiphon/decode.hpp"
 #include "antiphon/exceptions.hpp"
 #include "antiphon/execution.hpp"
 #include "antiphon/export.hpp"
@@ -28,9 +29,7 @@ inline constexpr Count max_trial_links = 10'000'000'000'000;
 
 /// The search of the efficient rule for s ≥ 2: the most sets C(M, s), the most links N × M, and the most work
 /// N × C(M + 1, s) × steps.
-inline constexpr Count max_searched_sets = 100'000'000;
 inline constexpr Count max_searched_links = 20'000'000;
-inline constexpr Count max_search_work = 100'000'000'000;
 
 /// The most counts that one call returns: thresholds, times networks if each is listed.
 inline constexpr Count max_error_counts = 1'000'000;
@@ -58,12 +57,20 @@ struct Experiment {
 
 /// The errors in consecutive trials.
 struct ErrorCount {
-  std::optional<double> threshold{};  ///< under the neuronal rule
+  std::optional<double> threshold{};  ///< under the neuronal and separate rules
   std::optional<Count> network{};     ///< from 0, with `Experiment::each_network`
   bool literal = false;               ///< whether networks were built
   Count first_trial = 0;
   Count trials = 0;
+  /// Under the efficient rule these are our decoder's, which bound those of maximum likelihood from above.
   Count errors = 0;
+  /// Those of the errors in which the answer or another set was shown to be at least as likely as the excited
+  /// one. They bound the errors of maximum likelihood from below. Under the other rules they are all.
+  Count errors_lower = 0;
+  /// On built networks, the shares of excited and of unexcited nodes that the first step called wrongly.
+  std::optional<double> miss{};
+  std::optional<double> false_alarm{};
+  /// A 95% interval, from the lower end for `errors_lower` to the upper end for `errors`.
   /// Exact for independent trials, and for the trials of one network as a statement about that network. Over
   /// several reused networks it is for the average network, allows for their spread, and is approximate.
   Bracket interval{};

@@ -34,6 +34,25 @@ void count_overlaps(const BitMatrix& matrix, const Word* probe, Count* counts) {
 using WordTag = hn::CappedTag<Word, band_rows>;
 using RealTag = hn::Rebind<double, WordTag>;
 
+/// Swaps the off-diagonal quarters of every square whose side is twice `half`, then of the smaller ones.
+template <int half>
+HWY_INLINE void swap_quarters(Word* lines) {
+  const auto low_halves = hn::Set(WordTag(), ~Word{0} / ((Word{1} << half) + 1));
+  for (std::size_t row = 0; row < 64; row = (row + half + 1) & ~std::size_t{half}) {
+    for (std::size_t i = 8 * row; i < 8 * row + 8; i += hn::Lanes(WordTag())) {
+      Word* const below = lines + i + std::size_t{8} * half;
+      const auto upper = hn::Load(WordTag(), lines + i);
+      const auto lower = hn::Load(WordTag(), below);
+      const auto differing = (hn::ShiftRight<half>(upper) ^ lower) & low_halves;
+      hn::Store(upper ^ hn::ShiftLeft<half>(differing), WordTag(), lines + i);
+      hn::Store(lower ^ differing, WordTag(), below);
+    }
+  }
+  if constexpr (half > 1) swap_quarters<half / 2>(lines);
+}
+
+void transpose_lines(Word* lines) { swap_quarters<32>(lines); }
+
 /// For each lane, the one of 16 sums that its four lowest bits choose.
 HWY_INLINE hn::Vec<RealTag> look_up(const double* sums, hn::Vec<WordTag> bits) {
 #if HWY_TARGET <= HWY_AVX3
@@ -72,10 +91,13 @@ namespace {
 
 HWY_EXPORT(count_overlaps);
 HWY_EXPORT(add_strip);
+HWY_EXPORT(transpose_lines);
 
 constexpr std::align_val_t cache_line{64};
 
 }  // namespace
+
+void transpose_squares(Word* lines) { HWY_DYNAMIC_DISPATCH(transpose_lines)(lines); }
 
 void BitMatrix::Release::operator()(Word* words) const { ::operator delete[](words, cache_line); }
 
@@ -98,6 +120,28 @@ BitRow BitMatrix::row(Count row) const {
 
 void BitMatrix::set_row(Count row, std::span<const Word> bits) {
   for (std::size_t w = 0; w < row_words_; ++w) words_[offset(row) + w * band_rows] = bits[w];
+}
+
+BitMatrix BitMatrix::transposed() const {
+  BitMatrix turned(columns_, rows_);
+  alignas(64) std::array<Word, std::size_t{64} * 8> lines;
+  for (std::size_t block = 0; block < turned.row_words_; ++block) {
+    const auto top = static_cast<Count>(64 * block);
+    for (std::size_t first = 0; first < row_words_; first += 8) {
+      const std::size_t squares = std::min<std::size_t>(8, row_words_ - first);
+      lines.fill(0);
+      for (Count i = 0; i < std::min<Count>(64, rows_ - top); ++i) {
+        for (std::size_t q = 0; q < squares; ++q) lines[8 * i + q] = word(top + i, first + q);
+      }
+      transpose_squares(lines.data());
+      for (std::size_t q = 0; q < squares; ++q) {
+        const auto left = static_cast<Count>(64 * (first + q));
+        for (Count i = 0; i < std::min<Count>(64, columns_ - left); ++i)
+          turned.words_[turned.offset(left + i) + block * band_rows] = lines[8 * i + q];
+      }
+    }
+  }
+  return turned;
 }
 
 void BitMatrix::randomize(const BernoulliBits& bits, Random& random) {

@@ -10,6 +10,10 @@
 
 namespace antiphon::detail {
 
+/// Transposes eight squares of 64 × 64 bits in place. Row i of square q is `lines[8·i + q]`, and `lines` is
+/// aligned to 64 bytes.
+void transpose_squares(Word* lines);
+
 /// A matrix of bits. Rows are stored in bands of eight with their words interleaved, so that one vector holds
 /// the same word of eight rows, and no sum along a row ever crosses lanes.
 class BitMatrix {
@@ -44,6 +48,8 @@ class BitMatrix {
 
   BitRow row(Count row) const;
   void set_row(Count row, std::span<const Word> bits);
+
+  BitMatrix transposed() const;
 
   /// Draws every bit afresh.
   void randomize(const BernoulliBits& bits, Random& random);

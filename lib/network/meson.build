@@ -3,5 +3,6 @@ library_sources += files(
   'likelihood_search.cpp',
   'network.cpp',
   'output_sampler.cpp',
+  'random_links.cpp',
   'step.cpp',
 )

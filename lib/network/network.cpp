@@ -4,9 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "antiphon/families.hpp"
 #include "antiphon/limits.hpp"
 #include "channel/state.hpp"
 #include "network/network_size.hpp"
+#include "network/random_links.hpp"
 #include "network/step.hpp"
 #include "network/streams.hpp"
 
@@ -47,12 +49,17 @@ ScaledOutputs draw_outputs(const Channel& channel, const std::vector<Count>& inp
 
 }  // namespace
 
-Network Network::random(Count M, Count N, double theta, std::uint64_t seed, Count index) {
-  detail::require_probability("theta", theta);
-  detail::require_buildable(M, N);
-  auto links = std::make_shared<BitMatrix>(M, N);
-  detail::Random random = detail::stream(seed, detail::Stream::network, index);
-  links->randomize(detail::BernoulliBits(theta), random);
+Network Network::random(const Setting& setting, std::uint64_t seed, Count index) {
+  detail::require_buildable(setting.M, setting.N);
+  // Only the part of the setting that describes links has to be valid, and any channel will do.
+  validate(or_channel(), {.N = setting.N,
+                          .M = setting.M,
+                          .theta = setting.theta,
+                          .links = setting.links,
+                          .balanced = setting.balanced});
+  if (setting.links) detail::require_listable(setting.M, setting.N, static_cast<double>(*setting.links));
+  auto links = std::make_shared<BitMatrix>(setting.M, setting.N);
+  detail::draw_links(setting, seed, index, *links);
   return Network(std::move(links));
 }
 
@@ -83,20 +90,22 @@ bool Network::linked(Count j, Count k) const {
   return links_->at(j, k);
 }
 
+std::vector<Count> Network::degrees() const {
+  std::vector<Count> counts(links_->padded_rows());
+  links_->overlaps(detail::BitRow(links_->row_words(), ~detail::Word{0}), counts);
+  counts.resize(static_cast<std::size_t>(M()));
+  return counts;
+}
+
 double Network::density() const {
-  std::vector<Count> degrees(links_->padded_rows());
-  links_->overlaps(detail::BitRow(links_->row_words(), ~detail::Word{0}), degrees);
-  return static_cast<double>(std::accumulate(degrees.begin(), degrees.begin() + M(), Count{0})) /
+  const std::vector<Count> counts = degrees();
+  return static_cast<double>(std::accumulate(counts.begin(), counts.end(), Count{0})) /
          static_cast<double>(M() * N());
 }
 
 Network Network::transposed() const {
   detail::require_buildable(N(), M());
-  auto matrix = std::make_shared<BitMatrix>(N(), M());
-  for (Count j = 0; j < M(); ++j) {
-    detail::for_each_one(links_->row(j), [&](std::size_t k) { matrix->set(static_cast<Count>(k), j); });
-  }
-  return Network(std::move(matrix));
+  return Network(std::make_shared<BitMatrix>(links_->transposed()));
 }
 
 std::vector<Count> Network::inputs(std::span<const Count> excited) const {

@@ -2,6 +2,7 @@
 
 #include "antiphon/network.hpp"
 #include "network/bit_matrix.hpp"
+#include "network/link_lists.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon::detail {
@@ -12,12 +13,19 @@ struct NetworkAccess {
   static Network network(std::shared_ptr<const BitMatrix> links) { return Network(std::move(links)); }
 };
 
-/// Refuses a network that cannot be built, before it is allocated.
-inline void require_buildable(Count M, Count N) {
+inline void require_built_size(Count M, Count N, double bytes) {
   require(M >= 1 && N >= 1, "M = {} and N = {} must both be at least 1", M, N);
-  require_within_limit("the size in bytes of a built network", BitMatrix::bytes(M, N), max_network_bytes);
+  require_within_limit("the size in bytes of a built network", bytes, max_network_bytes);
   require_within_limit("the number of α-nodes in a built network", static_cast<double>(M), max_built_nodes);
   require_within_limit("the number of β-nodes in a built network", static_cast<double>(N), max_built_nodes);
+}
+
+/// Refuses a network that cannot be built as bits, before it is allocated.
+inline void require_buildable(Count M, Count N) { require_built_size(M, N, BitMatrix::bytes(M, N)); }
+
+/// The same for lists, with a mean of `degree` links for each α-node.
+inline void require_listable(Count M, Count N, double degree) {
+  require_built_size(M, N, static_cast<double>(M) * degree * sizeof(Node));
 }
 
 }  // namespace antiphon::detail

@@ -12,7 +12,7 @@ void Counts::add(Count network, Range trials, std::span<const Count> tallies) {
     count.network = network;
     count.first_trial = trials.first;
     count.trials = trials.size();
-    count.errors = errors;
+    count.errors = count.errors_lower = errors;
   }
 }
 
@@ -20,7 +20,7 @@ std::vector<ErrorCount> Counts::at(std::size_t level) {
   if (!each_network_) {
     ErrorCount count = blank_;
     count.trials = pooled_[level].trials;
-    count.errors = pooled_[level].errors;
+    count.errors = count.errors_lower = pooled_[level].errors;
     count.interval = pooled_interval(pooled_[level]);
     return {count};
   }

@@ -12,25 +12,42 @@
 namespace antiphon {
 namespace detail {
 
+void NetworkSpread::add(double trials, double sum) {
+  if (networks_++ == 0) origin_ = sum / trials;
+  const double excess = sum - origin_ * trials;
+  trials_ += trials;
+  sum_ += sum;
+  trials_squared_ += trials * trials;
+  excess_ += excess;
+  excess_squared_ += excess * excess;
+  excess_by_trials_ += excess * trials;
+}
+
+double NetworkSpread::variance() const {
+  const double shift = excess_ / trials_;
+  const double scatter = excess_squared_ - shift * (2 * excess_by_trials_ - shift * trials_squared_);
+  // Fitting the mean takes up a share of the scatter, which is 1/networks when they have equal trials.
+  return std::max(scatter, 0.0) / (trials_ * trials_ - trials_squared_);
+}
+
+double NetworkSpread::margin() const {
+  // Past 1e6 degrees of freedom the quantile is the normal one to six digits.
+  return gsl_cdf_tdist_Pinv(0.975, std::min(networks_ - 1, 1e6)) * std::sqrt(variance());
+}
+
 void NetworkCounts::add(Count network_trials, Count network_errors) {
-  const auto n = static_cast<double>(network_trials);
-  const auto e = static_cast<double>(network_errors);
   ++networks;
   trials += network_trials;
   errors += network_errors;
+  const auto n = static_cast<double>(network_trials);
   trials_squared += n * n;
-  errors_squared += e * e;
-  errors_by_trials += e * n;
+  spread.add(n, static_cast<double>(network_errors));
 }
 
 double NetworkCounts::inflation() const {
   if (networks < 2 || errors == 0 || errors == trials) return largest_inflation();
-  const auto n = static_cast<double>(trials);
-  const double rate = static_cast<double>(errors) / n;
-  const double scatter = errors_squared - 2 * rate * errors_by_trials + rate * rate * trials_squared;
-  // Fitting the rate takes up this share of the scatter: 1/networks when they have equal trials.
-  const double fitted = trials_squared / (n * n);
-  return std::clamp(scatter / (1 - fitted) / (n * rate * (1 - rate)), 1.0, largest_inflation());
+  const double independent = spread.mean() * (1 - spread.mean()) / static_cast<double>(trials);
+  return std::clamp(spread.variance() / independent, 1.0, largest_inflation());
 }
 
 Evidence::Evidence(Count errors, Count trials)

@@ -4,14 +4,39 @@
 
 namespace antiphon::detail {
 
+/// The mean over trials of a quantity whose trials come in groups, one for each network, and its spread.
+class NetworkSpread {
+ public:
+  /// Adds a network with the sum of the quantity over its trials.
+  void add(double trials, double sum);
+
+  double mean() const { return sum_ / trials_; }
+
+  /// The variance of the mean, estimated from two or more networks.
+  double variance() const;
+
+  /// Half the width of Student's 95% interval around the mean.
+  double margin() const;
+
+ private:
+  double networks_ = 0;
+  double trials_ = 0;
+  double sum_ = 0;
+  double trials_squared_ = 0;
+  /// Excesses are taken over the first network's mean, since the spread may be tiny beside it.
+  double origin_ = 0;
+  double excess_ = 0;
+  double excess_squared_ = 0;
+  double excess_by_trials_ = 0;
+};
+
 /// Errors among trials that come in groups, one for each network.
 struct NetworkCounts {
   Count networks = 0;
   Count trials = 0;
   Count errors = 0;
-  double trials_squared = 0;
-  double errors_squared = 0;
-  double errors_by_trials = 0;
+  double trials_squared = 0;  ///< summed over the networks
+  NetworkSpread spread{};
 
   void add(Count network_trials, Count network_errors);
 

@@ -102,9 +102,8 @@ detail::MakeNetwork network_maker(const TrialSetup& setup, const Experiment& exp
   return [&](Count index) -> detail::RunTrials {
     if (is_fresh(experiment)) return std::bind_front(detail::run_on_fresh_networks, std::cref(setup));
     const Setting& setting = setup.setting;
-    const Network network = experiment.network
-                                ? *experiment.network
-                                : Network::random(setting.M, setting.N, setting.theta, setup.seed, index);
+    const Network network =
+        experiment.network ? *experiment.network : Network::random(setting, setup.seed, index);
     return [&setup, network](Range trials, std::span<Count> tallies) {
       detail::run_on_network(setup, detail::NetworkAccess::links(network), trials, tallies);
     };

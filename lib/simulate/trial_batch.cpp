@@ -32,22 +32,6 @@ HWY_INLINE Bits majority(Bits a, Bits b, Bits c) {
 #endif
 }
 
-/// Transposes the square of 64 × 64 bits that each word position holds in 64 slices.
-template <int half = 32>
-HWY_INLINE void transpose(Slice* square) {
-  const Bits low_halves = hn::Set(Tag(), ~Word{0} / ((Word{1} << half) + 1));
-  for (int i = 0; i < 64; i = (i + half + 1) & ~half) {
-    for (std::size_t lane = 0; lane < slice_words; lane += hn::Lanes(Tag())) {
-      const Bits upper = hn::Load(Tag(), square[i].words + lane);
-      const Bits lower = hn::Load(Tag(), square[i + half].words + lane);
-      const Bits swap = (hn::ShiftRight<half>(upper) ^ lower) & low_halves;
-      hn::Store(upper ^ hn::ShiftLeft<half>(swap), Tag(), square[i].words + lane);
-      hn::Store(lower ^ swap, Tag(), square[i + half].words + lane);
-    }
-  }
-  if constexpr (half > 1) transpose<half / 2>(square);
-}
-
 /// Lists the words at which the slices of a row's links start, and returns their number.
 HWY_INLINE std::size_t list_links(const BitMatrix& links, Count row, std::uint32_t* places) {
   std::size_t count = 0;
@@ -55,7 +39,7 @@ HWY_INLINE std::size_t list_links(const BitMatrix& links, Count row, std::uint32
   for (std::size_t w = 0, words = links.row_words(); w < words; ++w) {
     Word word = start[w * BitMatrix::band_rows];
     const auto base = static_cast<std::uint32_t>(64 * w * slice_words);
-#if HWY_TARGET == HWY_AVX3_DL
+#if HWY_TARGET <= HWY_AVX3_DL
     const hn::Full512<std::uint8_t> byte_tag;
     const hn::Full512<std::uint32_t> tag;
     alignas(64) std::uint8_t ones[64];
@@ -150,7 +134,8 @@ HWY_INLINE void keep_extreme(std::span<const Slice> sum, const Slice& among, std
 void find_extremes(const BitMatrix& links, std::span<Slice> outputs, const std::int32_t* first_excitation,
                    const TrialBatch::Excitation* excitations, std::span<Slice> weakest,
                    std::span<Slice> strongest) {
-  for (std::size_t w = 0; w < links.row_words(); ++w) transpose(&outputs[64 * w]);
+  for (std::size_t w = 0; w < links.row_words(); ++w)
+    transpose_squares(reinterpret_cast<Word*>(&outputs[64 * w]));
   const auto zeros = static_cast<std::uint32_t>((outputs.size() - 1) * slice_words);
   std::vector<std::uint32_t> places(outputs.size() + 4 * group);
   std::vector<Slice> sum(weakest.size());

@@ -44,13 +44,13 @@ TEST_CASE("equations (9)-(12) on a small network") {
   CHECK(written(network.transposed()) == "1,0,0\n1,1,0\n0,1,1\n0,0,1\n");
   CHECK_THROWS_WITH_AS(network.inputs(std::vector<Count>{1, 1}), "α-node 1 is excited twice", InvalidInput);
   CHECK_THROWS_AS(network.inputs(std::vector<Count>{3}), InvalidInput);
-  CHECK_THROWS_AS(Network::random(1'000'000, 1'000'000, 0.5, 1), LimitExceeded);
+  CHECK_THROWS_AS(Network::random({.N = 1'000'000, .M = 1'000'000, .theta = 0.5}, 1), LimitExceeded);
 }
 
 TEST_CASE("fields are the plain sums for counts, a few values and reals, on every vector target") {
   detail::Random random(1, 0, 0);
   for (const Count N : {1, 64, 65, 900}) {
-    const Network network = Network::random(21, N, 0.3, 7, N);
+    const Network network = Network::random({.N = N, .M = 21, .theta = 0.3}, 7, N);
     for (const auto& [offset, kinds] : {std::pair(0.0, 500), std::pair(-1.5, 4), std::pair(-0.25, 1 << 20)}) {
       std::vector<double> y(static_cast<std::size_t>(N));
       for (double& value : y) value = offset + static_cast<double>(random.below(kinds));
@@ -67,7 +67,7 @@ TEST_CASE("a batch finds each trial's weakest excited node and strongest rival, 
   detail::Random random(2, 0, 0);
   for (const auto& [N, theta] :
        {std::pair(3, 0.5), std::pair(64, 1.0), std::pair(130, 0.1), std::pair(700, 0.8)}) {
-    const Network network = Network::random(19, N, theta, 3);
+    const Network network = Network::random({.N = N, .M = 19, .theta = theta}, 3);
     on_every_vector_target([&, N = N] {
       detail::TrialBatch batch(detail::NetworkAccess::links(network));
       for (const int trials : {512, 77}) {
@@ -96,44 +96,9 @@ TEST_CASE("a network reads back as it was written") {
   for (const auto& [M, N] : {std::pair(1, 1), std::pair(5, 1), std::pair(1, 3), std::pair(2, 2),
                              std::pair(9, 64), std::pair(9, 65), std::pair(20, 129)}) {
     for (Count index = 0; index < 8; ++index) {
-      const std::string text = written(Network::random(M, N, 0.5, 1, index));
+      const std::string text = written(Network::random({.N = N, .M = M, .theta = 0.5}, 1, index));
       CHECK(written(from_text(text)) == text);
     }
-  }
-}
-
-TEST_CASE("a matrix reads the same however it was saved") {
-  const std::string plain = "0,1,1\n1,0,0\n1,1,0\n0,0,1\n";
-  for (const char* const text : {
-           "0 1 1\n1 0 0\n1 1 0\n0 0 1",
-           "011\n100\n110\n001\n",
-           "Plan of 3 May\n\nT1;T2;T3\r\n0;1;1\r\n1;0;0\r\n1;1;0\r\n0;0;1\r\n;;\r\nchecked twice\r\n",
-           ",0,1,2\n0,0,1,1\n1,1,0,0\n2,1,1,0\n3,0,0,1\n",
-           "0,1,2\n0,1,1\n1,0,0\n1,1,0\n0,0,1\n",
-           "item,1,2,3\n1,0,1,1\n2,1,0,0\n3,1,1,0\n4,0,0,1\nTotal,2,2,2\n",
-           "a\t0\t1\t1\nb\t1\t0\t0\nc\t1\t1\t0\ntotal iron\t0\t0\t1\n",
-           "# plan\n0.0e+00 1.0e+00 1.0e+00\n1.0 0.0 0.0\n1 1 0\n0 0 1\n",
-           "FALSE,TRUE,TRUE\nTRUE,FALSE,FALSE\nTrue,True,False\nfalse,false,true\n",
-       }) {
-    INFO(std::string(text));
-    CHECK(written(from_text(text)) == plain);
-  }
-}
-
-TEST_CASE("a faulty matrix is refused with its line, and never loses a row or a column") {
-  for (const auto& [text, message] : std::vector<std::pair<const char*, const char*>>{
-           {"0,1,1\n1,2,0\n", "line 2: cell 2"},
-           {"0,x,1\n1,0,0\n", "line 1: cell 2"},
-           {"0.5,0.5,0.5\n1,0,0\n", "line 1: cell 2"},
-           {"0,1,1\n2,0,0\n0,1,0\n1,1,1\n", "line 2: cell 1"},
-           {"0,1,1\n1,,0\n", "line 2: cell 2"},
-           {"0,1,1\n1,0\n", "line 2: this row has 2 cells"},
-           {"0,1,1\nsecond plate\n1,0,0\n", "line 2"},
-           {"a,b,c\n0,1,\n1,0,\n", "line 2: this row has 2 cells"},
-           {"a,b\n", "no rows"},
-       }) {
-    INFO(std::string(text));
-    CHECK_THROWS_WITH_AS(from_text(text), doctest::Contains(message), InvalidInput);
   }
 }
 

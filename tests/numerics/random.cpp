@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <functional>
 #include <map>
@@ -42,10 +43,17 @@ TEST_CASE("a stream depends on every part of its address, and on nothing else") 
   std::set<Word> firsts;
   for (int i = 0; i < 16; ++i) firsts.insert(Random(i & 1, i >> 1 & 1, i >> 2 & 1, i >> 3).word());
   CHECK(firsts.size() == 16);
-  // Philox4x64-10 of zeros starts with the first of these words and ends with the second.
-  constexpr Word a = 0x16554d9eca36314c;
-  constexpr Word d = 0x7e68b68aec7ba23b;
-  CHECK(Random(0, 0, 0).word() == std::rotl(a + d, 23) + a);
+  const auto [a, b, c, d] = philox({1, 2, 3, 0}, {4, 0});
+  CHECK(Random(4, 3, 1, 2).word() == std::rotl(a + d, 23) + a);
+}
+
+TEST_CASE("Philox gives its published answers") {
+  using Block = std::array<Word, 4>;
+  constexpr Word ones = ~Word{0};
+  CHECK(philox({}, {}) ==
+        Block{0x16554d9eca36314c, 0xdb20fe9d672d0fdc, 0xd7e772cee186176b, 0x7e68b68aec7ba23b});
+  CHECK(philox({ones, ones, ones, ones}, {ones, ones}) ==
+        Block{0x87b092c3013fe90b, 0x438c3c67be8d0224, 0x9cc7d7c69cd777b6, 0xa09caebf594f0ba0});
 }
 
 TEST_CASE("binomial variates have their law from n = 1 to 1e18") {

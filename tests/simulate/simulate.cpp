@@ -56,7 +56,8 @@ std::vector<double> telling_thresholds(const Channel& channel, const Setting& se
   std::iota(excited.begin(), excited.end(), 0);
   std::vector<double> scores;
   for (Count index = 0; index < 20; ++index) {
-    const Network network = Network::random(setting.s, setting.N, setting.theta, 9, index);
+    const Network network =
+        Network::random({.N = setting.N, .M = setting.s, .theta = setting.theta}, 9, index);
     scores.push_back(network.fields(network.outputs(channel, excited, 9, index)).front());
   }
   std::sort(scores.begin(), scores.end());
@@ -186,7 +187,7 @@ TEST_CASE("a noiseless channel loses as many patterns in many steps as in one, a
 }
 
 TEST_CASE("the winner and efficient rules match enumeration on one network, ties included") {
-  const Network network = Network::random(6, 5, 0.4, 3);
+  const Network network = Network::random({.N = 5, .M = 6, .theta = 0.4}, 3);
   const Channel three_outputs =
       matrix_channel({.rows = {{1, 0, 0}, {0.2, 0.8, 0}, {0, 0.3, 0.7}}, .saturates = true});
   for (const Channel& channel : {or_channel(), bsc_channel(0.15), parse_channel("binary:0.1,0.9,0.2"),

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <vector>
 
 #include "numerics/random/variates.hpp"
 
@@ -51,6 +52,19 @@ struct Generators {
   }
 };
 
+/// Calls hit(place) for uniform places among the bits of `count` words, a power of two up to 1024.
+template <class Hit>
+HWY_INLINE void throw_darts(std::int64_t darts, std::size_t count, Random& stream, Hit hit) {
+  Random random = stream;  // a copy stays in registers, since no store can alias it
+  const auto within = static_cast<std::uint32_t>(64 * count - 1);
+  for (; darts >= 4; darts -= 4) {
+    const Word places = random.word();
+    for (int shift = 0; shift < 64; shift += 16) hit(static_cast<std::uint32_t>(places >> shift) & within);
+  }
+  for (; darts > 0; --darts) hit(static_cast<std::uint32_t>(random.word()) & within);
+  stream = random;
+}
+
 /// Bits that are 1 with probability numerator/2^digits. From the last digit to the first, OR with a fair bit
 /// takes p to (1 + p)/2 and AND takes it to p/2. Two vectors in turn hide each other's latency.
 void fill_dyadic(Word* state, std::uint32_t numerator, int digits, Word* words, std::size_t count) {
@@ -78,20 +92,10 @@ void fill_dyadic(Word* state, std::uint32_t numerator, int digits, Word* words, 
   }
 }
 
-/// Sets bits at uniform places among `count` words, a power of two up to 1024.
-void throw_darts(std::int64_t darts, Word* words, std::size_t count, Random& stream) {
-  Random random = stream;  // a copy stays in registers, since no store can alias it
-  const auto throw_at = [&](Word place)
-                            HWY_ATTR { words[place >> 6 & (count - 1)] |= Word{1} << (place & 63); };
-  for (; darts >= 4; darts -= 4) {
-    const Word places = random.word();
-    throw_at(places);
-    throw_at(places >> 16);
-    throw_at(places >> 32);
-    throw_at(places >> 48);
-  }
-  for (; darts > 0; --darts) throw_at(random.word());
-  stream = random;
+/// Sets bits at uniform places among `count` words.
+void set_at_darts(std::int64_t darts, Word* words, std::size_t count, Random& random) {
+  throw_darts(darts, count, random,
+              [&](std::uint32_t place) HWY_ATTR { words[place / 64] |= Word{1} << place % 64; });
 }
 
 }  // namespace antiphon::detail::HWY_NAMESPACE
@@ -102,14 +106,14 @@ namespace antiphon::detail {
 namespace {
 
 HWY_EXPORT(fill_dyadic);
-HWY_EXPORT(throw_darts);
+HWY_EXPORT(set_at_darts);
 
 constexpr std::size_t generators = HWY_STATIC_DISPATCH(generators);
 
 /// A block stays in the first-level cache, and 16 bits address any bit of it.
 constexpr std::size_t block_words = 1024;
 
-/// One dart for each bit takes as long as this many digits.
+/// One dart for each bit takes as long as this many digits, as measured. Seeded results depend on it.
 constexpr double digits_per_dart = 350;
 
 void seed_generators(std::span<Word> state, Random& stream) {
@@ -150,10 +154,27 @@ void BernoulliBits::fill(std::span<Word> words, Random& random) const {
       std::fill_n(block, count, 0);
     }
     const std::int64_t darts = draw_poisson(darts_per_bit_ * 64 * static_cast<double>(count), random);
-    HWY_DYNAMIC_DISPATCH(throw_darts)(darts, block, count, random);
+    HWY_DYNAMIC_DISPATCH(set_at_darts)(darts, block, count, random);
     const Word flip = inverted_ ? ~Word{0} : 0;
     if (inverted_ || block != part.data())
       std::transform(block, block + part.size(), part.begin(), [&](Word word) { return word ^ flip; });
+  }
+}
+
+void BernoulliBits::list_ones(std::size_t words, Random& random, const Ones& receive) const {
+  std::array<Word, block_words> seen{};
+  std::vector<std::uint32_t> places;
+  for (std::size_t start = 0; start < words; start += block_words) {
+    const std::size_t used = std::min(block_words, words - start);
+    const std::size_t count = std::bit_ceil(used);
+    const std::int64_t darts = draw_poisson(darts_per_bit_ * 64 * static_cast<double>(count), random);
+    places.clear();
+    HWY_NAMESPACE::throw_darts(darts, count, random, [&](std::uint32_t place) {
+      if (place / 64 < used && !bit(seen, place)) places.push_back(place);
+      set_bit(seen, place);
+    });
+    for (const std::uint32_t place : places) seen[place / 64] = 0;
+    receive(start, places);
   }
 }
 

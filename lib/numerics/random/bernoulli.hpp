@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "numerics/binomial.hpp"
@@ -26,6 +27,15 @@ class BernoulliBits {
     fill(row, random);
     row.back() &= last_word_mask(bits);
   }
+
+  /// Whether the probability is so small that the darts do all the work.
+  bool is_sparse() const { return digits_ == 0 && !inverted_; }
+
+  /// Receives the ones of a block: its first word, and their places in bits from there, in any order.
+  using Ones = std::function<void(std::size_t first_word, std::span<const std::uint32_t> places)>;
+
+  /// For sparse bits, lists the ones that `fill` would set in so many words, without storing the words.
+  void list_ones(std::size_t words, Random& random, const Ones& receive) const;
 
  private:
   bool inverted_;

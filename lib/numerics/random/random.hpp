@@ -6,6 +6,20 @@
 
 namespace antiphon::detail {
 
+/// The two halves of a 128-bit product.
+struct WideProduct {
+  std::uint64_t high;
+  std::uint64_t low;
+};
+
+inline WideProduct multiply_wide(std::uint64_t a, std::uint64_t b) {
+  const auto product = static_cast<__uint128_t>(a) * b;
+  return {static_cast<std::uint64_t>(product >> 64), static_cast<std::uint64_t>(product)};
+}
+
+/// Philox4x64-10, the counter-based generator of Salmon, Moraes, Dror and Shaw (2011).
+std::array<std::uint64_t, 4> philox(std::array<std::uint64_t, 4> counter, std::array<std::uint64_t, 2> key);
+
 /// One of 2¹⁹² streams of random bits for each seed. Philox4x64-10 turns the stream's address into the state
 /// of xoshiro256++, so any trial can be run alone, in any order and on any thread.
 class Random {
@@ -31,21 +45,16 @@ class Random {
   double uniform() { return (static_cast<double>(static_cast<std::int64_t>(word() >> 12)) + 0.5) * 0x1p-52; }
 
   /// Exactly uniform on 0, …, n − 1, for n ≥ 1.
-  std::int64_t below(std::int64_t n);
+  std::int64_t below(std::int64_t n) {
+    // Lemire's method. Each round is rejected with a probability below 1/2, and usually far below.
+    const auto range = static_cast<std::uint64_t>(n);
+    WideProduct product = multiply_wide(word(), range);
+    while (product.low < range && product.low < -range % range) product = multiply_wide(word(), range);
+    return static_cast<std::int64_t>(product.high);
+  }
 
  private:
   std::array<std::uint64_t, 4> state_{};
 };
-
-/// The two halves of a 128-bit product.
-struct WideProduct {
-  std::uint64_t high;
-  std::uint64_t low;
-};
-
-inline WideProduct multiply_wide(std::uint64_t a, std::uint64_t b) {
-  const auto product = static_cast<__uint128_t>(a) * b;
-  return {static_cast<std::uint64_t>(product >> 64), static_cast<std::uint64_t>(product)};
-}
 
 }  // namespace antiphon::detail
