@@ -1,5 +1,7 @@
 #include "commands/command.hpp"
 
+#include <algorithm>
+
 #include "text/text.hpp"
 
 namespace antiphon::commands {
@@ -25,6 +27,9 @@ Outcome run_command(const Command& command, Arguments& arguments, Unit unit, con
   arguments.check_required();
   arguments.check_files();
   Output output(sink, unit, &arguments);
+  if (std::ranges::count(command.options, Kind::channels, &Option::kind) > 0) {
+    for (const Reading& reading : open_channels(arguments, part_of(execution, 0, 0))) output.read(reading);
+  }
   command.run(arguments, execution, output);
   output.flush();
   return output.outcome;

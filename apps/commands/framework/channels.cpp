@@ -1,10 +1,10 @@
 #include "commands/framework/channels.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
 
 #include "antiphon/families.hpp"
 #include "antiphon/measured.hpp"
@@ -24,14 +24,36 @@ bool has_range(std::string_view spec) {
          !std::filesystem::exists(spec, absent);
 }
 
-Reals parameter_values(std::string_view spec, std::string_view range) {
+/// The numbers of a range, with `option` before any complaint.
+Reals range_values(std::string_view option, std::string_view range) {
   try {
     return parse_reals(range);
   } catch (const LimitExceeded&) {
     throw;
   } catch (const InvalidInput& problem) {
-    refuse("-c {}: {}", spec, problem.what());
+    refuse("{}: {}", option, problem.what());
   }
+}
+
+std::vector<Option> reading_options() {
+  const auto column = [](const char* name, const char* help) {
+    return Option{.name = name, .kind = Kind::text, .help = help, .placeholder = "COL"};
+  };
+  return {
+      column("input", "the file's column of u, by heading or by number from 1"),
+      column("response", "the file's column of y"),
+      column("count", "the file's column of counts or probabilities, or none"),
+      {.name = "levels",
+       .kind = Kind::words,
+       .help = "the file's labels for u = 0, 1, 2, ... in order, such as none,low,high",
+       .placeholder = "LIST"},
+      column("by", "a channel for each value in this column of the file; none pools them"),
+      {.name = "cells",
+       .kind = Kind::text,
+       .help = "what the cells of the file's matrix are",
+       .choices = {"counts", "probabilities", "responses"}},
+      {.name = "transpose", .help = "the channel's matrix has a column for each u"},
+  };
 }
 
 }  // namespace
@@ -40,7 +62,7 @@ std::string unusual_values(const Channel& channel) {
   const std::vector<double> values = channel.values();
   if (values == std::vector<double>{0, 1, 0} || channel.is_continuous()) return "";
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (values[i] != static_cast<double>(i)) return fmt::format("{}", fmt::join(values, ","));
+    if (values[i] != static_cast<double>(i)) return joined(values, ",");
   }
   return "";
 }
@@ -56,62 +78,96 @@ std::vector<Option> with_channel_options(const std::vector<Option>& others, bool
       {.name = "saturate", .help = "let the last row of a file hold for all larger inputs"},
   };
   options.insert(options.end(), others.begin(), others.end());
+  std::ranges::move(reading_options(), std::back_inserter(options));
   return options;
 }
 
-void open_channels(Arguments& arguments, const Execution& execution) {
+ChannelOptions read_options(const Arguments& arguments) {
+  const auto typed = [&](std::string_view name) { return arguments.has(name) ? arguments.text(name) : ""; };
+  ChannelOptions options{.input = typed("input"),
+                         .response = typed("response"),
+                         .count = typed("count"),
+                         .by = typed("by"),
+                         .transpose = arguments.flag("transpose"),
+                         .saturate = arguments.flag("saturate")};
+  if (arguments.has("cells")) options.cells = parse_cells(arguments.text("cells"));
+  if (!arguments.has("levels")) return options;
+  for (const std::string& word : arguments.words("levels")) {
+    if (word.find("..") == word.npos) {
+      options.levels.push_back(word);
+      continue;
+    }
+    for (const double level : range_values("--levels " + word, word))
+      options.levels.push_back(fmt::format("{}", level));
+  }
+  return options;
+}
+
+std::vector<Reading> open_channels(Arguments& arguments, const Execution& execution) {
+  std::vector<Reading> readings;
+  if (!arguments.has("channel")) return readings;
+  const ChannelOptions options = read_options(arguments);
   const std::vector<ChannelSource>& sources = arguments.channels("channel");
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    const auto* const spec = std::get_if<std::string>(&sources[i]);
-    if (spec == nullptr || has_range(*spec)) continue;
-    arguments.replace_channel("channel", i, open_channel(*spec, arguments.flag("saturate"), execution));
+    if (const auto* const typed = std::get_if<std::string>(&sources[i])) {
+      const TableSource table = arguments.table("channel", i);
+      if (!std::holds_alternative<std::filesystem::path>(table)) {
+        arguments.replace_channel("channel", i, read_channels(table, options, execution));
+      } else if (!has_range(*typed)) {
+        arguments.replace_channel("channel", i, antiphon::open_channels(*typed, options, execution));
+      }
+    }
+    const auto* const opened = std::get_if<MeasuredChannels>(&sources[i]);
+    if (opened != nullptr && !opened->reading.name.empty()) readings.push_back(opened->reading);
   }
+  for (const Option& option : reading_options()) {
+    if (readings.empty() && arguments.given(option.name))
+      refuse("{} tells how to read a channel's table, but -c gives none", option.spelling());
+  }
+  return readings;
 }
 
 Channels::Channels(const Arguments& arguments, const Execution& execution) {
   if (arguments.has("values")) values_ = arguments.reals("values");
-  double count = 0;
+  const auto add = [&](const MeasuredChannels& opened) {
+    for (const Channel& channel : opened.channels) sources_.push_back({.channel = revalued(channel)});
+  };
   for (const ChannelSource& given : arguments.channels("channel")) {
-    const auto* const spec = std::get_if<std::string>(&given);
-    Source& source = sources_.emplace_back(
-        spec != nullptr ? read(*spec, arguments.flag("saturate"), execution) : Source{.start = given});
-    if (auto* const channel = std::get_if<Channel>(&source.start)) {
-      if (spec == nullptr && !arguments.was_replaced("channel")) source.own_values = unusual_values(*channel);
-      *channel = revalued(*channel);
+    if (const auto* const channel = std::get_if<Channel>(&given)) {
+      sources_.push_back({.channel = revalued(*channel), .own_values = unusual_values(*channel)});
+    } else if (const auto* const opened = std::get_if<MeasuredChannels>(&given)) {
+      add(*opened);
+    } else if (const auto& typed = std::get<std::string>(given); has_range(typed)) {
+      sources_.push_back(read_sweep(typed));
+    } else {
+      add(antiphon::open_channels(typed, read_options(arguments), execution));
     }
-    double members = 1;
-    for (const Sweep& sweep : source.sweeps) members *= static_cast<double>(sweep.values.size());
-    count += members;
-    check_rows(count, "channels");
   }
-  size_ = static_cast<std::size_t>(count);
+  for (const Source& source : sources_) size_ += source.members;
+  check_rows(static_cast<double>(size_), "channels");
 }
 
-Channels::Source Channels::read(const std::string& spec, bool saturate, const Execution& execution) {
-  if (!has_range(spec)) return {.start = open_channel(spec, saturate, execution)};
-  const std::size_t body = spec.find(':') + 1;
-  Source source{.start = spec.substr(0, body), .typed = spec};
-  std::string* literal = &std::get<std::string>(source.start);
-  double members = 1;
-  std::size_t position = 0;
-  for (const std::string_view field : text::split(std::string_view(spec).substr(body), ',')) {
-    if (position++ > 0) *literal += ',';
-    if (field.find("..") == std::string_view::npos) {
-      *literal += field;
-      continue;
-    }
+Channels::Source Channels::read_sweep(const std::string& typed) {
+  const std::string_view whole = typed;
+  const std::size_t colon = whole.find(':');
+  Source source{.spec = {std::string(text::trim(whole.substr(0, colon)))}, .typed = typed};
+  std::vector<Parameter>& parameters = source.spec.parameters;
+  for (const std::string_view field : text::split(whole.substr(colon + 1), ',')) {
     // The fields of "binary" have no keys.
-    const std::size_t value = field.find('=') + 1;
-    const std::string name = value == 0 ? fmt::format("p{}", position - 1)
-                                        : text::lower_case(text::trim(field.substr(0, value - 1)));
-    if (std::ranges::count(parameters_, name) == 0) parameters_.push_back(name);
-    *literal += field.substr(0, value);
-    const auto parameter =
-        static_cast<std::size_t>(std::ranges::find(parameters_, name) - parameters_.begin());
-    source.sweeps.push_back({parameter, parameter_values(spec, field.substr(value)), ""});
-    literal = &source.sweeps.back().following;
-    members *= static_cast<double>(source.sweeps.back().values.size());
-    check_rows(members, "channels");
+    const std::size_t start = field.find('=') + 1;
+    const std::string name = start == 0 ? fmt::format("p{}", parameters.size())
+                                        : text::lower_case(text::trim(field.substr(0, start - 1)));
+    if (start == 0 && text::lower_case(source.spec.family) != "binary")
+      refuse("-c {}: '{}' is not of the form key=value", typed, field);
+    Reals values = range_values("-c " + typed, field.substr(start));
+    parameters.push_back({name, values.front()});
+    if (const auto exact = text::to_count(field.substr(start))) parameters.back().value = *exact;
+    if (field.find("..") == field.npos) continue;
+    const auto column = static_cast<std::size_t>(std::ranges::find(parameters_, name) - parameters_.begin());
+    if (column == parameters_.size()) parameters_.push_back(name);
+    check_rows(static_cast<double>(source.members) * static_cast<double>(values.size()), "channels");
+    source.members *= values.size();
+    source.sweeps.push_back({parameters.size() - 1, column, std::move(values)});
   }
   return source;
 }
@@ -121,27 +177,25 @@ Channel Channels::revalued(const Channel& channel) const {
 }
 
 void Channels::for_each(const std::function<void(const LabelledChannel&)>& visit) const {
-  const std::string values = fmt::format("{}", fmt::join(values_, ","));
+  const std::string values = joined(values_, ",");
   for (const Source& source : sources_) {
     std::vector<std::pair<std::string, double>> swept;
     swept.reserve(parameters_.size());
     for (const std::string& name : parameters_) swept.emplace_back(name, no_real);
-    if (const auto* const channel = std::get_if<Channel>(&source.start)) {
-      visit({*channel, swept, values.empty() ? source.own_values : values, channel->name()});
+    if (source.channel) {
+      visit({*source.channel, swept, values.empty() ? source.own_values : values, source.channel->name()});
       continue;
     }
-    std::size_t members = 1;
-    for (const Sweep& sweep : source.sweeps) members *= sweep.values.size();
-    for (std::size_t member = 0; member < members; ++member) {
-      std::string spec = std::get<std::string>(source.start);
-      std::size_t stride = members;
+    Spec spec = source.spec;
+    for (std::size_t member = 0; member < source.members; ++member) {
+      std::size_t stride = source.members;
       for (const Sweep& sweep : source.sweeps) {
         stride /= sweep.values.size();
         const double value = sweep.values[member / stride % sweep.values.size()];
-        swept[sweep.parameter].second = value;
-        fmt::format_to(std::back_inserter(spec), "{}{}", value, sweep.following);
+        swept[sweep.column].second = value;
+        spec.parameters[sweep.position].value = value;
       }
-      visit({revalued(parse_channel(spec)), swept, values, source.typed});
+      visit({revalued(family_channel(spec)), swept, values, source.typed});
     }
   }
 }

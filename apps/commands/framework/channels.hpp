@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,11 +27,14 @@ struct LabelledChannel {
 /// The channel's values, if they are not 0, 1, 2, … with 0 for a missing observation.
 std::string unusual_values(const Channel& channel);
 
-/// -c, --values and --saturate, followed by a command's own options.
+/// -c and --values, a command's own options, and then the options for reading a channel file.
 std::vector<Option> with_channel_options(const std::vector<Option>& others, bool required = true);
 
-/// Reads the files of -c now, so that any number of Channels can be made without reading them again.
-void open_channels(Arguments& arguments, const Execution& execution);
+/// What those options say about reading a channel file.
+ChannelOptions read_options(const Arguments& arguments);
+
+/// Replaces the files of -c by their channels, so that each is read once, and tells how they were read.
+std::vector<Reading> open_channels(Arguments& arguments, const Execution& execution);
 
 /// The channels that those options name. Files are read at once; the channels of a sweep such as
 /// "bsc:flip=0..0.5/11" are made one at a time as they are visited.
@@ -42,22 +46,24 @@ class Channels {
   void for_each(const std::function<void(const LabelledChannel&)>& visit) const;
 
  private:
-  /// A range in a spec, with the text that follows it.
+  /// A range in a spec.
   struct Sweep {
-    std::size_t parameter;
+    std::size_t position;  ///< among the parameters of its spec
+    std::size_t column;    ///< in `parameters_`
     Reals values;
-    std::string following;
   };
 
-  /// A channel, or the start of a spec and its ranges.
+  /// A channel, or a spec with its ranges.
   struct Source {
-    ChannelSource start;
+    std::optional<Channel> channel{};
+    Spec spec{};
     std::vector<Sweep> sweeps{};
+    std::size_t members = 1;
     std::string typed{};
     std::string own_values{};  ///< those of a ready-made channel, which its name does not tell
   };
 
-  Source read(const std::string& spec, bool saturate, const Execution& execution);
+  Source read_sweep(const std::string& typed);
   Channel revalued(const Channel& channel) const;
 
   std::vector<Source> sources_;
