@@ -8,6 +8,9 @@ namespace antiphon {
 /// The most inputs u that may matter at one point. The adder at λ = 1e9 needs about 1e6.
 inline constexpr Count max_inputs = 4'000'000;
 
+/// The largest input that may matter, unless the channel has saturated below it: doubles hold it exactly.
+inline constexpr double max_summed_input = 0x1p52;
+
 /// The most probabilities p(y|u) that may matter at one point, or that a matrix may hold.
 inline constexpr Count max_cells = 40'000'000;
 

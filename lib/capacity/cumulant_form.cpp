@@ -19,7 +19,7 @@ constexpr double decisive_nats = 60;
 double tilted_mass(const ChannelState& channel, double lambda, double t) {
   const Shape& shape = channel.shape();
   // A listed row may be larger than any before it, but no larger than this.
-  double ceiling = t * channel.largest_given_value();
+  double ceiling = t * channel.greatest_value();
   for (const double value : shape.values) ceiling = std::max(ceiling, t * value);
 
   const auto first = static_cast<Count>(std::max(0.0, lambda - 12 * std::sqrt(lambda)));
@@ -52,8 +52,8 @@ PointValue neuronal_limit_by_cumulants(const ChannelState& channel, double lambd
   const auto objective = [&](double t) { return t * signal - (tilted_mass(channel, lambda, t) - 1); };
 
   // The objective is concave: double t while it rises, then back away from overflow.
-  const double top = std::max(
-      {-std::ranges::min(laws.values), std::ranges::max(laws.values), channel.largest_given_value()});
+  const double top =
+      std::max({-std::ranges::min(laws.values), std::ranges::max(laws.values), channel.greatest_value()});
   double good = 1 / top;
   while (good < 1e200 && objective(2 * good) > objective(good)) good *= 2;
   double high = 2 * good;

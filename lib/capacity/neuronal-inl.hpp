@@ -65,7 +65,7 @@ class Neuronal {
       mean.store(overall + j * P::lanes);
     });
 
-    double highest = mixture.channel().largest_given_value();
+    double highest = mixture.channel().greatest_value();
     double top = highest;
     for (const Column& column : columns) {
       highest = std::max(highest, column.value);

@@ -10,6 +10,7 @@
 #include "channel/normal_grid.hpp"
 #include "numerics/deviance.hpp"
 #include "numerics/require.hpp"
+#include "numerics/sum.hpp"
 #include "numerics/weights.hpp"
 
 namespace antiphon {
@@ -48,6 +49,7 @@ class PoissonModel final : public Model {
     if (mu == 0) return {0, 0};
     require_within_limit("the mean count", mu, max_mean_count);
     const double nats = cut_nats(depth);
+    // −log p(y), by Stirling's formula.
     const auto matters = [&](Count y) {
       const auto count = static_cast<double>(y);
       return deviance(count, mu) + std::log1p(2 * std::numbers::pi * count) / 2 <= nats;
@@ -59,8 +61,8 @@ class PoissonModel final : public Model {
       }
       return inside;
     };
-    const auto mode = static_cast<Count>(mu);
-    return {furthest(mode, -1), furthest(mode, static_cast<Count>(mu + std::sqrt(2 * nats * mu) + nats))};
+    const Range window = CountLaw{HUGE_VAL, mu}.window(nats);
+    return {furthest(to_count(mu), window.first - 1), furthest(to_count(mu), window.last + 1)};
   }
 
   Range bulk(Count u, Depth /*depth*/) const override {
@@ -74,22 +76,34 @@ class PoissonModel final : public Model {
     const Range outputs = support(u, depth);
     const Weights law =
         weights({HUGE_VAL, mu}, {0, unbounded}, std::max(cut(depth) / 1e3, cut(Depth::deepest)));
-    // ∂ log p/∂μ = (y − μ)/μ mends the rounding of the mean, which matters when the gain is far below the
-    // base.
-    const long double exact = base_ + gain_ * static_cast<long double>(u);
-    const double slip = mu > 1 ? static_cast<double>(exact - mu) / mu : 0;
+    const double error = mean_error(u);
     for (Count y = outputs.first; y <= outputs.last; ++y) {
-      const double p = law.counts.contains(y) ? law.values[y - law.counts.first] : 0;
-      row[y - outputs.first] = p + p * slip * (static_cast<double>(y) - mu);
+      const double p = law.counts.contains(y) ? law[y] : 0;
+      row[y - outputs.first] = p + p * error * (static_cast<double>(y) - mu);
     }
   }
 
-  double small_step(Count u, Count output, Depth /*depth*/, double here, double /*next*/) const override {
-    if (output == 0) return here * std::expm1(-gain_);
-    // log of the ratio of the two cells: y log(1 + r) − μr, rearranged so that its large parts cancel
-    // exactly.
+  double cell(Count u, Count output) const override {
     const double mu = rounded_mean(u);
-    const double r = gain_ / mu;
+    return std::exp(CountLaw{HUGE_VAL, mu}.log_probability(output) +
+                    mean_error(u) * (static_cast<double>(output) - mu));
+  }
+
+  /// A row is a bell of width σ = √μ. A mixture of rows that lie far apart is rougher: see normal_grid.hpp.
+  Widths widths(Range inputs) const override {
+    if (inputs.last >= shape().rows.last) return {};
+    const double sigma = std::sqrt(std::min(rounded_mean(inputs.first), rounded_mean(inputs.last)));
+    const double in_input = sigma / std::abs(gain_);
+    return {in_input, sigma * std::min(in_input, 1.0)};
+  }
+
+  double small_step(Range from_to, Count output, Depth /*depth*/, double here,
+                    double /*next*/) const override {
+    const double rise = gain_ * static_cast<double>(from_to.size() - 1);
+    if (output == 0) return here * std::expm1(-rise);
+    // The cells' log ratio is y log(1 + r) − μr, rearranged here so that its large parts cancel exactly.
+    const double mu = rounded_mean(from_to.first);
+    const double r = rise / mu;
     return here *
            std::expm1((static_cast<double>(output) - mu) * std::log1p(r) - mu * deviance(1, 1 + r, -r));
   }
@@ -99,6 +113,15 @@ class PoissonModel final : public Model {
 
  private:
   double rounded_mean(Count u) const { return std::max(std::fma(gain_, static_cast<double>(u), base_), 0.0); }
+
+  /// The relative rounding error of the mean. It moves log p(y) by y − μ times as much, which matters when
+  /// the gain is far below the base.
+  double mean_error(Count u) const {
+    const double mu = rounded_mean(u);
+    Sum exact;
+    exact += base_;
+    return mu > 1 ? exact.add_product(gain_, static_cast<double>(u)).minus(mu) / mu : 0;
+  }
 
   double base_;
   double gain_;
@@ -112,8 +135,8 @@ class GaussianModel final : public Model {
     for (std::size_t i = 0; i < depth_count; ++i) step_[i] = normal_grid_step(sigma, static_cast<Depth>(i));
   }
 
-  Range support(Count u, Depth depth) const override { return within(u, depth, cut_nats(depth) - 4); }
-  Range bulk(Count u, Depth depth) const override { return within(u, depth, cut_nats(Depth::shallow) - 4); }
+  Range support(Count u, Depth depth) const override { return within(u, depth, cut_nats(depth)); }
+  Range bulk(Count u, Depth depth) const override { return within(u, depth, cut_nats(Depth::shallow)); }
 
   double value(Count output, Depth depth) const override {
     return static_cast<double>(output) * step_[index(depth)];
@@ -128,8 +151,13 @@ class GaussianModel final : public Model {
     }
   }
 
-  double small_step(Count u, Count output, Depth depth, double here, double /*next*/) const override {
-    return here * std::expm1((noise(u, output, depth) - 0.5) / sigma_ / sigma_);
+  Widths widths(Range inputs) const override {
+    return {.in_input = inputs.last < shape().rows.last ? sigma_ : 0};
+  }
+
+  double small_step(Range from_to, Count output, Depth depth, double here, double /*next*/) const override {
+    const auto rise = static_cast<double>(from_to.size() - 1);
+    return here * std::expm1(rise * (noise(from_to.first, output, depth) - rise / 2) / sigma_ / sigma_);
   }
 
   std::optional<double> mean(Count u) const override { return static_cast<double>(u); }
@@ -141,11 +169,12 @@ class GaussianModel final : public Model {
     return std::fma(static_cast<double>(output), step_[index(depth)], -static_cast<double>(u));
   }
 
-  /// The grid points at which the density is within e^−nats of its peak.
+  /// The grid points outside which each tail has less than about e^−nats. At z standard deviations a tail has
+  /// exp(−z²/2)/(z√2π), and that divisor is nearly e⁴.
   Range within(Count u, Depth depth, double nats) const {
     const double step = step_[index(depth)];
     const double centre = static_cast<double>(u) / step;
-    const double radius = std::sqrt(2 * nats) * sigma_ / step;
+    const double radius = std::sqrt(2 * (nats - 4)) * sigma_ / step;
     require_within_limit("the input in steps of the grid for sigma", centre, largest_output);
     return {static_cast<Count>(std::ceil(centre - radius)), static_cast<Count>(std::floor(centre + radius))};
   }

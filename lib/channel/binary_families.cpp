@@ -9,6 +9,7 @@
 #include "channel/make.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/require.hpp"
+#include "numerics/sum.hpp"
 
 namespace antiphon {
 namespace detail {
@@ -41,16 +42,17 @@ class BinaryModel : public Model {
     row[1] = here.yes;
   }
 
-  double small_step(Count u, Count output, Depth /*depth*/, double /*here*/, double /*next*/) const final {
-    return output == 1 ? rise(u) : -rise(u);
+  double small_step(Range from_to, Count output, Depth /*depth*/, double /*here*/,
+                    double /*next*/) const final {
+    return output == 1 ? rise(from_to) : -rise(from_to);
   }
 
  private:
   /// Of firing.
   virtual Chance chance(Count u) const = 0;
 
-  /// p(1|u+1) − p(1|u), without cancellation.
-  virtual double rise(Count u) const = 0;
+  /// p(1|last) − p(1|first), without cancellation.
+  virtual double rise(Range from_to) const = 0;
 };
 
 class ListModel final : public BinaryModel {
@@ -61,7 +63,7 @@ class ListModel final : public BinaryModel {
 
  private:
   Chance chance(Count u) const override { return Chance(firing_[u]); }
-  double rise(Count u) const override { return firing_[u + 1] - firing_[u]; }
+  double rise(Range from_to) const override { return firing_[from_to.last] - firing_[from_to.first]; }
 
   std::vector<double> firing_;
 };
@@ -73,7 +75,7 @@ class ThresholdModel final : public BinaryModel {
 
  private:
   Chance chance(Count u) const override { return u >= level_ ? above_ : below_; }
-  double rise(Count u) const override { return u + 1 == level_ ? jump_ : 0; }
+  double rise(Range from_to) const override { return from_to.last == level_ ? jump_ : 0; }
 
   Count level_;
   Chance below_;
@@ -83,7 +85,11 @@ class ThresholdModel final : public BinaryModel {
 
 class DilutionModel final : public BinaryModel {
  public:
-  DilutionModel(double miss, double p0) : BinaryModel(shape_of(miss)), miss_(miss), p0_(p0) {}
+  DilutionModel(double miss, double p0)
+      : BinaryModel(shape_of(miss)), miss_(miss), log_miss_(std::log(miss)), p0_(p0) {}
+
+  /// An exponential moves a bell without narrowing it.
+  Widths widths(Range /*inputs*/) const override { return {.in_input = HUGE_VAL}; }
 
  private:
   static Shape shape_of(double miss) {
@@ -97,19 +103,28 @@ class DilutionModel final : public BinaryModel {
 
   Chance chance(Count u) const override {
     const double all_miss = std::pow(miss_, static_cast<double>(u));
-    const double some_hit =
-        all_miss > 0.5 && u > 0 ? -std::expm1(static_cast<double>(u) * std::log(miss_)) : 1 - all_miss;
-    return {p0_ + (1 - p0_) * some_hit, (1 - p0_) * all_miss};
+    return {p0_ + (1 - p0_) * (all_miss > 0.5 ? some_hit(u) : 1 - all_miss), (1 - p0_) * all_miss};
   }
-  double rise(Count u) const override { return chance(u).no * (1 - miss_); }
+  double rise(Range from_to) const override {
+    return chance(from_to.first).no * some_hit(from_to.size() - 1);
+  }
+
+  /// 1 − missᵘ.
+  double some_hit(Count u) const {
+    return u <= 1 ? static_cast<double>(u) * (1 - miss_) : -std::expm1(static_cast<double>(u) * log_miss_);
+  }
 
   double miss_;
+  double log_miss_;
   double p0_;
 };
 
 class LogisticModel final : public BinaryModel {
  public:
   LogisticModel(double gain, double level) : BinaryModel(shape_of(gain, level)), gain_(gain), level_(level) {}
+
+  /// Its poles lie π/gain from the real axis, so a stride h errs by exp(−2π²/(gain·h)): e⁻⁴⁹ at half of this.
+  Widths widths(Range /*inputs*/) const override { return {.in_input = 0.8 / std::abs(gain_)}; }
 
  private:
   static Shape shape_of(double gain, double level) {
@@ -125,21 +140,29 @@ class LogisticModel final : public BinaryModel {
   }
 
   Chance chance(Count u) const override {
-    // The exponential magnifies the rounding of its argument by up to 330, so that is formed with spare
-    // digits.
-    const long double x = gain_ * (static_cast<long double>(u) - level_);
-    const double size = std::min(static_cast<double>(std::abs(x)), 800.0);
-    const double odds = size < 800 ? std::exp(-size) * (1 - static_cast<double>(std::abs(x) - size)) : 0;
+    Sum excess;
+    excess += static_cast<double>(u - u % 1024);  // in two parts, each of which a double holds
+    excess += static_cast<double>(u % 1024);
+    excess += -level_;
+    const double x = gain_ * excess.value();
+    double odds = std::exp(-std::abs(x));
+    // The exponential magnifies the rounding of x by up to 330, so that is put back.
+    if (odds > 0) {
+      const double lost = std::fma(gain_, excess.value(), -x) + gain_ * excess.minus(excess.value());
+      odds *= 1 - (x >= 0 ? lost : -lost);
+    }
     const Chance likely{1 / (1 + odds), odds / (1 + odds)};
     return x >= 0 ? likely : likely.complement();
   }
 
-  double rise(Count u) const override {
+  double rise(Range from_to) const override {
+    const auto [from, to] = from_to;
     // Clamped rows must be equal, and they differ by less than the saturation level anyway.
-    if (u > 0 && u == shape().rows.first) return 0;
-    const Chance high = chance(gain_ > 0 ? u + 1 : u);
-    const Chance low = chance(gain_ > 0 ? u : u + 1);
-    return std::copysign(high.yes * low.no * -std::expm1(-std::abs(gain_)), gain_);
+    if (from > 0 && from == shape().rows.first) return 0;
+    const Chance high = chance(gain_ > 0 ? to : from);
+    const Chance low = chance(gain_ > 0 ? from : to);
+    return std::copysign(high.yes * low.no * -std::expm1(-std::abs(gain_) * static_cast<double>(to - from)),
+                         gain_);
   }
 
   double gain_;

@@ -7,6 +7,7 @@
 #include "antiphon/limits.hpp"
 #include "channel/make.hpp"
 #include "numerics/require.hpp"
+#include "numerics/sum.hpp"
 
 namespace antiphon {
 namespace detail {
@@ -20,7 +21,7 @@ double checked_total(std::span<const double> row, std::size_t outputs, Count u) 
   for (const double p : row) {
     require(p >= 0 && p <= 1 + 1e-9, "the row for u = {} holds {}, which is not a probability", u, p);
   }
-  const auto total = static_cast<double>(std::accumulate(row.begin(), row.end(), 0.0L));
+  const double total = accurate_sum(row);
   require(std::abs(total - 1) <= 1e-9,
           "the row for u = {} sums to {}, not 1; rows are inputs and columns outputs", u, total);
   // Dividing by a total that is 1 but for rounding would only blur the differences between close rows.

@@ -1,8 +1,31 @@
+// The law of a β-node's input, and the laws of its output that follow.
 #include "channel/mixture.hpp"
 
 #include <cmath>
 
 #include "channel/state.hpp"
+#include "numerics/require.hpp"
+#include "numerics/sum.hpp"
+
+namespace antiphon {
+
+InputLaw::InputLaw(Binomial law) : InputLaw(law.s, law.theta) {
+  detail::require(!is_limit(), "s = inf takes lambda, not theta");
+}
+
+InputLaw::InputLaw(Poisson law) : InputLaw(infinite, law.lambda) {}
+
+InputLaw::InputLaw(Count s, double load) : s_(s), load_(load) {
+  if (is_limit()) {
+    detail::require(load >= 0 && std::isfinite(load), "lambda = {} must be finite and at least 0", load);
+    return;
+  }
+  detail::require(s >= 1, "s = {} must be at least 1", s);
+  if (s > max_excited) throw LimitExceeded(fmt::format("s = {} is above the limit of 1e18; use inf", s));
+  detail::require_probability("theta", load);
+}
+
+}  // namespace antiphon
 
 namespace antiphon::detail {
 
@@ -26,11 +49,11 @@ LinkLaws link_laws(const ChannelState& state, InputLaw law, Count chosen, Depth 
       const Range terms =
           others.counts.overlap({column.band.first == rows.first ? 0 : column.band.first - k,
                                  column.band.last == rows.last ? rows.last : column.band.last - k});
-      long double sum = 0;
+      Sum sum;
       for (Count w = terms.first; w <= terms.last; ++w) {
-        sum += others.values[w - others.counts.first] * column.at(rows.clamp(w + k));
+        sum += others[w] * column.at(rows.clamp(w + k));
       }
-      laws.given[k].push_back(static_cast<double>(sum));
+      laws.given[k].push_back(sum.value());
     }
   }
   return laws;

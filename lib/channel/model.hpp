@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "antiphon/input_law.hpp"
@@ -39,8 +40,7 @@ struct Shape {
   /// Empty when any row may differ from its neighbours.
   std::vector<double> landmarks{};
 
-  /// For rows that approach their limit as exp(−(u − settling_from)/settling_width); otherwise the width is
-  /// 0.
+  /// For rows that approach their limit as exp(−(u − settling_from)/settling_width), and otherwise 0.
   double settling_from = 0;
   double settling_width = 0;
 
@@ -57,6 +57,12 @@ struct Shape {
   bool has_tails() const { return kind == RowKind::poisson || kind == RowKind::normal; }
 };
 
+/// p(y|u) and its mixtures are as smooth as bells of these widths, or 0 where they may be rough.
+struct Widths {
+  double in_input = 0;
+  double in_output = 0;
+};
+
 /// p(y|u) as one family computes it. Outputs are numbered by integers, and u lies in `shape().rows`.
 class Model {
  public:
@@ -68,24 +74,35 @@ class Model {
   const Shape& shape() const { return shape_; }
 
   /// The outputs that matter in row u. Both ends move one way as u grows.
-  virtual Range support(Count u, Depth depth) const;
+  virtual Range support(Count /*u*/, Depth /*depth*/) const { return {0, std::ssize(shape_.values) - 1}; }
 
   /// The part of the support that is not far out in the row's tails.
-  virtual Range bulk(Count u, Depth depth) const;
+  virtual Range bulk(Count u, Depth depth) const { return support(u, depth); }
 
   /// The value y of an output.
-  virtual double value(Count output, Depth depth) const;
+  virtual double value(Count output, Depth /*depth*/) const {
+    return shape_.values.empty() ? static_cast<double>(output)
+                                 : shape_.values[static_cast<std::size_t>(output)];
+  }
 
   /// Writes p(·|u) over `support(u, depth)`, each cell to full relative accuracy.
   virtual void fill_row(Count u, Depth depth, std::span<double> row) const = 0;
 
-  /// p(y|u+1) − p(y|u), given those two rounded cells, when they are so close that their difference has lost
-  /// digits. Cells that are exact as given need no more than the default.
-  virtual double small_step(Count u, Count output, Depth depth, double here, double next) const;
+  /// p(y|last) − p(y|first), given those two rounded cells, when they are so close that their difference has
+  /// lost digits. Cells that are exact as given need no more than the default.
+  virtual double small_step(Range /*from_to*/, Count /*output*/, Depth /*depth*/, double here,
+                            double next) const {
+    return next - here;
+  }
+
+  /// How smooth the rows of these inputs are. Only where they are smooth in the input can a step span several
+  /// inputs, and only where they are smooth in the output is a single `cell` asked for.
+  virtual Widths widths(Range /*inputs*/) const { return {}; }
+  virtual double cell(Count /*u*/, Count /*output*/) const { return no_value; }
 
   /// E[y|u] and E[y|u+1] − E[y|u] below the last row, for Poisson and normal rows.
-  virtual std::optional<double> mean(Count u) const;
-  virtual std::optional<double> mean_step() const;
+  virtual std::optional<double> mean(Count /*u*/) const { return std::nullopt; }
+  virtual std::optional<double> mean_step() const { return std::nullopt; }
 
  private:
   Shape shape_;

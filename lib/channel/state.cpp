@@ -9,7 +9,10 @@
 namespace antiphon::detail {
 
 ChannelState::ChannelState(Source source) : source_(std::move(source)) {
-  for (const double value : source_.values) largest_given_value_ = std::max(largest_given_value_, value);
+  for (const double value : has_given_values() ? source_.values : shape().values) {
+    least_value_ = std::min(least_value_, value);
+    greatest_value_ = std::max(greatest_value_, value);
+  }
 }
 
 double ChannelState::value(Count output, Depth depth) const {
@@ -45,7 +48,7 @@ bool ChannelState::is_within(Range rows, double cells, Depth depth) const {
 }
 
 Range ChannelState::rows_worth_building(Range rows, Range held, Depth depth) const {
-  constexpr double few_cells = 4096;
+  constexpr double few_cells = 4096;  // built in a tenth of a millisecond
   const Range all = shape().rows;
   if (is_within(all, few_cells, depth)) return all;
 

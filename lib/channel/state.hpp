@@ -43,8 +43,9 @@ class ChannelState {
 
   bool has_given_values() const { return !source_.values.empty(); }
 
-  /// The largest of the values that the user gave, or 0.
-  double largest_given_value() const { return largest_given_value_; }
+  /// The ends of a range that holds 0 and every value in the channel's list, if it keeps one.
+  double least_value() const { return least_value_; }
+  double greatest_value() const { return greatest_value_; }
 
   /// Refuses an s (or `infinite`) that would reach past the last row of a matrix that does not saturate.
   void require_rows_up_to(Count s) const;
@@ -64,7 +65,8 @@ class ChannelState {
   Range rows_worth_building(Range rows, Range held, Depth depth) const;
 
   Source source_;
-  double largest_given_value_ = 0;
+  double least_value_ = 0;
+  double greatest_value_ = 0;
 
   mutable std::mutex mutex_;
   mutable std::array<std::shared_ptr<const Table>, depth_count> latest_;

@@ -4,9 +4,13 @@
 #include <cmath>
 
 #include "channel/state.hpp"
+#include "numerics/sum.hpp"
 
 namespace antiphon::detail {
 namespace {
+
+/// Cells within this share of each other would lose more than two bits in their difference.
+constexpr double close_share = 0.25;
 
 std::size_t offset(Range range, Count i) { return static_cast<std::size_t>(i - range.first); }
 
@@ -29,14 +33,13 @@ void Column::differences_from(Count anchor, Range rows, double* differences) con
   const double q = at(anchor);
   for (Count u = rows.first; u <= rows.last; ++u) differences[offset(rows, u)] = at(u) - q;
   if (!rows.contains(anchor)) return;
-  // Outward from the anchor, for as long as the cells stay close to it, the sum of the steps is the better
-  // value.
+  // For as long as the cells stay close to the anchor's, the sum of the steps is the better value.
   double* const centre = differences + offset(rows, anchor);
   double sum = 0;
-  for (Count i = 1; anchor + i <= rows.last && std::abs(centre[i]) < q / 4; ++i)
+  for (Count i = 1; anchor + i <= rows.last && std::abs(centre[i]) < close_share * q; ++i)
     centre[i] = sum += step_at(anchor + i - 1);
   sum = 0;
-  for (Count i = -1; anchor + i >= rows.first && std::abs(centre[i]) < q / 4; --i)
+  for (Count i = -1; anchor + i >= rows.first && std::abs(centre[i]) < close_share * q; --i)
     centre[i] = sum -= step_at(anchor + i);
 }
 
@@ -107,12 +110,12 @@ void Table::fill_cells(const ChannelState& channel, Depth depth) {
     const std::span<const Column> outputs = columns({u, u});
     row.resize(outputs.size());
     channel.model()->fill_row(u, depth, row);
-    long double negative_entropy = 0;
+    Sum negative_entropy;
     for (std::size_t j = 0; j < row.size(); ++j) {
       writable(outputs[j].p)[offset(outputs[j].band, u)] = row[j];
       if (row[j] > 0) negative_entropy += row[j] * std::log(row[j]);
     }
-    writable(negative_entropy_.p)[offset(rows_, u)] = static_cast<double>(negative_entropy);
+    writable(negative_entropy_.p)[offset(rows_, u)] = negative_entropy.value();
   }
 }
 
@@ -122,9 +125,9 @@ void Table::fill_steps(const ChannelState& channel, Depth depth) {
     for (Count u = column.band.first; u <= std::min(column.band.last, rows_.last - 1); ++u) {
       const double here = column.at(u);
       const double next = column.at(u + 1);
-      const bool cancels = std::abs(next - here) < here / 4;
+      const bool cancels = std::abs(next - here) < close_share * here;
       writable(column.step)[offset(column.band, u)] =
-          cancels ? channel.model()->small_step(u, outputs_[j], depth, here, next) : next - here;
+          cancels ? channel.model()->small_step({u, u + 1}, outputs_[j], depth, here, next) : next - here;
     }
   }
 }
@@ -140,10 +143,9 @@ void Table::fill_mean_steps(const ChannelState& channel) {
     // The steps add up to 0, so any origin will do. The likeliest output's own step is the least accurate.
     const std::span<const Column> outputs = columns({u, u + 1});
     const double origin = std::ranges::max(outputs, {}, [u](const Column& c) { return c.at(u); }).value;
-    long double sum = 0;
-    for (const Column& column : outputs)
-      sum += (column.value - static_cast<long double>(origin)) * column.step_at(u);
-    step = static_cast<double>(sum);
+    Sum sum;
+    for (const Column& column : outputs) sum.add_product(column.value - origin, column.step_at(u));
+    step = sum.value();
   }
 }
 

@@ -2,18 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "antiphon/exceptions.hpp"
 #include "numerics/deviance.hpp"
 #include "numerics/log_scale.hpp"
+#include "numerics/weights.hpp"
 
 namespace antiphon::detail {
 namespace {
 
 constexpr double two_pi = 2 * std::numbers::pi;
 
-/// log n! − log(√(2πn) (n/e)ⁿ) for n ≥ 1.
+/// log n! − log(√(2πn) (n/e)ⁿ) for n ≥ 1. From n = 16 on, Stirling's series is within 1e-16 after five terms.
 double stirling_remainder(double n) {
   if (n < 16) {
     double factorial = 1;
@@ -54,7 +56,7 @@ double tail_ratio(std::int64_t k, std::int64_t n, Chance chance) {
   double fraction = a * gap / (a + 1);
   double forward = fraction;
   double backward = 0;
-  constexpr int most_steps = 50'000'000;
+  constexpr int most_steps = 50'000'000;  // it takes about 10·∛variance, and n is below 1e19
   for (int step = 1; step <= most_steps; ++step) {
     const double m = step;
     const double shared = m * (b - m) * p / (a + 2 * m - 1);
@@ -63,7 +65,8 @@ double tail_ratio(std::int64_t k, std::int64_t n, Chance chance) {
     backward = 1 / (below + above * backward);
     forward = below + above / forward;
     fraction *= forward * backward;
-    if (std::abs(forward * backward - 1) < 5e-16) return a * chance.no / fraction;
+    if (std::abs(forward * backward - 1) < 2 * std::numeric_limits<double>::epsilon())
+      return a * chance.no / fraction;
   }
   throw NotConverged("the continued fraction for a binomial tail did not converge");
 }
@@ -80,16 +83,13 @@ std::vector<double> walk_from_peak(Range all, Range support, double peak, Term t
   std::vector<double> terms(std::max<std::int64_t>(all.size(), 0));
   support = support.overlap(all);
   if (support.empty()) return terms;
-  const std::int64_t top = support.clamp(static_cast<std::int64_t>(std::min(peak, 4e18)));
+  const std::int64_t top = support.clamp(to_count(peak));
   const double highest = terms[top - all.first] = term(top);
-  double value = highest;
-  for (std::int64_t i = top; i < support.last && value > 1e-307; ++i) {
-    terms[i + 1 - all.first] = value *= next_over_this(i);
-  }
-  value = highest;
-  for (std::int64_t i = top; i > support.first && value > 1e-307; --i) {
-    terms[i - 1 - all.first] = value *= 1 / next_over_this(i - 1);
-  }
+  const auto keep = [&](std::int64_t i, double value) {
+    return (terms[i - all.first] = value) > least_normal;
+  };
+  if (highest == 0) return terms;
+  for (const std::int64_t end : {support.first, support.last}) walk(top, end, highest, next_over_this, keep);
   return terms;
 }
 
@@ -115,7 +115,7 @@ double log_binomial_pmf(std::int64_t k, std::int64_t n, Chance chance) {
   if (k == n) return trials * chance.log();
   const auto hits = static_cast<double>(k);
   const auto rest = static_cast<double>(n - k);
-  // A deviance takes its mean to be at least 1e-305, and this far out nothing cancels.
+  // A deviance takes its mean to be at least `tiny`, and this far out nothing cancels.
   if (std::min(chance.yes, chance.no) < 1e-280) {
     return log_choose(n, k) + hits * chance.log() + rest * chance.complement().log();
   }
@@ -159,11 +159,10 @@ Range binomial_window(std::int64_t n, Chance chance, double nats) {
 }
 
 std::vector<double> binomial_row(Range counts, std::int64_t n, Chance chance) {
-  const double odds = chance.yes / chance.no;
+  const CountLaw law{static_cast<double>(n), chance.yes, chance.no};
   return walk_from_peak(
-      counts, {0, n}, (static_cast<double>(n) + 1) * chance.yes,
-      [&](std::int64_t k) { return binomial_pmf(k, n, chance); },
-      [&](std::int64_t k) { return static_cast<double>(n - k) / static_cast<double>(k + 1) * odds; });
+      counts, {0, n}, law.mean() + chance.yes, [&](std::int64_t k) { return binomial_pmf(k, n, chance); },
+      [&](std::int64_t k) { return law.ratio(static_cast<double>(k)); });
 }
 
 std::vector<double> binomial_column(std::int64_t k, Range trials, Chance chance) {
@@ -173,6 +172,15 @@ std::vector<double> binomial_column(std::int64_t k, Range trials, Chance chance)
       [&](std::int64_t n) {
         return static_cast<double>(n + 1) / static_cast<double>(n + 1 - k) * chance.no;
       });
+}
+
+double CountLaw::log_probability(std::int64_t k) const {
+  if (!is_poisson()) return log_binomial_pmf(k, static_cast<std::int64_t>(trials), {chance, failure});
+  if (k <= 0) return k == 0 ? -chance : log_zero;
+  const auto count = static_cast<double>(k);
+  const double exponent =
+      chance < tiny ? count * (std::log(count) - std::log(chance) - 1) : deviance(count, chance);
+  return -exponent - stirling_remainder(count) - std::log(two_pi * count) / 2;
 }
 
 }  // namespace antiphon::detail

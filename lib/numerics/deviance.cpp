@@ -1,16 +1,32 @@
 #include "numerics/deviance.hpp"
 
-#include "numerics/vector_math-inl.hpp"
+#include <algorithm>
+#include <cmath>
 
 namespace antiphon::detail {
 
-using HWY_NAMESPACE::Single;
-
 double deviance(double a, double b, double difference) {
-  // The vector form counts a = 0 as 1e-305, which can leave a trace below 0.
-  return a == 0 ? b : HWY_NAMESPACE::deviance<Single>(a, b, difference).front();
+  if (a == 0) return b;
+  b = std::max(b, tiny);
+  const double v = difference / (a + b);
+  if (std::abs(v) > 0.2) {
+    const double ratio = a / b;
+    return a * (std::isnormal(ratio) ? std::log(ratio) : std::log(a) - std::log(b)) - difference;
+  }
+  // Loader (2000): log(a/b) = 2(v + v³/3 + v⁵/5 + …). With |v| ≤ 0.2, terms past v²³ add less than 1e-17.
+  double series = 0;
+#pragma GCC unroll 11
+  for (int power = 23; power >= 3; power -= 2) series = (series + 1.0 / power) * (v * v);
+  return v * (difference + 2 * a * series);
 }
 
-double exp_excess(double x) { return HWY_NAMESPACE::exp_excess<Single>(x).front(); }
+double exp_excess(double x) {
+  if (std::abs(x) > 0.5) return std::expm1(x) - x;
+  // Taylor's series, whose terms past x¹⁵/15! add less than 1e-17.
+  double series = 1;
+#pragma GCC unroll 13
+  for (int power = 15; power > 2; --power) series = 1 + series * (x * (1.0 / power));
+  return series * x * x / 2;
+}
 
 }  // namespace antiphon::detail

@@ -8,16 +8,15 @@
 #endif
 
 #include <array>
-#include <bit>
+#include <cstddef>
+#include <cstdint>
 #include <numbers>
 
+#include "numerics/deviance.hpp"
 #include "numerics/pack-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
-
-/// Stands in for 0 under a logarithm, so that 0 log 0 is negligible and never NaN.
-inline constexpr double tiny = 1e-305;
 
 template <class P, std::size_t size>
 HWY_INLINE P polynomial(const P& x, const std::array<double, size>& highest_first) {

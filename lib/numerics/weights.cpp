@@ -1,25 +1,71 @@
 #include "numerics/weights.hpp"
 
-#include <cmath>
+#include <utility>
 
-#include "numerics/weights-inl.hpp"
+#include "antiphon/limits.hpp"
+#include "numerics/require.hpp"
+#include "numerics/sum.hpp"
 
 namespace antiphon::detail {
 
+Range CountLaw::window(double nats) const {
+  const double radius = variance() > 0 ? tail_radius(mean(), variance(), nats) : 0;
+  return {to_count(mean() - radius), to_count(std::min(mean() + radius, trials))};
+}
+
+void require_summable(Range inputs) {
+  require_within_limit("the number of inputs that matter", static_cast<double>(inputs.size()), max_inputs);
+  require_within_limit("the largest input that matters", static_cast<double>(inputs.last), max_summed_input);
+}
+
 Weights weights(CountLaw law, Range classes, double cut) {
-  const bool poisson = std::isinf(law.trials);
-  if (law.chance == 0 || (law.chance == 1 && !poisson)) {
-    const std::int64_t certain = classes.clamp(law.chance == 0 ? 0 : static_cast<std::int64_t>(law.trials));
-    return {{certain, certain}, {1}};
+  // Every step repeats the rounding of the odds, so a fresh start now and then keeps it below 1e-13.
+  constexpr std::int64_t steps_between_restarts = 256;
+  // An end class is summed until its terms no longer change it.
+  constexpr double negligible_share = 1e-18;
+
+  const Range reach = law.window(-std::log(cut));
+  const Range window = classes.clamp(reach);
+  if (window.size() == 1) return {window, {1}};
+  require_summable(reach);
+
+  // The weights are found in units of the mode's, which spares a short list its logarithms.
+  const std::int64_t mode = reach.clamp(to_count(law.mean() + (1 - law.failure)));
+  std::vector<double> values(static_cast<std::size_t>(window.size()));
+  Range counts = window.clamp(Range{mode, mode});
+  Sum lowest;
+  Sum highest;
+  const auto keep = [&](std::int64_t k, double weight) {
+    if (k <= window.first) return (lowest += weight).value();
+    if (k >= window.last) return (highest += weight).value();
+    return values[k - window.first] = weight;
+  };
+  keep(mode, 1);
+  const auto take = [&](std::int64_t k, double& weight) {
+    if ((k - mode) % steps_between_restarts == 0)
+      weight = std::exp(law.log_probability(k) - law.log_probability(mode));
+    const double in_class = keep(k, weight);
+    (k < mode ? counts.first : counts.last) = window.clamp(k);
+    const bool in_end_class = k < mode ? k <= classes.first : k >= classes.last;
+    return weight > (in_end_class ? std::max(negligible_share * in_class, least_normal) : cut);
+  };
+  const auto ratio = [&](std::int64_t k) { return law.ratio(static_cast<double>(k)); };
+  for (const double end : {0.0, law.trials}) walk(mode, to_count(end), 1, ratio, take);
+
+  values.front() = lowest.value();
+  values.back() = highest.value();
+  values.resize(static_cast<std::size_t>(counts.last - window.first + 1));
+  values.erase(values.begin(), values.end() - counts.size());
+  const double scale = 1 / accurate_sum(values);
+  for (double& value : values) value *= scale;
+  return {counts, std::move(values)};
+}
+
+WeightOutside::WeightOutside(std::span<const double> law) : sides_(law.size()) {
+  for (std::size_t i = 1, j = law.size() - 1; i < law.size(); ++i, --j) {
+    sides_[i].below = sides_[i - 1].below + law[i - 1];
+    sides_[j - 1].above = sides_[j].above + law[j];
   }
-  HWY_NAMESPACE::PackWeights<HWY_NAMESPACE::Single> pack;
-  pack.compute({law.trials, law.chance, poisson, true}, classes, cut, -std::log(cut));
-  Weights result{pack.counts(), {}};
-  result.values.reserve(static_cast<std::size_t>(result.counts.size()));
-  for (auto count = result.counts.first; count <= result.counts.last; ++count) {
-    result.values.push_back(pack.at(count).front());
-  }
-  return result;
 }
 
 }  // namespace antiphon::detail
