@@ -11,11 +11,13 @@ subdir('statistics')
 subdir('memories')
 subdir('io')
 
-# One binary serves every x86-64: a portable target, AVX2 and two levels of AVX-512.
-# Arm's scalable vectors cannot be members of a struct, so Arm uses NEON.
+# One binary serves every x86-64: a portable target, AVX2 and two levels of AVX-512. Arm's scalable vectors
+# cannot be members of a struct, so Arm uses NEON. Highway gives better targets lower bits, and Arm's begin at
+# bit 15, so the two differences name every target above AVX3_DL and above NEON, in any release.
 vector_targets = [
   '-DHWY_WANT_AVX3_DL',
-  '-DHWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)',
+  '-DANTIPHON_UNUSED_TARGETS=((HWY_AVX3_DL-1)|HWY_SSE4|HWY_SSSE3|(HWY_NEON-(1LL<<15)))',
+  '-DHWY_DISABLED_TARGETS=ANTIPHON_UNUSED_TARGETS',
 ]
 
 internals = declare_dependency(
@@ -34,7 +36,7 @@ internals = declare_dependency(
 # Left to pair up the two ends of a range, the compiler stalls the kernels on store forwarding.
 kernel = static_library(
   'antiphon_kernel',
-  'capacity/kernel.cpp',
+  kernel_sources,
   cpp_args: cpp.get_supported_arguments('-fno-tree-slp-vectorize'),
   dependencies: internals,
   gnu_symbol_visibility: 'inlineshidden',

@@ -1,5 +1,6 @@
 // The second level of AVX-512 adds nothing for doubles.
-#undef HWY_WANT_AVX3_DL
+#undef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS (ANTIPHON_UNUSED_TARGETS | HWY_AVX3_DL)
 
 #include "capacity/kernel.hpp"
 

@@ -12,3 +12,4 @@ library_sources += files(
   'overlap/rung.cpp',
   'rule.cpp',
 )
+kernel_sources = files('kernel.cpp')
