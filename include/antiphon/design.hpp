@@ -32,6 +32,8 @@ struct Design {
   Setting setting{};        ///< with its N, θ and, for the neuronal rule, threshold
   double error_upper = 1;   ///< what `error_probability` gives for that setting: at most the target
   double asymptotic_N = 0;  ///< log C(M, s) over the rule's greatest capacity; infinite if that is 0
+  /// Set for a channel estimated from counts: the confidence with which the bound holds for the true channel.
+  std::optional<double> confidence{};
 };
 
 /// The least N at which some θ and threshold bring the upper bound of `error_probability` down to the target:

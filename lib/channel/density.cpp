@@ -1,9 +1,13 @@
 // A user's density, turned into a matrix on one adaptive Gauss rule.
+#include "channel/density.hpp"
+
 #include <gsl/gsl_integration.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "antiphon/families.hpp"
 #include "antiphon/limits.hpp"
@@ -14,7 +18,7 @@ namespace antiphon {
 namespace detail {
 namespace {
 
-constexpr std::size_t nodes = 16;
+constexpr std::size_t nodes = nodes_per_panel;
 constexpr int first_panels = 16;
 constexpr int most_halvings = 200;
 
@@ -27,6 +31,33 @@ constexpr double widest_log_ratio = 6;
 
 /// No weights that matter can bring a density this far below the largest into play.
 constexpr double least_share = 1e-110;
+
+/// The Gauss–Legendre rule on [0, 1].
+struct GaussRule {
+  std::array<double, nodes> y{};
+  std::array<double, nodes> weight{};
+};
+
+const GaussRule& unit_rule() {
+  static const GaussRule rule = [] {
+    // GSL keeps this size in a constant table, so none of these calls can reach its error handler.
+    gsl_integration_glfixed_table* const table = gsl_integration_glfixed_table_alloc(nodes);
+    GaussRule made;
+    for (std::size_t i = 0; i < nodes; ++i)
+      gsl_integration_glfixed_point(0, 1, i, &made.y[i], &made.weight[i], table);
+    gsl_integration_glfixed_table_free(table);
+    return made;
+  }();
+  return rule;
+}
+
+/// The ends of the panel that has these nodes.
+std::pair<double, double> ends_of(std::span<const double> values, std::size_t panel) {
+  const double first = values[panel * nodes];
+  const double last = values[panel * nodes + nodes - 1];
+  const double margin = unit_rule().y[0] * (last - first) / (1 - 2 * unit_rule().y[0]);
+  return {first - margin, last + margin};
+}
 
 struct Panel {
   double from;
@@ -64,13 +95,7 @@ class Quadrature {
       : density_(density),
         matrix_{.rows = std::vector<std::vector<double>>(density.cap + 1),
                 .saturates = true,
-                .continuous = true} {
-    // GSL keeps this size in a constant table, so none of these calls can reach its error handler.
-    gsl_integration_glfixed_table* const rule = gsl_integration_glfixed_table_alloc(nodes);
-    for (std::size_t i = 0; i < nodes; ++i)
-      gsl_integration_glfixed_point(0, 1, i, &unit_.y[i], &unit_.weight[i], rule);
-    gsl_integration_glfixed_table_free(rule);
-  }
+                .continuous = true} {}
 
   void cover(double from, double to) { refine(sample(from, to), 0); }
   Matrix finish() && { return std::move(matrix_); }
@@ -80,8 +105,8 @@ class Quadrature {
     Panel panel{from, to};
     panel.pdf.resize(matrix_.rows.size());
     for (std::size_t i = 0; i < nodes; ++i) {
-      panel.y[i] = std::lerp(from, to, unit_.y[i]);
-      panel.weight[i] = (to - from) * unit_.weight[i];
+      panel.y[i] = std::lerp(from, to, unit_rule().y[i]);
+      panel.weight[i] = (to - from) * unit_rule().weight[i];
       for (Count u = 0; u <= density_.cap; ++u) {
         const double p = density_.pdf(panel.y[i], u);
         require(p >= 0 && std::isfinite(p),
@@ -127,11 +152,66 @@ class Quadrature {
   }
 
   const Density& density_;
-  Panel unit_{0, 1};
   Matrix matrix_;
 };
 
 }  // namespace
+
+std::vector<double> panel_edges(std::span<const double> values) {
+  if (values.size() % nodes != 0) return {};
+  std::vector<double> edges;
+  for (std::size_t panel = 0; panel < values.size() / nodes; ++panel) {
+    const auto [from, to] = ends_of(values, panel);
+    // Beside a jump, a panel may be only a few doubles wide.
+    const double tolerance = 1e-9 * (to - from) + 1e-14 * std::abs(to);
+    for (std::size_t i = 0; i < nodes; ++i) {
+      if (!(std::abs(values[panel * nodes + i] - std::lerp(from, to, unit_rule().y[i])) <= tolerance))
+        return {};
+    }
+    if (edges.empty()) edges.push_back(from);
+    edges.push_back(std::max(to, edges.back()));
+  }
+  return edges;
+}
+
+double interpolated_density(const OutputLaw& law, std::size_t panel, double y) {
+  const auto [from, to] = ends_of(law.values, panel);
+  const GaussRule& rule = unit_rule();
+  // The barycentric formula, with the weights of Wang and Xiang (2012) for Gauss–Legendre nodes.
+  double weighted = 0;
+  double total = 0;
+  for (std::size_t i = 0; i < nodes; ++i) {
+    const double at_node = law.probabilities[panel * nodes + i] / ((to - from) * rule.weight[i]);
+    const double distance = (y - from) / (to - from) - rule.y[i];
+    if (distance == 0) return at_node;
+    const double share = std::sqrt(rule.y[i] * (1 - rule.y[i]) * rule.weight[i]) / distance;
+    weighted += (i % 2 == 0 ? share : -share) * at_node;
+    total += i % 2 == 0 ? share : -share;
+  }
+  return std::max(weighted / total, 0.0);
+}
+
+OutputLaw on_narrower_panels(const OutputLaw& law, double widest) {
+  constexpr double most_pieces = 64;
+  const std::vector<double> edges = panel_edges(law.values);
+  if (edges.empty()) return law;
+  OutputLaw finer;
+  for (std::size_t panel = 0; panel + 1 < edges.size(); ++panel) {
+    const double width = edges[panel + 1] - edges[panel];
+    const double pieces = std::clamp(std::ceil(width / widest), 1.0, most_pieces);
+    for (int piece = 0; piece < pieces; ++piece) {
+      for (std::size_t i = 0; i < nodes; ++i) {
+        const double y = edges[panel] + width * (piece + unit_rule().y[i]) / pieces;
+        finer.values.push_back(pieces == 1 ? law.values[panel * nodes + i] : y);
+        finer.probabilities.push_back(pieces == 1 ? law.probabilities[panel * nodes + i]
+                                                  : width / pieces * unit_rule().weight[i] *
+                                                        interpolated_density(law, panel, y));
+      }
+    }
+  }
+  return finer;
+}
+
 }  // namespace detail
 
 using namespace detail;

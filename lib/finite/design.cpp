@@ -26,17 +26,6 @@ using namespace detail;
 constexpr Count small_network = 128;
 constexpr Count most_near_misses = 8;
 
-void validate(const Channel& channel, const Target& target) {
-  const Setting smallest{
-      .M = target.M, .s = target.s, .theta = 0, .rule = target.rule, .steps = target.steps};
-  antiphon::validate(channel, smallest);
-  require_rival_size(smallest);
-  require(target.error > 0 && target.error < 1, "error = {} must lie strictly between 0 and 1", target.error);
-  if (target.error < min_target_error) {
-    throw LimitExceeded(fmt::format("error = {} is below the limit of {}", target.error, min_target_error));
-  }
-}
-
 /// The θ of the capacity's highest peak, and of others that may overtake it in a finite network.
 std::vector<double> promising_thetas(const Channel& channel, const Target& target, const Optimum& top) {
   constexpr double least_share = 0.4;
@@ -150,6 +139,17 @@ Design finish(const Channel& channel, const Target& target, const Tuner& tuner, 
 }
 
 }  // namespace
+
+void detail::validate(const Channel& channel, const Target& target) {
+  const Setting smallest{
+      .M = target.M, .s = target.s, .theta = 0, .rule = target.rule, .steps = target.steps};
+  antiphon::validate(channel, smallest);
+  require_rival_size(smallest);
+  require(target.error > 0 && target.error < 1, "error = {} must lie strictly between 0 and 1", target.error);
+  if (target.error < min_target_error) {
+    throw LimitExceeded(fmt::format("error = {} is below the limit of {}", target.error, min_target_error));
+  }
+}
 
 Design detail::known_design(const Channel& channel, const Target& target, const Execution& execution) {
   validate(channel, target);

@@ -17,6 +17,9 @@ inline ErrorProbability known_error(const Channel& channel, const Setting& setti
   return known_error(channel, std::span(&setting, 1), execution).front();
 }
 
+/// Throws what `design` throws for a target outside its domain.
+void validate(const Channel& channel, const Target& target);
+
 Design known_design(const Channel& channel, const Target& target, const Execution& execution = {});
 
 }  // namespace antiphon::detail
