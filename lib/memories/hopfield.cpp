@@ -54,11 +54,15 @@ class Hopfield::Relaxation {
 
   void start(const Spins& state) {
     const std::vector<Count> products = net_.traces_.times(state);
-    for (std::size_t first = 0; first < products.size(); first += 64) {
-      std::array<Word, 64> planes{};
-      std::copy_n(&products[first], std::min<std::size_t>(64, products.size() - first), planes.begin());
-      transpose_square(planes);
-      for (std::size_t p = 0; p < overlap_depth_; ++p) overlaps().plane(p)[first / 64] = planes[p];
+    for (std::size_t first = 0; first < products.size(); first += line_bits) {
+      alignas(sizeof(Line)) std::array<Word, 64 * line_words> squares{};
+      for (std::size_t i = 0; i < std::min<std::size_t>(line_bits, products.size() - first); ++i) {
+        squares[i % 64 * line_words + i / 64] = static_cast<Word>(products[first + i]);
+      }
+      transpose_squares(squares.data());
+      for (std::size_t p = 0; p < overlap_depth_; ++p) {
+        std::copy_n(&squares[p * line_words], line_words, overlaps().plane(p) + first / 64);
+      }
     }
     std::ranges::fill(seen_, 0);
     std::ranges::fill(inputs_, 0);
@@ -136,7 +140,7 @@ class Hopfield::Relaxation {
 Hopfield::Hopfield(BitMatrix traces)
     : traces_(std::move(traces)),
       units_(SignMatrix::transpose_of(traces_.bits())),
-      unit_rows_(transposed(traces_.bits())),
+      unit_rows_(traces_.bits().transposed()),
       every_trace_(units_.columns()),
       weight_depth_(weight_depth(units_.columns())),
       effect_words_(effect_words(units_.columns())),

@@ -1,7 +1,5 @@
 #include "antiphon/recall.hpp"
 
-#include <gsl/gsl_cdf.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -138,40 +136,6 @@ void run(const RecallTrials& memory, Count trials, Count per_network, const Coll
   }
 }
 
-/// The mean agreement of trials that come in groups, one for each network, with its margin of error.
-class Agreement {
- public:
-  void add(double trials, double sum) {
-    if (networks_++ == 0) origin_ = sum / trials;  // the spread may be tiny beside the mean
-    const double excess = sum - origin_ * trials;
-    trials_ += trials;
-    sum_ += sum;
-    excess_ += excess;
-    trials_squared_ += trials * trials;
-    excess_squared_ += excess * excess;
-    excess_by_trials_ += excess * trials;
-  }
-
-  double mean() const { return sum_ / trials_; }
-
-  double margin() const {
-    const double shift = excess_ / trials_;
-    const double squares = excess_squared_ - shift * (2 * excess_by_trials_ - shift * trials_squared_);
-    const double standard_error = std::sqrt(std::max(squares, 0.0) * networks_ / (networks_ - 1)) / trials_;
-    return gsl_cdf_tdist_Pinv(0.975, std::min(networks_ - 1, 1e6)) * standard_error;
-  }
-
- private:
-  double networks_ = 0;
-  double origin_ = 0;
-  double trials_ = 0;
-  double sum_ = 0;
-  double excess_ = 0;
-  double trials_squared_ = 0;
-  double excess_squared_ = 0;
-  double excess_by_trials_ = 0;
-};
-
 }  // namespace
 
 std::string_view name(Memory memory) noexcept { return memory_names[static_cast<std::size_t>(memory)]; }
@@ -193,7 +157,7 @@ RecallResult simulate_recall(const Channel& channel, const RecallSetting& settin
   predict(channel, result);
   const RecallTrials memory = trials_of(channel, result.setting);
   NetworkCounts counts;
-  Agreement agreement;
+  NetworkSpread agreement;
   Count unsettled = 0;
   const auto collect = [&](Count, Range trials, std::span<const Count> tallies) {
     counts.add(trials.size(), tallies[tally_errors]);

@@ -1,36 +1,8 @@
 #include "memories/sign_matrix.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace antiphon::detail {
-namespace {
-
-/// Calls visit(column, w, word) with the bits of each column in rows 64·w to 64·w + 63.
-template <class Visit>
-void for_each_column_word(const BitMatrix& bits, Visit visit) {
-  for (Count first = 0; first < bits.rows(); first += 64) {
-    for (std::size_t w = 0; w < bits.row_words(); ++w) {
-      std::array<Word, 64> square{};
-      for (Count i = 0; i < std::min<Count>(64, bits.rows() - first); ++i)
-        square[i] = bits.word(first + i, w);
-      transpose_square(square);
-      const std::size_t count = std::min<std::size_t>(64, static_cast<std::size_t>(bits.columns()) - 64 * w);
-      for (std::size_t i = 0; i < count; ++i)
-        visit(64 * w + i, static_cast<std::size_t>(first / 64), square[i]);
-    }
-  }
-}
-
-}  // namespace
-
-BitMatrix transposed(const BitMatrix& bits) {
-  BitMatrix result(bits.columns(), bits.rows());
-  for_each_column_word(bits, [&](std::size_t column, std::size_t w, Word word) {
-    const_cast<Word*>(result.row_start(static_cast<Count>(column)))[w * BitMatrix::band_rows] = word;
-  });
-  return result;
-}
 
 SignMatrix::SignMatrix(Count rows, Count columns)
     : rows_(rows),
@@ -40,9 +12,24 @@ SignMatrix::SignMatrix(Count rows, Count columns)
 
 SignMatrix SignMatrix::of(const BitMatrix& bits) {
   SignMatrix matrix(bits.rows(), bits.columns());
-  for_each_column_word(bits, [&](std::size_t column, std::size_t w, Word word) {
-    matrix.words_[matrix.offset(w, column)] = word;
-  });
+  Lines squares(64 * line_words);
+  for (std::size_t block = 0; block < matrix.blocks(); ++block) {
+    const std::size_t top = block * line_bits;
+    const std::size_t height = std::min<std::size_t>(line_bits, bits.padded_rows() - top);
+    for (std::size_t w = 0; w < bits.row_words(); ++w) {
+      for (std::size_t row = 0; row < height; row += BitMatrix::band_rows) {
+        const Word* const band = bits.row_start(static_cast<Count>(top + row)) + w * BitMatrix::band_rows;
+        Word* const square = &squares[row % 64 * line_words + row / 64];
+        for (std::size_t i = 0; i < BitMatrix::band_rows; ++i) square[i * line_words] = band[i];
+      }
+      transpose_squares(squares.data());
+      for (std::size_t i = 0; i < 64 && 64 * w + i < static_cast<std::size_t>(bits.columns()); ++i) {
+        // Past a shorter stride lies the next column, which is written next, or padding.
+        std::copy_n(&squares[i * line_words], line_words,
+                    &matrix.words_[matrix.offset(block * line_words, 64 * w + i)]);
+      }
+    }
+  }
   return matrix;
 }
 

@@ -8,8 +8,6 @@
 
 namespace antiphon::detail {
 
-BitMatrix transposed(const BitMatrix& bits);
-
 /// A matrix of ±1 in blocks of 512 rows, each stored by column, which is the form that `add_product` takes.
 class SignMatrix {
  public:

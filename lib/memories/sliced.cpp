@@ -110,9 +110,15 @@ HWY_INLINE void count_group(Bits* digits, std::size_t first, Column column) {
 }
 
 /// Adds or subtracts 2^`shift` times each row's number of ones in the columns at these offsets.
+/// Offsets of some column stand after them, up to a whole group.
 void count_columns(const Sliced& sums, const Word* columns, std::size_t stride,
                    std::span<const std::uint16_t> offsets, std::size_t shift, bool subtract) {
-  static constexpr Line zeros{};
+  // From entry 16 − n on, n words of ones and then zeros.
+  static constexpr auto leading_ones = [] {
+    std::array<Word, 2 * group_size> words{};
+    std::fill_n(words.begin(), group_size, ~Word{0});
+    return words;
+  }();
   for (std::size_t w = 0; w < stride; w += hn::Lanes(line_tag)) {
     const Word* const start = columns + w;
     Bits digits[count_digits + 1];
@@ -123,10 +129,11 @@ void count_columns(const Sliced& sums, const Word* columns, std::size_t stride,
                   [=](std::size_t i) HWY_ATTR { return hn::LoadU(line_tag, start + offsets[i]); });
     }
     if (done < offsets.size()) {
-      std::array<const Word*, group_size> rest;
-      rest.fill(zeros.data());
-      for (std::size_t i = done; i < offsets.size(); ++i) rest[i - done] = start + offsets[i];
-      count_group(digits, 0, [&](std::size_t i) HWY_ATTR { return hn::LoadU(line_tag, rest[i]); });
+      const std::uint16_t* const rest = &offsets[done];
+      const Word* const counted = &leading_ones[group_size - (offsets.size() - done)];
+      count_group(digits, 0, [=](std::size_t i) HWY_ATTR {
+        return hn::LoadU(line_tag, start + rest[i]) & hn::Set(line_tag, counted[i]);
+      });
     }
     Bits addend[count_digits + 1];
     Bits carry = digits[count_digits];
@@ -171,7 +178,7 @@ HWY_INLINE std::uint16_t* append_offsets(Word bits, std::size_t first, std::size
 /// follows the number of digits that are set.
 void multiply(const Sliced& sums, const SignColumns& rows, const SignedBits& vector) {
   constexpr std::size_t strip_words = 64;  // so that the offsets within a strip fit in 16 bits
-  std::array<std::uint16_t, 64 * strip_words> offsets;
+  std::array<std::uint16_t, 64 * strip_words + group_size> offsets;
   const std::size_t words = words_for(rows.count);
   Count total = 0;
   for (std::size_t first = 0; first < words; first += strip_words) {
@@ -184,6 +191,7 @@ void multiply(const Sliced& sums, const SignColumns& rows, const SignedBits& vec
           const Word digits = vector.magnitude[p * vector.stride + w] & sign;
           if (digits != 0) end = append_offsets(digits, 64 * (w - first), rows.stride, end);
         }
+        std::fill_n(end, group_size, 0);
         std::span<const std::uint16_t> chosen(offsets.data(), end);
         total += std::ssize(chosen) * (negative ? -1 : 1) * (Count{1} << exponent);
         while (!chosen.empty()) {
@@ -243,23 +251,7 @@ HWY_EXPORT(ripple_change);
 HWY_EXPORT(multiply);
 HWY_EXPORT(overwrite);
 
-/// Swaps the off-diagonal quarters of every square whose side is twice `half`, then of the smaller ones.
-template <std::size_t half>
-void swap_quarters(std::array<Word, 64>& rows) {
-  constexpr Word low_halves = ~Word{0} / ((Word{1} << half) + 1);
-  for (std::size_t square = 0; square < 64; square += 2 * half) {
-    for (std::size_t row = square; row < square + half; ++row) {
-      const Word differing = ((rows[row] >> half) ^ rows[row + half]) & low_halves;
-      rows[row] ^= differing << half;
-      rows[row + half] ^= differing;
-    }
-  }
-  if constexpr (half > 1) swap_quarters<half / 2>(rows);
-}
-
 }  // namespace
-
-void transpose_square(std::array<Word, 64>& rows) { swap_quarters<32>(rows); }
 
 void add_signs(const Sliced& counts, const SignedBits& signs) {
   HWY_DYNAMIC_DISPATCH(ripple_signs)(counts, signs);

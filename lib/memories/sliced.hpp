@@ -76,9 +76,6 @@ struct SignColumns {
   Count count;
 };
 
-/// Transposes 64 × 64 bits.
-void transpose_square(std::array<Word, 64>& rows);
-
 /// Adds integers whose magnitudes have one plane.
 void add_signs(const Sliced& counts, const SignedBits& signs);
 

@@ -155,6 +155,23 @@ TEST_CASE("the Kanerva memory follows its counters") {
   }
 }
 
+TEST_CASE("the memories hold across blocks, strips and batches") {
+  std::mt19937 random(5);
+  const Cells many = random_signs(Count{20} * 9000, random);
+  check_hopfield(20, many, noisy_copies(many, Count{20} * 70, 0.2, 0.1, random), max_passes);
+  const Cells few = random_signs(Count{40} * 35, random);
+  check_kanerva(40, few, noisy_copies(few, Count{40} * 35, 0.1, 0, random), {1100, 16}, 3);
+  const Cells long_traces = random_signs(Count{4200} * 2, random);
+  check_kanerva(4200, long_traces, noisy_copies(long_traces, 4200, 0.1, 0, random), {70, 2090}, 2);
+}
+
+TEST_CASE("a Hopfield memory too long to keep its weights recalls its trace") {
+  constexpr Count N = 300'000;
+  std::mt19937 random(6);
+  const Cells trace = random_signs(N, random);
+  CHECK(HopfieldMemory({N, trace}).recall({N, noisy_copies(trace, N, 0.01, 0.01, random)}).outputs == trace);
+}
+
 TEST_CASE("the memories are the same with every instruction set") {
   std::mt19937 random(4);
   const Cells wide = random_signs(Count{530} * 9, random);
