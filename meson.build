@@ -10,8 +10,10 @@ cpp = meson.get_compiler('cpp')
 if cpp.get_id() == 'gcc'
   # g++ 12 sees an overflow inside fmt 9's join that cannot happen.
   add_project_arguments('-Wno-stringop-overflow', language: 'cpp')
-  # With this analysis, g++ 12 can drop stores to a struct whose by-value copy a callee changes.
-  add_project_arguments(cpp.get_supported_arguments('-fno-ipa-modref'), language: 'cpp')
+  # With this analysis, older releases delete stores that are still needed: see tests/compiler.cpp.
+  if cpp.version().version_compare('<15')
+    add_project_arguments('-fno-ipa-modref', language: 'cpp')
+  endif
 endif
 fmt_dep = dependency('fmt')
 

@@ -20,12 +20,16 @@ vector_targets = [
   '-DHWY_DISABLED_TARGETS=ANTIPHON_UNUSED_TARGETS',
 ]
 
+# These are headers alone, for which Meson's dependency() is unreliable.
+foreach header : ['boost/math/tools/minima.hpp', 'fast_float/fast_float.h']
+  cpp.has_header(header, required: true)
+endforeach
+
 internals = declare_dependency(
   include_directories: [public_includes, include_directories('.')],
   compile_args: vector_targets + ['-fno-math-errno'],
   dependencies: [
     fmt_dep,
-    dependency('boost', include_type: 'system'),
     dependency('gsl'),
     dependency('libhwy'),
     dependency('threads'),

@@ -16,6 +16,9 @@ foreach layer : layers + ['commands']
   test(layer, cases, suite: 'doctest', timeout: 600)
 endforeach
 
+# With the library's own optimisation.
+test('compiler', executable('test_compiler', 'compiler.cpp', dependencies: test_support), suite: 'doctest')
+
 tester = import('python').find_installation(
   get_option('interpreter'),
   modules: ['pytest'],
@@ -25,6 +28,7 @@ tester = import('python').find_installation(
 test_environment = {
   'ANTIPHON': antiphon_program.full_path(),
   'ANTIPHON_LIBRARY': shared.full_path(),
+  'ANTIPHON_COMPILER': ' '.join(cpp.cmd_array() + get_option('cpp_args') + get_option('cpp_link_args') + ['-w']),
   'PYTHONPATH': meson.project_build_root() / 'apps/python',
   'PYTHONDONTWRITEBYTECODE': '1',
 }

@@ -1,5 +1,6 @@
 #include "text/text.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -11,13 +12,22 @@
 namespace antiphon::text {
 namespace {
 
+std::from_chars_result from_chars(const char* first, const char* last, Count& number) {
+  return std::from_chars(first, last, number);
+}
+
+/// Not every standard library has this for doubles.
+fast_float::from_chars_result from_chars(const char* first, const char* last, double& number) {
+  return fast_float::from_chars(first, last, number);
+}
+
 template <class Number>
 std::optional<Number> to_number(std::string_view text) {
   text = trim(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   Number number{};
   const char* const end = std::to_address(text.end());
-  const auto [stop, failure] = std::from_chars(std::to_address(text.begin()), end, number);
+  const auto [stop, failure] = from_chars(std::to_address(text.begin()), end, number);
   if (failure != std::errc() || stop != end) return std::nullopt;
   return number;
 }
@@ -62,7 +72,13 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
-std::optional<double> to_real(std::string_view text) noexcept { return to_number<double>(text); }
+std::optional<double> to_real(std::string_view text) noexcept {
+  const auto number = to_number<double>(text);
+  // A number beyond the range of a double comes back as 0 or ∞.
+  const bool out_of_range = number && (*number == 0 || std::isinf(*number)) &&
+                            text.find_first_of("123456789") < text.find_first_of("eE");
+  return out_of_range ? std::nullopt : number;
+}
 
 std::optional<Count> to_count(std::string_view text) noexcept {
   constexpr Count largest = 9'000'000'000'000'000'000;

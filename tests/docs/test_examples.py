@@ -7,6 +7,7 @@ A C++ block is a program or the body of one, and a ```text block right after it 
 import doctest
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from decimal import Decimal
@@ -83,7 +84,8 @@ def test_python_examples(page, scratch):
                                            for found in PROGRAM.findall(page.read_text(encoding="utf-8"))])
 def test_cpp_examples(source, shown, tmp_path):
     library = Path(os.environ["ANTIPHON_LIBRARY"])
-    subprocess.run(["c++", "-std=c++20", f"-I{ROOT / 'include'}", "-x", "c++", "-", "-x", "none", library,
+    subprocess.run([*shlex.split(os.environ.get("ANTIPHON_COMPILER", "c++")), "-std=c++20",
+                    f"-I{ROOT / 'include'}", "-x", "c++", "-", "-x", "none", library,
                     f"-Wl,-rpath,{library.parent}", "-o", tmp_path / "example"],
                    input=source if "int main" in source else AROUND_FRAGMENT.format(source),
                    encoding="utf-8", check=True)

@@ -1,4 +1,4 @@
-"""The manual's tables of limits and of the paper's equations agree with the code."""
+"""The manual's tables of limits, of the paper's equations and of folders agree with the code."""
 import re
 from pathlib import Path
 
@@ -23,3 +23,15 @@ def test_every_equation_has_a_function_and_test_that_exist():
         for name in re.findall(r"`(\w+)`", functions):
             assert re.search(rf"\b{name}\b", headers), name
         assert test.strip(' "') in tests
+
+
+def test_a_folder_includes_only_those_above_it_in_the_architecture():
+    folders = re.findall(r"^\| `lib/(\w+)/`", text_of("docs/architecture.md"), re.M)
+    assert set(folders) | {"package", "pch"} == {path.name for path in ROOT.glob("lib/*") if path.is_dir()}
+
+    def included(pattern):
+        return set(re.findall(r'#include "(\w+)/', text_of(pattern))) & set(folders)
+
+    for place, folder in enumerate(folders):
+        assert included(f"lib/{folder}/**/*pp") <= set(folders[:place + 1]), folder
+    assert included("apps/**/*pp") <= {"text"}

@@ -101,11 +101,19 @@ install_in_environment() {
   test -n "$(find "$1" -name py.typed)"
 }
 
+# Empty files stand in front of the system's libraries, so only the wheel's own copies can be loaded.
 check_wheel() {
+  local library
   git clone -q repository wheel-sources
-  "$python" -m pip wheel "${offline[@]}" --wheel-dir wheels ./wheel-sources
+  env -u ANTIPHON_BUILD wheel-sources/dev wheel
+  mkdir wheels broken
+  mv wheel-sources/dist/*.whl wheels
+  ldd wheel-sources/build-wheel/apps/antiphon | awk '/=>/ && $1 !~ /^lib(c|m|gcc_s|stdc\+\+)\.so/ { print $1 }' >needed
+  test -s needed
+  while read -r library; do touch "broken/$library"; done <needed
+  if LD_LIBRARY_PATH=$work/broken wheel-sources/build-wheel/apps/antiphon --version; then return 1; fi
   rm -rf wheel-sources
-  install_in_environment from-wheel wheels/antiphon-*.whl
+  LD_LIBRARY_PATH=$work/broken install_in_environment from-wheel wheels/antiphon-*.whl
 }
 
 check_git_url() { install_in_environment from-git "git+file://$work/repository"; }
