@@ -3,11 +3,16 @@ app_includes = include_directories('.', '../lib')
 subdir('commands')
 subdir('cli')
 
+# The library does the heavy work, and this code compiles much faster with less optimisation.
+optimised = get_option('optimization') in ['2', '3']
+lightly_optimised = optimised ? ['optimization=1'] : []
+
 # What the command line and the Python module share.
 commands = static_library(
   'antiphon_commands',
   commands_sources,
-  cpp_pch: '../lib/pch/common.hpp',
+  cpp_pch: 'pch/apps.hpp',
+  override_options: lightly_optimised,
   include_directories: app_includes,
   dependencies: [core_dep, fmt_dep],
   gnu_symbol_visibility: 'inlineshidden',
@@ -19,28 +24,21 @@ commands_dep = declare_dependency(
   dependencies: [core_dep, fmt_dep],
 )
 
-cli = static_library(
-  'antiphon_cli',
-  cli_sources,
-  cpp_pch: '../lib/pch/common.hpp',
+# CLI11 runs once, on a few words, and optimising it would double its time to compile.
+options = static_library(
+  'antiphon_options',
+  'cli/options.cpp',
+  override_options: optimised ? ['optimization=0'] : [],
   include_directories: app_includes,
-  dependencies: [
-    core_dep,
-    fmt_dep,
-    dependency('CLI11', include_type: 'system'),
-    dependency('nlohmann_json', include_type: 'system'),
-    dependency('threads'),
-  ],
-  # Only the writers of rows need speed, and -O2 gives it.
-  override_options: get_option('optimization') == '3' ? ['optimization=2'] : [],
-  gnu_symbol_visibility: 'inlineshidden',
-  pic: true,
+  dependencies: [core_dep, fmt_dep, dependency('CLI11', include_type: 'system')],
 )
 antiphon_program = executable(
   'antiphon',
-  'cli/main.cpp',
-  link_with: cli,
-  dependencies: commands_dep,
+  cli_sources,
+  cpp_pch: 'pch/apps.hpp',
+  override_options: lightly_optimised,
+  link_with: options,
+  dependencies: [commands_dep, dependency('threads')],
   install: true,
 )
 

@@ -1,33 +1,113 @@
-#include "cli/manual.hpp"
-
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <array>
+#include <iterator>
 
 #include "antiphon/families.hpp"
 #include "antiphon/version.hpp"
-#include "cli/formats/cells.hpp"
+#include "cli/formats/formats.hpp"
 #include "cli/options.hpp"
-#include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {
 
 using commands::all_commands;
 using commands::Command;
+using commands::joined;
 using commands::Kind;
 using commands::Option;
 
-/// Terms, each with its meaning.
-using Glossary = std::vector<std::pair<std::string, std::string>>;
+std::string synopsis(const Command& command) {
+  std::string line = "antiphon " + command.name;
+  for (const Option& option : command.options) {
+    if (option.kind == Kind::files) {
+      line += " FILE...";
+    } else if (option.required) {
+      line += fmt::format(" {} {}", option.spelling(), placeholder(option));
+    }
+  }
+  return line + " [OPTION...]";
+}
 
-constexpr std::string_view purpose = "memory capacities of Whittle's antiphon, and of noisy group testing";
-constexpr std::string_view list_syntax =
-    "A LIST holds numbers and ranges between commas: 1,2,5 or 1..100, 0.1..0.9/9 for nine even points, or "
-    "1e-6..1/25log for even logarithms. Several lists give their product, and a range may stand inside a "
-    "channel, as in bsc:flip=0..0.5/11.";
+/// A line of running text for troff.
+std::string roff(std::string_view line) {
+  std::string escaped = "\\&";
+  for (const char c : line) escaped += c == '-' ? "\\-" : c == '\\' ? "\\e" : std::string(1, c);
+  return escaped + '\n';
+}
+
+std::string entry(std::string_view term, std::string_view meaning) {
+  return ".TP\n\\fB" + roff(term) + "\\fR" + roff(meaning);
+}
+
+std::string entries(const std::vector<Option>& options) {
+  std::string lines;
+  for (const Option& option : options) {
+    const std::string names = (option.letter.empty() ? "--" : "-" + option.letter + ", --") + option.name;
+    lines += entry(option.kind == Kind::files ? "FILE..." : names + ' ' + placeholder(option),
+                   description(option));
+  }
+  return lines;
+}
+
+/// The lines of a bash `case` on "command previous-word" that say what may follow.
+std::string completion_cases(const Command& command) {
+  std::vector<Option> options = command.options;
+  std::ranges::copy(common_options(), std::back_inserter(options));
+  std::string cases;
+  std::string names = "--help";
+  bool takes_files = false;
+  for (Option& option : options) {
+    takes_files = takes_files || option.kind == Kind::files;
+    if (option.kind == Kind::files) continue;
+    names += " --" + option.name;
+    if (option.kind == Kind::flag) continue;
+    if (option.kind == Kind::channels) {
+      for (const Family& family : families()) option.choices.emplace_back(family.name);
+    }
+    const bool paths = option.kind == Kind::channels || placeholder(option) == "FILE";
+    cases += fmt::format("    '{0} --{1}' | '{0} {2}') words='{3}' paths={4:d} ;;\n", command.name,
+                         option.name, option.spelling(), joined(option.choices, " "), paths);
+  }
+  return cases + fmt::format("    '{} '*) words='{}' paths={:d} ;;\n", command.name, names, takes_files);
+}
+
+}  // namespace
+
+std::vector<Option> common_options() {
+  std::vector<std::string> format_names(formats.size());
+  std::ranges::transform(formats, format_names.begin(), &Format::name);
+  return {
+      {.name = "unit",
+       .kind = Kind::text,
+       .help = "the unit of information",
+       .fallback = "nats",
+       .choices = {"nats", "bits"}},
+      {.name = "format",
+       .kind = Kind::text,
+       .help = "how to write the table; by default text, or as the ending of --output says",
+       .choices = format_names},
+      {.name = "columns", .kind = Kind::words, .help = "write only these columns, in this order"},
+      {.name = "digits",
+       .kind = Kind::integer,
+       .help = "significant digits in text, Markdown and LaTeX",
+       .fallback = "6"},
+      {.name = "output",
+       .letter = "o",
+       .kind = Kind::text,
+       .help = "write the table to a file",
+       .placeholder = "FILE",
+       .written = true},
+      {.name = "plot",
+       .kind = Kind::text,
+       .help = "also draw it, into an .svg, .png or .pdf file, as a gnuplot script (.gp), or with - in the "
+               "terminal",
+       .placeholder = "FILE",
+       .written = true},
+      {.name = "threads",
+       .kind = Kind::integer,
+       .help = "the most threads to use; 0 means one for each core",
+       .fallback = "0"},
+  };
+}
 
 std::string placeholder(const Option& option) {
   if (!option.placeholder.empty()) return option.placeholder;
@@ -50,139 +130,43 @@ std::string placeholder(const Option& option) {
   }
 }
 
-Glossary describe(const std::vector<Option>& options) {
-  Glossary entries;
-  for (const Option& option : options) {
-    std::string term = option.letter.empty() ? "" : fmt::format("-{}, ", option.letter);
-    term += text::trim(fmt::format("--{} {}", option.name, placeholder(option)));
-    std::string meaning = option.help;
-    if (!option.choices.empty()) meaning += fmt::format(": {}", fmt::join(option.choices, ", "));
-    if (!option.fallback.empty()) meaning += fmt::format(" (default {})", option.fallback);
-    entries.emplace_back(option.kind == Kind::files ? "FILE..." : term, meaning);
-  }
-  return entries;
-}
-
-Glossary describe_common_options() {
-  Glossary entries = describe(common_options());
-  entries.emplace_back("-h, --help", "describe the options, with an example");
-  entries.emplace_back("--version", "print the release");
-  return entries;
-}
-
-std::string synopsis(const Command& command) {
-  std::string line = "antiphon " + command.name;
-  for (const Option& option : command.options) {
-    if (option.kind == Kind::files) {
-      line += " FILE...";
-    } else if (option.required) {
-      line += fmt::format(" {} {}", option.spelling(), placeholder(option));
-    }
-  }
-  return line + " [OPTION...]";
-}
-
-std::string wrap(std::string_view prose, std::size_t indent) {
-  constexpr std::size_t line_width = 80;
-  std::string wrapped;
-  std::size_t column = indent;
-  for (const std::string_view word : text::split(prose, ' ')) {
-    const bool fits = column + 1 + width(word) <= line_width;
-    if (!wrapped.empty()) {
-      wrapped += fits ? " " : '\n' + std::string(indent, ' ');
-      column = fits ? column + 1 : indent;
-    }
-    wrapped += word;
-    column += width(word);
-  }
-  return wrapped + '\n';
-}
-
-std::string columns(const Glossary& entries) {
-  std::size_t widest = 0;
-  for (const auto& [term, meaning] : entries) widest = std::max(widest, term.size());
-  std::string lines;
-  for (const auto& [term, meaning] : entries) {
-    lines += fmt::format("  {:{}}  {}", term, widest, wrap(meaning, widest + 4));
-  }
-  return lines;
-}
-
-/// A line of running text for troff.
-std::string roff(std::string_view line) {
-  std::string escaped = "\\&";
-  for (const char c : line) escaped += c == '-' ? "\\-" : c == '\\' ? "\\e" : std::string(1, c);
-  return escaped + '\n';
-}
-
-std::string roff(const Glossary& entries) {
-  std::string lines;
-  for (const auto& [term, meaning] : entries) lines += ".TP\n\\fB" + roff(term) + "\\fR" + roff(meaning);
-  return lines;
-}
-
-/// The lines of a bash `case` on "command previous-word" that say what may follow.
-std::string completion_cases(const Command& command) {
-  std::vector<Option> options = command.options;
-  std::ranges::copy(common_options(), std::back_inserter(options));
-  std::string cases;
-  std::string names = "--help";
-  bool takes_files = false;
-  for (Option& option : options) {
-    takes_files = takes_files || option.kind == Kind::files;
-    if (option.kind == Kind::files) continue;
-    names += " --" + option.name;
-    if (option.kind == Kind::flag) continue;
-    if (option.kind == Kind::channels) {
-      for (const Family& family : families()) option.choices.emplace_back(family.name);
-    }
-    const bool paths = option.kind == Kind::channels || placeholder(option) == "FILE";
-    cases += fmt::format("    '{0} --{1}' | '{0} {2}') words='{3}' paths={4:d} ;;\n", command.name,
-                         option.name, option.spelling(), fmt::join(option.choices, " "), paths);
-  }
-  return cases + fmt::format("    '{} '*) words='{}' paths={:d} ;;\n", command.name, names, takes_files);
-}
-
-}  // namespace
-
-std::string program_help() {
-  Glossary entries;
-  for (const Command& command : all_commands()) entries.emplace_back(command.name, command.summary);
-  return fmt::format(
-      "antiphon: {}\n\nUsage: antiphon COMMAND [OPTION...]\n       antiphon --version | --man | "
-      "--completion\n\n"
-      "Commands:\n{}\nExample:\n  {}\n\n'antiphon COMMAND --help' describes a command's options.\n",
-      purpose, columns(entries), commands::find_command("optimum").example);
-}
-
-std::string command_help(const Command& command) {
-  return fmt::format("{}\nUsage: {}\n\nOptions:\n{}\nOptions of every command:\n{}\n{}\nExample:\n  {}\n",
-                     wrap(fmt::format("antiphon {}: {}", command.name, command.summary), 0),
-                     synopsis(command), columns(describe(command.options)),
-                     columns(describe_common_options()), wrap(list_syntax, 0), command.example);
+std::string description(const Option& option) {
+  std::string phrase = option.help;
+  if (!option.choices.empty()) phrase += ": " + joined(option.choices, ", ");
+  if (!option.fallback.empty()) phrase += " (default " + option.fallback + ")";
+  return option.required ? phrase + " (required)" : phrase;
 }
 
 std::string man_page() {
-  std::string page = fmt::format(
-      ".\\\" -*- coding: UTF-8 -*-\n.TH ANTIPHON 1 \"\" \"antiphon {}\"\n.nh\n.ad l\n.SH NAME\nantiphon \\- "
-      "{}\n"
-      ".SH SYNOPSIS\n.B antiphon\n.I COMMAND\n.RI [ OPTION ...]\n.SH DESCRIPTION\nEach command prints one "
-      "table.\n"
-      "{}.SH COMMANDS\n",
-      version(), purpose, roff(list_syntax));
+  std::string page = fmt::format(R"(.\" -*- coding: UTF-8 -*-
+.TH ANTIPHON 1 "" "antiphon {}"
+.nh
+.ad l
+.SH NAME
+antiphon \- {}
+.SH SYNOPSIS
+.B antiphon
+.I COMMAND
+.RI [ OPTION ...]
+.SH DESCRIPTION
+Each command prints one table.
+{}.SH COMMANDS
+)",
+                                 version(), purpose, roff(list_syntax));
   for (const Command& command : all_commands()) {
-    page += ".SS " + roff(synopsis(command)) + roff(command.summary) + roff(describe(command.options));
+    page += ".SS " + roff(synopsis(command)) + roff(command.summary) + entries(command.options);
     page += ".TP\nExample\n" + roff(command.example);
   }
-  Glossary channels;
-  for (const Family& family : families()) channels.emplace_back(family.usage, family.law);
-  channels.emplace_back("FILE", "a measured channel: a matrix, long form (u, y, count) or raw trials (u, y)");
-  const Glossary statuses{{"0", "success"},
-                          {"1", "a check found the counts inconsistent"},
-                          {"2", "bad input, a request past a limit, or a failed write"},
-                          {"130", "interrupted"}};
-  return page + ".SH OPTIONS OF EVERY COMMAND\n" + roff(describe_common_options()) + ".SH CHANNELS\n" +
-         roff(channels) + ".SH EXIT STATUS\n" + roff(statuses);
+  page += ".SH OPTIONS OF EVERY COMMAND\n" + entries(common_options());
+  page +=
+      entry("-h, --help", "describe the options, with an example") + entry("--version", "print the release");
+  page += ".SH CHANNELS\n";
+  for (const Family& family : families()) page += entry(family.usage, family.law);
+  page += entry("FILE", "a measured channel: a matrix, long form (u, y, count) or raw trials (u, y)");
+  page += ".SH EXIT STATUS\n" + entry("0", "success") + entry("1", "a check found the counts inconsistent");
+  page += entry("2", "bad input, a request past a limit, or a failed write");
+  return page +
+         entry("130, 143, 129", "stopped by SIGINT (Ctrl-C), SIGTERM or SIGHUP, as a shell reports it");
 }
 
 std::string bash_completion() {

@@ -5,26 +5,43 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "cli/formats/formats.hpp"
+#include "antiphon/version.hpp"
+#include "cli/formats/cells.hpp"
 #include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {
 
+using commands::Command;
 using commands::Kind;
 using commands::Option;
 using commands::refuse;
 
-void declare(CLI::App& app, const Option& option) {
-  const std::string names = "--" + option.name + (option.letter.empty() ? "" : ",-" + option.letter);
-  if (option.kind == Kind::flag) {
-    app.add_flag(names);
-  } else {
-    app.add_option(names)->expected(1)->take_all()->type_name("value");
-  }
+/// Help is 80 characters wide, and descriptions start at the 30th.
+constexpr std::size_t help_width = 80;
+constexpr std::size_t description_width = help_width - 30;
+
+std::string wrap_words(std::string_view prose, std::size_t width) {
+  const std::vector<std::string_view> words = text::split(prose, ' ');
+  return commands::joined(wrap({words.begin(), words.end()}, " ", width), "\n");
 }
 
-[[noreturn]] void refuse_unknown(std::string_view word, const std::vector<Option>& options) {
+std::string release() { return fmt::format("antiphon {}", version()); }
+
+void declare(CLI::App& app, const Option& option, const std::string& group) {
+  const std::string names = (option.letter.empty() ? "--" : "-" + option.letter + ",--") + option.name;
+  CLI::Option* const added = option.kind == Kind::flag ? app.add_flag(names)
+                             : option.kind == Kind::files
+                                 ? app.add_option(option.name)->expected(-1)->allow_extra_args()
+                                 : app.add_option(names)->expected(1);
+  if (option.kind != Kind::flag) added->take_all()->type_name("value")->option_text(placeholder(option));
+  added->description(wrap_words(description(option), description_width))->group(group);
+}
+
+/// Says what a word that CLI11 could not place was probably meant to be.
+[[noreturn]] void refuse_leftover(std::string_view word, const std::vector<Option>& options) {
+  if (word.size() < 2 || !word.starts_with('-') || text::to_real(word))
+    refuse("'{}' belongs to no option; a list has commas and no spaces", word);
   word = word.substr(0, word.find('='));
   const std::string bare(word.substr(std::min(word.find_first_not_of('-'), word.size())));
   std::vector<std::string> names;
@@ -38,91 +55,76 @@ void declare(CLI::App& app, const Option& option) {
   refuse("unknown option {}: {}", word, text::suggest("--" + bare, known));
 }
 
-/// Takes the words that belong to no option as files.
-void take_leftovers(const std::vector<std::string>& words, const std::vector<Option>& options,
-                    commands::Arguments& arguments) {
-  const auto files = std::ranges::find(options, Kind::files, &Option::kind);
-  bool options_ended = false;
-  for (const std::string& word : words) {
-    if (word == "--" && !options_ended) {
-      options_ended = true;
-      continue;
-    }
-    const bool dashed = word.size() > 1 && word.starts_with('-') && !text::to_real(word);
-    if (dashed && !options_ended) refuse_unknown(word, options);
-    if (files == options.end()) refuse("'{}' belongs to no option; a list has commas and no spaces", word);
-    arguments.add_text(files->name, word);
-  }
-}
-
-}  // namespace
-
-std::vector<Option> common_options() {
-  return {
-      {.name = "unit",
-       .kind = Kind::text,
-       .help = "the unit of information",
-       .fallback = "nats",
-       .choices = {"nats", "bits"}},
-      {.name = "format",
-       .kind = Kind::text,
-       .help = "how to write the table; by default text, or as the ending of --output says",
-       .choices = format_names()},
-      {.name = "digits",
-       .kind = Kind::integer,
-       .help = "significant digits in text, Markdown and LaTeX",
-       .fallback = "6"},
-      {.name = "output",
-       .letter = "o",
-       .kind = Kind::text,
-       .help = "write the table to a file",
-       .placeholder = "FILE",
-       .written = true},
-      {.name = "plot",
-       .kind = Kind::text,
-       .help = "also draw it, into an .svg, .png or .pdf file, or with - in the terminal",
-       .placeholder = "FILE",
-       .written = true},
-      {.name = "threads",
-       .kind = Kind::integer,
-       .help = "the most threads to use; 0 means one for each core",
-       .fallback = "0"},
-  };
-}
-
-Request parse_request(const commands::Command& command, const std::vector<std::string>& words) {
-  std::vector<Option> options = command.options;
-  std::ranges::copy(common_options(), std::back_inserter(options));
-
-  CLI::App app;
+Request parse_command(const Command& command, const std::vector<std::string>& words) {
+  const std::string shared = "Options of every command";
+  CLI::App app(wrap_words(fmt::format("antiphon {}: {}", command.name, command.summary), help_width) + '\n',
+               "antiphon " + command.name);
   app.allow_extras()->set_help_flag();
-  const CLI::Option* const help = app.add_flag("--help,-h");
-  const CLI::Option* const version = app.add_flag("--version");
-  for (const Option& option : options) {
-    if (option.kind != Kind::files) declare(app, option);
-  }
+  app.footer(wrap_words(list_syntax, help_width) + "\n\nExample:\n  " + command.example);
+  std::vector<Option> options = command.options;
+  for (const Option& option : options) declare(app, option, "Options");
+  for (const Option& option : common_options()) declare(app, options.emplace_back(option), shared);
+  app.set_help_flag("-h,--help", "describe the options, with an example")->group(shared);
+  app.set_version_flag("--version", release(), "print the release")->group(shared);
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForHelp&) {
+    return {.answer = app.help()};
+  } catch (const CLI::CallForVersion&) {
+    return {.answer = release() + '\n'};
   } catch (const CLI::ParseError& problem) {
     refuse("{}", problem.what());
   }
 
-  Request request{commands::Arguments(options), help->count() > 0, version->count() > 0};
-  if (request.help || request.version) return request;
+  Request request{&command, commands::Arguments(options)};
   for (const Option& option : options) {
-    if (option.kind == Kind::files) continue;
-    for (const std::string& value : app.get_option("--" + option.name)->results()) {
+    const bool named = option.kind != Kind::files;
+    for (const std::string& value : app.get_option((named ? "--" : "") + option.name)->results()) {
       if (option.kind == Kind::flag && value == "true") {
         request.arguments.set_flag(option.name);
-      } else if (value.starts_with("--")) {
+      } else if (named && value.starts_with("--")) {
         refuse("{} needs a value before {}", option.spelling(), value);
       } else {
         request.arguments.add_text(option.name, value);
       }
     }
   }
-  take_leftovers(app.remaining(), options, request.arguments);
+  for (const std::string& word : app.remaining()) {
+    if (word != "--") refuse_leftover(word, options);
+  }
   return request;
+}
+
+}  // namespace
+
+Request parse_request(const std::vector<std::string>& words) {
+  const std::string& first = words.front();
+  if (first == "--version") return {.answer = release() + '\n'};
+  if (first == "--man") return {.answer = man_page()};
+  if (first == "--completion") return {.answer = bash_completion()};
+  if (first == "--help" || first == "-h" || first == "help") {
+    if (words.size() == 1) return {.answer = program_help()};
+    return parse_command(commands::find_command(words[1]), {"--help"});
+  }
+  if (first.starts_with('-')) refuse("a command must come before {}; antiphon --help lists them", first);
+  return parse_command(commands::find_command(first), {words.begin() + 1, words.end()});
+}
+
+std::string program_help() {
+  CLI::App app(fmt::format("antiphon: {}\n", purpose), "antiphon");
+  app.set_help_flag("-h,--help", "list the commands");
+  app.add_flag("--version")->description("print the release");
+  app.add_flag("--man")->description("print the man page");
+  app.add_flag("--completion")->description("print the script for completion in bash");
+  constexpr std::size_t indent = 16;
+  for (const Command& command : commands::all_commands()) {
+    app.add_subcommand(command.name, wrap_words(command.summary, help_width - indent))->group("Commands");
+  }
+  app.require_subcommand(1)->get_formatter()->column_width(indent);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.footer("Example:\n  " + commands::find_command("optimum").example +
+             "\n\n'antiphon COMMAND --help' describes a command's options.");
+  return app.help();
 }
 
 }  // namespace antiphon::cli

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <utility>
 
@@ -14,8 +15,37 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A signal handler can reach nothing but a global.
+constexpr auto long_run = 2000ms;
+
+/// Wrappers such as `timeout` send their signal twice, faster than a hand presses Ctrl-C again.
+constexpr auto echo_time = 100ms;
+
+/// A run that has not stopped by then is waiting for something, such as input from a pipe.
+constexpr unsigned seconds_to_stop = 10;
+
+// A signal handler can reach nothing but globals.
+std::atomic<int> first_signal = 0;
+std::atomic<std::chrono::steady_clock::time_point> first_signal_time;
 std::atomic<bool> stop_requested = false;
+
+void handle(int number, void (*handler)(int)) {
+  struct sigaction action{};
+  action.sa_handler = handler;
+  sigemptyset(&action.sa_mask);
+  sigaction(number, &action, nullptr);
+}
+
+void request_stop(int number) {
+  const auto now = std::chrono::steady_clock::now();
+  if (first_signal == 0) {
+    first_signal_time = now;
+    first_signal = number;
+    stop_requested = true;
+    alarm(seconds_to_stop);
+  } else if (number == SIGINT && now > first_signal_time.load() + echo_time) {
+    if (stop_requested.exchange(true)) die_if_signalled();
+  }
+}
 
 std::string duration(double seconds) {
   if (seconds < 100) return fmt::format("{:.0f} s", seconds);
@@ -26,15 +56,22 @@ std::string duration(double seconds) {
 
 void tell(std::string_view message) { std::fprintf(stderr, "antiphon: %s\n", printable(message).c_str()); }
 
+void die_if_signalled() {
+  if (first_signal == 0) return;
+  handle(first_signal, SIG_DFL);
+  std::raise(first_signal);
+}
+
 Progress::Progress() {
-  resume();
-  sigaction(SIGINT, nullptr, &earlier_handler_);
-  // A shell starts background jobs with Ctrl-C ignored, and they must stay so.
-  if (earlier_handler_.sa_handler != SIG_IGN) {
-    struct sigaction handler{};
-    handler.sa_handler = [](int) { stop_requested = true; };
-    handler.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-    sigaction(SIGINT, &handler, nullptr);
+  handle(SIGALRM, [](int number) {
+    if (first_signal == 0) first_signal = number;
+    die_if_signalled();
+  });
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction earlier{};
+    sigaction(number, nullptr, &earlier);
+    // What nohup or a shell's background job ignores must stay ignored.
+    if (earlier.sa_handler != SIG_IGN) handle(number, request_stop);
   }
   if (isatty(STDERR_FILENO) != 0) watcher_ = std::thread([this] { watch(); });
 }
@@ -42,7 +79,6 @@ Progress::Progress() {
 Progress::~Progress() {
   hide();
   if (watcher_.joinable()) watcher_.join();
-  sigaction(SIGINT, &earlier_handler_, nullptr);
 }
 
 Execution Progress::execution(int threads) {
@@ -72,12 +108,17 @@ void Progress::hide() {
   changed_.notify_one();
 }
 
-void Progress::resume() { stop_requested = false; }
+bool Progress::is_long() const { return Clock::now() > stage_start_ + long_run; }
+
+void Progress::resume() {
+  alarm(0);
+  stop_requested = false;
+}
 
 /// It has a thread of its own so that the clock runs even through a step that does not report.
 void Progress::watch() {
   std::unique_lock lock(mutex_);
-  for (auto pause = 2000ms; !changed_.wait_for(lock, pause, [&] { return hidden_; }); pause = 250ms) {
+  for (auto pause = long_run; !changed_.wait_for(lock, pause, [&] { return hidden_; }); pause = 250ms) {
     const double seconds = std::chrono::duration<double>(Clock::now() - stage_start_).count();
     const double done = std::clamp(done_.load(), 0.0, 1.0);
     std::string line = fmt::format("\r{}: {:.0f}% in {}", stage_, 100 * done, duration(seconds));

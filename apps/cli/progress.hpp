@@ -3,7 +3,6 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -16,8 +15,11 @@ namespace antiphon::cli {
 /// Prints a message on standard error.
 void tell(std::string_view message);
 
-/// While it lives, Ctrl-C asks the run to stop, and a second one ends the process. A run of more than two
-/// seconds shows its progress if standard error is a terminal.
+/// If a signal asked the run to stop, ends the process by that signal, so that a shell's loop stops too.
+void die_if_signalled();
+
+/// Once one is made, SIGINT (Ctrl-C), SIGTERM and SIGHUP ask the run to stop, and a second Ctrl-C ends the
+/// process. A long run shows its progress if standard error is a terminal.
 class Progress {
  public:
   Progress();
@@ -37,7 +39,10 @@ class Progress {
   /// Removes the progress line for good, because results are about to be printed.
   void hide();
 
-  /// Forgets a Ctrl-C that the command has dealt with.
+  /// Whether the present stage has taken long enough to show its progress.
+  bool is_long() const;
+
+  /// Lets the work go on after a signal, to save what is finished.
   static void resume();
 
  private:
@@ -53,7 +58,6 @@ class Progress {
   Clock::time_point stage_start_ = Clock::now();
   bool hidden_ = false;
   bool showing_ = false;
-  struct sigaction earlier_handler_{};
   std::thread watcher_;
 };
 

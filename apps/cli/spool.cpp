@@ -1,10 +1,8 @@
 #include "cli/spool.hpp"
 
-#include <algorithm>
+#include <cstdio>
 #include <string>
 #include <type_traits>
-
-#include "commands/framework/product.hpp"
 
 namespace antiphon::cli {
 namespace {
@@ -15,6 +13,7 @@ using commands::Table;
 using commands::Texts;
 
 constexpr std::size_t max_held_bytes = 16 << 20;
+constexpr const char* failure = "cannot keep the table in a temporary file (see TMPDIR)";
 
 std::size_t bytes_of(const Table& chunk) {
   std::size_t bytes = chunk.rows() * chunk.columns().size() * sizeof(double);
@@ -54,21 +53,12 @@ class Transfer {
   void move_bytes(void* data, std::size_t bytes) const {
     const std::size_t moved =
         direction_ == store ? std::fwrite(data, 1, bytes, file_) : std::fread(data, 1, bytes, file_);
-    if (moved != bytes) require_success(false, "cannot keep the table in a temporary file (see TMPDIR)");
+    if (moved != bytes) require_success(false, failure);
   }
 
   std::FILE* file_;
   Direction direction_;
 };
-
-void settle_sweep(Table& table, Rows::Audience audience) {
-  std::vector<Column>& columns = table.columns();
-  const auto sweep = std::ranges::find(columns, "sweep", &Column::name);
-  if (sweep == columns.end()) return;
-  if (audience == Rows::readers)
-    std::ranges::find(columns, "channel", &Column::name)->cells.swap(sweep->cells);
-  columns.erase(sweep);
-}
 
 }  // namespace
 
@@ -86,46 +76,35 @@ void Spool::add(Table&& chunk) {
   if (!file_) file_ = commands::scratch_file();
   stored_columns_.push_back(chunk.columns().size());
   for (Column& column : chunk.columns()) std::visit(Transfer(file_.get(), Transfer::store), column.cells);
-  require_success(std::fflush(file_.get()) == 0, "cannot keep the table in a temporary file (see TMPDIR)");
+  require_success(std::fflush(file_.get()) == 0, failure);
 }
 
-void Spool::replay(const std::function<void(Table&)>& visit) const {
-  for (const Table& held : held_) {
-    Table chunk = header_;
-    chunk.append(held);
-    visit(chunk);
+std::vector<std::size_t> Spool::result_columns() const {
+  std::vector<std::size_t> positions;
+  for (std::size_t j = 0; j < header_.columns().size(); ++j) {
+    const std::string& name = header_.columns()[j].name;
+    if (name != "sweep" && name != "unlisted") positions.push_back(j);
   }
-  if (file_) require_success(std::fseek(file_.get(), 0, SEEK_SET) == 0, "cannot read a temporary file");
-  for (const std::size_t columns : stored_columns_) {
-    Table chunk = header_;
-    for (std::size_t j = 0; j < columns; ++j) {
-      std::visit(Transfer(file_.get(), Transfer::load), chunk.columns()[j].cells);
-    }
-    chunk.end_row();
-    visit(chunk);
-  }
+  return positions;
 }
 
-Table Rows::header() const {
-  Table columns = spool_.header();
-  settle_sweep(columns, programs);
-  return columns;
-}
-
-void Rows::for_each_chunk(Audience audience, const std::function<void(const Table&)>& visit) const {
+void Spool::replay(const Execution& execution, const std::function<void(const Table&)>& visit) const {
+  if (file_) require_success(std::fseek(file_.get(), 0, SEEK_SET) == 0, failure);
   std::size_t done = 0;
-  spool_.replay([&](Table& chunk) {
-    report_progress(execution_, static_cast<double>(done) / static_cast<double>(size()));
-    settle_sweep(chunk, audience);
+  for (std::size_t i = 0; i < held_.size() + stored_columns_.size(); ++i) {
+    if (i > 0) report_progress(execution, static_cast<double>(done) / static_cast<double>(rows_));
+    Table chunk = header_;
+    if (i < held_.size()) {
+      chunk.append(held_[i]);
+    } else {
+      for (std::size_t j = 0; j < stored_columns_[i - held_.size()]; ++j) {
+        std::visit(Transfer(file_.get(), Transfer::load), chunk.columns()[j].cells);
+      }
+      chunk.end_row();
+    }
     visit(chunk);
     done += chunk.rows();
-  });
-}
-
-Table Rows::whole(Audience audience) const {
-  Table table;
-  for_each_chunk(audience, [&](const Table& chunk) { table.append(chunk); });
-  return table;
+  }
 }
 
 }  // namespace antiphon::cli

@@ -21,8 +21,12 @@ class Spool {
   /// The columns, with no rows.
   const commands::Table& header() const { return header_; }
 
-  /// Visits each chunk in order, with all the columns.
-  void replay(const std::function<void(commands::Table&)>& visit) const;
+  /// The positions of the columns, without those that only guide the display.
+  std::vector<std::size_t> result_columns() const;
+
+  /// Visits each chunk in order, with all the columns. A request to stop is heeded only between chunks, so a
+  /// short table is never lost once it is computed.
+  void replay(const Execution& execution, const std::function<void(const commands::Table&)>& visit) const;
 
  private:
   commands::Table header_;
@@ -31,25 +35,6 @@ class Spool {
   commands::File file_;
   std::vector<std::size_t> stored_columns_;  ///< for each chunk in the file
   std::size_t rows_ = 0;
-};
-
-/// A finished table as writers read it. Reading reports progress and heeds Ctrl-C.
-class Rows {
- public:
-  /// Programs get each channel's own spec. Readers get the spec of its sweep, since the swept values have
-  /// columns.
-  enum Audience { programs, readers };
-
-  Rows(const Spool& spool, Execution execution) : spool_(spool), execution_(std::move(execution)) {}
-
-  std::size_t size() const { return spool_.rows(); }
-  commands::Table header() const;
-  void for_each_chunk(Audience audience, const std::function<void(const commands::Table&)>& visit) const;
-  commands::Table whole(Audience audience) const;
-
- private:
-  const Spool& spool_;
-  Execution execution_;
 };
 
 }  // namespace antiphon::cli

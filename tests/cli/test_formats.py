@@ -51,7 +51,7 @@ def test_markdown(run):
 def test_latex_sets_symbols_and_exponents_as_mathematics(run):
     lines = run("table -c or -s 1,inf --lambda 1e-9,1 --rule efficient --format latex").stdout.splitlines()
     assert r"$s$ & $\theta$ & $\lambda$ & efficient (nats) \\" in lines
-    assert r"$\infty$ &  & $1 \times 10^{-9}$ & $2.17233 \times 10^{-8}$ \\" in lines
+    assert r"$\infty$ &  & $10^{-9}$ & $2.17233 \times 10^{-8}$ \\" in lines
 
 
 def test_json_holds_the_numbers_of_the_csv(run, rows):

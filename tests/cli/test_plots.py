@@ -101,7 +101,7 @@ def test_a_missing_gnuplot_is_explained(run, tmp_path):
 
 
 @pytest.mark.parametrize("line, message", [
-    (CURVES + " --plot a.jpg", ".svg, .png or .pdf"),
+    (CURVES + " --plot a.jpg", ".svg, .png, .pdf or .gp"),
     ("channel --plot a.svg", "-c"),
     (CURVES + " -o figure.pdf", "which --plot draws"),
     (CURVES + " -o table.xlsx", "write a .csv file"),

@@ -140,7 +140,7 @@ def test_ctrl_c_stops_a_run_and_writes_nothing(program, tmp_path):
         assert process.communicate(timeout=60)[1] == b"antiphon: interrupted\n"
     finally:
         process.kill()
-    assert process.returncode == 130 and not list(tmp_path.iterdir())
+    assert process.returncode == -signal.SIGINT and not list(tmp_path.iterdir())
 
 
 def test_a_long_run_shows_progress_on_a_terminal(program, tmp_path):

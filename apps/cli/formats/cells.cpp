@@ -4,7 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
+#include <utility>
+
+#include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {
@@ -12,7 +16,15 @@ namespace {
 /// A computed value almost never has so short a decimal.
 constexpr int most_typed_digits = 12;
 
-/// The shortest decimal that reads back as a positive value.
+/// Fixed notation serves for decimal exponents in this range, if they differ by no more than `most_decades`.
+constexpr int least_exponent = -4;
+constexpr int most_exponent = 8;
+constexpr int most_decades = 5;
+
+/// Numbers below this size keep fixed notation beside much larger ones.
+constexpr double moderate = 1e4;
+
+/// The shortest decimal that reads back as the size of a value.
 struct Decimal {
   int digits;
   int exponent;
@@ -20,7 +32,9 @@ struct Decimal {
 
 Decimal shortest_decimal(double value) {
   std::array<char, 32> text{};
-  char* const end = std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific).ptr;
+  char* const end =
+      std::to_chars(text.data(), text.data() + text.size(), std::abs(value), std::chars_format::scientific)
+          .ptr;
   const char* const mark = std::find(text.data(), end, 'e');
   Decimal decimal{std::max(1, static_cast<int>(mark - text.data()) - 1), 0};
   std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, decimal.exponent);
@@ -29,21 +43,69 @@ Decimal shortest_decimal(double value) {
 
 }  // namespace
 
+Character take_character(std::string_view& text) {
+  // The leading ones of the first byte count the bytes, and each later byte begins with the bits 10.
+  const auto first = static_cast<unsigned char>(text[0]);
+  const auto ones = static_cast<std::size_t>(std::countl_one(first));
+  const std::size_t length = std::max<std::size_t>(ones, 1);
+  bool valid = ones != 1 && length <= std::min<std::size_t>(4, text.size());
+  char32_t code = first & (0x7FU >> ones);
+  for (std::size_t i = 1; valid && i < length; ++i) {
+    valid = (text[i] & 0xC0) == 0x80;
+    code = code << 6 | (text[i] & 0x3F);
+  }
+  // RFC 3629 forbids needless bytes, surrogates and anything past U+10FFFF.
+  constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
+  valid = valid && code >= least[length] && (code < 0xD800 || code > 0xDFFF) && code <= 0x10FFFF;
+  const Character taken = valid ? Character{code, text.substr(0, length)} : Character{0xFFFD, "\uFFFD"};
+  text.remove_prefix(valid ? length : 1);
+  return taken;
+}
+
+std::string valid_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) valid += take_character(text).bytes;
+  return valid;
+}
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const auto [code, bytes] = take_character(text);
+    // XML, and so SVG, also forbids U+FFFE and U+FFFF.
+    const bool control = code < ' ' || (code >= 0x7F && code < 0xA0) || code == 0xFFFE || code == 0xFFFF;
+    safe += control ? " " : bytes;
+  }
+  return safe;
+}
+
 std::size_t width(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
 }
 
-std::string printable(std::string_view text) {
-  std::string safe(text);
-  std::ranges::replace_if(safe, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
-  return safe;
+std::vector<std::string> wrap(const std::vector<std::string>& items, std::string_view separator,
+                              std::size_t line_width) {
+  std::vector<std::string> lines;
+  for (const std::string& item : items) {
+    if (!lines.empty() && width(lines.back()) + separator.size() + width(item) <= line_width) {
+      lines.back().append(separator).append(item);
+    } else {
+      lines.push_back(item);
+    }
+  }
+  return lines;
 }
 
 void Notation::include(double value) {
+  // Each comparison is written so that the first value replaces the NaN.
+  if (std::isnan(value)) return;
+  if (!(value >= lowest_)) lowest_ = value;
+  if (!(value <= highest_)) highest_ = value;
   const double size = std::abs(value);
-  if (size == 0 || !std::isfinite(size)) return;
-  smallest_ = std::min(smallest_, size);
+  if (size == 0 || std::isinf(size)) return;
   largest_ = std::max(largest_, size);
+  if (!(size >= std::abs(smallest_))) smallest_ = value;
+  if (size < moderate && !(size <= std::abs(largest_moderate_))) largest_moderate_ = value;
   if (typed_digits_ > most_typed_digits) return;
   const Decimal decimal = shortest_decimal(size);
   typed_digits_ = std::max(typed_digits_, decimal.digits);
@@ -52,24 +114,27 @@ void Notation::include(double value) {
 
 void Notation::settle() {
   if (largest_ == 0) return;
+  const bool typed = typed_digits_ <= most_typed_digits;
+  mantissa_decimals_ = (typed ? typed_digits_ : digits_) - 1;
   const int low = shortest_decimal(smallest_).exponent;
-  const int high = shortest_decimal(largest_).exponent;
-  if (typed_digits_ <= most_typed_digits) {
-    scientific_ = high >= 9 || typed_decimals_ > typed_digits_ + 5;
-    precision_ = scientific_ ? typed_digits_ - 1 : typed_decimals_;
-  } else {
-    scientific_ = high >= 9 || low < -4 || high - low > 5;
-    precision_ =
-        scientific_ ? digits_ - 1 : std::max({0, digits_ - 1 - high, std::max(digits_ - 3, 0) - low});
-  }
+  const auto fixed_up_to = [&](double top) {
+    const int high = shortest_decimal(top).exponent;
+    decimals_ = typed ? typed_decimals_ : std::max({0, digits_ - 1 - high, std::max(digits_ - 3, 0) - low});
+    return high <= most_exponent && (typed ? typed_decimals_ <= typed_digits_ + most_decades
+                                           : low >= least_exponent && high - low <= most_decades);
+  };
+  if (fixed_up_to(largest_)) return;
+  exponents_from_ = !std::isnan(largest_moderate_) && fixed_up_to(largest_moderate_) ? moderate : 0;
 }
 
 std::string Notation::operator()(double value) const {
   if (std::isnan(value)) return "";
-  if (scientific_ && value == 0) return "0";
+  const bool scientific = std::abs(value) >= exponents_from_;
+  if (scientific && value == 0) return "0";
   std::array<char, 64> text{};
-  const auto form = scientific_ ? std::chars_format::scientific : std::chars_format::fixed;
-  return {text.data(), std::to_chars(text.begin(), text.end(), value, form, precision_).ptr};
+  const auto form = scientific ? std::chars_format::scientific : std::chars_format::fixed;
+  const int precision = scientific ? mantissa_decimals_ : decimals_;
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value, form, precision).ptr};
 }
 
 std::string spell(const commands::Column& column, std::size_t row, const Notation& notation) {
@@ -80,11 +145,21 @@ std::string spell(const commands::Column& column, std::size_t row, const Notatio
   return value == infinite ? "inf" : fmt::to_string(value);
 }
 
-std::string spell_alone(const commands::Column& column, std::size_t row, int digits) {
-  Notation notation(digits);
-  if (const auto* const reals = std::get_if<commands::Reals>(&column.cells)) notation.include((*reals)[row]);
-  notation.settle();
-  return spell(column, row, notation);
+Power as_power(std::string_view number, int digits) {
+  // Integers are easy to read up to 999999.
+  constexpr std::size_t most_plain_digits = 6;
+  std::string written(number);
+  if (number.size() > most_plain_digits && number.find_first_not_of("0123456789") == std::string_view::npos) {
+    const double value = text::to_real(number).value_or(0);
+    const int significant = static_cast<int>(number.find_last_not_of('0')) + 1;
+    if (significant <= digits) written = fmt::format("{:.{}e}", value, significant - 1);
+  }
+  const std::size_t mark = written.find('e');
+  if (mark == std::string::npos) return {written, 0};
+  Power power{written.substr(0, mark),
+              static_cast<int>(text::to_count(written.substr(mark + 1)).value_or(0))};
+  if (power.exponent != 0 && text::to_real(power.mantissa) == 1.0) power.mantissa.clear();
+  return power;
 }
 
 Title title_of(std::string_view name) {
@@ -95,6 +170,17 @@ Title title_of(std::string_view name) {
   }
   std::ranges::replace(title.words, '_', ' ');
   return title;
+}
+
+bool goes_without_saying(std::string_view name, std::string_view cell) {
+  using Setting = std::pair<std::string_view, std::string_view>;
+  constexpr auto usual = std::to_array<Setting>({{"status", "ok"},
+                                                 {"steps", "1"},
+                                                 {"first_trial", "0"},
+                                                 {"trials_per_network", "1"},
+                                                 {"balanced", "0"},
+                                                 {"outputs", "discrete"}});
+  return std::ranges::count(usual, Setting(name, cell)) > 0;
 }
 
 }  // namespace antiphon::cli

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,28 +11,37 @@
 
 namespace antiphon::cli {
 
-enum class Format { text, csv, json, markdown, latex };
+/// A finished table, with all that a writer needs to know of it.
+struct Report {
+  std::string_view command{};
+  int digits = 0;
+  Execution execution{};
+  Spool spool{};
+  std::vector<std::size_t> columns{};   ///< the positions of those that the user chose, if any
+  std::vector<std::string> readings{};  ///< how each file was read
 
-std::vector<std::string> format_names();
+  std::vector<std::size_t> shown_columns() const {
+    return columns.empty() ? spool.result_columns() : columns;
+  }
+};
 
-/// The format of one of `format_names`.
-Format format_named(std::string_view name);
+void write_text(const Report& report, commands::Destination& out);
+void write_csv(const Report& report, commands::Destination& out);
+void write_json(const Report& report, commands::Destination& out);
+void write_markdown(const Report& report, commands::Destination& out);
+void write_latex(const Report& report, commands::Destination& out);
 
-/// The format that a file's ending asks for, or text.
-Format format_of_file(const std::string& path);
+struct Format {
+  std::string_view name;
+  std::string_view ending;
+  void (*write)(const Report&, commands::Destination&);
+};
 
-/// Throws InvalidInput unless a double has that many significant digits to show.
-void check_digits(Count digits);
-
-void write(Format format, const Rows& rows, int digits, commands::Destination& out);
-
-/// For programs: every column and every digit.
-void write_csv(const Rows& rows, commands::Destination& out);
-void write_json(const Rows& rows, commands::Destination& out);
-
-/// For readers: see layout.hpp.
-void write_text(const Rows& rows, int digits, commands::Destination& out);
-void write_markdown(const Rows& rows, int digits, commands::Destination& out);
-void write_latex(const Rows& rows, int digits, commands::Destination& out);
+/// The first is the default.
+inline constexpr std::array<Format, 5> formats{{{"text", ".txt", write_text},
+                                                {"csv", ".csv", write_csv},
+                                                {"json", ".json", write_json},
+                                                {"markdown", ".md", write_markdown},
+                                                {"latex", ".tex", write_latex}}};
 
 }  // namespace antiphon::cli

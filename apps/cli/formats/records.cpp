@@ -1,10 +1,14 @@
-#include "cli/formats/records.hpp"
-
+// The formats for programs: every row, and the shortest numbers that read back exactly.
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "cli/formats/cells.hpp"
+#include "cli/formats/formats.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {
@@ -12,6 +16,16 @@ namespace {
 using commands::Column;
 
 constexpr std::size_t flush_bytes = 1 << 18;
+
+struct Syntax {
+  std::vector<std::string> before_cell{};  ///< one for each column
+  std::string_view after_row{};
+  std::string_view between_rows{};
+  std::string_view empty{};
+  std::string_view infinity{};
+  std::string_view minus_infinity{};
+  std::string (*quote)(std::string_view text) = nullptr;
+};
 
 /// Spells the cells of one column. Most repeat the cell above, and are then not spelt again.
 class Speller {
@@ -55,15 +69,13 @@ class Speller {
   std::string_view spelt_;
 };
 
-}  // namespace
-
-void write_records(const Rows& rows, const Syntax& syntax, commands::Destination& out) {
+void write_records(const Report& report, const Syntax& syntax, commands::Destination& out) {
   fmt::memory_buffer buffer;
   const auto put = [&](std::string_view piece) { buffer.append(piece.data(), piece.data() + piece.size()); };
   std::string_view separator;
-  rows.for_each_chunk(Rows::programs, [&](const commands::Table& chunk) {
+  report.spool.replay(report.execution, [&](const commands::Table& chunk) {
     std::vector<Speller> spellers;
-    for (const Column& column : chunk.columns()) spellers.emplace_back(column, syntax);
+    for (const std::size_t j : report.shown_columns()) spellers.emplace_back(chunk.columns()[j], syntax);
     for (std::size_t row = 0; row < chunk.rows(); ++row) {
       put(separator);
       separator = syntax.between_rows;
@@ -78,6 +90,59 @@ void write_records(const Rows& rows, const Syntax& syntax, commands::Destination
     }
   });
   out.write({buffer.data(), buffer.size()});
+}
+
+/// Whether a spreadsheet would run the text as a formula. A list of numbers such as "-1,1" can do no harm.
+bool looks_like_formula(std::string_view cell) {
+  const std::string_view start = text::trim(cell).substr(0, 1);
+  if (start.find_first_of("=+-@") == std::string_view::npos) return false;
+  return !std::ranges::all_of(text::split(cell, ','),
+                              [](std::string_view item) { return text::to_real(item).has_value(); });
+}
+
+std::string csv_field(std::string_view cell) {
+  std::string field = looks_like_formula(cell) ? "'" : "";
+  for (const char c : cell) field.append(c == '"' ? 2 : 1, c);
+  // Some spreadsheets also split at semicolons and tabs.
+  return cell.find_first_of(",;\t\"\r\n") == std::string_view::npos ? field : '"' + field + '"';
+}
+
+std::string json_string(std::string_view cell) {
+  std::string quoted = "\"";
+  for (const unsigned char c : valid_utf8(cell)) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string(1, static_cast<char>(c));
+  }
+  return quoted + '"';
+}
+
+}  // namespace
+
+void write_csv(const Report& report, commands::Destination& out) {
+  Syntax syntax{.after_row = "\r\n", .infinity = "inf", .minus_infinity = "-inf", .quote = csv_field};
+  for (const std::size_t j : report.shown_columns()) {
+    out.write(syntax.before_cell.emplace_back(syntax.before_cell.empty() ? "" : ","));
+    out.write(csv_field(report.spool.header().columns()[j].name));
+  }
+  out.write(syntax.after_row);
+  write_records(report, syntax, out);
+}
+
+void write_json(const Report& report, commands::Destination& out) {
+  // JSON has no number for infinity.
+  Syntax syntax{.after_row = "}",
+                .between_rows = ",\n",
+                .empty = "null",
+                .infinity = R"("inf")",
+                .minus_infinity = R"("-inf")",
+                .quote = json_string};
+  for (const std::size_t j : report.shown_columns()) {
+    const std::string name = json_string(report.spool.header().columns()[j].name);
+    syntax.before_cell.push_back((syntax.before_cell.empty() ? "  {" : ", ") + name + ": ");
+  }
+  out.write("[\n");
+  write_records(report, syntax, out);
+  out.write("\n]\n");
 }
 
 }  // namespace antiphon::cli

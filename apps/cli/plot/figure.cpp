@@ -1,204 +1,470 @@
 #include "cli/plot/figure.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
+#include <span>
 
 #include "cli/formats/cells.hpp"
-#include "cli/plot/axes.hpp"
 
 namespace antiphon::cli {
 namespace {
 
 using commands::Column;
+using commands::joined;
 using commands::Layer;
 using commands::no_real;
 using commands::Plot;
+using commands::Reals;
+using commands::Style;
 using commands::Table;
+using commands::Unit;
 using Names = std::vector<std::string>;
+using Rows = std::vector<std::size_t>;
+
+/// The most heat maps in one picture, and the most cells along a side of one: each is then a few pixels.
+constexpr std::size_t most_maps = 12;
+constexpr std::size_t most_map_cells = 128;
+
+struct Quantity {
+  std::string_view column;
+  std::string_view symbol;
+  std::string_view meaning;
+};
+
+constexpr auto quantities = std::to_array<Quantity>({
+    {"theta", "θ", "link probability θ"},
+    {"lambda", "λ", "mean input λ"},
+    {"alpha", "α", "growth exponent α"},
+    {"s", "s", "excited nodes s"},
+    {"M", "M", "α-nodes M"},
+    {"N", "N", "β-nodes N"},
+    {"threshold", "d", "threshold d"},
+    {"r", "r", "replaced nodes r"},
+    {"u", "u", "input u"},
+    {"y", "y", "output y"},
+    {"links", "links", "links of each α-node"},
+    {"target", "target", "target error"},
+    {"rate_nats", "rate", "rate (nats per β-node)"},
+    {"rate_bits", "rate", "rate (bits per β-node)"},
+});
 
 /// The cell as a number: NaN if it is empty or text, or if there is no such column.
 double number(const Column* column, std::size_t row) {
   if (column == nullptr || std::holds_alternative<commands::Texts>(column->cells)) return no_real;
-  if (const auto* const reals = std::get_if<commands::Reals>(&column->cells)) return (*reals)[row];
+  if (const auto* const reals = std::get_if<Reals>(&column->cells)) return (*reals)[row];
   const Count value = std::get<commands::Integers>(column->cells)[row];
   if (value == commands::no_integer) return no_real;
   return value == infinite ? HUGE_VAL : static_cast<double>(value);
 }
 
-std::vector<double> distinct_values(const Column& column) {
-  std::vector<double> values;
-  for (std::size_t row = 0; row < column.size(); ++row) {
-    const double value = number(&column, row);
+Reals distinct_values(const Column* column, const Rows& rows) {
+  Reals values;
+  for (const std::size_t row : rows) {
+    const double value = number(column, row);
     if (!std::isnan(value) && (values.empty() || value != values.back())) values.push_back(value);
   }
-  std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
 }
 
-Names x_candidates(const Plot& plot, const Table& table) {
-  Names names;
-  std::ranges::copy_if(plot.x, std::back_inserter(names), [&](const auto& name) { return table.find(name); });
-  for (const Column& column : table.columns()) {
-    if (column.swept) names.push_back(column.name);
-  }
-  return names;
+/// A cell as a legend writes it, with 10¹⁸ for a 1 and eighteen zeros.
+std::string label(const Column& column, std::size_t row) {
+  constexpr int digits = 6;
+  const double value = number(&column, row);
+  if (value == HUGE_VAL) return "∞";
+  Notation notation(digits);
+  notation.include(value);
+  notation.settle();
+  if (std::isnan(value)) return spell(column, row, notation);
+  const auto [mantissa, exponent] = as_power(value < 1e9 ? notation(value) : fmt::format("{:g}", value), 2);
+  if (exponent == 0) return mantissa;
+  constexpr std::array<std::string_view, 10> raised{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+  std::string power = mantissa.empty() ? "10" : mantissa + "×10";
+  for (const char c : std::to_string(exponent)) power += c == '-' ? "⁻" : raised[c - '0'];
+  return power;
 }
 
-/// The columns other than x that say which setting a row belongs to, in the order of the table.
-Names key_columns(const Plot& plot, const Table& table, const std::string& x) {
-  Names inputs = x_candidates(plot, table);
-  inputs.insert(inputs.end(), plot.series.begin(), plot.series.end());
-  inputs.insert(inputs.end(), {"channel", "values"});
-  Names keys;
-  for (const Column& column : table.columns()) {
-    if (column.name != x && std::ranges::count(inputs, column.name) > 0) keys.push_back(column.name);
+/// Those of a row's inputs that are not empty, as in {"bsc:flip=0.1", "s = 2"}.
+Names describe(const Table& table, const Names& inputs, std::size_t row) {
+  Names items;
+  for (const std::string& name : inputs) {
+    const std::string cell = label(*table.find(name), row);
+    const bool self_evident = name == "channel" || name == "rule" || name == "memory";
+    if (!cell.empty()) items.push_back(self_evident ? cell : symbol(name) + " = " + cell);
   }
-  return keys;
+  return items;
 }
 
-std::vector<Layer> present_layers(const Plot& plot, const Table& table, commands::Unit unit) {
-  std::vector<Layer> layers;
-  for (Layer layer : plot.layers) {
-    bool present = true;
-    for (std::string* const name : {&layer.y, &layer.low, &layer.high}) {
-      *name = commands::name_in(unit, *name);
-      present = present && (name->empty() || table.find(*name) != nullptr);
+/// Rows sorted into groups that agree in some columns. The groups are numbered in order of appearance.
+struct Groups {
+  std::vector<std::size_t> of_row;  ///< by position among the rows that were sorted
+  Rows first_rows;
+
+  Groups(const Table& table, const Names& names, const Rows& rows) {
+    std::vector<const Column*> columns;
+    for (const std::string& name : names) columns.push_back(table.find(name));
+    std::map<std::string, std::size_t> numbers;
+    std::string key;
+    for (const std::size_t row : rows) {
+      key.clear();
+      for (const Column* const column : columns) {
+        const double value = number(column, row);
+        key.append(reinterpret_cast<const char*>(&value), sizeof value);
+        if (const auto* const texts = std::get_if<commands::Texts>(&column->cells)) key += (*texts)[row];
+      }
+      const auto [entry, fresh] = numbers.try_emplace(key, size());
+      if (fresh) first_rows.push_back(row);
+      of_row.push_back(entry->second);
     }
-    if (present) layers.push_back(layer);
   }
-  return layers;
+
+  std::size_t size() const { return first_rows.size(); }
+};
+
+/// Whether the middle value lies nearer to the middle of a logarithmic axis than to that of a linear one.
+bool has_even_logarithms(std::span<const double> values) {
+  const double first = values.front();
+  const double last = values.back();
+  // Over less than three octaves the two axes look much the same.
+  if (values.size() < 3 || first <= 0 || last < 8 * first) return false;
+  const double middle = std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
+  return std::abs(std::log(middle / first) / std::log(last / first) - 0.5) <
+         std::abs((middle - first) / (last - first) - 0.5);
 }
 
-/// Numbers the settings in the order in which they appear.
-class Settings {
+/// The axis for an input with these distinct increasing values.
+Axis input_axis(const Plot& plot, const std::string& name, std::span<const double> values) {
+  const auto* const known = std::ranges::find(quantities, name, &Quantity::column);
+  Axis axis{.name = name, .label = known != quantities.end() ? std::string(known->meaning) : symbol(name)};
+  if (plot.x_labels.contains(name)) axis.label = plot.x_labels.at(name);
+  while (!values.empty() && std::isinf(values.back())) values = values.first(values.size() - 1);
+  if (values.empty()) return axis;
+  axis.from = values.front();
+  axis.to = values.back();
+  axis.whole = std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
+  // Curves in s settle like 1/s, so a long linear axis would show a corner and a flat line.
+  axis.logarithmic = has_even_logarithms(values) || (name == "s" && axis.to >= 100 * axis.from);
+  return axis;
+}
+
+/// The axis for the results. Its range is that of the positive ones.
+Axis result_axis(const Plot& plot, Unit unit, const Reals& values, double least_lower_bound) {
+  Axis axis{.label = plot.y_label, .from = HUGE_VAL, .to = 0};
+  constexpr std::string_view slot = "{unit}";
+  if (const std::size_t at = axis.label.find(slot); at != std::string::npos) {
+    axis.label.replace(at, slot.size(), unit == Unit::nats ? "nats" : "bits");
+  }
+  for (const double value : values) {
+    if (!(value > 0) || std::isinf(value)) continue;
+    axis.from = std::min(axis.from, value);
+    axis.to = std::max(axis.to, value);
+  }
+  if (axis.to == 0) axis.from = axis.to = 1;
+  // A lower bound may be smaller than everything else by hundreds of decades, and is then cut off.
+  constexpr double depth_for_lower_bounds = 1e-4;
+  axis.from = std::max(std::clamp(least_lower_bound, axis.from * depth_for_lower_bounds, axis.from), 1e-300);
+  axis.to = std::max(axis.to, axis.from);
+  // Less than a decade might have no labelled tick.
+  axis.logarithmic = plot.log_y && axis.to >= 10 * axis.from;
+  return axis;
+}
+
+/// Sorts a table's rows into the series of a figure.
+class Builder {
  public:
-  explicit Settings(Names columns) : columns_(std::move(columns)) {}
-
-  std::size_t size() const { return cells_.size(); }
-
-  /// The number of a row's setting, which is added if it is new.
-  std::size_t of(const Table& table, std::size_t row) {
-    Names cells;
-    for (const std::string& name : columns_) {
-      const Column* const column = table.find(name);
-      cells.push_back(column == nullptr ? "" : spell_alone(*column, row, 6));
+  Builder(const Plot& plot, Table table, Unit unit) : plot_(plot), table_(std::move(table)), unit_(unit) {
+    rows_.resize(table_.rows());
+    std::iota(rows_.begin(), rows_.end(), 0);
+    Names names;
+    for (const std::string& name : plot.x) names.push_back(commands::name_in(unit, name));
+    for (const Column& column : table_.columns()) {
+      if (column.swept) names.push_back(column.name);
     }
-    const auto [entry, fresh] = numbers_.try_emplace(cells, cells_.size());
-    if (fresh) cells_.push_back(cells);
-    return entry->second;
+    for (const std::string& name : names) {
+      if (const Column* const column = table_.find(name)) {
+        candidates_.push_back({name, column->swept, distinct_values(column, rows_)});
+      }
+    }
+    // There is an x axis even if the table has none of its columns.
+    candidates_.emplace_back();
+    std::stable_sort(candidates_.begin(), candidates_.end(),
+                     [](const auto& a, const auto& b) { return a.values.size() > b.values.size(); });
+    figure_.x = input_axis(plot, candidates_[0].name, candidates_[0].values);
+    figure_.marks_label = plot.marks_label;
+    choose_layers();
   }
 
-  /// Those inputs of a setting that vary among the settings, or those that do not.
-  std::string describe(std::size_t setting, bool varying) const {
-    Names items;
-    for (std::size_t j = 0; j < columns_.size(); ++j) {
-      const std::string& cell = cells_[setting][j];
-      const bool varies = std::ranges::any_of(cells_, [&](const Names& other) { return other[j] != cell; });
-      if (varies != varying || cell.empty()) continue;
-      const bool self_evident = columns_[j] == "channel" || columns_[j] == "rule" || columns_[j] == "memory";
-      items.push_back(self_evident ? cell : symbol(columns_[j]) + " = " + (cell == "inf" ? "∞" : cell));
+  const std::string& x() const { return figure_.x.name; }
+
+  /// Whether the two longest lists are ranges in the channel, and the other lists are short.
+  bool suits_heat_maps() const {
+    if (!candidates_[0].swept || !candidates_[1].swept || candidates_[1].values.size() < 2) return false;
+    return Groups(table_, inputs_besides({x(), candidates_[1].name}), rows_).size() * figure_.layers.size() <=
+           most_maps;
+  }
+
+  Figure heat_maps() {
+    figure_.y = input_axis(plot_, candidates_[1].name, candidates_[1].values);
+    const Groups groups = add_series(inputs_besides({x(), figure_.y.name}), rows_);
+    std::vector<Rows> members(groups.size());
+    for (const std::size_t row : rows_) members[groups.of_row[row]].push_back(row);
+    Reals values;
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      for (const Layer& layer : figure_.layers) {
+        HeatMap map = heat_map(members[i], table_.find(layer.y.empty() ? layer.high : layer.y));
+        Names words{figure_.series[i].name, figure_.layers.size() > 1 ? layer.label : "",
+                    layer.y.empty() ? "upper bound" : ""};
+        std::erase(words, "");
+        map.title = joined(words, ", ");
+        for (const HeatMap::Cell& cell : map.cells) values.push_back(cell.value);
+        if (!map.cells.empty()) figure_.maps.push_back(std::move(map));
+      }
     }
-    return fmt::format("{}", fmt::join(items, ", "));
+    figure_.heat = result_axis(plot_, unit_, values, HUGE_VAL);
+    return figure_;
+  }
+
+  /// `marked` holds further rows, to be marked on the curves to which they belong.
+  Figure curves(const Table& marked) {
+    Names inputs = inputs_besides({x()});
+    if (follows(plot_.follower, inputs)) std::erase(inputs, plot_.follower);
+    table_.append(marked);
+    Rows all(table_.rows());
+    std::iota(all.begin(), all.end(), 0);
+    const Groups groups = add_series(inputs, all);
+    choose_colours_and_markers();
+    for (std::size_t k = 0; k < figure_.layers.size(); ++k) add_layer(k, groups);
+
+    Reals values;
+    double least_lower_bound = HUGE_VAL;
+    for (const Curve& curve : figure_.curves) {
+      if (figure_.layers[curve.layer].style != Style::x_mark) values.push_back(curve.level);
+      for (const Sample& sample : curve.samples) {
+        values.insert(values.end(), {sample.y, sample.high});
+        if (sample.low > 0) least_lower_bound = std::min(least_lower_bound, sample.low);
+      }
+    }
+    figure_.y = result_axis(plot_, unit_, values, least_lower_bound);
+    return std::move(figure_);
   }
 
  private:
-  Names columns_;
-  std::map<Names, std::size_t> numbers_;
-  std::vector<Names> cells_;
-};
+  struct Candidate {
+    std::string name;
+    bool swept = false;
+    Reals values;
+  };
 
-/// Whether a column varies, yet has one value wherever x and the other keys are the same.
-bool follows(const std::string& name, Names keys, const std::string& x, const Table& table) {
-  if (std::erase(keys, name) == 0) return false;
-  keys.push_back(x);
-  Settings others(keys);
-  std::map<std::size_t, double> values;
-  const Column& column = *table.find(name);
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    const double value = number(&column, row);
-    if (std::isnan(value)) continue;
-    if (values.try_emplace(others.of(table, row), value).first->second != value) return false;
+  void choose_layers() {
+    for (Layer layer : plot_.layers) {
+      bool present = layer.style != Style::x_mark || !title_of(x()).unit.empty();
+      for (std::string* const name : {&layer.y, &layer.low, &layer.high}) {
+        *name = commands::name_in(unit_, *name);
+        present = present && (name->empty() || table_.find(*name) != nullptr);
+      }
+      if (present) figure_.layers.push_back(layer);
+    }
   }
-  return distinct_values(column).size() > 1;
-}
 
-/// Calls `take(curve, sample)` for each layer of each row that has something to draw.
-template <class Take>
-void for_each_sample(const Figure& figure, const Table& table, Settings& settings, Take take) {
-  const Column* const x = table.find(figure.x.name);
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    const std::size_t series = settings.of(table, row);
-    if (series >= max_plot_series) {
+  /// The columns that say which setting a row belongs to, in the order of the table.
+  Names inputs_besides(const Names& axes) const {
+    Names inputs;
+    for (const Column& column : table_.columns()) {
+      const std::string& name = column.name;
+      const bool input = name == "channel" || name == "values" ||
+                         std::ranges::count(plot_.series, name) > 0 ||
+                         std::ranges::count(candidates_, name, &Candidate::name) > 0;
+      if (input && std::ranges::count(axes, name) == 0) inputs.push_back(name);
+    }
+    return inputs;
+  }
+
+  /// Whether an input varies, yet has one value wherever x and the other inputs are the same.
+  bool follows(const std::string& name, Names inputs) const {
+    if (std::ranges::count(inputs, name) == 0 || distinct_values(table_.find(name), rows_).size() < 2)
+      return false;
+    inputs.push_back(x());
+    const std::size_t with = Groups(table_, inputs, rows_).size();
+    std::erase(inputs, name);
+    return Groups(table_, inputs, rows_).size() == with;
+  }
+
+  /// Makes a series of each setting of the inputs. Those that do not vary go in the title.
+  Groups add_series(const Names& inputs, const Rows& rows) {
+    Groups groups(table_, inputs, rows);
+    // A row that is only a mark begins no series.
+    first_rows_ = groups.first_rows;
+    std::erase_if(first_rows_, [&](std::size_t row) { return row >= rows_.size(); });
+    if (first_rows_.size() > max_plot_series) {
       throw LimitExceeded(
           fmt::format("--plot: the lists give more curves than the limit of {}", max_plot_series));
     }
-    for (std::size_t k = 0; k < figure.layers.size(); ++k) {
-      const Layer& layer = figure.layers[k];
-      const Sample sample{number(x, row), number(table.find(layer.y), row),
-                          number(table.find(layer.low), row), number(table.find(layer.high), row)};
-      if (std::isnan(sample.x) || !std::isfinite(layer.y.empty() ? sample.high : sample.y)) continue;
-      take(series * figure.layers.size() + k, sample);
+    Names constant;
+    for (const std::string& name : inputs) {
+      if (Groups(table_, {name}, first_rows_).size() > 1) {
+        varying_.push_back(name);
+      } else if (!goes_without_saying(name, label(*table_.find(name), 0))) {
+        constant.push_back(name);
+      }
     }
+    figure_.title = describe(table_, constant, 0);
+    for (const std::size_t row : first_rows_) figure_.series.push_back({name_of(varying_, row)});
+    return groups;
   }
-}
 
-/// Keeps the ends, and the lowest and highest point of each short run, which is all that a page can show.
-void thin(std::vector<Sample>& samples) {
-  constexpr std::size_t runs = 2000;
-  if (samples.size() <= 2 * runs) return;
-  const auto height = [](const Sample& sample) { return std::isnan(sample.y) ? sample.high : sample.y; };
-  std::vector<Sample> kept{samples.front()};
-  for (std::size_t run = 0; run < runs; ++run) {
-    const std::size_t first = run * samples.size() / runs;
-    const auto piece = std::span(samples).subspan(first, (run + 1) * samples.size() / runs - first);
-    const auto [lowest, highest] = std::ranges::minmax_element(piece, {}, height);
-    kept.insert(kept.end(), {*std::min(lowest, highest), *std::max(lowest, highest)});
+  std::string name_of(const Names& inputs, std::size_t row) const {
+    return joined(describe(table_, inputs, row), ", ");
   }
-  kept.push_back(samples.back());
-  samples = std::move(kept);
-}
 
-void add_curves(Figure& figure, const Table& table, Settings& settings) {
-  for_each_sample(figure, table, settings, [&](std::size_t index, const Sample& sample) {
-    for (std::size_t i = figure.curves.size(); i <= index; ++i) {
-      figure.curves.push_back({.series = i / figure.layers.size(), .layer = i % figure.layers.size()});
+  /// A few series get a colour each. Of more, the input with the most values sets the colour and the others
+  /// the marker, if that explains them in fewer words than a pair of its own for each series.
+  void choose_colours_and_markers() {
+    const std::size_t count = figure_.series.size();
+    for (std::size_t i = 0; i < count; ++i) {
+      figure_.series[i].colour = i % colour_count;
+      figure_.series[i].marker = i / colour_count;
     }
-    if (std::isinf(sample.x)) {
-      figure.curves[index].level = sample.y;
-    } else {
-      figure.curves[index].samples.push_back(sample);
-    }
-  });
-  for (Curve& curve : figure.curves) {
-    std::ranges::sort(curve.samples, {}, &Sample::x);
-    thin(curve.samples);
-  }
-}
+    if (count <= colour_count) return;
 
-/// A curve that does not depend on the series, as the Shannon capacity does not on the rule, is drawn once.
-void merge_shared_curves(Figure& figure) {
-  const auto same = [](const Sample& a, const Sample& b) { return a.x == b.x && a.y == b.y; };
-  const std::size_t layers = figure.layers.size();
-  for (std::size_t i = layers; i < figure.curves.size(); ++i) {
-    Curve& curve = figure.curves[i];
-    for (std::size_t j = curve.layer; curve.layer > 0 && j < i && curve.samples.size() > 1; j += layers) {
-      if (!std::ranges::equal(curve.samples, figure.curves[j].samples, same)) continue;
-      figure.curves[j].shared = true;
-      curve = {};
+    const auto values_of = [&](const std::string& name) {
+      return Groups(table_, {name}, first_rows_).size();
+    };
+    const std::string main = *std::ranges::max_element(varying_, {}, values_of);
+    Names others = varying_;
+    std::erase(others, main);
+    const Column* const column = table_.find(main);
+    const Groups colours(table_, {main}, first_rows_);
+    const Groups markers(table_, others, first_rows_);
+    const Reals steps = distinct_values(column, first_rows_);
+    const bool ramp = colours.size() > colour_count && steps.size() == colours.size();
+    if ((colours.size() > colour_count && !ramp) || markers.size() > marker_count ||
+        colours.size() + markers.size() > count + 1) {
+      if (count <= colour_count * marker_count) return;
+      throw LimitExceeded(fmt::format(
+          "--plot: {} curves are more than the limit of {} that a legend can tell apart, unless one list of "
+          "numbers and at most {} other settings make them",
+          count, colour_count * marker_count, marker_count));
+    }
+
+    if (ramp) figure_.ramp_label = symbol(main);
+    figure_.colour_names.resize(colours.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t row = first_rows_[i];
+      const std::size_t step = std::ranges::lower_bound(steps, number(column, row)) - steps.begin();
+      Series& series = figure_.series[i];
+      series.colour = ramp ? step : colours.of_row[i];
+      series.marker = markers.of_row[i];
+      figure_.colour_names[series.colour] = ramp ? label(*column, row) : name_of({main}, row);
+    }
+    for (const std::size_t row : markers.first_rows) figure_.marker_names.push_back(name_of(others, row));
+  }
+
+  void add_layer(std::size_t k, const Groups& groups) {
+    const Layer& layer = figure_.layers[k];
+    const std::array columns{table_.find(x()), table_.find(layer.y), table_.find(layer.low),
+                             table_.find(layer.high)};
+    const Column* const status = table_.find("status");
+    std::vector<Curve> curves(figure_.series.size());
+    for (std::size_t row = 0; row < table_.rows(); ++row) {
+      const Sample sample{number(columns[0], row), number(columns[1], row), number(columns[2], row),
+                          number(columns[3], row)};
+      const bool drawn = !std::isnan(sample.x) && std::isfinite(layer.y.empty() ? sample.high : sample.y);
+      if (!drawn || groups.of_row[row] >= curves.size()) continue;
+      Curve& curve = curves[groups.of_row[row]];
+      if (layer.style == Style::x_mark) {
+        curve.level = std::fmax(curve.level, sample.y);
+      } else if (row >= rows_.size()) {
+        if (sample.x >= figure_.x.from && sample.x <= figure_.x.to) curve.marks.push_back(sample);
+      } else if (std::isfinite(sample.x)) {
+        curve.samples.push_back(sample);
+      } else if (status == nullptr || label(*status, row) != "rising") {
+        curve.level = sample.y;
+      }
+    }
+
+    for (std::size_t i = 0; i < curves.size(); ++i) {
+      Curve& curve = curves[i];
+      if (curve.samples.empty() && std::isnan(curve.level)) continue;
+      curve.series = i;
+      curve.layer = k;
+      std::sort(curve.samples.begin(), curve.samples.end(), [](auto& a, auto& b) { return a.x < b.x; });
+      // A curve that all the series have, as all rules have one Shannon capacity, is drawn once.
+      curve.shared = k > 0 && curves.size() > 1 &&
+                     std::ranges::all_of(curves, [&](const Curve& other) { return coincide(curve, other); });
+      figure_.curves.push_back(curve);
+      if (curve.shared) break;
     }
   }
+
+  static bool coincide(const Curve& a, const Curve& b) {
+    const auto same = [](double p, double q) { return p == q || (std::isnan(p) && std::isnan(q)); };
+    return same(a.level, b.level) && std::ranges::equal(a.samples, b.samples, [&](auto& p, auto& q) {
+             return p.x == q.x && same(p.y, q.y) && same(p.high, q.high);
+           });
+  }
+
+  /// The two edges of the cell around each value, halfway to its neighbours. Of many values, some get no
+  /// cell.
+  std::map<double, std::array<double, 2>> cell_edges(const Axis& axis, const Rows& rows) const {
+    const Reals all = distinct_values(table_.find(axis.name), rows);
+    const std::size_t count = std::min(all.size(), most_map_cells);
+    const auto value = [&](std::size_t i) {
+      return all[i * (all.size() - 1) / std::max<std::size_t>(count - 1, 1)];
+    };
+    const auto middle = [&](double a, double b) {
+      return axis.logarithmic ? std::sqrt(a) * std::sqrt(b) : std::midpoint(a, b);
+    };
+    std::map<double, std::array<double, 2>> edges;
+    for (std::size_t i = 0; i < count; ++i) {
+      edges[value(i)] = {middle(value(i == 0 ? 0 : i - 1), value(i)),
+                         middle(value(i), value(std::min(i + 1, count - 1)))};
+    }
+    return edges;
+  }
+
+  HeatMap heat_map(const Rows& rows, const Column* result) const {
+    const auto across = cell_edges(figure_.x, rows);
+    const auto up = cell_edges(figure_.y, rows);
+    const std::array columns{table_.find(x()), table_.find(figure_.y.name)};
+    HeatMap map;
+    for (const std::size_t row : rows) {
+      const auto i = across.find(number(columns[0], row));
+      const auto j = up.find(number(columns[1], row));
+      const double value = number(result, row);
+      if (i == across.end() || j == up.end() || !std::isfinite(value)) continue;
+      map.cells.push_back({i->second[0], i->second[1], j->second[0], j->second[1], value});
+    }
+    return map;
+  }
+
+  const Plot& plot_;
+  Table table_;
+  Unit unit_;
+  Rows rows_;                          ///< all but the marked ones
+  std::vector<Candidate> candidates_;  ///< for the axes, those with the most values first
+  Rows first_rows_;                    ///< of each series
+  Names varying_;                      ///< the inputs that differ among the series
+  Figure figure_;
+};
+
+/// Puts each channel's spec as it was typed in place of its own, since its ranges have columns.
+Table with_typed_channels(Table table) {
+  std::vector<Column>& columns = table.columns();
+  if (const Column* const sweep = table.find("sweep")) {
+    std::ranges::find(columns, "channel", &Column::name)->cells = sweep->cells;
+  }
+  return table;
 }
 
 /// The further rows of `Plot::marks`. A picture does without those that are past a limit.
-Table marked_rows(const Plot& plot, const commands::Arguments& arguments, commands::Unit unit,
+Table marked_rows(const Plot& plot, const commands::Arguments& arguments, Unit unit,
                   const Execution& execution) {
-  Spool spool;
-  commands::Output output({.rows = [&](Table&& chunk) { spool.add(std::move(chunk)); },
+  Table table;
+  commands::Output output({.rows = [&](Table&& chunk) { table.append(chunk); },
                            .note = [](const std::string&) {},
                            .for_display = true},
                           unit);
@@ -208,47 +474,29 @@ Table marked_rows(const Plot& plot, const commands::Arguments& arguments, comman
     return {};
   }
   output.flush();
-  return Rows(spool, execution).whole(Rows::readers);
+  return with_typed_channels(std::move(table));
 }
 
 }  // namespace
+
+std::string symbol(const std::string& name) {
+  const auto* const known = std::ranges::find(quantities, name, &Quantity::column);
+  return known != quantities.end() ? std::string(known->symbol) : title_of(name).words;
+}
 
 void check_plot_rows(std::size_t rows) {
   if (rows > max_plot_rows)
     throw LimitExceeded(fmt::format("--plot: the lists give more rows than the limit of {}", max_plot_rows));
 }
 
-Figure make_figure(const Plot& plot, const Rows& rows, const commands::Arguments& arguments,
-                   commands::Unit unit, const Execution& execution) {
-  const Table table = rows.whole(Rows::readers);
-  Figure figure{.layers = present_layers(plot, table, unit), .marks_label = plot.marks_label};
-  std::vector<double> x_values;
-  for (const std::string& name : x_candidates(plot, table)) {
-    std::vector<double> values = distinct_values(*table.find(name));
-    if (values.size() <= x_values.size()) continue;
-    x_values = std::move(values);
-    figure.x = x_axis(name, x_values);
-    if (plot.x_labels.contains(name)) figure.x.label = plot.x_labels.at(name);
-  }
-
-  Names keys = key_columns(plot, table, figure.x.name);
-  if (follows(plot.follower, keys, figure.x.name, table)) std::erase(keys, plot.follower);
-  Settings settings(keys);
-  add_curves(figure, table, settings);
-  for (std::size_t i = 0; i < settings.size(); ++i) figure.series.push_back(settings.describe(i, true));
-  if (settings.size() > 0) figure.title = settings.describe(0, false);
-  if (plot.marks && figure.x.name == plot.x.front()) {
-    const auto mark = [&](std::size_t index, const Sample& sample) {
-      if (index >= figure.curves.size() || sample.x < figure.x.from || sample.x > figure.x.to) return;
-      figure.curves[index].marks.push_back(sample);
-    };
-    for_each_sample(figure, marked_rows(plot, arguments, unit, execution), settings, mark);
-  }
-  merge_shared_curves(figure);
-  std::erase_if(figure.curves,
-                [](const Curve& curve) { return curve.samples.empty() && std::isnan(curve.level); });
-  figure.y = y_axis(plot, unit, figure.curves);
-  return figure;
+Figure make_figure(const Plot& plot, const Spool& spool, Medium medium, const commands::Arguments& arguments,
+                   Unit unit, const Execution& execution) {
+  Table table;
+  spool.replay(execution, [&](const Table& chunk) { table.append(chunk); });
+  Builder builder(plot, with_typed_channels(std::move(table)), unit);
+  if (medium != Medium::terminal && builder.suits_heat_maps()) return builder.heat_maps();
+  const bool marked = plot.marks && builder.x() == plot.x.front();
+  return builder.curves(marked ? marked_rows(plot, arguments, unit, execution) : Table());
 }
 
 }  // namespace antiphon::cli

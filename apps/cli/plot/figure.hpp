@@ -13,12 +13,21 @@ namespace antiphon::cli {
 inline constexpr std::size_t max_plot_series = 1000;
 inline constexpr std::size_t max_plot_rows = 2'000'000;
 
+/// How many colours and how many markers a reader can tell apart.
+inline constexpr std::size_t colour_count = 7;
+inline constexpr std::size_t marker_count = 12;
+
+enum class Medium { svg, png, pdf, script, terminal };
+
 /// What a layer lacks is NaN.
 struct Sample {
   double x;
   double y;
   double low;
   double high;
+
+  /// Whether nothing was seen, so that only the top of the interval says anything.
+  bool is_upper_limit() const { return y == 0 && low == 0 && high > 0; }
 };
 
 /// One layer of one series.
@@ -27,8 +36,15 @@ struct Curve {
   std::size_t layer = 0;
   std::vector<Sample> samples{};  ///< in increasing x, all of it finite
   std::vector<Sample> marks{};
-  double level = commands::no_real;  ///< y at infinite x
+  double level = commands::no_real;  ///< y at infinite x, or the x of an `x_mark`
   bool shared = false;               ///< whether other series have the same curve, and leave it to this one
+};
+
+/// One setting of the inputs other than x. No two have the same colour and marker.
+struct Series {
+  std::string name{};  ///< the inputs that tell it from the others
+  std::size_t colour = 0;
+  std::size_t marker = 0;
 };
 
 struct Axis {
@@ -40,22 +56,45 @@ struct Axis {
   double to = 1;
 };
 
-/// A picture, with nothing left to decide but its colours and strokes.
+struct HeatMap {
+  struct Cell {
+    double left, right, bottom, top;
+    double value;
+  };
+
+  std::string title{};
+  std::vector<Cell> cells{};
+};
+
+/// A picture, with nothing left to decide but its paints and strokes. It has curves or heat maps.
 struct Figure {
-  std::string title{};  ///< the inputs that do not vary
+  std::vector<std::string> title{};  ///< the inputs that do not vary
   Axis x{};
   Axis y{};
-  std::vector<std::string> series{};  ///< the inputs that tell each from the others
   std::vector<commands::Layer> layers{};
-  std::string marks_label{};
+
+  std::vector<Series> series{};
   std::vector<Curve> curves{};
+  std::string marks_label{};
+  /// If these are set, the legend explains each colour and each marker, and not each series.
+  std::vector<std::string> colour_names{};
+  std::vector<std::string> marker_names{};
+  /// If this is set, the colours are the steps of a ramp, and `colour_names` label its bar.
+  std::string ramp_label{};
+
+  std::vector<HeatMap> maps{};
+  Axis heat{};
 };
+
+/// How a picture writes an input's name, as "θ" for "theta".
+std::string symbol(const std::string& name);
 
 /// Throws LimitExceeded past `max_plot_rows`. Call it as the rows come, so that the work stops there.
 void check_plot_rows(std::size_t rows);
 
-/// Applies a command's description of its picture to its rows.
-Figure make_figure(const commands::Plot& plot, const Rows& rows, const commands::Arguments& arguments,
-                   commands::Unit unit, const Execution& execution);
+/// Applies a command's description of its picture to its rows. Throws LimitExceeded if it has more curves
+/// than a legend can tell apart.
+Figure make_figure(const commands::Plot& plot, const Spool& spool, Medium medium,
+                   const commands::Arguments& arguments, commands::Unit unit, const Execution& execution);
 
 }  // namespace antiphon::cli

@@ -1,14 +1,16 @@
 #include "cli/plot/gnuplot.hpp"
 
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <filesystem>
 #include <stdexcept>
+#include <thread>
 
 #include "commands/framework/file.hpp"
 #include "text/text.hpp"
@@ -19,14 +21,8 @@ namespace {
 using commands::require_success;
 using commands::scratch_file;
 
-Medium medium_of(const std::string& path) {
-  const std::string ending = text::lower_case(std::filesystem::path(path).extension().string());
-  if (path == "-") return Medium::terminal;
-  if (ending == ".svg") return Medium::svg;
-  if (ending == ".png") return Medium::png;
-  if (ending == ".pdf") return Medium::pdf;
-  commands::refuse("--plot {}: the name must end in .svg, .png or .pdf, or be - for the terminal", path);
-}
+/// The status with which a shell, too, says that it could not start a program.
+constexpr int not_started = 127;
 
 /// All that a child process has written to a file.
 std::string contents(std::FILE* file) {
@@ -39,32 +35,44 @@ std::string contents(std::FILE* file) {
   return bytes;
 }
 
+/// The status of a child process. A request to stop kills it at once.
+int wait_for(pid_t child, const Execution& execution) {
+  int status = 0;
+  try {
+    for (pid_t ended = 0; ended != child; report_progress(execution, 0)) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      ended = waitpid(child, &status, WNOHANG);
+      require_success(ended >= 0, "cannot wait for gnuplot");
+    }
+  } catch (const Interrupted&) {
+    if (waitpid(child, &status, WNOHANG) == 0 && kill(child, SIGKILL) == 0) waitpid(child, &status, 0);
+    throw;
+  }
+  return status;
+}
+
 /// What gnuplot prints for a script. Its start-up files are skipped, so a picture is the same for everyone.
-std::string run_gnuplot(const std::string& script) {
+std::string run_gnuplot(const std::string& script, const Execution& execution) {
   const std::array<commands::File, 3> streams{scratch_file(), scratch_file(), scratch_file()};
   std::FILE* const input = streams[STDIN_FILENO].get();
   require_success(std::fwrite(script.data(), 1, script.size(), input) == script.size() &&
                       std::fseek(input, 0, SEEK_SET) == 0,
                   "cannot write a script for gnuplot");
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int i = 0; i < 3; ++i) posix_spawn_file_actions_adddup2(&actions, fileno(streams[i].get()), i);
-  std::array<std::string, 2> words{"gnuplot", "--default-settings"};
-  const std::array<char*, 3> argv{words[0].data(), words[1].data(), nullptr};
-  pid_t child = 0;
-  const int failure = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) {
-    commands::refuse(
-        "--plot needs gnuplot, which could not be started ({}); install it with 'apt install gnuplot-nox', "
-        "'conda install gnuplot' or 'brew install gnuplot'",
-        std::generic_category().message(failure));
+  const pid_t child = fork();
+  require_success(child >= 0, "cannot start gnuplot");
+  if (child == 0) {
+    for (int i = 0; i < 3; ++i) dup2(fileno(streams[i].get()), i);
+    // Unless its input has a name, gnuplot reads it with a system call for each byte.
+    execlp("gnuplot", "gnuplot", "--default-settings", "/dev/stdin", nullptr);
+    _exit(not_started);
   }
-
-  int status = 0;
-  require_success(waitpid(child, &status, 0) == child, "cannot wait for gnuplot");
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) throw Interrupted();
+  const int status = wait_for(child, execution);
+  if (WIFEXITED(status) && WEXITSTATUS(status) == not_started) {
+    commands::refuse(
+        "--plot needs gnuplot, which could not be started; install it with 'apt install gnuplot-nox', "
+        "'conda install gnuplot' or 'brew install gnuplot'");
+  }
   if (status != 0) {
     throw std::runtime_error(
         fmt::format("gnuplot failed: {}", text::trim(contents(streams[STDERR_FILENO].get()))));
@@ -86,11 +94,22 @@ std::string without_margins(std::string_view drawing) {
 
 }  // namespace
 
-Gnuplot::Gnuplot(const std::string& path) : medium_(medium_of(path)) { run_gnuplot(""); }
+Medium usable_medium(const std::string& path) {
+  const std::string ending = text::lower_case(std::filesystem::path(path).extension().string());
+  if (ending == ".gp") return Medium::script;
+  if (path != "-" && ending != ".svg" && ending != ".png" && ending != ".pdf")
+    commands::refuse("--plot {}: the name must end in .svg, .png, .pdf or .gp, or be - for the terminal",
+                     path);
+  run_gnuplot("", {});
+  if (path == "-") return Medium::terminal;
+  return ending == ".svg" ? Medium::svg : ending == ".png" ? Medium::png : Medium::pdf;
+}
 
-std::string Gnuplot::draw(const Figure& figure) const {
-  const std::string picture = run_gnuplot(gnuplot_script(figure, medium_));
-  return medium_ == Medium::terminal ? without_margins(picture) : picture;
+std::string draw(const Figure& figure, Medium medium, const Execution& execution) {
+  std::string script = gnuplot_script(figure, medium);
+  if (medium == Medium::script) return script;
+  const std::string picture = run_gnuplot(script, execution);
+  return medium == Medium::terminal ? without_margins(picture) : picture;
 }
 
 }  // namespace antiphon::cli

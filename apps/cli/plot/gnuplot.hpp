@@ -2,23 +2,20 @@
 
 #include <string>
 
-#include "cli/plot/script.hpp"
+#include "cli/plot/figure.hpp"
 
+/// Drawing with the gnuplot program. It never learns a file's name: scripts and pictures pass through its
+/// standard streams.
 namespace antiphon::cli {
 
-/// Draws figures with the gnuplot program. It never learns a file's name: scripts and pictures pass through
-/// its standard streams.
-class Gnuplot {
- public:
-  /// Takes the medium from the ending of the path, or the terminal from "-". Throws InvalidInput for any
-  /// other ending, or if gnuplot is not installed.
-  explicit Gnuplot(const std::string& path);
+/// The medium that the ending of a path asks for, or the terminal for "-". Throws InvalidInput for any other
+/// ending, or if the medium needs gnuplot and that is not installed.
+Medium usable_medium(const std::string& path);
 
-  /// The bytes of the picture.
-  std::string draw(const Figure& figure) const;
+/// A script, data included, that draws the figure on standard output.
+std::string gnuplot_script(const Figure& figure, Medium medium);
 
- private:
-  Medium medium_;
-};
+/// The bytes of the picture.
+std::string draw(const Figure& figure, Medium medium, const Execution& execution);
 
 }  // namespace antiphon::cli

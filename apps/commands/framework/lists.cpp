@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 
@@ -69,8 +71,12 @@ Item read_item(std::string_view word) {
     refuse("the range '{}' needs whole numbers as its ends, or a number of points as in 0.1..0.9/9", word);
   }
   item.spacing = Spacing::unit;
-  item.points = static_cast<double>(
-      std::abs(static_cast<long double>(whole_number(item.last)) - whole_number(item.first)) + 1);
+  const Count first = whole_number(item.first);
+  const Count last = whole_number(item.last);
+  // The difference may be too large for a signed integer.
+  const auto distance =
+      static_cast<std::uint64_t>(std::max(first, last)) - static_cast<std::uint64_t>(std::min(first, last));
+  item.points = static_cast<double>(distance) + 1;
   return item;
 }
 
@@ -92,10 +98,10 @@ std::optional<DecimalEnds> decimal_ends(double first, double last, double steps)
   return std::nullopt;
 }
 
-/// The shortest decimal within a few units in the last place, so that a power of ten prints as one.
-double tidy(double value) {
+/// The decimal of 12 digits within this relative distance, if any, so that a power of ten prints as one.
+double tidy(double value, double distance) {
   const double rounded = text::to_real(fmt::format("{:.11e}", value)).value_or(value);
-  return std::abs(rounded - value) <= 4e-16 * std::abs(value) ? rounded : value;
+  return std::abs(rounded - value) <= distance * std::abs(value) ? rounded : value;
 }
 
 /// Calls `take` with each point of an even or logarithmic range but the two ends.
@@ -106,15 +112,18 @@ void for_each_inner_point(const Item& item, Take take) {
   const double steps = item.points - 1;
   const bool logarithmic = item.spacing == Spacing::logarithmic;
   const auto exact = logarithmic ? std::nullopt : decimal_ends(first, last, steps);
-  const long double from = logarithmic ? std::log(static_cast<long double>(first)) : first;
-  const long double to = logarithmic ? std::log(static_cast<long double>(last)) : last;
+  const double from = logarithmic ? std::log(first) : first;
+  const double to = logarithmic ? std::log(last) : last;
+  // A point carries a few roundings, which exp magnifies by the size of its argument.
+  const double rounding = 3 * std::numeric_limits<double>::epsilon() *
+                          (logarithmic ? 1 + std::max(std::abs(from), std::abs(to)) : 1);
   for (Count step = 1; step < static_cast<Count>(steps); ++step) {
     const auto i = static_cast<double>(step);
     if (exact) {
       take((exact->first * (steps - i) + exact->last * i) / (exact->scale * steps));
     } else {
-      const long double point = (from * (steps - i) + to * i) / steps;
-      const double value = tidy(static_cast<double>(logarithmic ? std::exp(point) : point));
+      const double point = std::lerp(from, to, i / steps);
+      const double value = tidy(logarithmic ? std::exp(point) : point, rounding);
       take(std::clamp(value, std::min(first, last), std::max(first, last)));
     }
   }
