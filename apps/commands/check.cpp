@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <variant>
 
+#include "antiphon/run_file.hpp"
 #include "commands/command.hpp"
 #include "commands/framework/file.hpp"
 #include "commands/setting_options.hpp"
@@ -46,14 +49,17 @@ std::vector<Run> read_files(const Arguments& arguments, const Execution& executi
   const std::vector<std::string>& paths = arguments.words("files");
   std::vector<Run> all;
   for (auto path = paths.begin(); path != paths.end(); ++path) {
-    if (std::any_of(paths.begin(), path,
-                    [&](const std::string& earlier) { return same_file(earlier, *path); })) {
+    const TableSource source = arguments.table("files", path - paths.begin());
+    const auto is_same = [&](const std::string& earlier) { return same_file(earlier, *path); };
+    if (std::holds_alternative<std::filesystem::path>(source) && std::any_of(paths.begin(), path, is_same)) {
       output.note(fmt::format("{} is given twice and counted once", *path));
       continue;
     }
-    std::vector<Run> runs = read_runs(*path, defaults, execution);
+    auto [runs, reading] = read_run_table(source, defaults, read_options(arguments), execution);
+    output.read(reading);
     note_overruled(*path, runs, arguments, defaults, output);
     for (Run& run : runs) {
+      run.file = *path;
       if (run.channel) {
         all.push_back(std::move(run));
         continue;
@@ -72,6 +78,8 @@ void write_row(const Finding& finding, const Channel& channel, Output& output) {
       add_setting(output.row({.channel = channel, .values = unusual_values(channel)}), total.setting);
   row.text("matrix", total.matrix).integer("networks", finding.networks > 0 ? finding.networks : no_integer);
   row.integer("trials", total.trials).integer("errors", total.errors);
+  if (total.setting.rule == Rule::efficient)
+    row.integer("errors_lower", total.errors_lower.value_or(total.errors));
   row.real("error", static_cast<double>(total.errors) / static_cast<double>(total.trials));
   row.real("ci_low", finding.interval ? finding.interval->lower : no_real)
       .real("ci_high", finding.interval ? finding.interval->upper : no_real);
@@ -95,7 +103,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
 
 Plot plot(const Arguments& /*arguments*/) {
   return {
-      .x = {"N", "threshold", "theta", "M", "s", "steps"},
+      .x = {"N", "threshold", "theta", "links", "M", "s", "prevalence", "steps"},
       .series = {"rule"},
       .layers =
           {{.style = Style::band, .low = "expected_lower", .high = "expected_upper", .label = "theory"},
@@ -110,7 +118,7 @@ Plot plot(const Arguments& /*arguments*/) {
 Command check_command() {
   const Option files{.name = "files",
                      .kind = Kind::files,
-                     .help = "tables with the columns N, M, s, theta, threshold, trials and errors",
+                     .help = "tables with the columns N, M, s, theta or links, threshold, trials and errors",
                      .placeholder = "FILE",
                      .required = true};
   return {.name = "check",

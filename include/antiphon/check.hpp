@@ -26,9 +26,12 @@ inline constexpr Count max_checked_settings = 20'000;
 /// What a simulator reported for one setting.
 struct Run {
   std::optional<Channel> channel{};  ///< `check` needs one
-  Setting setting{};                 ///< under the neuronal rule, with its threshold
+  Setting setting{};                 ///< with its threshold, under a rule that has one
   Count trials = 0;
   Count errors = 0;
+  /// Under the efficient rule, from a decoder that may miss the likeliest set: the trials in which maximum
+  /// likelihood certainly failed too. Empty means that `errors` are those of maximum likelihood itself.
+  std::optional<Count> errors_lower{};
 
   /// If not empty, the name of the one random network that all these trials ran on.
   std::string network{};
@@ -42,6 +45,9 @@ struct Run {
   std::optional<std::uint64_t> seed{};
   std::string method{};
   std::optional<Count> first_trial{};
+
+  /// Runs with the same name here come from one simulator: a hint names a mistake only if it fits them all.
+  std::string file{};
 };
 
 enum class Verdict {
@@ -63,7 +69,7 @@ struct Finding {
   Count repeated_trials = 0;
   /// As `ErrorCount::interval`; empty for counts pooled over reused networks.
   std::optional<Bracket> interval{};
-  /// The error of the average network: the bounds of `error_probability`, or, if `simulated_trials` is not 0,
+  /// The error of the average network: the bounds of the theory, or, if `simulated_trials` is not 0,
   /// a confidence interval from that many trials within them. The p-value allows for its chance of missing.
   Bracket expected{};
   Count simulated_trials = 0;
@@ -71,12 +77,12 @@ struct Finding {
   /// trials, and approximate for reused networks.
   std::optional<double> p_value{};
   Verdict verdict = Verdict::inconclusive;
-  /// A near miss that fits, or what would decide; empty for a consistent finding.
+  /// The common mistakes that fit the whole file, or what would decide; empty for a consistent finding.
   std::string hint{};
 };
 
 /// One finding for each setting and way of using networks, in the order of their first runs. The same runs
-/// always give the same findings.
+/// always give the same findings. A channel from counts is taken as its frequencies.
 ANTIPHON_API std::vector<Finding> check(std::span<const Run> runs, const Execution& execution = {});
 
 /// What `read_runs` needs besides the file.
@@ -89,7 +95,7 @@ struct RunDefaults {
 };
 
 /// The runs in a delimited file with the columns N, M, s, theta, threshold, trials and errors, and any others
-/// that docs/simulation.md lists. A fault throws InvalidInput with the path, the line and the cause.
+/// that docs/check.md lists. A fault throws InvalidInput with the path, the line and the cause.
 ANTIPHON_API std::vector<Run> read_runs(const std::filesystem::path& path, const RunDefaults& defaults = {},
                                         const Execution& execution = {});
 

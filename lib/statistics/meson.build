@@ -1,7 +1,7 @@
 library_sources += files(
   'check/advice.cpp',
   'check/check.cpp',
-  'check/near_misses.cpp',
+  'check/mistakes.cpp',
   'check/reference.cpp',
   'check/samples.cpp',
   'debiased.cpp',

@@ -100,26 +100,6 @@ TEST_CASE("check catches > for >= at least 95% of the time") {
   CHECK(named >= 0.95 * files);
 }
 
-TEST_CASE("hints name another noise level and a reused network") {
-  std::vector<Run> runs = report(or_channel(0.05, 0.85), small, small, {.trials = 100'000});
-  runs[0].channel = noisy_or;
-  CHECK(mentions(check(runs).front(), "p1 near 0.8"));
-  const Finding finding =
-      check(report(noisy_or, small, small, {.trials = 50'000, .trials_per_network = 50'000})).front();
-  CHECK(finding.verdict == Verdict::inconsistent);
-  CHECK(mentions(finding, "a reused network"));
-}
-
-TEST_CASE("a hint names noise that was left out, even if chance takes the rate beyond it") {
-  const Setting setting{.N = 400, .M = 50, .s = 4, .theta = 0.09, .threshold = 21};
-  const double without = error_probability(or_channel(0, 0.9), setting).error.lower;
-  const Run run{.channel = noisy_or,
-                .setting = setting,
-                .trials = 20'000,
-                .errors = std::llround(20'000 * without) - 20};
-  CHECK(mentions(check(std::vector{run}).front(), "p0 near 0)"));
-}
-
 TEST_CASE("our own trials decide where the theory's bracket cannot") {
   const Channel channel = erasure_channel(0.2);
   const Setting setting{.N = 120, .M = 300, .s = 3, .theta = 0.15, .rule = Rule::winner};

@@ -1,23 +1,27 @@
-#include "statistics/check/advice.hpp"
-
+// The hints of inconclusive findings.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <optional>
+#include <string>
 #include <utility>
 
-#include "statistics/check/reference.hpp"
+#include "finite/known_channel.hpp"
+#include "statistics/check/hints.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-constexpr double telling_error = 0.15;
+/// A few hundred trials see a factor of two in an error between these.
+constexpr Bracket testable_errors{0.15, 0.9};
 
 /// About how many trials, on networks used as in the sample, would see a factor of two from p, if any number
 /// would.
 std::optional<Count> trials_to_decide(Sample sample, double p, double level) {
   const NetworkCounts given = sample.counts;
-  const auto trials = static_cast<double>(given.trials);
+  const double trials = sample.trials();
   // Round numbers, at a stricter level that leaves room for a bracket which is not exact.
   for (double power = 1; power < max_trials / 100.0; power *= 10) {
     for (const double leading : {10, 15, 20, 30, 50, 70}) {
@@ -33,8 +37,8 @@ std::optional<Count> trials_to_decide(Sample sample, double p, double level) {
 
 std::string amount(const Sample& sample, Count trials) {
   if (sample.use == NetworkUse::fresh) return fmt::format("{} trials", trials);
-  const double networks = static_cast<double>(trials) / static_cast<double>(sample.counts.trials) *
-                          static_cast<double>(sample.counts.networks);
+  const double networks =
+      static_cast<double>(trials) / sample.trials() * static_cast<double>(sample.counts.networks);
   return fmt::format("{} trials on {:.0f} networks", trials, std::ceil(networks));
 }
 
@@ -49,61 +53,69 @@ std::string why_untestable(const Sample& sample) {
   return "one network alone can lie far from the average network; use many, or a fresh one for each trial";
 }
 
-}  // namespace
-
-std::string Advisor::what_would_decide(const Sample& sample) {
-  if (!sample.is_testable()) return why_untestable(sample);
+std::string what_would_decide(const Sample& sample, double level) {
   const auto [lower, upper] = sample.finding.expected;
-  const double middle = (lower + upper) / 2;
-  const std::optional<Count> trials = trials_to_decide(sample, middle, level_);
-  std::string hint = "no number of trials would decide";
-  if (trials && *trials <= sample.counts.trials) {
-    hint = "the error is too costly to pin down here; try a smaller setting";
-  } else if (trials) {
-    hint =
-        fmt::format(fmt::runtime(upper > 2 * lower ? "at least {} would be needed" : "about {} would decide"),
-                    amount(sample, *trials));
-  }
-  return middle < telling_error / 3 || middle > 0.9 ? hint + other_threshold(sample) : hint;
+  const double middle = std::midpoint(lower, upper);
+  if (sample.doubtful > 0 && sample.doubtful >= middle / 2)
+    return "errors and errors_lower are too far apart; try a smaller setting";
+  const std::optional<Count> trials = trials_to_decide(sample, middle, level);
+  if (!trials) return "no number of trials would decide";
+  if (*trials <= sample.counts.trials) return "the error cannot be pinned down here; try a smaller setting";
+  if (upper > 2 * lower) return fmt::format("at least {} would be needed", amount(sample, *trials));
+  return fmt::format("about {} would decide", amount(sample, *trials));
 }
 
-std::string Advisor::other_threshold(const Sample& sample) {
-  if (sample.setting().rule != Rule::neuronal) return "";
-  if (!std::exchange(has_searched_, true)) telling_ = find_telling(sample);
-  if (!telling_) return "";
-  const std::optional<Count> trials = trials_to_decide(sample, telling_->error, level_);
-  if (!trials) return "";
-  return fmt::format(
-      "; at threshold {:.6g}, {} would", telling_->threshold,
-      *trials <= sample.counts.trials ? "as many trials as now" : "about " + amount(sample, *trials));
-}
-
-std::optional<Advisor::Telling> Advisor::find_telling(const Sample& sample) const {
+/// The theory at the first round threshold above the best one whose error is testable, if there is one.
+std::optional<ErrorProbability> testable_threshold(const Sample& sample, const Execution& execution) try {
   Setting setting = sample.setting();
-  setting.threshold.reset();
-  double low = 0;
-  try {
-    low = error_probability(sample.channel, {&setting, 1}, execution_).front().threshold.value_or(0);
-  } catch (const LimitExceeded&) {
-    return {};
-  }
-  const auto error_at = [&](double threshold) {
+  const auto at = [&](std::optional<double> threshold) {
     setting.threshold = threshold;
-    return bounds(sample.channel, {&setting, 1}, execution_).front().lower;
+    return known_error(sample.channel, setting, execution);
   };
-  // Above the best threshold the error rises to 1.
+  const auto is_too_low = [&](double threshold) { return at(threshold).error.lower < testable_errors.lower; };
+  double low = at({}).threshold.value_or(0);
+  // Whole thresholds, or else three digits.
   const double unit = low == std::round(low) ? 1 : std::pow(10.0, std::floor(std::log10(std::abs(low))) - 2);
   low = std::round(low / unit) * unit;
   double high = low;
-  for (int doubling = 0; doubling < 40 && error_at(high) < telling_error; ++doubling)
+  // Above the best threshold the error rises to 1, within 2^40 units for any N that is allowed.
+  constexpr int most_steps = 40;
+  for (int doubling = 0; doubling < most_steps && is_too_low(high); ++doubling)
     low = std::exchange(high, high + std::ldexp(unit, doubling));
-  for (int halving = 0; halving < 40 && high - low > 1.5 * unit; ++halving) {
+  for (int halving = 0; halving < most_steps && high - low > 1.5 * unit; ++halving) {
     const double middle = low + std::round((high - low) / (2 * unit)) * unit;
-    (error_at(middle) < telling_error ? low : high) = middle;
+    (is_too_low(middle) ? low : high) = middle;
   }
-  const double error = error_at(high);
-  if (error < telling_error || error > 0.9) return {};
-  return Telling{high, error};
+  const ErrorProbability found = at(high);
+  if (found.error.lower < testable_errors.lower || found.error.lower > testable_errors.upper) return {};
+  return found;
+} catch (const InvalidInput&) {
+  return {};  // the theory does not reach this setting
+}
+
+}  // namespace
+
+void advise(std::span<Sample* const> samples, double level, const Execution& execution) {
+  std::vector<Sample*> extreme;
+  for (Sample* sample : samples) {
+    Finding& finding = sample->finding;
+    if (finding.verdict != Verdict::inconclusive) continue;
+    finding.hint = sample->is_testable() ? what_would_decide(*sample, level) : why_untestable(*sample);
+    // Another threshold is worth naming if it saves at least a factor of three in trials.
+    const double middle = std::midpoint(finding.expected.lower, finding.expected.upper);
+    if (sample->is_testable() && (middle < testable_errors.lower / 3 || middle > testable_errors.upper))
+      extreme.push_back(sample);
+  }
+  if (extreme.empty() || !has_threshold(extreme[0]->setting().rule)) return;
+  const std::optional<ErrorProbability> other = testable_threshold(*extreme[0], execution);
+  if (!other) return;
+  for (Sample* sample : extreme) {
+    const std::optional<Count> trials = trials_to_decide(*sample, other->error.lower, level);
+    if (!trials) continue;
+    sample->finding.hint += fmt::format(
+        "; at threshold {:.6g}, {} would", other->threshold.value_or(0),
+        *trials <= sample->counts.trials ? "as many trials as now" : "about " + amount(*sample, *trials));
+  }
 }
 
 }  // namespace antiphon::detail

@@ -2,84 +2,125 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
+#include <numeric>
 
-#include "numerics/parallel.hpp"
-#include "simulate/runner.hpp"
-#include "statistics/check/advice.hpp"
-#include "statistics/check/near_misses.hpp"
+#include "numerics/long_tasks.hpp"
+#include "statistics/check/hints.hpp"
 #include "statistics/check/reference.hpp"
 #include "statistics/check/samples.hpp"
 
 namespace antiphon {
 namespace {
 
-using detail::NetworkUse;
-using detail::Sample;
+using namespace detail;
 
 /// The chance of rejecting any finding of a correct simulator. The testable findings share it equally.
 constexpr double significance = 0.01;
 
 /// The part of a finding's share that goes to the chance that our own trials mislead (Berger and Boos 1994).
+/// Two rounds of them, with two ends to each interval, take a quarter of it each.
 constexpr double spent_on_own_trials = 0.1;
 
-/// Seconds of simulation for one family of settings, and for all of them.
-constexpr double family_budget = 3;
+/// Seconds of simulation for one sweep and for all of them. The first round takes a small part.
+constexpr double sweep_budget = 3;
 constexpr double whole_budget = 30;
+constexpr double first_round = 0.02;
 
-/// Hints take many evaluations of the theory, and a file with more failures than this has a common cause.
-constexpr int most_explained = 12;
+/// Our interval reaches 4 standard deviations each way, so 100 of our trials for each one under test leave it
+/// narrower than one deviation of theirs.
+constexpr double own_trials_per_trial = 100;
 
+/// So many errors of our own fix the rate to 12%, which leaves a factor of two in plain view.
+constexpr double enough_own_errors = 1000;
+
+/// The p-value that rejects one sample, and the seconds of simulation for one sweep.
 struct Terms {
   double level;
   double budget;
+
+  double allowance() const { return spent_on_own_trials * level; }
 };
 
-/// Whether the counts pass, but might not if the error were known more closely.
-bool is_too_wide(const Sample& sample, double level) {
-  const auto [lower, upper] = sample.finding.expected;
-  return sample.is_testable() && upper - lower > sample.deviation((lower + upper) / 2) / 2 &&
-         sample.p_value(sample.finding.expected) > level;
+/// Whether the expected error is known too loosely to give the sample a verdict.
+bool is_undecided(const Sample& sample, Terms terms) {
+  const Bracket expected = sample.finding.expected;
+  const double level = terms.level - terms.allowance();
+  return sample.is_testable() && sample.is_blurred_by(expected) && sample.p_value(expected) > level &&
+         !sample.sees_factor_of_two(expected, level);
 }
 
-void narrow(std::span<Sample* const> family, Terms terms, const Execution& execution) {
-  std::vector<Sample*> wide;
+/// Narrows the brackets of the undecided samples by trials of our own: as many as `wanted` by any of them.
+void narrow(std::span<Sample* const> sweep, const std::function<double(const Sample&)>& wanted, Terms terms,
+            const Execution& execution) {
+  std::vector<Sample*> undecided;
   std::vector<double> thresholds;
-  double wanted = 0;
-  for (Sample* sample : family) {
-    if (!is_too_wide(*sample, terms.level)) continue;
-    wide.push_back(sample);
+  double trials = 0;
+  for (Sample* sample : sweep) {
+    if (!is_undecided(*sample, terms)) continue;
+    undecided.push_back(sample);
     if (const auto threshold = sample->setting().threshold) thresholds.push_back(*threshold);
-    wanted = std::max(wanted, 10'000 + 200 * static_cast<double>(sample->counts.trials) / sample->inflation);
+    trials = std::max(trials, wanted(*sample));
   }
-  if (wide.empty()) return;
+  if (trials == 0) return;
   const std::vector<ErrorCount> counts =
-      detail::own_trials(wide[0]->channel, wide[0]->setting(), thresholds, wanted, terms.budget, execution);
-  for (std::size_t i = 0; i < wide.size() && !counts.empty(); ++i) {
+      own_trials(sweep[0]->channel, sweep[0]->setting(), thresholds, trials, terms.budget, execution);
+  for (std::size_t i = 0; i < undecided.size() && !counts.empty(); ++i) {
     const ErrorCount& count = counts[thresholds.empty() ? 0 : i];
-    Finding& finding = wide[i]->finding;
-    finding.expected = detail::narrowed(finding.expected, count, spent_on_own_trials * terms.level / 2);
-    finding.simulated_trials = count.trials;
+    Finding& finding = undecided[i]->finding;
+    finding.expected = narrowed(finding.expected, count, terms.allowance() / 4);
+    finding.simulated_trials = std::max(finding.simulated_trials, count.trials);
   }
+}
+
+/// The theory's bounds, then a quick round of our own trials where those do not decide, then a long round
+/// where an exact figure would.
+void find_expected(std::span<Sample* const> sweep, Terms terms, const Execution& execution) {
+  std::vector<Setting> settings;
+  for (const Sample* sample : sweep) settings.push_back(sample->setting());
+  const std::vector<Bracket> brackets =
+      theory_bounds(sweep[0]->channel, settings, part_of(execution, 0, 0.1));
+  for (std::size_t i = 0; i < sweep.size(); ++i) sweep[i]->finding.expected = brackets[i];
+
+  const auto sharp = [](const Sample& sample) {
+    return own_trials_per_trial * sample.trials() / sample.inflation;
+  };
+  narrow(sweep, sharp, {terms.level, first_round * terms.budget}, part_of(execution, 0.1, 0.2));
+  const auto decisive = [&](const Sample& sample) {
+    const double likely =
+        std::clamp(sample.rate(), sample.finding.expected.lower, sample.finding.expected.upper);
+    const double trials = std::min(sharp(sample), enough_own_errors / likely);
+    const bool would_help = trials > static_cast<double>(sample.finding.simulated_trials) &&
+                            sample.sees_factor_of_two({likely, likely}, terms.level);
+    return would_help ? trials : 0;
+  };
+  narrow(sweep, decisive, terms, part_of(execution, 0.2, 1));
 }
 
 /// A few networks can easily miss the rare bad ones, and then show too low a rate and too little spread. So
 /// before they are rejected, their spread is raised to that of many networks of our own, or failing those to
 /// the worst.
 void confirm_spread(Sample& sample, double budget, const Execution& execution) {
+  // Enough to meet a kind of network that comes once in a few hundred, and to tell each one's rate.
+  constexpr Count networks = 1000;
+  constexpr Count fewest_networks = 100;
+  constexpr double most_trials_each = 512;
   const double largest = sample.counts.largest_inflation();
-  const auto trials = static_cast<Count>(std::clamp(largest, 2.0, 512.0));
-  detail::NetworkCounts own;
+  const auto trials = static_cast<Count>(std::clamp(largest, 2.0, most_trials_each));
+  NetworkCounts own;
   for (const ErrorCount& count :
-       detail::own_networks(sample.channel, sample.setting(), 1000, trials, budget, execution))
+       own_networks(sample.channel, sample.setting(), networks, trials, budget, execution))
     own.add(count.trials, count.errors);
-  const double correlation = own.networks < 100 ? 1 : (own.inflation() - 1) / static_cast<double>(trials - 1);
+  const double correlation =
+      own.networks < fewest_networks ? 1 : (own.inflation() - 1) / static_cast<double>(trials - 1);
   sample.inflation = std::clamp(1 + correlation * (largest - 1), sample.inflation, largest);
 }
 
 void judge(Sample& sample, Terms terms, const Execution& execution) {
   if (!sample.is_testable()) return;
   Finding& finding = sample.finding;
-  const double allowance = finding.simulated_trials > 0 ? spent_on_own_trials * terms.level : 0;
+  const double allowance = finding.simulated_trials > 0 ? terms.allowance() : 0;
   const auto p_value = [&] { return std::min(1.0, sample.p_value(finding.expected) + allowance); };
   if (sample.use == NetworkUse::by_network && p_value() <= terms.level)
     confirm_spread(sample, terms.budget, execution);
@@ -91,27 +132,6 @@ void judge(Sample& sample, Terms terms, const Execution& execution) {
   }
 }
 
-void check_family(std::span<Sample* const> family, Terms terms, int& explained, const Execution& execution) {
-  const Execution standing = part_of(execution, 0.9, 0.9);
-  std::vector<Setting> settings;
-  for (const Sample* sample : family) settings.push_back(sample->setting());
-  const std::vector<Bracket> brackets =
-      detail::bounds(family[0]->channel, settings, part_of(execution, 0, 0.1));
-  for (std::size_t i = 0; i < family.size(); ++i) family[i]->finding.expected = brackets[i];
-  narrow(family, terms, part_of(execution, 0.1, 0.9));
-
-  detail::Advisor advisor(terms.level, standing);
-  for (Sample* sample : family) {
-    judge(*sample, terms, standing);
-    Finding& finding = sample->finding;
-    if (finding.verdict == Verdict::inconclusive) finding.hint = advisor.what_would_decide(*sample);
-    if (finding.verdict != Verdict::inconsistent) continue;
-    finding.hint = sample->rate() > finding.expected.upper ? "too many errors; " : "too few errors; ";
-    finding.hint += ++explained <= most_explained ? detail::near_misses(*sample, standing)
-                                                  : "see the first inconsistent rows";
-  }
-}
-
 }  // namespace
 
 std::string_view name(Verdict verdict) noexcept {
@@ -120,27 +140,28 @@ std::string_view name(Verdict verdict) noexcept {
 }
 
 std::vector<Finding> check(std::span<const Run> runs, const Execution& execution) {
-  std::vector<Sample> samples = detail::gather(runs);
-  std::vector<std::vector<Sample*>> families;
+  std::vector<Sample> samples = gather(runs);
+  std::vector<std::vector<Sample*>> sweeps;
+  std::map<std::string_view, std::vector<Sample*>> files;
+  double tests = 0;
   for (Sample& sample : samples) {
-    families.resize(std::max(families.size(), sample.family + 1));
-    families[sample.family].push_back(&sample);
+    sweeps.resize(std::max(sweeps.size(), sample.sweep + 1));
+    sweeps[sample.sweep].push_back(&sample);
+    if (!sample.is_testable()) continue;
+    files[sample.finding.total.file].push_back(&sample);
+    ++tests;
   }
-  const auto tests =
-      static_cast<double>(std::count_if(samples.begin(), samples.end(), std::mem_fn(&Sample::is_testable)));
-  const auto parts = static_cast<double>(families.size());
   const Terms terms{.level = significance / std::max(tests, 1.0),
-                    .budget = std::min(family_budget, whole_budget / parts)};
-  int explained = 0;
-  try {
-    for (std::size_t i = 0; i < families.size(); ++i) {
-      const auto done = static_cast<double>(i);
-      report_progress(execution, done / parts);
-      check_family(families[i], terms, explained, part_of(execution, done / parts, (done + 1) / parts));
-    }
-  } catch (const SimulationInterrupted&) {
-    throw Interrupted();  // the counts that it carries are ours, not the caller's
-  }
+                    .budget = std::min(sweep_budget, whole_budget / static_cast<double>(sweeps.size()))};
+
+  const Execution verdicts = part_of(execution, 0, 0.9);
+  for_each_long_task(sweeps.size(), verdicts, [&](std::size_t i, const Execution& part) {
+    find_expected(sweeps[i], terms, part);
+    for (Sample* sample : sweeps[i]) judge(*sample, terms, part_of(part, 1, 1));
+    advise(sweeps[i], terms.level, part_of(part, 1, 1));
+  });
+  for (const auto& [file, members] : files) name_likely_mistakes(members, part_of(execution, 0.9, 0.9));
+
   std::vector<Finding> findings;
   findings.reserve(samples.size());
   for (Sample& sample : samples) findings.push_back(std::move(sample.finding));

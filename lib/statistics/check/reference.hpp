@@ -1,20 +1,17 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "antiphon/error.hpp"
 #include "antiphon/simulate.hpp"
-#include "simulate/evidence.hpp"
 
-/// What a check holds runs against. Budgets are in the seconds of `trial_seconds`, never of a clock, so that
-/// findings are the same on every machine.
+/// What a check holds runs against. A channel from counts is taken as its frequencies. Budgets are in the
+/// seconds of `trial_seconds`, never of a clock, so that findings are the same on every machine.
 namespace antiphon::detail {
 
-/// The theory's bounds for each setting, or 0 and 1 where it is past the theory's limits.
-std::vector<Bracket> bounds(const Channel& channel, std::span<const Setting> settings,
-                            const Execution& execution);
+/// The theory's bounds for each valid setting, or 0 and 1 where the theory has none.
+std::vector<Bracket> theory_bounds(const Channel& channel, std::span<const Setting> settings,
+                                   const Execution& execution);
 
 /// Our own trials on fresh networks at each threshold: as many as are wanted and fit the budget. Empty if
 /// that is hardly any.

@@ -2,37 +2,41 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
+#include <numeric>
 #include <set>
 #include <string>
 #include <tuple>
+#include <utility>
 
-#include "channel/state.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-/// Numbers channels so that those made apart from the same spec or table get the same number.
+/// Gives equal channels the same number.
 class ChannelNumbers {
  public:
   std::size_t of(const Channel& channel) {
-    const auto [known, is_new] = by_address_.try_emplace(&state_of(channel));
-    if (is_new) {
-      const Matrix* const matrix = channel.matrix();
-      Law law(channel.name(), channel.values(),
-              matrix != nullptr ? matrix->rows : std::vector<std::vector<double>>());
-      known->second = by_law_.try_emplace(std::move(law), by_law_.size()).first->second;
-    }
-    return known->second;
+    const auto [first, last] = by_name_.equal_range(channel.name());
+    const auto known =
+        std::find_if(first, last, [&](const auto& entry) { return entry.second.first == channel; });
+    if (known != last) return known->second.second;
+    by_name_.emplace(channel.name(), std::pair(channel, by_name_.size()));
+    return by_name_.size() - 1;
   }
 
  private:
-  using Law = std::tuple<std::string, std::vector<double>, std::vector<std::vector<double>>>;
-
-  std::map<const ChannelState*, std::size_t> by_address_;
-  std::map<Law, std::size_t> by_law_;
+  std::multimap<std::string, std::pair<Channel, std::size_t>> by_name_;
 };
+
+/// All that tells settings apart but their thresholds.
+auto sweep_key(std::size_t channel, const Setting& setting) {
+  const auto& [N, M, s, theta, threshold, rule, steps, links, balanced, prevalence] = setting;
+  return std::tuple(channel, N, M, prevalence ? 0 : s, links ? 0 : theta, rule, steps, links, balanced,
+                    prevalence);
+}
 
 /// The name of the one network that a run was on, as it is given or as a seeded run implies; else empty.
 std::string network_of(const Run& run) {
@@ -75,10 +79,9 @@ void add_up(std::vector<const Run*>& runs, Sample& sample) {
     std::map<std::string_view, SeededTrials> by_method;
   };
   std::map<std::pair<std::optional<std::uint64_t>, std::string>, OnNetwork> networks;
-  std::sort(runs.begin(), runs.end(), [](const Run* a, const Run* b) {
-    return a->trials != b->trials ? a->trials > b->trials : a < b;
-  });
+  std::ranges::stable_sort(runs, std::greater(), &Run::trials);
   Count all_trials = 0;
+  Count certain_errors = 0;
   for (const Run* run : runs) {
     if (run->trials == 0) continue;
     all_trials += run->trials;
@@ -87,52 +90,71 @@ void add_up(std::vector<const Run*>& runs, Sample& sample) {
     if (run->seed && !network.by_method[run->method].admit(*run)) continue;
     network.trials += run->trials;
     network.errors += run->errors;
+    certain_errors += run->errors_lower.value_or(run->errors);
   }
   for (const auto& [name, network] : networks) sample.counts.add(network.trials, network.errors);
-  sample.finding.repeated_trials = all_trials - sample.counts.trials;
-  sample.finding.total.trials = sample.counts.trials;
-  sample.finding.total.errors = sample.counts.errors;
-  if (sample.use != NetworkUse::pooled) {
-    const NetworkCounts& counts = sample.counts;
-    sample.finding.interval = sample.use == NetworkUse::by_network
-                                  ? pooled_interval(counts)
-                                  : exact_interval(counts.errors, counts.trials);
+  const NetworkCounts& counts = sample.counts;
+  Finding& finding = sample.finding;
+  finding.repeated_trials = all_trials - counts.trials;
+  finding.total.trials = counts.trials;
+  finding.total.errors = counts.errors;
+  finding.total.errors_lower = certain_errors;
+  if (sample.use != NetworkUse::pooled) finding.interval.emplace();
+  if (counts.trials == 0) return;
+
+  sample.doubtful = static_cast<double>(counts.errors - certain_errors) / sample.trials();
+  if (sample.use == NetworkUse::by_network) finding.networks = counts.networks;
+  if (finding.networks > 1) sample.inflation = counts.inflation();
+  if (finding.interval) {
+    finding.interval = {sample.evidence(sample.rate() - sample.doubtful).interval().lower,
+                        sample.evidence(sample.rate()).interval().upper};
   }
-  if (sample.use != NetworkUse::by_network || networks.empty()) return;
-  sample.finding.networks = sample.counts.networks;
-  sample.inflation = sample.counts.inflation();
 }
 
 }  // namespace
 
-double Sample::p_value(Bracket expected, double share) const {
+Evidence Sample::evidence(double share) const {
   NetworkCounts supposed = counts;
-  supposed.errors = std::llround(share * static_cast<double>(counts.trials));
-  const Evidence evidence =
-      use == NetworkUse::fresh ? Evidence(supposed.errors, supposed.trials) : Evidence(supposed, inflation);
-  return std::min(1.0, 2 * std::min(evidence.chance_of_so_many(expected.upper),
-                                    evidence.chance_of_so_few(expected.lower)));
+  supposed.errors = std::llround(std::clamp(share, 0.0, 1.0) * trials());
+  return finding.networks > 1 ? Evidence(supposed, inflation) : Evidence(supposed.errors, supposed.trials);
+}
+
+double Sample::p_value(Bracket expected, double share) const {
+  return std::min(1.0, 2 * std::min(evidence(share - doubtful).chance_of_so_many(expected.upper),
+                                    evidence(share).chance_of_so_few(expected.lower)));
 }
 
 bool Sample::sees_factor_of_two(Bracket expected, double level) const {
   // Where every trial is expected to fail, so it would in nearly any wrong simulator.
-  if (static_cast<double>(counts.trials) * (1 - expected.lower) < 1) return false;
-  return p_value(expected, expected.upper / 2) <= level &&
-         (expected.lower > 0.4 || p_value(expected, 2 * expected.lower) <= level);
+  if (trials() * (1 - expected.lower) < 1) return false;
+  // An error near ½ or above has no room to double.
+  constexpr double too_large_to_double = 0.4;
+  const auto seen = [&](double chance) { return 2 * chance <= level; };
+  return seen(evidence(expected.upper / 2 + doubtful).chance_of_so_few(expected.lower)) &&
+         (expected.lower > too_large_to_double ||
+          seen(evidence(2 * expected.lower - doubtful).chance_of_so_many(expected.upper)));
 }
 
-double Sample::deviation(double p) const {
-  return std::sqrt(inflation * p * (1 - p) / static_cast<double>(counts.trials));
+bool Sample::is_blurred_by(Bracket expected) const {
+  const double middle = std::midpoint(expected.lower, expected.upper);
+  return expected.upper - expected.lower > std::sqrt(inflation * middle * (1 - middle) / trials()) / 2;
 }
 
 void require_valid(const Run& run, const Channel& channel) {
   validate(channel, run.setting);
-  require(run.setting.rule != Rule::neuronal || run.setting.threshold,
-          "the neuronal rule needs the threshold that the simulator used");
+  require(run.setting.links || !std::isnan(run.setting.theta), "a run needs its theta or its links");
+  require(!has_threshold(run.setting.rule) || run.setting.threshold,
+          "the {} rule needs the threshold that the simulator used", name(run.setting.rule));
   require(run.trials >= 0, "trials = {} must not be negative", run.trials);
   require_within_limit("trials", static_cast<double>(run.trials), max_trials);
   require(run.errors >= 0 && run.errors <= run.trials, "errors = {} must lie between 0 and trials = {}",
           run.errors, run.trials);
+  const Count certain = run.errors_lower.value_or(run.errors);
+  require(certain >= 0 && certain <= run.errors, "errors_lower = {} must lie between 0 and errors = {}",
+          certain, run.errors);
+  require(certain == run.errors || run.setting.rule == Rule::efficient,
+          "errors_lower = {} must equal errors = {} under the {} rule", certain, run.errors,
+          name(run.setting.rule));
   require(run.trials_per_network >= 1, "trials_per_network = {} must be at least 1", run.trials_per_network);
   const Count first = run.first_trial.value_or(0);
   require(first >= 0 && first <= max_trials, "first_trial = {} must lie between 0 and {}", first, max_trials);
@@ -140,24 +162,22 @@ void require_valid(const Run& run, const Channel& channel) {
 
 std::vector<Sample> gather(std::span<const Run> runs) {
   ChannelNumbers channels;
-  std::map<std::tuple<std::size_t, Count, Count, Count, double, Rule, Count>, std::size_t> families;
+  std::map<decltype(sweep_key(0, {})), std::size_t> sweeps;
   std::map<std::tuple<std::size_t, std::optional<double>, NetworkUse, std::string_view>, std::size_t> places;
   std::vector<Sample> samples;
   std::vector<std::vector<const Run*>> members;
   for (const Run& run : runs) {
     if (!run.channel) throw InvalidInput("a run has no channel");
     require_valid(run, *run.channel);
-    const auto& [N, M, s, theta, threshold, rule, steps, links, balanced, prevalence] = run.setting;
-    const std::size_t family =
-        families.try_emplace({channels.of(*run.channel), N, M, s, theta, rule, steps}, families.size())
-            .first->second;
+    const std::size_t sweep =
+        sweeps.try_emplace(sweep_key(channels.of(*run.channel), run.setting), sweeps.size()).first->second;
     const auto [place, is_new] =
-        places.try_emplace({family, threshold, network_use(run), run.matrix}, samples.size());
+        places.try_emplace({sweep, run.setting.threshold, network_use(run), run.matrix}, samples.size());
     if (is_new) {
       require_within_limit("the number of settings to check", static_cast<double>(places.size()),
                            max_checked_settings);
       samples.push_back(
-          {.channel = *run.channel, .family = family, .use = network_use(run), .finding = {.total = run}});
+          {.channel = *run.channel, .sweep = sweep, .use = network_use(run), .finding = {.total = run}});
       members.emplace_back();
     }
     members[place->second].push_back(&run);

@@ -21,21 +21,27 @@ enum class NetworkUse {
 struct Sample {
   Channel channel;
   /// Equal for samples whose settings differ in their thresholds alone.
-  std::size_t family;
+  std::size_t sweep;
   NetworkUse use;
   NetworkCounts counts{};
+  /// The share of the trials in which the decoder failed but maximum likelihood may not have.
+  double doubtful = 0;
   /// See `NetworkCounts::inflation`.
   double inflation = 1;
   Finding finding{};
 
   const Setting& setting() const { return finding.total.setting; }
-  double rate() const { return static_cast<double>(counts.errors) / static_cast<double>(counts.trials); }
+  double trials() const { return static_cast<double>(counts.trials); }
+  double rate() const { return static_cast<double>(counts.errors) / trials(); }
 
   /// Whether it can be held against the average network.
   bool is_testable() const {
     return counts.trials > 0 &&
            (use == NetworkUse::fresh || (use == NetworkUse::by_network && counts.networks > 1));
   }
+
+  /// What the same trials would say if this share of them had failed.
+  Evidence evidence(double share) const;
 
   /// The two-sided p-value of its errors, or of another share of errors in the same trials, under the
   /// likeliest error probability in the bracket.
@@ -45,10 +51,11 @@ struct Sample {
   /// Whether twice or half of any error probability in the bracket would give a p-value within `level`.
   bool sees_factor_of_two(Bracket expected, double level) const;
 
-  /// The standard deviation of `rate` at error probability p.
-  double deviation(double p) const;
+  /// Whether the bracket is so wide, beside the scatter of `rate`, that a narrower one would tell more.
+  bool is_blurred_by(Bracket expected) const;
 };
 
+/// Throws InvalidInput unless the run can be checked against this channel.
 void require_valid(const Run& run, const Channel& channel);
 
 /// Adds up the runs, counting no seeded trial twice.

@@ -1,0 +1,246 @@
+// The hints of inconsistent findings. Each common mistake predicts an error for every row of a file, and is
+// named only if all those predictions fit.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "antiphon/families.hpp"
+#include "statistics/check/hints.hpp"
+#include "statistics/check/reference.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+/// The chance that the true mistake is passed over because some row happens not to fit it.
+constexpr double chance_of_misfit = 0.01;
+
+/// Seconds of simulation for one prediction, and for all those of one mistake.
+constexpr double prediction_budget = 0.1;
+constexpr double mistake_budget = 1;
+
+/// With 20 of our trials for each one under test, a prediction is uncertain by about one deviation of theirs.
+constexpr double own_trials_per_trial = 20;
+
+/// What a simulator may really have run, in place of what its row says.
+struct Simulated {
+  Channel channel;
+  Setting setting;
+  bool ties_favour_truth = false;
+  bool counts_successes = false;
+
+  bool operator==(const Simulated&) const = default;
+};
+
+struct Mistake {
+  std::string description;
+  std::function<void(Simulated&)> make;
+};
+
+Mistake other_rule(Rule rule) {
+  return {fmt::format("the {} rule", name(rule)), [rule](Simulated& run) {
+            run.setting.rule = rule;
+            run.setting.threshold.reset();
+          }};
+}
+
+/// The mistakes that have no number to fit.
+std::vector<Mistake> common_mistakes() {
+  // A thousand times the rounding that a threshold forgives.
+  const auto just_above = [](double d) { return d + 1e-9 * std::abs(d) + 1e-100; };
+  return {{"> in place of >= at the threshold",
+           [=](Simulated& run) {
+             if (auto& d = run.setting.threshold) d = just_above(*d);
+           }},
+          {"a threshold one too low",
+           [](Simulated& run) {
+             if (auto& d = run.setting.threshold) d = *d - 1;
+           }},
+          {"false alarms left uncounted",
+           [](Simulated& run) {
+             if (run.setting.threshold && !run.setting.prevalence) run.setting.M = run.setting.s;
+           }},
+          {"a single step", [](Simulated& run) { run.setting.steps = 1; }},
+          {"successes counted as errors", [](Simulated& run) { run.counts_successes = true; }},
+          other_rule(Rule::winner),
+          other_rule(Rule::efficient)};
+}
+
+/// Puts `value` for a parameter, in the rows that have it with the same value. Throws InvalidInput if the
+/// family does not allow it.
+Mistake other_noise(const Parameter& parameter, double value) {
+  return {fmt::format("{} near {:.3g}", parameter.name, value), [=](Simulated& run) {
+            if (run.channel.spec() == nullptr) return;
+            Spec spec = *run.channel.spec();
+            std::ranges::replace(spec.parameters, parameter, Parameter{parameter.name, value});
+            const std::vector<double> values = run.channel.values();
+            run.channel = family_channel(spec);
+            if (run.channel.values() != values) run.channel = run.channel.with_values(values);
+          }};
+}
+
+double log_odds(double p) {
+  constexpr double least = 1e-300;
+  return std::log(std::max(p, least) / std::max(1 - p, least));
+}
+
+/// The testable samples of one file, the most discrepant first.
+class File {
+ public:
+  File(std::span<Sample* const> samples, const Execution& execution)
+      : samples_(samples.begin(), samples.end()),
+        level_(chance_of_misfit / static_cast<double>(samples.size())),
+        budget_(std::min(prediction_budget, mistake_budget / static_cast<double>(samples.size()))),
+        execution_(execution) {
+    std::ranges::stable_sort(samples_, {}, [](const Sample* sample) { return sample->finding.p_value; });
+  }
+
+  const Sample& worst() const { return *samples_.front(); }
+
+  bool fits(const Mistake& mistake) const {
+    bool explains = false;
+    for (const Sample* sample : samples_) {
+      const Bracket predicted = predict(*sample, mistake);
+      if (sample->p_value(predicted) <= level_) return false;
+      // A prediction that is wider than the discrepancy would fit nearly anything.
+      const Bracket expected = sample->finding.expected;
+      const double discrepancy = std::max(sample->rate() - expected.upper, expected.lower - sample->rate());
+      explains |= is_rejected(*sample) && predicted.upper - predicted.lower < discrepancy;
+      if (!explains && !is_rejected(*sample)) return false;
+    }
+    return explains;
+  }
+
+  /// The value of a parameter at which the theory is nearest to the most discrepant rows, by Gauss–Newton
+  /// steps with secant slopes.
+  std::optional<double> best_value(const Parameter& parameter) const {
+    constexpr int most_steps = 8;
+    // The first step is small beside the parameter's range, and the last is far below its sampling error.
+    constexpr double first_step = 0.01;
+    constexpr double last_step = 1e-4;
+    const double scale = std::max(std::abs(parameter.real()), 1.0);
+    const double greatest = is_allowed(parameter, 2 * scale) ? HUGE_VAL : 1;
+    double before = parameter.real();
+    double value = before + (before + first_step > greatest ? -first_step : first_step) * scale;
+    std::vector<double> misfits_before = misfits(other_noise(parameter, before));
+    for (int step = 0; step < most_steps && std::abs(value - before) > last_step * scale; ++step) {
+      const std::vector<double> now = misfits(other_noise(parameter, value));
+      double along = 0;
+      double squares = 0;
+      for (std::size_t i = 0; i < now.size(); ++i) {
+        const double slope = (now[i] - misfits_before[i]) / (value - before);
+        along += slope * now[i];
+        squares += slope * slope;
+      }
+      if (!(squares > 0)) return {};
+      before = value;
+      misfits_before = now;
+      value = std::clamp(value - std::clamp(along / squares, -scale / 2, scale / 2), 0.0, greatest);
+    }
+    return value;
+  }
+
+ private:
+  static bool is_rejected(const Sample& sample) { return sample.finding.verdict == Verdict::inconsistent; }
+
+  static Simulated as_claimed(const Sample& sample) { return {sample.channel, sample.setting()}; }
+
+  bool is_allowed(const Parameter& parameter, double value) const try {
+    Simulated run = as_claimed(worst());
+    other_noise(parameter, value).make(run);
+    return true;
+  } catch (const InvalidInput&) {
+    return false;
+  }
+
+  Bracket theory(const Simulated& run) const {
+    return theory_bounds(run.channel, {&run.setting, 1}, execution_).front();
+  }
+
+  Bracket predict(const Sample& sample, const Mistake& mistake) const {
+    Simulated run = as_claimed(sample);
+    mistake.make(run);
+    const Bracket expected = sample.finding.expected;
+    if (run == as_claimed(sample)) return expected;
+    if (run.counts_successes) return {1 - expected.upper, 1 - expected.lower};
+    const Bracket bounds = run.ties_favour_truth ? Bracket{0, expected.upper} : theory(run);
+    if (!sample.is_blurred_by(bounds) || sample.p_value(bounds) <= level_) return bounds;
+
+    std::vector<ErrorCount> counts =
+        own_trials(run.channel, run.setting, {}, own_trials_per_trial * sample.trials(), budget_, execution_);
+    if (counts.empty()) return bounds;
+    ErrorCount& count = counts.front();
+    // The row's own scatter is allowed for as well, so a plain 95% interval leaves room enough.
+    return narrowed(bounds, count, 0.025);
+  }
+
+  /// How many standard deviations each of the first rows lies from the middle of the theory's bracket, on the
+  /// scale of log-odds. A few rows fix one number well enough.
+  std::vector<double> misfits(const Mistake& mistake) const {
+    constexpr std::size_t most_rows = 4;
+    std::vector<double> found;
+    for (const Sample* sample : std::span(samples_).first(std::min(most_rows, samples_.size()))) {
+      Simulated run = as_claimed(*sample);
+      mistake.make(run);
+      const auto [lower, upper] = theory(run);
+      // Half an error and half a success keep the odds finite.
+      const double rate = (sample->rate() * sample->trials() + 0.5) / (sample->trials() + 1);
+      found.push_back((log_odds(std::sqrt(lower * upper)) - log_odds(rate)) *
+                      std::sqrt(sample->trials() * rate * (1 - rate) / sample->inflation));
+    }
+    return found;
+  }
+
+  std::vector<Sample*> samples_;
+  double level_;
+  double budget_;
+  const Execution& execution_;
+};
+
+std::vector<std::string> likely_mistakes(const File& file) {
+  std::vector<std::string> found;
+  for (const Mistake& mistake : common_mistakes()) {
+    if (file.fits(mistake)) found.push_back(mistake.description);
+  }
+  // A free number fits too easily to be named beside a mistake that needs none.
+  const Spec* const spec = file.worst().channel.spec();
+  if (!found.empty() || spec == nullptr) return found;
+  for (const Parameter& parameter : spec->parameters) {
+    if (!std::holds_alternative<double>(parameter.value)) continue;
+    try {
+      const std::optional<double> value = file.best_value(parameter);
+      if (!value) continue;
+      const Mistake mistake = other_noise(parameter, *value);
+      if (file.fits(mistake)) found.push_back(mistake.description);
+    } catch (const InvalidInput&) {
+      continue;  // the search left the family's domain
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+void name_likely_mistakes(std::span<Sample* const> samples, const Execution& execution) {
+  const File file(samples, execution);
+  if (file.worst().finding.verdict != Verdict::inconsistent) return;
+  const std::vector<std::string> found = likely_mistakes(file);
+  const std::string lead =
+      found.empty()
+          ? "no common mistake fits every row; compare the setting and the channel with the simulator's"
+          : fmt::format("every row fits {}", fmt::join(found, ", or "));
+  for (Sample* sample : samples) {
+    Finding& finding = sample->finding;
+    if (finding.verdict == Verdict::inconsistent)
+      finding.hint =
+          fmt::format("too {} errors; {}", sample->rate() > finding.expected.upper ? "many" : "few", lead);
+  }
+}
+
+}  // namespace antiphon::detail
