@@ -1,13 +1,8 @@
-#include "io/list_layout.hpp"
-
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <vector>
 
-#include "io/labels.hpp"
+#include "io/layouts.hpp"
 #include "io/tally.hpp"
 #include "numerics/require.hpp"
 #include "text/text.hpp"
@@ -15,246 +10,293 @@
 namespace antiphon::detail {
 namespace {
 
-/// The columns with this role; only those headed by the very letter, if there are any.
-std::vector<std::size_t> columns_for(const SheetRow& header, Role wanted) {
-  std::vector<std::size_t> found;
-  for (std::size_t j = 0; j < header.size(); ++j) {
-    if (role(header.text(j)) == wanted) found.push_back(j);
+using Columns = std::vector<std::size_t>;
+
+/// A header with the columns that could have each role.
+struct ListHeader {
+  Row row;
+  Columns inputs{};
+  Columns outputs{};
+  Columns amounts{};
+  Role kind = Role::count;  ///< of the amounts
+
+  Columns taken() const {
+    return amounts.empty() ? Columns{inputs[0], outputs[0]} : Columns{inputs[0], outputs[0], amounts[0]};
   }
-  const auto is_synonym = [&](std::size_t j) { return !is_symbol(header.text(j)); };
-  if (!std::ranges::all_of(found, is_synonym)) std::erase_if(found, is_synonym);
-  return found;
+};
+
+bool says_count(std::string_view heading) { return text::lower_case(heading).starts_with("count"); }
+
+void find_amounts(ListHeader& header, const Columns& taken) {
+  const auto find = [&](Role kind) { return columns_for(header.row, kind, taken); };
+  const bool has_shares = !find(Role::probability).empty() || !find(Role::per_cent).empty();
+  for (const Role kind : {Role::count, Role::total, Role::frequency, Role::probability, Role::per_cent}) {
+    header.amounts = find(kind);
+    header.kind = kind;
+    if (header.amounts.empty()) continue;
+    // Beside probabilities, "n" or "total" is more likely the trials of the level than the count of a cell.
+    const bool is_share = kind == Role::probability || kind == Role::per_cent;
+    if (is_share || !has_shares || says_count(header.row.text(header.amounts[0]))) return;
+  }
+  // pandas heads the sizes of groups "0".
+  const std::size_t last = header.row.size() - 1;
+  header.kind = Role::count;
+  if (header.row.name(last) != "0" || std::ranges::count(taken, last) > 0) return;
+  header.amounts = {last};
+  header.kind = Role::frequency;
 }
 
-bool has_whole_values(const Matrix& matrix) {
-  return std::ranges::all_of(matrix.values, [](double y) { return y == std::floor(y); });
+/// The row as the header of a list, if options or headings give it a column for u and another for y.
+std::optional<ListHeader> list_header(const Row& row, const ChannelOptions& options) {
+  ListHeader header{.row = row,
+                    .inputs = columns_named(row, options.input),
+                    .outputs = columns_named(row, options.response),
+                    .amounts = columns_named(row, options.count)};
+  Columns taken = columns_named(row, options.by);
+  for (const Columns* named : {&header.inputs, &header.outputs, &header.amounts})
+    taken.insert(taken.end(), named->begin(), named->end());
+  if (options.input.empty()) header.inputs = columns_for(row, Role::input, taken);
+  if (header.inputs.empty()) return std::nullopt;
+  if (options.response.empty()) header.outputs = columns_for(row, Role::output, taken);
+  if (header.outputs.empty()) return std::nullopt;
+  // A title's words run on: within the two cells, or between them if spaces separate the cells.
+  const auto [first, last] = std::minmax(header.inputs[0], header.outputs[0]);
+  for (std::size_t j = first; j <= last && options.input.empty() && options.response.empty(); ++j) {
+    if (has_word(row.text(j), " against and by each for from the versus vs with ") &&
+        (j == first || j == last || row.separator == ' '))
+      return std::nullopt;
+    if (is_one_of(row.text(j), " at in of on per to ")) return std::nullopt;
+  }
+  if (options.count.empty()) {
+    find_amounts(header, taken);
+  } else if (!header.amounts.empty()) {
+    const Role said = role(row.text(header.amounts[0]));
+    header.kind =
+        said == Role::probability || said == Role::per_cent || said == Role::count ? said : Role::frequency;
+  }
+  return header;
+}
+
+std::optional<double> response(const Row& row, std::size_t j) {
+  if (const auto plain = row.value(j); plain && !plain->per_cent) return plain->value;
+  const auto label = number_label(row, j, Role::output);
+  return label ? std::optional(label->value) : std::nullopt;
 }
 
 class ListReader {
  public:
-  ListReader(DelimitedReader& reader, SheetRow header) : reader_(reader), header_(std::move(header)) {
-    // R's write.table leaves no heading over its row names.
-    const bool is_longer = reader_.fields().size() == header_.size() + 1 && header_.width() == header_.size();
-    if (is_longer && reader_.number(reader_.fields().back()) &&
-        reader_.count(reader_.field(0)).value_or(2) <= 1) {
-      header_.indent();
-    }
-    input_ = columns_for(header_, Role::input).front();
-    output_ = columns_for(header_, Role::output).front();
-    find_amounts();
+  ListReader(TableReader& table, const ChannelOptions& options, ListHeader header)
+      : table_(table),
+        options_(options),
+        header_(std::move(header)),
+        tally_(options, header_.row, header_.taken(), header_.kind) {
+    require_one(header_.inputs, "u", "--input");
+    require_one(header_.outputs, "y", "--response");
+    require_one(header_.amounts, "the amount", "--count");
+    if (!header_.amounts.empty()) amount_ = header_.amounts[0];
+    if (!amount_ && !options.count.empty() && !is_one_of(options.count, " none "))
+      header_.row.fail("no column is headed {}, as --count says", in_quotes(options.count));
+    if (input_ == output_ || amount_ == input_ || amount_ == output_)
+      header_.row.fail("--input, --response and --count must name different columns");
   }
 
-  /// Whether the record is a row of the list, even a bad one.
-  bool is_at_data() const {
-    if (reader_.is_comment()) return false;
-    const bool has_level = level(reader_, reader_.field(input_)).has_value();
-    const bool has_value = output_value().has_value();
-    if (header_.is_comment()) return has_level && has_value && reader_.fields().size() == header_.size();
-    const bool heads_matrix = is_symbol(reader_.field(0)) && !has_digit(reader_.field(0));
-    return (has_level || has_value) && !heads_matrix;
-  }
-
-  void require_nothing_in(const Sheet& above) const {
-    for (const SheetRow& row : above) {
-      if (row.is_comment() || !level(reader_, row.text(input_)) || !reader_.number(row.text(output_)))
-        continue;
-      reader_.fail(row.line(),
-                   fmt::format("there are data above the header, which is on line {}", header_.line()));
-    }
-  }
-
-  Matrix read() {
-    require_one(Role::input, "u");
-    require_one(Role::output, "y");
-    const std::optional<std::size_t> stranger = unknown_numbers();
-    Tally tally(reader_, amounts_);
-    do {
-      if (!reader_.is_comment()) read_record(tally);
-    } while (reader_.next());
-    Matrix matrix = tally.matrix();
-    if (!amount_) require_binned(matrix);
-    // Trials repeat their pairs of u and y. A list that never does is a table, with its amounts somewhere.
-    if (!amount_ && stranger && tally.first_repeat() == 0) {
-      reader_.fail(header_.line(),
-                   fmt::format("column {} ({}) may hold counts or probabilities; head it \"count\" or "
-                               "\"p\" if so, or else remove it",
-                               *stranger + 1, quoted(header_.text(*stranger))));
-    }
-    // Under a vaguer heading than "count", a list that does repeat may be trials with some other quantity.
-    if (amount_ && tally.holds_counts() && tally.first_repeat() != 0 &&
-        !is_plain_count(header_.text(*amount_))) {
-      reader_.fail(tally.first_repeat(), fmt::format("this u and y came before; head the column {} \"count\" "
-                                                     "to add them up, or remove it if each line is one trial",
-                                                     quoted(header_.text(*amount_))));
-    }
-    if (tally.holds_counts()) require_no_tuning_curve(matrix);
-    return matrix;
+  MeasuredChannels read() {
+    while (const Row* const row = table_.next()) read_row(*row);
+    if (options_.count.empty()) require_clear_amounts();
+    Reading& reading = table_.reading;
+    reading.summary = !amount_                ? "trials"
+                      : tally_.holds_counts() ? "long form of counts"
+                                              : "long form of probabilities";
+    if (!header_.row.is_blank(input_) && !header_.row.is_blank(output_))
+      reading.summary += fmt::format(" ({} against {})", header_.row.name(output_), header_.row.name(input_));
+    if (commented_ > 0)
+      reading.notes.push_back(
+          fmt::format("{}: left out {} of data behind #", reading.name, counted(commented_, "line")));
+    MeasuredChannels made = tally_.channels(reading);
+    for (const Channel& channel : made.channels) require_laws(*channel.matrix(), channel.name());
+    return made;
   }
 
  private:
-  void find_amounts() {
-    for (const Role amounts :
-         {Role::count, Role::total, Role::frequency, Role::probability, Role::per_cent}) {
-      const std::vector<std::size_t> found = columns_for(header_, amounts);
-      // Beside probabilities, "n" or "total" is more likely the trials of the level than the count of a cell.
-      const bool has_shares =
-          !columns_for(header_, Role::probability).empty() || !columns_for(header_, Role::per_cent).empty();
-      if (found.empty() || (has_shares && amounts != Role::probability && amounts != Role::per_cent &&
-                            !is_plain_count(header_.text(found.front())))) {
-        continue;
-      }
-      amount_ = found.front();
-      amounts_ = amounts;
-      rival_ = found.size() > 1 ? std::optional(found[1]) : std::nullopt;
-      return;
+  void require_one(const Columns& found, std::string_view meaning, std::string_view option) const {
+    if (found.size() < 2) return;
+    header_.row.fail("both {} and {} could be {}; choose with {} and a heading or a column's number{}",
+                     header_.row.shown(found[0]), header_.row.shown(found[1]), meaning, option,
+                     meaning == "y" ? ", or head a matrix with the values of y, as in \"u,0,1\"" : "");
+  }
+
+  void read_row(const Row& row) {
+    if (row.is_comment) return read_comment(row.without_comment_mark());
+    const std::optional<double> y = response(row, output_);
+    const std::optional<Number> amount = amount_ ? row.value(*amount_) : Number{1};
+    const bool is_plain = y && amount && row.value(input_);
+    if (!is_plain && !is_trial(row, y, amount)) return;
+    if (!amount) row.fail("{} is not a count or a probability", row.shown(amount_.value_or(0)));
+    for (std::size_t j = header_.row.cells.size(); j < row.cells.size() && header_.row.size() > 0; ++j) {
+      if (row.value(j)) row.fail("{} stands in column {}, which has no heading", row.shown(j), j + 1);
     }
-    // pandas heads the sizes of groups "0".
-    if (header_.text(header_.size() - 1) == "0") {
-      amount_ = header_.size() - 1;
-      amounts_ = Role::frequency;
+    if (total_) total_->fail("u = \"\" is not an input level");
+    if (rows_++ == 0) find_other_numbers(row);
+    comment_.reset();
+    Tally::Line& line = tally_.line(row, input_);
+    if (y) {
+      tally_.add(row, line, *y, *amount);
+    } else {
+      tally_.missing += amount->value;
     }
+    sum_ += amount_ ? amount->value : y.value_or(0);
   }
 
-  static bool is_plain_count(std::string_view heading) {
-    return text::lower_case(heading).starts_with("count");
-  }
-
-  void require_one(Role wanted, std::string_view meaning) const {
-    const std::vector<std::size_t> found = columns_for(header_, wanted);
-    if (found.size() > 1) fail_between(found[0], found[1], meaning);
-    if (amount_ && rival_) fail_between(*amount_, *rival_, "the amount");
-  }
-
-  [[noreturn]] void fail_between(std::size_t a, std::size_t b, std::string_view meaning) const {
-    reader_.fail(
-        header_.line(),
-        fmt::format("both {} and {} could be {}; rename or remove one{}", quoted(header_.text(a)),
-                    quoted(header_.text(b)), meaning,
-                    meaning == "y" ? ", or head a matrix with the values of y, as in \"u,0,1\"" : ""));
-  }
-
-  /// A column of numbers, in the first record, that is neither u nor y. Even "runs" or "times" may be counts.
-  std::optional<std::size_t> unknown_numbers() const {
-    for (std::size_t j = 0; j < header_.width(); ++j) {
-      const bool is_row_number = j == 0 && header_.text(j).empty();
-      if (j == input_ || j == output_ || is_row_number) continue;
-      if (reader_.number(reader_.field(j))) return j;
+  /// Totals, notes and a repeated header are not data. Anything else is a trial, perhaps with no response.
+  bool is_trial(const Row& row, const std::optional<double>& y, const std::optional<Number>& amount) {
+    const bool has_level = tally_.levels.knows(row, input_);
+    if (is_summary(row.text(output_)) ||
+        (!has_level && (is_summary(row.text(input_)) || is_summary(row.text(0)))))
+      return false;
+    if (repeats_header(row)) return false;
+    const bool has_amount = amount_ && amount;
+    if (!y && !has_amount && is_missing(row, output_) && is_missing(row, input_) &&
+        (row.size() > 1 || table_.is_in_memory())) {
+      tally_.missing += amount_ ? 0 : 1;
+      return false;
     }
-    return std::nullopt;
-  }
-
-  void read_record(Tally& tally) {
-    const std::span<const std::string_view> fields = reader_.fields();
-    if (!amount_ && fields.size() == header_.size() && unlabelled_total_ == 0) {
-      const int u = plain_digits(fields[input_]);
-      const int y = plain_digits(fields[output_]);
-      if (u >= 0 && y >= 0) {
-        sum_ += y;
-        ++records_;
-        return tally.add(reader_.line(), {.u = u}, y, {.value = 1});
-      }
-    }
-    read_any_record(tally);
-  }
-
-  void read_any_record(Tally& tally) {
-    const std::optional<Level> u = level(reader_, reader_.field(input_));
-    const std::optional<double> y = output_value();
-    const std::optional<PrintedNumber> amount =
-        amount_ ? reader_.number(reader_.field(*amount_)) : PrintedNumber{.value = 1};
-    if (!u || !y || !amount) return skip_or_fail(u.has_value(), y.has_value(), amount);
-    for (std::size_t j = header_.width(); j < reader_.fields().size(); ++j) {
-      if (reader_.number(reader_.field(j))) {
-        reader_.fail(
-            fmt::format("{} stands in column {}, which has no heading", quoted(reader_.field(j)), j + 1));
-      }
+    const bool says_missing = !row.is_blank(output_) && is_missing(row, output_);
+    if (!has_level && !y && !has_amount && !says_missing) {
+      tally_.note_title(row);
+      return false;
     }
     // Only the last row can be a total without saying so.
-    if (unlabelled_total_ != 0) reader_.fail(unlabelled_total_, not_a_level(reader_, ""));
-    tally.add(reader_.line(), *u, *y, *amount);
-    sum_ += amount_ ? amount->value : *y;
-    ++records_;
-  }
-
-  std::optional<double> output_value() const {
-    const auto label = number_label(reader_, reader_.field(output_));
-    if (!label || !(label->words.empty() || label->names == Role::output)) return std::nullopt;
-    return label->value;
-  }
-
-  /// Totals, notes and a repeated header are not data; anything else that is not a whole row is a fault.
-  void skip_or_fail(bool has_level, bool has_value, const std::optional<PrintedNumber>& amount) {
-    const std::string_view u = reader_.field(input_);
-    const std::string_view y = reader_.field(output_);
-    if (is_summary(u) || is_summary(y) || (!has_level && is_summary(reader_.field(0)))) return;
-    if (u == header_.text(input_) && y == header_.text(output_)) return;
-    const bool has_amount = amount_ && amount;
-    if (!has_level && !has_value && !has_amount) return;
-    const std::optional<PrintedNumber> last = amount_ ? amount : reader_.number(y);
-    if (u.empty() && last && std::abs(last->value - sum_) <= 1e-9 * std::abs(sum_) &&
-        !(amount_ && has_value)) {
-      unlabelled_total_ = reader_.line();
-      return;
+    const double last = has_amount ? amount->value : y.value_or(-1);
+    if (row.is_blank(input_) && rows_ > 0 && has_amount != y.has_value() &&
+        std::abs(last - sum_) <= 1e-9 * std::abs(sum_)) {
+      total_ = row;
+      return false;
     }
-    if (!has_level) reader_.fail(not_a_level(reader_, u));
-    if (!has_value) reader_.fail(fmt::format("y = {} is not a number", quoted(y)));
-    reader_.fail(not_an_amount(reader_.field(amount_.value_or(0))));
+    if (!y && !is_missing(row, output_)) row.fail("y = {} is not a number", row.shown(output_));
+    return true;
   }
 
-  /// If nearly every trial has an output of its own, y seems to reveal u, whatever the channel.
-  void require_binned(const Matrix& matrix) const {
+  /// Files that were joined repeat their header. A comment above it is the title of another block.
+  bool repeats_header(const Row& row) {
+    const Columns inputs = columns_named(row, header_.row.text(input_));
+    const Columns outputs = columns_named(row, header_.row.text(output_));
+    if (inputs.empty() || outputs.empty() || row.value(input_)) return false;
+    if (inputs[0] != input_ || outputs[0] != output_)
+      row.fail("this header has its columns in another order than the first");
+    if (comment_) tally_.note_title(*comment_);
+    return true;
+  }
+
+  void read_comment(const Row& words) {
+    if (repeats_header(words)) return;
+    const std::string first = words_of(words.text(0)).empty() ? "" : words_of(words.text(0)).front();
+    if (names_neuron(first) && (has_digit(words.text(0)) || words.size() == 2)) tally_.note_title(words);
+    if (words.size() == header_.row.size() && words.value(input_) && words.value(output_)) ++commented_;
+    if (rows_ > 0) comment_ = words;
+  }
+
+  /// Even "runs" or "times" may be counts.
+  void find_other_numbers(const Row& first) {
+    for (std::size_t j = header_.row.is_blank(0) && header_.row.size() > 0 ? 1 : 0;
+         j < first.size() && !other_numbers_; ++j) {
+      if (j != input_ && j != output_ && !tally_.is_group_column(j) && first.value(j)) other_numbers_ = j;
+    }
+  }
+
+  /// Trials repeat their pairs of u and y, and long form does not.
+  void require_clear_amounts() const {
+    if (!amount_ && other_numbers_ && !tally_.first_repeat) {
+      header_.row.fail(
+          "column {0} ({1}) may hold counts or probabilities; give --count {0} if so, or --count none "
+          "if each row is one trial",
+          *other_numbers_ + 1, header_.row.shown(*other_numbers_));
+    }
+    if (amount_ && tally_.first_repeat && !says_count(header_.row.text(*amount_))) {
+      tally_.first_repeat->fail(
+          "this u and y came before; give --count {} to add up the counts under {}, or --count none "
+          "if each row is one trial",
+          *amount_ + 1, header_.row.shown(*amount_));
+    }
+  }
+
+  /// Both a tuning curve and a response that is not binned would seem to reveal u, whatever the channel.
+  void require_laws(const Matrix& matrix, const std::string& name) const {
+    const bool is_whole = std::ranges::all_of(matrix.values, [](double y) { return y == std::floor(y); });
     const auto trials = static_cast<std::size_t>(std::reduce(matrix.trials.begin(), matrix.trials.end()));
-    require(has_whole_values(matrix) || trials < 2 * matrix.rows.size() || 2 * matrix.values.size() <= trials,
+    require(amount_ || is_whole || trials < 2 * matrix.rows.size() || 2 * matrix.values.size() <= trials,
             "{} has {} different values of y in {} trials, which says nothing of their law; round y to a few "
             "bins",
-            reader_.name(), matrix.values.size(), trials);
+            name, matrix.values.size(), trials);
+    const bool is_plain = amount_ ? says_count(header_.row.text(*amount_)) : is_whole;
+    if (matrix.trials.empty() || rows_ != tally_.lines || matrix.values.size() < 2 ||
+        (is_plain && has_word(header_.row.text(output_), " y ")))
+      return;
+    header_.row.fail(
+        "each u has one number under {}, which looks like a total or a mean and not a law; give the "
+        "trials with each y a column, as in \"u,0,1\", or give firing probabilities as binary:P0,P1,…; "
+        "if u does fix y, use the header \"u,y,count\"",
+        header_.row.shown(output_));
   }
 
-  /// "3 spikes in 50 trials" or "fires 0.4 of the time", once for each level, would read as a noiseless
-  /// channel.
-  void require_no_tuning_curve(const Matrix& matrix) const {
-    if (records_ != matrix.rows.size() || matrix.values.size() < 2) return;
-    const bool is_plain = amount_ ? is_plain_count(header_.text(*amount_)) : has_whole_values(matrix);
-    if (is_plain && is_symbol(header_.text(output_))) return;
-    reader_.fail(
-        header_.line(),
-        fmt::format("each u has one number under {}, which looks like a total or a mean and not a law; "
-                    "give the trials with each y a column, as in \"u,0,1\", or give firing probabilities "
-                    "as binary:P0,P1,…; if u does fix y, use the header \"u,y,count\"",
-                    quoted(header_.text(output_))));
-  }
-
-  DelimitedReader& reader_;
-  SheetRow header_;
-  std::size_t input_ = 0;
-  std::size_t output_ = 0;
+  TableReader& table_;
+  const ChannelOptions& options_;
+  ListHeader header_;
+  Tally tally_;
+  std::size_t input_ = header_.inputs[0];
+  std::size_t output_ = header_.outputs[0];
   std::optional<std::size_t> amount_;
-  std::optional<std::size_t> rival_;
-  Role amounts_ = Role::count;
+  std::optional<std::size_t> other_numbers_;
+  std::size_t rows_ = 0;
   double sum_ = 0;
-  std::size_t records_ = 0;
-  Count unlabelled_total_ = 0;
+  double commented_ = 0;
+  std::optional<Place> total_;
+  std::optional<Place> comment_;
 };
 
 }  // namespace
 
-bool is_list_header(const SheetRow& row) {
-  const std::vector<std::size_t> inputs = columns_for(row, Role::input);
-  const std::vector<std::size_t> outputs = columns_for(row, Role::output);
-  if (inputs.empty() || outputs.empty()) return false;
-  // A title's words run on: within the two fields, or between them if spaces separate the fields.
-  const auto [first, last] = std::minmax(inputs.front(), outputs.front());
-  for (std::size_t j = first; j <= last; ++j) {
-    if (is_prose(row.text(j))) return false;
+std::optional<MeasuredChannels> read_list(TableReader& table, const ChannelOptions& options) {
+  // Columns that are given by number need no header.
+  std::optional<ListHeader> header = list_header(Row{{.table = table.reading.name, .number = 1}}, options);
+  const bool is_by_number = header.has_value();
+  std::size_t first_row = 0;
+  for (std::size_t i = 0; i < max_preamble && table.peek(i) != nullptr; ++i) {
+    const Row& row = *table.peek(i);
+    if (header && !row.is_comment) {
+      ListHeader aligned = *header;
+      const std::size_t size = header->row.size();
+      if (size > 0 && header->row.cells.size() == size && row.size() == size + 1 && row.value(size) &&
+          row.count(0).value_or(2) <= 1) {
+        aligned.row.indent();
+        aligned = list_header(aligned.row, options).value_or(aligned);
+      }
+      const std::size_t u = aligned.inputs[0];
+      const std::size_t y = aligned.outputs[0];
+      const bool has_level = !is_by_number && number_label(row, u, Role::input);
+      const bool has_response = response(row, y) || (is_missing(row, y) && !row.is_blank(y));
+      const bool is_data =
+          aligned.row.is_comment && !is_by_number
+              ? has_response && row.size() == aligned.row.size() && (has_level || !row.value(u))
+              : has_level || has_response;
+      if (is_data && role(row.text(u)) != Role::input) {
+        for (std::size_t k = 0; k + 1 < first_row; ++k) {
+          const Row& above = *table.peek(k);
+          if (!above.is_comment && above.count(u) && above.value(y))
+            above.fail("there are data above the header, which is on {}", aligned.row.here());
+        }
+        table.skip(first_row);
+        return ListReader(table, options, std::move(aligned)).read();
+      }
+      if (is_data) header.reset();  // it was a title above the header of a matrix
+    }
+    // A row of units is no better a header than the one above it.
+    if (is_by_number && header && words_of(row.text(header->inputs[0])).empty() && first_row > 0) continue;
+    if (auto found = list_header(row.without_comment_mark(), options)) {
+      header = std::move(found);
+      first_row = i + 1;
+    }
   }
-  return true;
-}
-
-std::optional<Matrix> read_list(DelimitedReader& reader, const SheetRow& header, const Sheet& above) {
-  ListReader list(reader, header);
-  if (!list.is_at_data()) return std::nullopt;
-  list.require_nothing_in(above);
-  return list.read();
+  return std::nullopt;
 }
 
 }  // namespace antiphon::detail

@@ -1,54 +1,33 @@
 #include "antiphon/measured.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <array>
 #include <system_error>
 
 #include "antiphon/families.hpp"
-#include "io/delimited.hpp"
-#include "io/list_layout.hpp"
-#include "io/matrix_layout.hpp"
+#include "io/layouts.hpp"
+#include "io/words.hpp"
 #include "numerics/require.hpp"
 #include "text/text.hpp"
 
 namespace antiphon {
-namespace detail {
 namespace {
 
-/// The header of a list is looked for in this many records.
-constexpr std::size_t max_preamble = 1000;
-
-Matrix read_any_layout(DelimitedReader& reader) {
-  Sheet sheet;
-  std::optional<std::size_t> list_header;
-  double cells = 0;
-  while (reader.next()) {
-    if (list_header) {
-      if (auto list = read_list(reader, sheet[*list_header], sheet)) return *std::move(list);
-    }
-    const SheetRow& row = sheet.emplace_back(reader);
-    const bool starts_data = !row.is_comment() && row.size() > 1 && reader.number(row.text(1));
-    if (starts_data || sheet.size() > max_preamble) {
-      list_header.reset();
-    } else if (is_list_header(row)) {
-      list_header = sheet.size() - 1;
-    }
-    cells += static_cast<double>(row.size());
-    // Twice the limits leaves room for labels, totals and notes.
-    if (sheet.size() > 2 * max_measured_levels || cells > 2 * max_measured_cells) {
-      throw LimitExceeded(fmt::format(
-          "{} has no header \"u,y\", and as a matrix it is past the limit of {} levels or {} cells",
-          reader.name(), max_measured_levels, max_measured_cells));
-    }
+/// For a table in which neither layout was found. Its widest early row is likely to be the header.
+[[noreturn]] void refuse_headings(detail::TableReader& table) {
+  const detail::Row* header = table.peek(0);
+  detail::require(header != nullptr, "{} is empty", table.reading.name);
+  detail::require(table.peek(1) != nullptr, "{} has no rows of data", table.reading.name);
+  for (std::size_t i = 1; i < 20 && table.peek(i) != nullptr; ++i) {
+    if (table.peek(i)->size() > header->size()) header = table.peek(i);
   }
-  return read_matrix(reader, sheet);
-}
-
-Channel read(DelimitedReader& reader, bool saturate) {
-  Matrix matrix = read_any_layout(reader);
-  matrix.saturates |= saturate;
-  return matrix_channel(std::move(matrix), reader.name());
+  std::vector<std::string> headings;
+  headings.reserve(header->size());
+  for (std::size_t j = 0; j < header->size(); ++j) headings.push_back(header->shown(j));
+  header->fail(
+      "the header {} gives neither the values of y, as in \"u,0,1,2\", nor a column for u and a column of "
+      "numbers for y; name those with --input and --response, by heading or by number from 1",
+      detail::listed(headings, ", "));
 }
 
 bool names_family(std::string_view text) {
@@ -56,35 +35,58 @@ bool names_family(std::string_view text) {
   return std::ranges::any_of(families(), [&](const Family& family) { return family.name == name; });
 }
 
-/// Specs have dots only in their numbers, after the colon.
-bool looks_like_path(std::string_view text) {
-  return text.substr(0, text.find(':')).find_first_of("./\\~") != text.npos;
+}  // namespace
+
+Cells parse_cells(std::string_view word) {
+  constexpr std::array<std::string_view, 3> names{"counts", "probabilities", "responses"};
+  const auto index =
+      static_cast<std::size_t>(std::ranges::find(names, text::lower_case(word)) - names.begin());
+  detail::require(index < names.size(), "--cells cannot be '{}': {}", word, text::suggest(word, names));
+  return static_cast<Cells>(index);
 }
 
-}  // namespace
-}  // namespace detail
+MeasuredChannels read_channels(const TableSource& source, const ChannelOptions& options,
+                               const Execution& execution) {
+  const bool is_list = !options.response.empty() || !options.count.empty();
+  const bool is_matrix = options.transpose || options.cells == Cells::responses;
+  detail::require(!is_list || !is_matrix,
+                  "--response and --count name the columns of a list, but --transpose and --cells responses "
+                  "describe a matrix");
+  detail::TableReader table(source, execution);
+  std::optional<MeasuredChannels> found;
+  if (!is_matrix) found = detail::read_list(table, options);
+  if (!is_list && !found) found = detail::read_matrix(table, options);
+  if (!found) refuse_headings(table);
+  return *std::move(found);
+}
 
 Channel read_channel(const std::filesystem::path& path, bool saturate, const Execution& execution) {
-  detail::DelimitedReader reader(path, execution);
-  return detail::read(reader, saturate);
+  return read_channels(path, {.saturate = saturate}, execution).channels.front();
 }
 
 Channel read_channel(std::istream& in, std::string name, bool saturate, const Execution& execution) {
-  detail::DelimitedReader reader(in, std::move(name), execution);
-  return detail::read(reader, saturate);
+  return read_channels(TextStream{&in, std::move(name)}, {.saturate = saturate}, execution).channels.front();
+}
+
+MeasuredChannels open_channels(std::string_view spec_or_path, const ChannelOptions& options,
+                               const Execution& execution) {
+  if (names_family(spec_or_path)) return {{parse_channel(spec_or_path)}};
+  // Specs have dots only in their numbers, after the colon.
+  const bool is_path =
+      spec_or_path.substr(0, spec_or_path.find(':')).find_first_of("./\\~") != spec_or_path.npos;
+  std::error_code ignored;
+  if (is_path || std::filesystem::exists(spec_or_path, ignored))
+    return read_channels(std::filesystem::path(spec_or_path), options, execution);
+  try {
+    return {{parse_channel(spec_or_path)}};
+  } catch (const InvalidInput& fault) {
+    throw InvalidInput(
+        fmt::format("{}; nor is there a file {}", fault.what(), detail::in_quotes(spec_or_path)));
+  }
 }
 
 Channel open_channel(std::string_view spec_or_path, bool saturate, const Execution& execution) {
-  if (detail::names_family(spec_or_path)) return parse_channel(spec_or_path);
-  std::error_code ignored;
-  if (detail::looks_like_path(spec_or_path) || std::filesystem::exists(spec_or_path, ignored)) {
-    return read_channel(std::filesystem::path(spec_or_path), saturate, execution);
-  }
-  try {
-    return parse_channel(spec_or_path);
-  } catch (const InvalidInput& fault) {
-    throw InvalidInput(fmt::format("{}; nor is there a file {}", fault.what(), detail::quoted(spec_or_path)));
-  }
+  return open_channels(spec_or_path, {.saturate = saturate}, execution).channels.front();
 }
 
 }  // namespace antiphon

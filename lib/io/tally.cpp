@@ -1,25 +1,108 @@
 #include "io/tally.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "antiphon/measured.hpp"
+#include "antiphon/families.hpp"
 #include "numerics/require.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-/// What a matrix may be off by in any case, since sums of doubles round too.
+/// What a sum may be off by in any case, since sums of doubles round too.
 constexpr double least_slack = 1e-9;
 
 int leading_place(double value) { return static_cast<int>(std::floor(std::log10(value))); }
 
+Index::Key level_key(const Row& row, std::size_t j) {
+  const auto label = number_label(row, j, Role::input);
+  if (!label) return {0, text::lower_case(row.name(j))};
+  return {label->value, label->open_ended ? "+" : ""};
+}
+
+/// A list as it would be typed after an option.
+std::string typed(const std::vector<std::string>& items) {
+  const std::string list = listed(items, ",");
+  return list.find_first_of(" <>|&;()*$") == list.npos ? list : "'" + list + "'";
+}
+
+double spread(const std::vector<double>& sums) {
+  const double largest = sums.empty() ? 0 : std::ranges::max(sums);
+  return largest > 0 ? 1 - std::ranges::min(sums) / largest : 0;
+}
+
+double cell(const Tally::Line& line, std::size_t k) {
+  return k < line.cells.size() ? std::max(line.cells[k], 0.0) : 0;
+}
+
 }  // namespace
 
-void Rounding::note(const PrintedNumber& number) {
+Levels::Levels(const std::vector<std::string>& listed) {
+  Row row;
+  for (const std::string& label : listed) {
+    row.cells.assign(1, trim_field(label));
+    const std::size_t next = labels_.size();
+    require(!row.is_blank(0) && add(row, 0) == next, "--levels has {} twice, or a blank", row.shown(0));
+  }
+  is_listed_ = !listed.empty();
+}
+
+bool Levels::knows(const Row& row, std::size_t j) const {
+  return number_label(row, j, Role::input) || (!row.is_blank(j) && index_.has(level_key(row, j)));
+}
+
+std::size_t Levels::add(const Row& row, std::size_t j) {
+  const auto number = row.value(j);
+  const std::size_t level =
+      number && !number->per_cent ? index_.add(number->value) : index_.add(level_key(row, j));
+  if (level < labels_.size() && !row.is_blank(j)) return level;
+  if (row.is_blank(j) || (is_missing(row, j) && row.number > 0))
+    row.fail("u = {} is not an input level", row.shown(j));
+  if (is_listed_) row.fail("u = {} is not among --levels", row.shown(j));
+  row.require_within_limit("the number of levels", static_cast<double>(level) + 1, max_measured_levels);
+  const auto label = number_label(row, j);
+  if (label && label->names == Role::output)
+    row.fail("the row is labelled {}, so the matrix looks transposed; give --transpose", row.shown(j));
+  const bool is_bare = number && !number->per_cent;
+  labels_.push_back({is_bare ? fmt::format("{}", number->value) : row.name(j),
+                     label    ? std::optional(label->value)
+                     : number ? std::optional(number->value)
+                              : std::nullopt,
+                     row});
+  return level;
+}
+
+std::vector<std::size_t> Levels::in_order() const {
+  std::vector<std::size_t> order(labels_.size());
+  std::iota(order.begin(), order.end(), 0);
+  const bool have_sizes =
+      std::ranges::all_of(labels_, [](const Label& label) { return label.size.has_value(); });
+  if (!is_listed_ && have_sizes)
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return labels_[i].size; });
+  std::vector<std::string> names;
+  names.reserve(order.size());
+  for (const std::size_t i : order) names.push_back(labels_[i].name);
+  for (std::size_t u = 0; u < order.size(); ++u) {
+    const Label& label = labels_[order[u]];
+    const auto& [value, words] = index_.keys[order[u]];
+    if (words == "+" && u + 1 < order.size()) {
+      const std::string fault = fmt::format("u = {} stands for all larger inputs, but there is also u = {}",
+                                            label.name, names[u + 1]);
+      is_listed_ ? throw InvalidInput("--levels: " + fault) : label.place.fail("{}", fault);
+    }
+    const bool is_number = words.empty() || words == "+";
+    if (is_listed_ || (is_number && (value == static_cast<double>(u) || !have_sizes))) continue;
+    label.place.fail("{}; if the labels stand for u = 0, 1, 2, …, list them in that order, as in --levels {}",
+                     is_number ? fmt::format("there is u = {} but no u = {}", label.name, u)
+                               : fmt::format("u = {} is not an input level", in_quotes(label.name)),
+                     typed(names));
+  }
+  return order;
+}
+
+void Rounding::note(const Number& number) {
   decimals_ = std::max(decimals_, number.decimals);
   if (number.value == 0 || number.decimals <= 0) return;
   const int digits = number.decimals + leading_place(number.value) + 1;
@@ -36,194 +119,215 @@ double Rounding::slack(double cell) const {
   return decimals_ == 0 ? 0 : 0.5 * std::pow(10.0, -std::min(decimals, decimals_));
 }
 
-void Tally::add(Count line, Level level, double y, const PrintedNumber& amount) {
-  if (amount.value < 0) {
-    reader_.fail(line,
-                 fmt::format("{} is negative, so it is neither a count nor a probability", amount.value));
+Tally::Tally(const ChannelOptions& options, const Row& header, const std::vector<std::size_t>& taken,
+             Role amounts)
+    : levels(options.levels), options_(options), amounts_(amounts) {
+  if (options.cells) amounts_ = options.cells == Cells::probabilities ? Role::probability : Role::count;
+  pools_ = is_one_of(options.by, " none ");
+  if (!pools_ && !options.by.empty()) {
+    const bool is_one = !columns_named(header, options.by).empty();
+    for (const std::string_view name :
+         is_one ? std::vector<std::string_view>{options.by} : text::split(options.by, ',')) {
+      const std::vector<std::size_t> found = columns_named(header, name);
+      if (found.size() != 1 || std::ranges::count(taken, found[0]) > 0)
+        header.fail("--by {} must name one column that has no other role", in_quotes(name));
+      by_.push_back({found[0], header.is_blank(found[0]) ? std::string(name) : header.name(found[0])});
+    }
   }
-  const std::size_t j = column(line, y);
-  Row& target = row(line, level);
-  if (target.cells.size() <= j) target.cells.resize(j + 1, -1);
-  if (target.cells[j] >= 0 && first_repeat_ == 0) first_repeat_ = line;
-  target.cells[j] = std::max(target.cells[j], 0.0) + amount.value;
-  target.sum += amount.value;
-
-  if (amount.decimals == 0) return;
-  rounding_.note(amount);
-  per_cent_signs_ |= amount.per_cent;
-  if (first_fraction_ == 0 && amount.value != std::floor(amount.value)) {
-    first_fraction_ = line;
-    fraction_ = amount.value;
+  for (std::size_t j = 0; j < header.cells.size(); ++j) {
+    if (names_neuron(header.text(j)) && std::ranges::count(taken, j) == 0 && !is_group_column(j))
+      others_.push_back({j, header.name(j)});
   }
 }
 
-Tally::Row& Tally::row(Count line, Level level) {
-  const auto u = static_cast<std::size_t>(level.u);
-  if (u >= rows_.size()) {
-    require_within_limit(
-        fmt::format("{}, line {}: the number of levels up to u = {}", reader_.name(), line, u),
-        static_cast<double>(u) + 1, max_measured_levels);
-    rows_.resize(u + 1);
-    require_room(line);
+bool Tally::is_group_column(std::size_t j) const {
+  return std::ranges::count(by_, j, &Group::column) + std::ranges::count(others_, j, &Group::column) > 0;
+}
+
+std::size_t Tally::channel_of(const Row& row) {
+  std::string name;
+  for (const Group& group : by_) {
+    if (row.is_blank(group.column)) row.fail("the row has no {}", in_quotes(group.heading));
+    name.append(name.empty() ? "" : ",").append(group.heading).append("=").append(row.name(group.column));
   }
-  Row& found = rows_[u];
-  if (found.line == 0) found = {.cells = {}, .line = line, .open_ended = level.open_ended};
-  if (found.open_ended != level.open_ended) {
-    reader_.fail(line, fmt::format("u is {0} here or on line {1}, and {0}+ on the other; use one label", u,
-                                   found.line));
+  const std::size_t channel = by_.empty() ? 0 : names_.add(row, name);
+  for (Group& other : others_) {
+    if (pools_ || pooled_ || row.is_blank(other.column)) continue;
+    other.values.resize(std::max(other.values.size(), channel + 1));
+    std::string& first = other.values[channel];
+    if (first.empty()) first = row.name(other.column);
+    if (row.text(other.column) == first || row.name(other.column) == first) continue;
+    pooled_ = other.heading;
+    if (!by_.empty()) continue;
+    row.fail("{} changes from {} to {}; give --by {} for a channel each, or --by none to pool them",
+             in_quotes(other.heading), in_quotes(first), row.shown(other.column), typed({other.heading}));
+  }
+  return channel;
+}
+
+Tally::Line& Tally::line(const Row& row, std::size_t j) {
+  if (title_) {
+    title_->fail(
+        "a second block of data begins here; give each block a file, tell them apart in a column for "
+        "--by, or pool them with --by none");
+  }
+  const std::size_t channel = by_.empty() && others_.empty() ? 0 : channel_of(row);
+  const std::size_t level = levels.add(row, j);
+  if (channel >= channels_.size()) channels_.emplace_back();
+  if (std::vector<Line>& all = channels_[channel]; level >= all.size()) {
+    room_ += level + 1 - all.size();
+    row.require_within_limit("the number of levels in all channels", static_cast<double>(room_),
+                             max_measured_cells);
+    all.resize(level + 1);
+  }
+  Line& found = channels_[channel][level];
+  if (!found.place) {
+    found.place = row;
+    ++lines;
   }
   return found;
 }
 
-std::size_t Tally::column(Count line, double y) {
-  const auto whole =
-      y >= 0 && y < static_cast<double>(small_columns_.size()) ? static_cast<std::size_t>(y) : 0;
-  const bool is_small = static_cast<double>(whole) == y;
-  if (is_small && small_columns_[whole] != 0) return small_columns_[whole] - 1;
-  const auto [entry, is_new] = columns_.try_emplace(y, values_.size());
-  if (is_new) {
-    values_.push_back(y);
-    require_room(line);
+void Tally::note_title(const Place& place) {
+  if (lines > 0 && !pools_ && !title_ && by_.empty()) title_ = place;
+}
+
+void Tally::add(const Row& row, Line& line, double y, const Number& amount) {
+  if (amount.value < 0) row.fail("{} is negative, so it is neither a count nor a probability", amount.value);
+  const std::size_t k = outputs_.add(y);
+  if (line.cells.size() <= k) {
+    row.require_within_limit("the number of levels times distinct outputs",
+                             static_cast<double>(room_ * outputs_.keys.size()), max_measured_cells);
+    line.cells.resize(k + 1, -1);
   }
-  if (is_small) small_columns_[whole] = entry->second + 1;
-  return entry->second;
+  if (line.cells[k] >= 0 && !first_repeat) first_repeat = row;
+  line.cells[k] = cell(line, k) + amount.value;
+  line.sum += amount.value;
+
+  if (amount.decimals == 0) return;
+  rounding_.note(amount);
+  per_cent_signs_ |= amount.per_cent;
+  if (!first_fraction_ && amount.value != std::floor(amount.value)) first_fraction_ = {row, amount.value};
 }
 
-void Tally::require_room(Count line) const {
-  const double cells = static_cast<double>(rows_.size()) * static_cast<double>(values_.size());
-  if (cells <= max_measured_cells) return;
-  require_within_limit(
-      fmt::format("{}, line {}: the number of levels times distinct outputs", reader_.name(), line), cells,
-      max_measured_cells);
+std::vector<double> Tally::line_sums() const {
+  std::vector<double> sums;
+  for (const std::vector<Line>& channel : channels_) {
+    for (const Line& line : channel) {
+      if (line.place) sums.push_back(line.sum);
+    }
+  }
+  return sums;
 }
 
-Count Tally::line_of(Count u) const {
-  return u < std::ssize(rows_) ? rows_[static_cast<std::size_t>(u)].line : 0;
+std::vector<double> Tally::output_sums() const {
+  std::vector<double> sums(outputs_.keys.size());
+  for (const std::vector<Line>& channel : channels_) {
+    for (const Line& line : channel) {
+      for (std::size_t k = 0; k < line.cells.size(); ++k) sums[k] += cell(line, k);
+    }
+  }
+  return sums;
 }
+
+double Tally::spread_of_lines() const { return spread(line_sums()); }
+
+double Tally::spread_of_outputs() const { return spread(output_sums()); }
 
 /// 1 for probabilities, 100 for percentages without signs, and 0 for counts.
 double Tally::expected_sum() const {
   if (per_cent_signs_) return 1;
-  if (amounts_ == Role::count) return 0;
-  std::vector<double> sums = row_sums();
-  if (sums.empty()) return 0;
+  std::vector<double> sums = line_sums();
+  if (amounts_ == Role::count || sums.empty()) return 0;
   const bool stated = amounts_ == Role::probability || amounts_ == Role::per_cent;
-  if (!stated && first_fraction_ == 0) return std::ranges::max(sums) == 1 ? 1 : 0;
-  // The middle row speaks for the file, so that one bad row is the one that gets the blame.
+  if (!stated && !first_fraction_) return std::ranges::max(sums) == 1 ? 1 : 0;
+  // The middle row speaks for the table, so that one bad row gets the blame. It decides between sums of
+  // about 100, of about 1, and of many trials.
   std::ranges::sort(sums);
   const double typical = sums[(sums.size() - 1) / 2];
   if (std::abs(typical - 100) < 5) return 100;
-  return stated || typical < 5 || looks_transposed() ? 1 : 0;
+  return stated || typical < 5 ? 1 : 0;
 }
 
-bool Tally::holds_counts() const { return expected_sum() == 0; }
+std::string Tally::transposed_hint() const {
+  const bool fits = outputs_.keys.size() > 1 && 3 * spread_of_outputs() < spread_of_lines();
+  return fits ? "; the columns have equal sums, so if the matrix is transposed give --transpose" : "";
+}
 
-std::vector<double> Tally::column_sums() const {
-  std::vector<double> sums(values_.size());
-  for (const Row& row : rows_) {
-    for (std::size_t j = 0; j < row.cells.size(); ++j) sums[j] += std::max(row.cells[j], 0.0);
+void Tally::require_law(const Line& line, std::size_t u, double expected, bool outputs_are_laws) const {
+  double slack = 0;
+  for (std::size_t k = 0; k < outputs_.keys.size(); ++k) {
+    // A printed 0 may have been rounded down, but never up.
+    if (cell(line, k) > 0 || line.sum < expected) slack += rounding_.slack(cell(line, k));
   }
-  return sums;
+  const double error = std::abs(line.sum - expected);
+  // Only if every cell was a tie can the error equal the slack. With one decimal a mistake is likelier.
+  const bool is_explained = error <= slack + (slack < 0.05 * expected ? least_slack : -least_slack);
+  if (error <= least_slack * expected || (is_explained && !outputs_are_laws)) return;
+  line.place.value_or(Place()).fail(
+      "the row of u = {} sums to {:.12g}, which is too far from {} for rounding{}", u, line.sum, expected,
+      transposed_hint());
 }
 
-std::vector<double> Tally::row_sums() const {
-  std::vector<double> sums;
-  for (const Row& row : rows_) {
-    if (row.line != 0) sums.push_back(row.sum);
-  }
-  return sums;
-}
-
-bool Tally::looks_transposed() const {
-  const std::vector<double> sums = column_sums();
-  const std::vector<double> across = row_sums();
-  if (sums.size() < 2 || across.size() < 2) return false;
-  const double slack = first_fraction_ == 0 ? 0 : 2 * rounding_.slack(sums[0] / 2);
-  const auto spread = [](const std::vector<double>& all) {
-    return std::ranges::max(all) - std::ranges::min(all);
-  };
-  return spread(sums) <= least_slack + slack * static_cast<double>(across.size()) &&
-         spread(across) > spread(sums) + least_slack;
-}
-
-std::string Tally::hint() const {
-  return looks_transposed() ? fmt::format("; the columns have equal sums, so {}", transposed_advice) : "";
-}
-
-void Tally::require_every_level() const {
-  require(!rows_.empty(), "{} has no rows of data", reader_.name());
-  for (std::size_t u = 0; u < rows_.size(); ++u) {
-    if (rows_[u].line == 0) {
-      const auto is_given = [](const Row& row) { return row.line != 0; };
-      const auto next = std::find_if(rows_.begin() + static_cast<std::ptrdiff_t>(u), rows_.end(), is_given);
-      reader_.fail(next->line, fmt::format("there is u = {} but no u = {}; every level from 0 up is needed{}",
-                                           next - rows_.begin(), u, hint()));
-    }
-    if (rows_[u].open_ended && u + 1 < rows_.size()) {
-      reader_.fail(rows_[u].line, fmt::format("u = {}+ stands for all larger inputs, but line {} has u = {}",
-                                              u, rows_.back().line, rows_.size() - 1));
-    }
-    if (rows_[u].sum == 0) {
-      reader_.fail(rows_[u].line, fmt::format("u = {} has no trials: all its cells are 0{}", u, hint()));
-    }
-  }
-}
-
-void Tally::require_counts() const {
-  if (first_fraction_ != 0) {
-    reader_.fail(first_fraction_,
-                 fmt::format("{} is not a whole count, and {}", fraction_,
-                             amounts_ == Role::count ? "the heading says count, not p"
-                                                     : "the rows do not sum to 1 as probabilities"));
-  }
-  const Row& largest = *std::ranges::max_element(rows_, {}, &Row::sum);
-  require_within_limit(fmt::format("{}, line {}: the number of trials", reader_.name(), largest.line),
-                       largest.sum, max_measured_trials);
-}
-
-void Tally::require_probabilities() const {
-  if (first_repeat_ != 0) reader_.fail(first_repeat_, "this u and y have a probability already");
+MeasuredChannels Tally::channels(Reading reading) const {
+  require(lines > 0, "{} has no rows of data", reading.name);
+  const std::vector<std::size_t> order = levels.in_order();
   const double expected = expected_sum();
-  const auto is_whole_law = [&](double sum) { return std::abs(sum - expected) <= least_slack * expected; };
-  const bool columns_are_laws = values_.size() > 1 && std::ranges::all_of(column_sums(), is_whole_law);
-  for (std::size_t u = 0; u < rows_.size(); ++u) {
-    const Row& row = rows_[u];
-    double slack = 0;
-    for (std::size_t j = 0; j < values_.size(); ++j) {
-      const double cell = j < row.cells.size() ? std::max(row.cells[j], 0.0) : 0;
-      // A printed 0 may have been rounded down, but never up.
-      if (cell > 0 || row.sum < expected) slack += rounding_.slack(cell);
+  if (expected == 0 && first_fraction_) {
+    first_fraction_->first.fail(
+        "{} is not a whole count, and {}{}", first_fraction_->second,
+        amounts_ == Role::count ? "the cells are said to be counts" : "the rows do not sum to 1",
+        transposed_hint());
+  }
+  if (expected > 0 && first_repeat) first_repeat->fail("this u and y have a probability already");
+  const auto is_law = [&](double sum) { return std::abs(sum - expected) <= least_slack * expected; };
+  const bool outputs_are_laws = outputs_.keys.size() > 1 && std::ranges::all_of(output_sums(), is_law);
+
+  MeasuredChannels made;
+  double trials = 0;
+  for (const std::vector<Line>& channel : channels_) {
+    const std::string name =
+        by_.empty() ? reading.name : fmt::format("{}[{}]", reading.name, names_.all()[made.channels.size()]);
+    const auto is_given = [&](std::size_t level) { return level < channel.size() && channel[level].place; };
+    // A channel has the outputs that its own rows give, and the levels up to its own last.
+    std::map<double, std::size_t> outputs;
+    for (const Line& line : channel) {
+      for (std::size_t k = 0; k < line.cells.size(); ++k) {
+        if (line.cells[k] >= 0) outputs.try_emplace(outputs_.keys[k].first, k);
+      }
     }
-    const double error = std::abs(row.sum - expected);
-    // Only if every cell was a tie can the error equal the slack. With one decimal a mistake is likelier.
-    const bool is_explained =
-        slack < 0.05 * expected ? error <= slack + least_slack : error < slack - least_slack;
-    if (error <= least_slack * expected || (is_explained && !columns_are_laws)) continue;
-    reader_.fail(row.line,
-                 fmt::format("the row of u = {} sums to {:.12g}, which is too far from {} for rounding{}", u,
-                             row.sum, expected, hint()));
+    const auto top = std::find_if(order.rbegin(), order.rend(), is_given);
+    Matrix matrix{.saturates = options_.saturate || levels.is_open_ended(*top)};
+    for (const auto& [y, k] : outputs) matrix.values.push_back(y);
+    for (std::size_t u = 0; u < static_cast<std::size_t>(order.rend() - top); ++u) {
+      require(is_given(order[u]), "{} has no trials at u = {}; every level from 0 up is needed", name, u);
+      const Line& line = channel[order[u]];
+      const Place place = line.place.value_or(Place());
+      if (line.sum == 0) place.fail("u = {} has no trials{}", u, transposed_hint());
+      if (expected > 0) require_law(line, u, expected, outputs_are_laws);
+      place.require_within_limit("the number of trials", line.sum, max_measured_trials);
+      std::vector<double>& law = matrix.rows.emplace_back();
+      for (const auto& [y, k] : outputs) law.push_back(cell(line, k));
+      // Summed in the order of y, so that the order of the table does not touch the last digit.
+      const double sum = std::accumulate(law.begin(), law.end(), 0.0);
+      for (double& share : law) share /= sum;
+      if (expected == 0) matrix.trials.push_back(static_cast<Count>(sum));
+      trials += sum;
+    }
+    made.channels.push_back(matrix_channel(std::move(matrix), name));
   }
-}
-
-Matrix Tally::matrix() const {
-  require_every_level();
-  const bool counted = holds_counts();
-  counted ? require_counts() : require_probabilities();
-
-  Matrix matrix{.values = values_, .saturates = rows_.back().open_ended};
-  std::ranges::sort(matrix.values);
-  std::vector<std::size_t> order;
-  order.reserve(values_.size());
-  for (const double y : matrix.values) order.push_back(columns_.at(y));
-  for (const Row& row : rows_) {
-    std::vector<double>& law = matrix.rows.emplace_back();
-    for (const std::size_t j : order) law.push_back(j < row.cells.size() ? std::max(row.cells[j], 0.0) : 0);
-    // Summed in the order of y, so that the order of the file does not touch the last digit.
-    const double sum = std::accumulate(law.begin(), law.end(), 0.0);
-    for (double& cell : law) cell /= sum;
-    if (counted) matrix.trials.push_back(static_cast<Count>(sum));
+  if (!by_.empty()) reading.summary += ", " + counted(static_cast<double>(channels_.size()), "channel");
+  reading.summary += ", " + counted(static_cast<double>(order.size()), "level");
+  if (expected == 0) reading.summary += ", " + counted(trials, "trial");
+  if (missing > 0)
+    reading.notes.push_back(
+        fmt::format("{}: left out {} with no response", reading.name, counted(missing, "trial")));
+  if (pooled_) {
+    reading.notes.push_back(fmt::format("{}: each channel pools the values of {}; --by {} keeps them apart",
+                                        reading.name, in_quotes(*pooled_), typed({options_.by, *pooled_})));
   }
-  return matrix;
+  made.reading = std::move(reading);
+  return made;
 }
 
 }  // namespace antiphon::detail

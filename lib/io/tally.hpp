@@ -2,20 +2,80 @@
 
 #include <array>
 #include <cstddef>
+#include <map>
+#include <optional>
 #include <string>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
-#include "antiphon/channel.hpp"
-#include "io/delimited.hpp"
-#include "io/labels.hpp"
+#include "antiphon/measured.hpp"
+#include "io/row.hpp"
+#include "io/words.hpp"
 
 namespace antiphon::detail {
+
+/// Numbers the labels of levels, or the values of y, from 0 in order of appearance.
+class Index {
+ public:
+  /// A number, with "+" if it is open-ended; or 0 and a word.
+  using Key = std::pair<double, std::string>;
+
+  std::size_t add(const Key& key) {
+    const auto [entry, is_new] = numbers_.try_emplace(key, keys.size());
+    if (is_new) keys.push_back(key);
+    return entry->second;
+  }
+
+  /// The same, sooner, for the small whole numbers that most trials have.
+  std::size_t add(double value) {
+    const auto whole =
+        value >= 0 && value < static_cast<double>(small_.size()) ? static_cast<std::size_t>(value) : 0;
+    if (static_cast<double>(whole) != value) return add({value, ""});
+    if (small_[whole] == 0) small_[whole] = add({value, ""}) + 1;
+    return small_[whole] - 1;
+  }
+
+  bool has(const Key& key) const { return numbers_.contains(key); }
+
+  std::vector<Key> keys;
+
+ private:
+  std::map<Key, std::size_t> numbers_;
+  std::array<std::size_t, 256> small_{};
+};
+
+/// The labels of a table's levels, which are either those of --levels or 0, 1, 2, … in some spelling.
+class Levels {
+ public:
+  explicit Levels(const std::vector<std::string>& listed);
+
+  /// Whether the cell is spelt as a level, or has been one before.
+  bool knows(const Row& row, std::size_t j) const;
+
+  /// The label's number in order of appearance.
+  std::size_t add(const Row& row, std::size_t j);
+
+  /// Those numbers for u = 0, 1, 2, …. It fails, with --levels filled in, if the labels do not tell.
+  std::vector<std::size_t> in_order() const;
+
+  bool is_open_ended(std::size_t level) const { return index_.keys[level].second == "+"; }
+
+ private:
+  struct Label {
+    std::string name;
+    std::optional<double> size;  ///< for putting doses in order
+    Place place;
+  };
+
+  Index index_;
+  std::vector<Label> labels_;
+  bool is_listed_ = false;
+};
 
 /// How much of a row's sum the rounding of printed numbers can explain.
 class Rounding {
  public:
-  void note(const PrintedNumber& number);
+  void note(const Number& number);
 
   /// The most by which a cell can differ from the number that it was rounded from.
   double slack(double cell) const;
@@ -27,59 +87,71 @@ class Rounding {
   Count above_zero_ = 0;
 };
 
-/// Collects the cells of a channel file, whatever its layout, and checks them as a whole.
+/// Collects the cells of a channel table, whatever its layout, and makes its channels.
 class Tally {
  public:
-  /// `amounts` is what the header says that the cells are; unless it says, their sums decide.
-  Tally(const DelimitedReader& reader, Role amounts) : reader_(reader), amounts_(amounts) {}
-
-  /// Adds to the cell of this level and output.
-  void add(Count line, Level level, double y, const PrintedNumber& amount);
-
-  /// The first line that gave this level, or 0.
-  Count line_of(Count u) const;
-
-  /// The first line that gave a cell for the second time, or 0.
-  Count first_repeat() const { return first_repeat_; }
-
-  /// Whether the cells are counts, going by the header or else by what has been added.
-  bool holds_counts() const;
-
-  /// Whether the columns have equal sums while the rows do not.
-  bool looks_transposed() const;
-
-  Matrix matrix() const;
-
- private:
-  struct Row {
-    std::vector<double> cells;  ///< in order of first appearance of y, and negative where absent
+  /// The amounts of one level of one channel.
+  struct Line {
+    std::vector<double> cells{};  ///< by the number of y, and negative where absent
     double sum = 0;
-    Count line = 0;
-    bool open_ended = false;
+    std::optional<Place> place{};  ///< of its first row
   };
 
-  Row& row(Count line, Level level);
-  std::size_t column(Count line, double y);
-  void require_room(Count line) const;
-  void require_every_level() const;
-  void require_counts() const;
-  void require_probabilities() const;
-  std::vector<double> row_sums() const;
-  std::vector<double> column_sums() const;
-  double expected_sum() const;
-  std::string hint() const;
+  /// `amounts` is what the header says that the cells are; unless it or an option says, their sums decide.
+  /// Of the columns that are not `taken`, some may tell neurons apart.
+  Tally(const ChannelOptions& options, const Row& header, const std::vector<std::size_t>& taken,
+        Role amounts);
 
-  const DelimitedReader& reader_;
+  bool is_group_column(std::size_t j) const;
+
+  /// The line for this row, whose level is in column j. It lasts until the next call.
+  Line& line(const Row& row, std::size_t j);
+  void add(const Row& row, Line& line, double y, const Number& amount);
+
+  /// A line of text below some data, which must not be followed by more unless the user pools them.
+  void note_title(const Place& place);
+
+  bool holds_counts() const { return expected_sum() == 0; }
+
+  /// The range of the sums of the lines, and of the outputs, as a share of the largest.
+  double spread_of_lines() const;
+  double spread_of_outputs() const;
+
+  /// Checks the cells as a whole, and completes the summary that `reading` begins.
+  MeasuredChannels channels(Reading reading) const;
+
+  Levels levels;
+  std::optional<Place> first_repeat;  ///< of a cell that was given before
+  double missing = 0;                 ///< trials with no response
+  std::size_t lines = 0;
+
+ private:
+  struct Group {
+    std::size_t column;
+    std::string heading;
+    std::vector<std::string> values{};  ///< the first in each channel
+  };
+
+  std::size_t channel_of(const Row& row);
+  std::vector<double> line_sums() const;
+  std::vector<double> output_sums() const;
+  double expected_sum() const;
+  void require_law(const Line& line, std::size_t u, double expected, bool outputs_are_laws) const;
+  std::string transposed_hint() const;
+
+  const ChannelOptions& options_;
   Role amounts_;
-  std::vector<Row> rows_;
-  std::vector<double> values_;
-  std::unordered_map<double, std::size_t> columns_;
-  /// The same, sooner, for the small whole y that most trials have: one more than the column, or 0.
-  std::array<std::size_t, 256> small_columns_{};
+  std::vector<Group> by_;
+  std::vector<Group> others_;          ///< columns of neurons that --by does not name
+  std::optional<std::string> pooled_;  ///< one of those that varies within a channel
+  bool pools_ = false;
+  Names names_;
+  std::vector<std::vector<Line>> channels_;
+  std::size_t room_ = 0;  ///< lines, with those that are not given
+  Index outputs_;
   Rounding rounding_;
-  Count first_repeat_ = 0;
-  Count first_fraction_ = 0;
-  double fraction_ = 0;
+  std::optional<Place> title_;
+  std::optional<std::pair<Place, double>> first_fraction_;
   bool per_cent_signs_ = false;
 };
 

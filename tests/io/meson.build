@@ -1,4 +1,6 @@
 case_files = files(
-  'delimited.cpp',
   'measured.cpp',
+  'networks.cpp',
+  'runs.cpp',
+  'table_reader.cpp',
 )

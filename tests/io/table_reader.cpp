@@ -1,4 +1,4 @@
-#include "io/delimited.hpp"
+#include "io/table_reader.hpp"
 
 #include <sstream>
 #include <string>
@@ -15,15 +15,16 @@ namespace {
 /// Each record as "line:field/field/…", with numbers rewritten and comments marked.
 std::string records(const std::string& text) {
   std::istringstream in(text);
-  DelimitedReader reader(in, "file");
+  TableReader table(TextStream{&in, "file"}, {});
   std::ostringstream out;
-  while (reader.next()) {
-    out << reader.line() << (reader.is_comment() ? "#" : ":");
-    for (const std::string_view field : reader.fields()) {
-      if (const auto number = reader.number(field)) {
+  while (const Row* const next = table.next()) {
+    const Row row = next->without_comment_mark();
+    out << row.number << (row.is_comment ? "#" : ":");
+    for (std::size_t j = 0; j < row.size(); ++j) {
+      if (const auto number = row.value(j)) {
         out << number->value << '/';
       } else {
-        out << field << '/';
+        out << row.text(j) << '/';
       }
     }
   }
@@ -43,7 +44,7 @@ TEST_CASE("every usual dialect gives the same records") {
 }
 
 TEST_CASE("lines are counted through blanks, comments, quoted breaks and a declared separator") {
-  CHECK(records("sep=;\n\n# \"a;b\n\"x\ny\";1\n\n2;3\n") == "3#a;b/4:x\ny/1/7:2/3/");
+  CHECK(records("sep=;\n\n# a;b\n\"x\ny\";1\n\n2;3\n") == "3#a/b/4:x\ny/1/7:2/3/");
   CHECK(records("#,u\n#N/A,1\n") == "1:#/u/2:#N/A/1/");
   CHECK(records("a\tb\tc\n1\t\t2\n") == "1:a/b/c/2:1//2/");
 }
@@ -62,8 +63,8 @@ TEST_CASE("text that only resembles a number is not one") {
     CAPTURE(text);
     CHECK_FALSE(printed_number(text, '.'));
   }
-  CHECK(printed_number("7.50e-1", '.').value_or(PrintedNumber{}).decimals == 3);
-  CHECK(printed_number("7%", '.').value_or(PrintedNumber{}).value == 0.07);
+  CHECK(printed_number("7.50e-1", '.').value_or(Number{}).decimals == 3);
+  CHECK(printed_number("7%", '.').value_or(Number{}).value == 0.07);
 }
 
 TEST_CASE("a CRLF across the end of a block is one line end") {
@@ -76,9 +77,27 @@ TEST_CASE("a CRLF across the end of a block is one line end") {
 
 TEST_CASE("what is not UTF-8 text is refused by name") {
   using doctest::Contains;
-  CHECK_THROWS_WITH_AS(records("\xFF\xFEu"), Contains("UTF-16"), InvalidInput);
+  CHECK_THROWS_WITH_AS(records(std::string("\xFF\xFEu\0", 4)), Contains("UTF-16"), InvalidInput);
   CHECK_THROWS_WITH_AS(records("PK\x03\x04"), Contains("workbook"), InvalidInput);
-  CHECK_THROWS_WITH_AS(records("1,2\n\"3,4\n5,6\n"), Contains("line 2"), InvalidInput);
-  CHECK_THROWS_WITH_AS(DelimitedReader("no/such.csv"), Contains("no/such.csv"), InvalidInput);
-  CHECK_THROWS_WITH_AS(DelimitedReader("."), Contains("folder"), InvalidInput);
+  CHECK_THROWS_WITH_AS(TableReader("no/such.csv", {}), Contains("no/such.csv"), InvalidInput);
+  CHECK_THROWS_WITH_AS(TableReader(".", {}), Contains("folder"), InvalidInput);
+}
+
+TEST_CASE("labels with spaces stay whole, with or without numbers beside them") {
+  for (const std::string separator : {",", ";", "\t"}) {
+    CHECK(records("Pool 1" + separator + "Sample 2\n") == "1:Pool 1/Sample 2/");
+    CHECK(records("Pool A" + separator + "not detected\n") == "1:Pool A/not detected/");
+  }
+  CHECK(records("detected\nnot detected\nnot detected\n") == "1:detected/2:not detected/3:not detected/");
+}
+
+TEST_CASE("a stray quotation mark never swallows a line") {
+  CHECK(records("1,\"noisy\" wire\n2,5\" wire\n3,\"a, \"\"b\"\"\"\n") ==
+        "1:1/noisy wire/2:2/5\" wire/3:3/a, \"b\"/");
+  for (const char* text :
+       {"1,2\n\"3,4\n5,6\n", "1,2\n3,4,\"noisy\n5,6,ok\n7,8,\"a, b\"\n", "1,2\n3,4,\"\n5,6,\"\n",
+        "1,2\n\"a,4\nb\",6\n", "a,b\nS1,P1,\"x\nS2,P2,y\"\n", "1,2\n3,\"4"}) {
+    CAPTURE(text);
+    CHECK_THROWS_WITH_AS(records(text), doctest::Contains("line 2: a quotation mark"), InvalidInput);
+  }
 }

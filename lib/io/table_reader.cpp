@@ -1,0 +1,316 @@
+#include "io/table_reader.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "antiphon/measured.hpp"
+#include "io/words.hpp"
+#include "numerics/require.hpp"
+#include "text/text.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+constexpr std::size_t block_bytes = std::size_t{1} << 16;
+constexpr std::size_t sample_lines = 200;
+constexpr int max_lines_in_quotes = 100;
+
+/// The largest matrix, and as much again for its labels, totals and notes.
+constexpr double max_kept_cells = 2.0 * max_measured_cells;
+
+/// Of two separators that fit equally well, the one that cannot also be part of a number comes first.
+constexpr std::string_view separators = "\t;|, ";
+
+constexpr auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
+
+/// Cuts a record into cells, whose text goes to `storage`. False if a quotation mark is left open.
+/// A space as the separator stands for any run of spaces and tabs.
+bool split(std::string_view record, char separator, std::string& storage, std::vector<Cell>& cells) {
+  if (storage.size() < record.size()) storage.resize(record.size());
+  cells.clear();
+  char* out = storage.data();
+  const char other_separator = separator == ' ' ? '\t' : separator;
+  for (auto in = record.begin(), end = record.end();; ++in) {
+    while (in != end && (*in == ' ' || (*in == '\t' && separator != '\t'))) ++in;
+    if (in == end && separator == ' ') return true;
+    const char* const first = out;
+    bool is_open = in != end && *in == '"';
+    if (is_open) ++in;
+    while (is_open && in != end) {
+      // Two quotation marks stand for one.
+      is_open = *in != '"' || (++in != end && *in == '"');
+      if (is_open) *out++ = *in++;
+    }
+    while (in != end && *in != separator && *in != other_separator) *out++ = *in++;
+    const std::string_view cell(first, out);
+    const bool is_trimmed = !cell.empty() && is_digit(cell.front()) && is_digit(cell.back());
+    cells.emplace_back(is_trimmed ? cell : trim_field(cell));
+    if (in == end) return !is_open;
+  }
+}
+
+/// Whether a line that starts within the quotes of cell j looks like a row, as one below a stray quote does.
+bool looks_like_row(std::string_view line, std::size_t j, char separator) {
+  const std::vector<std::string_view> pieces = text::split(line.substr(0, line.find('"')), separator);
+  const auto is_number = [](std::string_view piece) { return text::to_real(piece).has_value(); };
+  return pieces.size() > std::max<std::size_t>(j, 1) || std::ranges::any_of(pieces, is_number);
+}
+
+/// How much lines look like a table when they are cut at one separator.
+struct Fit {
+  /// The sum, over lines of several fields, of the share of fields that are numbers or labels like "Pool 3".
+  double score = 0;
+  bool decimal_point = false;
+  bool decimal_comma = false;
+};
+
+Fit fit(const std::vector<std::string_view>& lines, char separator) {
+  constexpr double tie_break = 1e-6;  // less than any share of a line's fields that matters
+  Fit fit;
+  Row row;
+  std::string storage;
+  std::size_t width = 0;
+  for (const std::string_view line : lines) {
+    split(line, separator, storage, row.cells);
+    if (row.cells.size() < 2) {
+      // Spaces also stand within fields, so one line without any outweighs all the lines of equal width.
+      if (separator == ' ') fit.score -= 2 * sample_lines * tie_break;
+      continue;
+    }
+    fit.score += std::exchange(width, row.cells.size()) == row.cells.size() ? 2 * tie_break : tie_break;
+    double filled = 0;
+    double whole = 0;
+    for (std::size_t j = 0; j < width; ++j) {
+      const std::string_view field = row.text(j);
+      const bool with_point = printed_number(field, '.').has_value();
+      const bool with_comma = printed_number(field, ',') && !field.starts_with(',') && !field.ends_with(',');
+      const bool is_label =
+          field.find_first_of("\t;|,") == field.npos && printed_number(number_in(field), '.');
+      filled += field.empty() ? 0 : 1;
+      whole += with_point || with_comma || is_label ? 1 : 0;
+      fit.decimal_point |= with_point && !with_comma;
+      fit.decimal_comma |= with_comma && !with_point;
+    }
+    if (whole > 0) fit.score += whole / filled;
+  }
+  return fit;
+}
+
+/// "#" alone heads a column of row numbers, and "#N/A" and its kin are a spreadsheet's failed cells.
+bool is_comment(std::string_view line, char separator) {
+  if (!line.starts_with('#') || (line.size() > 1 && line[1] == separator && separator != ' ')) return false;
+  const std::string_view first = line.substr(0, line.find(separator));
+  return !is_one_of(first, " #n/a #div/0! #value! #ref! #num! #name? #null! ");
+}
+
+}  // namespace
+
+TableReader::TableReader(const TableSource& source, Execution execution, bool keep_blank_rows)
+    : execution_(std::move(execution)), keep_blank_rows_(keep_blank_rows) {
+  if (const auto* const path = std::get_if<std::filesystem::path>(&source)) {
+    open(*path);
+  } else if (const auto* const stream = std::get_if<TextStream>(&source)) {
+    in_ = stream->in;
+    reading.name = stream->name;
+  } else if ((table_ = std::get<std::shared_ptr<const DataTable>>(source))) {
+    reading.name = table_->name;
+    blank_row_.unit = "row";
+    const auto has_heading = [](const DataColumn& column) { return column.heading != DataColumn().heading; };
+    lines_ = std::ranges::any_of(table_->columns, has_heading) ? -1 : 0;
+  }
+  require(in_ != nullptr || table_ != nullptr, "the table to read is null");
+  blank_row_.table = reading.name;
+  if (in_ != nullptr) find_dialect();
+  current_ = blank_row_;
+}
+
+TableReader::~TableReader() = default;
+
+void TableReader::open(const std::filesystem::path& path) {
+  reading = {.name = path.string(), .files = {path}};
+  std::error_code failure;
+  require(!std::filesystem::is_directory(path, failure), "cannot read {}: it is a folder", reading.name);
+  file_ = std::make_unique<std::ifstream>(path, std::ios::binary);
+  const int cause = errno;
+  require(file_->good(), "cannot read {}: {}", reading.name, std::generic_category().message(cause));
+  in_ = file_.get();
+  const auto bytes = std::filesystem::file_size(path, failure);
+  size_ = failure ? 0 : static_cast<double>(bytes);
+}
+
+void TableReader::find_dialect() {
+  // The sample needs a few whole lines, even of a wide matrix.
+  while (read_block() && std::ranges::count_if(buffer_, is_line_end) < 16 &&
+         buffer_.size() < 64 * block_bytes) {
+  }
+  constexpr std::string_view advice = "save it as \"CSV UTF-8\"";
+  require(!buffer_.starts_with("PK\x03\x04") && !buffer_.starts_with("\xD0\xCF\x11\xE0"),
+          "{} is a workbook or an archive, not text; {}", reading.name, advice);
+  require(buffer_.find('\0') >= block_bytes, "{} has zero bytes, so it is UTF-16 or not text at all; {}",
+          reading.name, advice);
+
+  std::vector<std::string_view> lines;
+  for (std::string_view rest = buffer_; !rest.empty() && lines.size() < sample_lines;) {
+    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const bool is_label = line.size() > 1 && is_digit(line[1]);
+    if (!text::trim(line).empty() && (!line.starts_with('#') || is_label)) lines.push_back(line);
+  }
+  // Excel's first line "sep=;" may stand behind a byte-order mark and a quote.
+  std::string_view choices = separators;
+  const std::size_t hint = text::lower_case(buffer_.substr(0, 8)).find("sep=");
+  if (hint != std::string::npos && hint + 4 < buffer_.size() &&
+      separators.find(buffer_[hint + 4]) != choices.npos)
+    choices = separators.substr(separators.find(buffer_[hint + 4]), 1);
+  Fit best;
+  for (const char separator : choices) {
+    const Fit tried = fit(lines, separator);
+    if (tried.score <= best.score && choices.size() > 1) continue;
+    best = tried;
+    blank_row_.separator = separator;
+  }
+  if (choices.size() == 1) read_line();
+  if (best.decimal_point != best.decimal_comma) {
+    blank_row_.decimal_mark = best.decimal_point ? '.' : ',';
+  } else if (best.decimal_comma || (blank_row_.separator != ',' && blank_row_.separator != ' ')) {
+    blank_row_.decimal_mark.reset();
+  }
+}
+
+bool TableReader::read_block() {
+  buffer_.erase(0, std::exchange(start_, 0));
+  if (in_->eof()) return false;
+  const std::size_t kept = buffer_.size();
+  Place{.table = reading.name, .number = lines_ + 1}.require_within_limit(
+      "the number of bytes", static_cast<double>(kept), max_record_bytes);
+  buffer_.resize(kept + block_bytes);
+  in_->read(&buffer_[kept], block_bytes);
+  require(!in_->bad() && (in_->eof() || !in_->fail()), "cannot read {}", reading.name);
+  buffer_.resize(kept + static_cast<std::size_t>(in_->gcount()));
+  bytes_read_ += in_->gcount();
+  report_progress(execution_, size_ > 0 ? std::min(static_cast<double>(bytes_read_) / size_, 1.0) : 0);
+  return buffer_.size() > kept;
+}
+
+std::optional<std::string_view> TableReader::read_line() {
+  std::size_t length = 0;
+  // One byte past the end of the line tells CRLF from CR.
+  do {
+    while (start_ + length < buffer_.size() && !is_line_end(buffer_[start_ + length])) ++length;
+  } while (start_ + length + 1 >= buffer_.size() && read_block());
+  const std::string_view rest = std::string_view(buffer_).substr(start_);
+  if (rest.empty()) return std::nullopt;
+  start_ += std::min(length + (rest.substr(length).starts_with("\r\n") ? 2 : 1), rest.size());
+  ++lines_;
+  // Files that were joined end to end have a byte-order mark at the start of each part.
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return rest.substr(0, length).substr(rest.starts_with(mark) ? mark.size() : 0);
+}
+
+bool TableReader::read_record(Row& row, std::string& storage) {
+  if (table_) return read_from_memory(row);
+  do {
+    auto line = read_line();
+    if (!line) return false;
+    row.number = lines_;
+    row.is_comment = is_comment(*line, row.separator);
+    if (split(*line, row.separator, storage, row.cells) || row.is_comment) continue;
+    std::string record(*line);
+    for (bool is_closed = false; !is_closed;) {
+      line = lines_ - row.number < max_lines_in_quotes ? read_line() : std::nullopt;
+      const std::size_t j = row.cells.size() - 1;
+      if (!line || looks_like_row(*line, j, row.separator) ||
+          (j == 0 && looks_like_row(row.text(0), j, row.separator)))
+        row.fail("a quotation mark is not closed on this line; remove it");
+      is_closed = split(record.append("\n").append(*line), row.separator, storage, row.cells);
+      row.require_within_limit("the number of bytes", static_cast<double>(record.size()), max_record_bytes);
+    }
+  } while (!keep_blank_rows_ && row.size() == 0);
+  return true;
+}
+
+bool TableReader::read_from_memory(Row& row) {
+  const auto length = [](const DataColumn& column) {
+    return std::visit([](const auto& cells) { return static_cast<Count>(cells.size()); }, column.cells);
+  };
+  const Count rows = table_->columns.empty() ? 0 : length(table_->columns.front());
+  if (lines_ >= rows) return false;
+  if (lines_ % 4096 == 0)
+    report_progress(execution_, static_cast<double>(lines_) / static_cast<double>(rows));
+  row.cells.clear();
+  const auto add = [&]<class Value>(const Value& value) {
+    if constexpr (std::is_same_v<Value, std::string>) {
+      row.cells.emplace_back(trim_field(value));
+    } else {
+      row.cells.push_back(std::isnan(value) ? Cell() : Cell(value));
+    }
+  };
+  for (const DataColumn& column : table_->columns) {
+    require(length(column) == rows, "the columns of {} are not equally long", reading.name);
+    if (lines_ < 0) {
+      std::visit(add, column.heading);
+    } else {
+      std::visit([&](const auto& cells) { add(cells[static_cast<std::size_t>(lines_)]); }, column.cells);
+    }
+  }
+  row.number = ++lines_;
+  return true;
+}
+
+const Row* TableReader::peek(std::size_t ahead) {
+  while (ahead_.size() <= ahead) {
+    Row row = blank_row_;
+    if (!read_record(row, kept_text_.emplace_back())) return nullptr;
+    // A row takes as much memory as five cells.
+    kept_cells_ += static_cast<double>(row.cells.size() + 5);
+    row.require_within_limit("the number of cells held in memory", kept_cells_, max_kept_cells);
+    ahead_.push_back(std::move(row));
+  }
+  return &ahead_[ahead];
+}
+
+const Row* TableReader::next() {
+  if (ahead_.empty()) return read_record(current_, current_text_) ? &current_ : nullptr;
+  current_ = std::move(ahead_.front());
+  ahead_.pop_front();
+  return &current_;
+}
+
+void TableReader::skip(std::size_t rows) {
+  while (rows-- > 0) next();
+}
+
+void TableReader::transpose() {
+  std::size_t width = 0;
+  for (std::size_t i = 0; peek(i) != nullptr; ++i) {
+    if (!ahead_[i].is_comment) width = std::max(width, ahead_[i].size());
+  }
+  std::deque<Row> rows = std::exchange(ahead_, {});
+  // A header may lack its corner, while a title is narrower still or a single cell.
+  const auto is_title = [&](const Row& row) {
+    const std::size_t size = row.without_comment_mark().size();
+    if (row.is_comment || size == 0) return size != width || size == 0;
+    return row.cells.size() + 1 < width || (!row.value(row.start()) && (size < 2 || size + 1 < width));
+  };
+  while (!rows.empty() && is_title(rows.front())) rows.pop_front();
+  if (rows.empty()) return;
+  rows.front() = rows.front().without_comment_mark();
+  rows.front().is_comment = false;
+  if (rows.front().cells.size() + 1 == width) rows.front().indent();
+  std::erase_if(rows, [](const Row& row) { return row.is_comment; });
+  width = std::max(width, rows.front().cells.size());
+  rows.back().require_within_limit("the number of cells", static_cast<double>(width * rows.size()),
+                                   max_kept_cells);
+  for (std::size_t j = 0; j < width; ++j) {
+    Row& column = ahead_.emplace_back(blank_row_);
+    column.unit = "column";
+    column.number = static_cast<Count>(j) + 1;
+    for (const Row& row : rows) column.cells.push_back(row.is_blank(j) ? Cell() : row.cells[j]);
+  }
+}
+
+}  // namespace antiphon::detail
