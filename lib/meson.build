@@ -33,7 +33,6 @@ internals = declare_dependency(
     dependency('gsl'),
     dependency('libhwy'),
     dependency('threads'),
-    cpp.find_library('csv', has_headers: 'csv.h'),
   ],
 )
 
