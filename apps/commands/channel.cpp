@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "antiphon/families.hpp"
+#include "antiphon/separate.hpp"
 #include "commands/command.hpp"
 
 namespace antiphon::commands {
@@ -57,7 +58,30 @@ void add_law(Output& output, const LabelledChannel& labelled, Count u, const std
   }
 }
 
+void add_separate_values(Output& output, const LabelledChannel& labelled, const Point& point) {
+  const SeparateValues found = separate_values(labelled.channel, point.law());
+  const bool numbered = has_repeats(found.outputs);
+  for (std::size_t j = 0; j < found.outputs.size(); ++j) {
+    Table& table = output.row(labelled).integer("s", point.s).real("theta", point.theta);
+    table.real("lambda", point.lambda);
+    if (numbered) table.integer("output", static_cast<Count>(j));
+    table.real("y", found.outputs[j]).real("P0", found.unlinked[j]).real("P1", found.linked[j]);
+    table.real("log_ratio", found.values[j]);
+  }
+}
+
+bool wants_separate_values(const Arguments& arguments) {
+  return arguments.has("s") || arguments.has("theta") || arguments.has("lambda");
+}
+
 void run(const Arguments& arguments, const Execution& execution, Output& output) {
+  if (wants_separate_values(arguments)) {
+    if (arguments.has("u")) refuse("give -u for the rows p(y|u), or -s for the laws P0 and P1, not both");
+    const auto write = [&](const Execution&, const LabelledChannel& labelled, const Point& point) {
+      add_separate_values(output, labelled, point);
+    };
+    return for_each_combination(execution, write, Channels(arguments, execution), Points(arguments, output));
+  }
   if (!arguments.has("channel")) {
     for (const Family& family : families()) output.row().text("spec", family.usage).text("law", family.law);
     return;
@@ -75,21 +99,30 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
 
 Plot plot(const Arguments& arguments) {
   if (!arguments.has("channel")) refuse("--plot needs a channel: give -c");
+  if (wants_separate_values(arguments)) {
+    return {.x = {"y", "lambda", "s"},
+            .series = {"output"},
+            .layers = {{.y = "log_ratio"}},
+            .y_label = "log(P₁/P₀)"};
+  }
   return {.x = {"u", "y"}, .series = {"output"}, .layers = {{.y = "p"}}, .y_label = "p(y|u)"};
 }
 
 }  // namespace
 
 Command channel_command() {
+  const Option inputs{.name = "inputs",
+                      .letter = "u",
+                      .kind = Kind::integers,
+                      .help = "the inputs to show; by default all, or the first of many"};
+  Option excited = excited_option(Kind::integers_or_inf);
+  excited.required = false;
+  excited.help = "with --theta: show P0, P1 and the separate rule's values for so many excited nodes";
   return {
       .name = "channel",
       .summary = "a channel's law p(y|u) as it was understood; with no -c, the families",
       .example = "antiphon channel -c threshold:level=2,p0=0.05,p1=0.9",
-      .options = with_channel_options({{.name = "inputs",
-                                        .letter = "u",
-                                        .kind = Kind::integers,
-                                        .help = "the inputs to show; by default all, or the first of many"}},
-                                      /*required=*/false),
+      .options = with_channel_options({inputs, excited, theta_option(), lambda_option()}, /*required=*/false),
       .run = run,
       .plot = plot};
 }

@@ -1,5 +1,7 @@
 #include "antiphon/error.hpp"
 
+#include <utility>
+
 #include "antiphon/capacity.hpp"
 #include "commands/command.hpp"
 #include "commands/setting_options.hpp"
@@ -8,37 +10,40 @@ namespace antiphon::commands {
 namespace {
 
 void write_rows(const LabelledChannel& channel, std::span<const Setting> settings, const Execution& execution,
-                Output& output) {
+                ConfidenceColumn& confidence, Output& output) {
   const std::vector<ErrorProbability> results = error_probability(channel.channel, settings, execution);
-  double nats = 0;
+  Setting previous;
+  double nats = no_real;
   for (std::size_t i = 0; i < settings.size(); ++i) {
-    Setting setting = settings[i];
-    const Setting& previous = settings[i == 0 ? 0 : i - 1];
-    if (i == 0 || setting.s != previous.s || setting.theta != previous.theta ||
-        setting.rule != previous.rule) {
-      nats = capacity(channel.channel, Binomial{setting.s, setting.theta}, setting.rule);
-    }
     const ErrorProbability& result = results[i];
+    Setting setting = settings[i];
+    setting.theta = result.theta;
     setting.threshold = result.threshold;
-    add_setting(output.row(channel), setting)
-        .real("error_lower", result.error.lower)
-        .real("error_upper", result.error.upper)
-        .real("miss", result.miss.value_or(no_real))
-        .real("false_alarm", result.false_alarm.value_or(no_real))
-        .real("rate_nats", rate(setting))
-        .real("capacity_nats", nats);
+    if (setting.s != previous.s || setting.theta != previous.theta || setting.rule != previous.rule) {
+      nats = setting.links ? no_real
+                           : capacity(channel.channel, Binomial{setting.s, setting.theta}, setting.rule);
+    }
+    previous = setting;
+    Table& row = add_setting(output.row(channel), setting)
+                     .real("error_lower", result.error.lower)
+                     .real("error_upper", result.error.upper)
+                     .real("miss", result.miss.value_or(no_real))
+                     .real("false_alarm", result.false_alarm.value_or(no_real))
+                     .real("rate_nats", rate(setting))
+                     .real("capacity_nats", nats);
+    confidence.add(row, result.confidence, output);
   }
 }
 
 /// Gathers settings into batches, so that threads have work to share and memory stays bounded.
 void write_channel(const LabelledChannel& channel, const Sweeps& sweeps, const Execution& execution,
-                   Output& output) {
+                   ConfidenceColumn& confidence, Output& output) {
   const auto total = static_cast<double>(sweeps.settings());
   std::vector<Setting> batch;
   double done = 0;
   const auto write_batch = [&] {
     const double from = std::exchange(done, done + static_cast<double>(batch.size()));
-    write_rows(channel, batch, part_of(execution, from / total, done / total), output);
+    write_rows(channel, batch, part_of(execution, from / total, done / total), confidence, output);
     batch.clear();
   };
   sweeps.for_each([&](const std::vector<Setting>& sweep) {
@@ -51,13 +56,14 @@ void write_channel(const LabelledChannel& channel, const Sweeps& sweeps, const E
 }
 
 void run(const Arguments& arguments, const Execution& execution, Output& output) {
-  const Sweeps sweeps(arguments);
+  const Sweeps sweeps(arguments, output.unit());
   const Channels channels(arguments, execution);
   check_rows(static_cast<double>(channels.size()) * static_cast<double>(sweeps.settings()));
+  ConfidenceColumn confidence;
   for_each_combination(
       execution,
       [&](const Execution& part, const LabelledChannel& channel) {
-        write_channel(channel, sweeps, part, output);
+        write_channel(channel, sweeps, part, confidence, output);
       },
       channels);
 }

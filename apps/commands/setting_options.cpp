@@ -153,6 +153,15 @@ Table& add_setting(Table& row, const Setting& setting) {
   return row.real("threshold", setting.threshold.value_or(no_real)).integer("steps", setting.steps);
 }
 
+void ConfidenceColumn::add(Table& row, std::optional<double> confidence, const Output& output) {
+  if (!confidence) return;
+  row.real("confidence", *confidence);
+  if (std::exchange(explained_, true)) return;
+  output.note(fmt::format(
+      "for a channel estimated from counts, the bounds hold for the true channel with {:.3g}% confidence",
+      100 * *confidence));
+}
+
 std::vector<std::string> setting_axes(const Arguments& arguments) {
   std::vector<std::string> axes{arguments.has("rate") ? "rate_nats" : "N"};
   if (arguments.has("links")) axes.emplace_back("links");

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -67,6 +68,15 @@ class Sweeps {
 /// Appends the cells rule, N, M, s, theta, threshold and steps, and links, balanced and prevalence where
 /// the setting has them.
 Table& add_setting(Table& row, const Setting& setting);
+
+/// Appends the confidence of a result from counts, and explains it beside the first row that has one.
+class ConfidenceColumn {
+ public:
+  void add(Table& row, std::optional<double> confidence, const Output& output);
+
+ private:
+  bool explained_ = false;
+};
 
 /// The inputs that may run along a plot's x axis.
 std::vector<std::string> setting_axes(const Arguments& arguments);

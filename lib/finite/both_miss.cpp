@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "numerics/binomial.hpp"
+#include "numerics/weights.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -58,16 +59,16 @@ std::optional<std::vector<double>> both_miss(PairLinks links, Count d, Range fir
   // Pascal's rule takes the law of K from one m to the next, over the band where it matters.
   std::vector<double> law = binomial_row(linked, firing.first, either);
   std::vector<double> next(law.size());
-  const double tiny = std::max(std::exp(-nats) / static_cast<double>(firing.size()), 1e-305);
+  const double negligible = std::max(std::exp(-nats) / static_cast<double>(firing.size()), least_normal);
   Count low = 0;
   Count high = std::min(at_first.last, linked.last) - linked.first + 1;
   for (double& chance : chances) {
     chance = std::transform_reduce(law.begin() + low, law.begin() + high, given.begin() + low, 0.0);
-    if (high < linked.size() && law[high - 1] > tiny) law[high++] = 0;
+    if (high < linked.size() && law[high - 1] > negligible) law[high++] = 0;
     next[low] = either.no * law[low];
     for (Count k = low + 1; k < high; ++k) next[k] = either.no * law[k] + either.yes * law[k - 1];
     law.swap(next);
-    while (low + 1 < high && law[low] < tiny) ++low;
+    while (low + 1 < high && law[low] < negligible) ++low;
   }
   return chances;
 }

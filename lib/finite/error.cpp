@@ -1,56 +1,72 @@
 #include "antiphon/error.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "finite/known_channel.hpp"
+#include "finite/link_search.hpp"
 #include "finite/neuronal.hpp"
 #include "finite/rivals/rivals.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/long_tasks.hpp"
 #include "numerics/require.hpp"
 
-namespace antiphon {
+namespace antiphon::detail {
 namespace {
-
-using namespace detail;
 
 /// The most thresholds in one task: enough to share the set-up, and few enough to share among threads.
 constexpr std::size_t longest_run = 16;
 
+bool wants_best_theta(const Setting& setting) { return std::isnan(setting.theta) && !setting.links; }
+
+bool share_their_network(const Setting& a, const Setting& b) {
+  Setting moved = a;
+  moved.threshold = b.threshold;
+  return moved == b && !wants_best_theta(a);
+}
+
 /// Settings that differ only in their thresholds.
 void evaluate_run(const Channel& channel, std::span<const Setting> run, std::span<ErrorProbability> results,
                   const Execution& execution) {
-  const auto neuronal = run.front().rule == Rule::neuronal ? neuronal_error(channel, run.front()) : nullptr;
+  Setting network = run.front();
+  if (wants_best_theta(network))
+    network.theta = LinkSearch(channel, part_of(execution, 0, 0)).best_theta(network);
+  const auto neuronal = has_threshold(network.rule) ? neuronal_error(channel, network) : nullptr;
   for (std::size_t i = 0; i < run.size(); ++i) {
-    const Setting& setting = run[i];
+    ErrorProbability& result = results[i];
     if (neuronal) {
-      results[i] = neuronal->at(setting.threshold ? *setting.threshold : neuronal->best().threshold);
+      result = neuronal->at(run[i].threshold ? *run[i].threshold : neuronal->best().threshold);
     } else {
-      results[i].error = rival_error(channel, setting, execution);
+      result.error = rival_error(channel, network, execution);
     }
-    Bracket& error = results[i].error;
-    error.upper = std::max(any_of(static_cast<double>(setting.steps), error.upper), error.upper);
+    result.theta = network.theta;
+    result.error.upper = upper_over_steps(result.error.upper, network.steps);
   }
-}
-
-bool differ_only_in_threshold(const Setting& a, const Setting& b) {
-  Setting moved = a;
-  moved.threshold = b.threshold;
-  return moved == b;
 }
 
 }  // namespace
 
-std::vector<ErrorProbability> detail::known_error(const Channel& channel, std::span<const Setting> settings,
-                                                  const Execution& execution) {
+double upper_over_steps(double one_step, Count steps) {
+  return std::max(any_of(static_cast<double>(steps), one_step), one_step);
+}
+
+void validate_for_theory(const Channel& channel, Setting setting) {
+  if (wants_best_theta(setting)) setting.theta = 0;
+  validate(channel, setting);
+  require(!setting.prevalence, "the theory needs a known s, not a prevalence: use simulate");
+  require(!setting.balanced, "the theory has no figure for balanced links: use simulate");
+  require(!setting.links || has_threshold(setting.rule),
+          "with a fixed number of links the theory has no figure for the {} rule: use simulate",
+          name(setting.rule));
+  require_rival_size(setting);
+}
+
+std::vector<ErrorProbability> known_error(const Channel& channel, std::span<const Setting> settings,
+                                          const Execution& execution) {
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < settings.size(); ++i) {
-    validate(channel, settings[i]);
-    require(!settings[i].links && !settings[i].prevalence && settings[i].rule != Rule::separate,
-            "the theory has no figure for this setting: use simulate");
-    require_rival_size(settings[i]);
-    if (i == 0 || i - starts.back() == longest_run ||
-        !differ_only_in_threshold(settings[i - 1], settings[i])) {
+    validate_for_theory(channel, settings[i]);
+    if (i == 0 || i - starts.back() == longest_run || !share_their_network(settings[i - 1], settings[i])) {
       starts.push_back(i);
     }
   }
@@ -65,4 +81,4 @@ std::vector<ErrorProbability> detail::known_error(const Channel& channel, std::s
   return results;
 }
 
-}  // namespace antiphon
+}  // namespace antiphon::detail

@@ -1,128 +1,305 @@
-#include "finite/general_outputs.hpp"
-
+// The neuronal rule for any scores. The chances that one node misses and that one fires falsely are tails of
+// sums of N independent terms. Pairs of nodes and the activity of the β-nodes then show how often such
+// mistakes come together.
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
+#include "finite/joint_tails.hpp"
+#include "finite/neuronal.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/sums/sum_tails.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-/// The law of a·y for one node, and of (a + a′)·y for two, from the laws of y given one link and two.
-std::vector<Atom> one_node(const std::vector<Atom>& linked, double theta) {
-  std::vector<Atom> law{{0, 1 - theta}};
-  add_scaled(law, linked, theta);
-  return law;
+/// A refinement is left out if it could move the bracket by no more than this share of the error.
+constexpr double least_gain = 5e-3;
+
+/// For a search, a law with more atoms than this is replaced by one with a quarter as many.
+constexpr std::size_t most_search_atoms = 256;
+
+/// Neighbouring atoms merged into normal ones with the same mass, mean and variance.
+std::vector<Atom> coarsened(std::vector<Atom> law) {
+  if (law.size() <= most_search_atoms) return law;
+  const std::size_t run = 4 * law.size() / most_search_atoms + 1;
+  const auto infinite =
+      std::ranges::stable_partition(law, [](const Atom& y) { return !std::isinf(y.value); });
+  std::vector<Atom> merged;
+  for (const double value : {-HUGE_VAL, HUGE_VAL}) {
+    merged.push_back({value, 0});
+    for (const Atom& y : infinite) merged.back().mass += y.value == value ? y.mass : 0;
+  }
+  law.erase(infinite.begin(), infinite.end());
+  if (!std::ranges::is_sorted(law, {}, &Atom::value)) std::ranges::sort(law, {}, &Atom::value);
+  for (auto first = law.begin(); first != law.end();) {
+    const auto last = first + std::min<std::ptrdiff_t>(run, law.end() - first);
+    const auto [mean, deviation] = moments({first, last});
+    merged.push_back({mean, 0, deviation * deviation});
+    for (; first != last; ++first) merged.back().mass += first->mass;
+  }
+  std::erase_if(merged, [](const Atom& y) { return y.mass == 0; });
+  return merged;
 }
 
-std::vector<Atom> two_nodes(const std::vector<Atom>& one_link, const std::vector<Atom>& two_links,
-                            double theta) {
-  std::vector<Atom> law{{0, (1 - theta) * (1 - theta)}};
-  add_scaled(law, one_link, 2 * theta * (1 - theta));
-  add_scaled(law, two_links, theta * theta, 2);
-  return law;
+/// E[1 − (1 − p)ⁿ] at its least, given E p = `one` and E p² ≤ `two`: p is then either 0 or two/one.
+double any_of_at_least(double n, double one, double two) {
+  if (one <= 0) return 0;
+  const double p = std::min(two / one, 1.0);
+  return p > 0 ? one * any_of(n, p) / p : 0;
 }
+
+/// What one node's mistakes come from: the law P₁ of the scores on an excited node's links, and the law P of
+/// those on an unexcited node's.
+struct Nodes {
+  Nodes(std::vector<Atom> linked_law, std::vector<Atom> any_law, const Setting& setting, double resolved)
+      : linked(std::move(linked_law)),
+        any(std::move(any_law)),
+        excited(add_scaled({{0, 1 - setting.theta}}, linked, setting.theta), setting.N, resolved),
+        unexcited(add_scaled({{0, 1 - setting.theta}}, any, setting.theta), setting.N, resolved) {}
+
+  std::vector<Atom> linked;
+  std::vector<Atom> any;
+  SumTails excited;
+  SumTails unexcited;
+};
 
 class GeneralOutputsError final : public NeuronalError {
  public:
-  GeneralOutputsError(const NodeOutputs& outputs, const Setting& setting)
-      : NeuronalError(setting),
-        outputs_(outputs),
-        theta_(setting.theta),
-        excited_node_(one_node(outputs.linked, theta_), setting.N),
-        unexcited_node_(one_node(outputs.any, theta_), setting.N) {
-    of_excited_ = moments(one_node(outputs.linked, theta_));
-    of_unexcited_ = moments(one_node(outputs.any, theta_));
+  GeneralOutputsError(NodeOutputs outputs, const Setting& setting, Scores scores)
+      : NeuronalError(setting, std::move(scores)),
+        outputs_(std::move(outputs)),
+        setting_(setting),
+        link_{1 - setting.theta, setting.theta},
+        is_coarsened_(outputs_.any().size() > most_search_atoms),
+        search_(coarsened(outputs_.given_link(true)), coarsened(outputs_.any()), setting,
+                is_coarsened_ ? HUGE_VAL : outputs_.resolved()) {
+    const auto n = static_cast<double>(setting.N);
+    of_excited_ = moments(add_scaled({{0, link_[0]}}, search_.linked, link_[1]), n);
+    of_unexcited_ = moments(add_scaled({{0, link_[0]}}, search_.any, link_[1]), n);
     grid_ = grid();
-    union_suffices_ = grid_.is_lattice ? 1e-8 : 1e-5;
+    // The better bound differs from the union by about its own size, which rough tails can resolve to here.
+    union_suffices_ = search_.unexcited.unit() ? 1e-8 : 1e-5;
   }
 
   ErrorProbability at(double threshold) const override {
-    const LogProbability miss = excited_node_.at(threshold, Effort::precise).below;
-    const LogProbability false_alarm = unexcited_node_.at(threshold, Effort::precise).at_least;
-    const double upper = reported_upper(risk_of({miss.upper, false_alarm.upper}).total);
-    const double lower = std::max(some_miss(threshold, std::exp(miss.lower)),
-                                  some_false_alarm(threshold, std::exp(false_alarm.lower)));
+    const double level = scores_.level(threshold);
+    const Nodes& nodes = exact_nodes();
+    const LogProbability miss = nodes.excited.at(level, Effort::precise).below;
+    const LogProbability false_alarm = nodes.unexcited.at(level, Effort::precise).at_least;
+    const double upper = upper_from(nodes, level, {miss.upper, false_alarm.upper});
+    const double lower = upper > negligible_error ? lower_from(level, miss, false_alarm, upper) : 0;
     return {
         {std::min(lower, upper), upper}, threshold, std::exp(miss.estimate), std::exp(false_alarm.estimate)};
   }
 
   double upper(double threshold, Effort effort) const override {
-    return reported_upper(risk_of(upper_node_errors(threshold, effort)).total);
-  }
-
- private:
-  NodeErrors upper_node_errors(double threshold, Effort effort) const {
-    return {excited_node_.at(threshold, effort).below.upper,
-            unexcited_node_.at(threshold, effort).at_least.upper};
-  }
-
-  NodeErrors log_node_errors(double threshold) const override {
-    return upper_node_errors(threshold, Effort::rough);
+    const double level = scores_.level(threshold);
+    const Nodes& nodes = effort == Effort::precise ? exact_nodes() : search_;
+    return upper_from(nodes, level, upper_node_errors(nodes, level, effort));
   }
 
   Risk risk(double threshold) const override { return risk_of(log_node_errors(threshold)); }
 
-  /// Given Y the unexcited nodes are independent, so by Jensen's inequality some false alarm is at most as
-  /// likely as if they were independent outright.
+ private:
+  const Nodes& exact_nodes() const {
+    if (!is_coarsened_) return search_;
+    if (!exact_) exact_.emplace(outputs_.given_link(true), outputs_.any(), setting_, outputs_.resolved());
+    return *exact_;
+  }
+
+  static NodeErrors upper_node_errors(const Nodes& nodes, double level, Effort effort) {
+    return {nodes.excited.at(level, effort).below.upper, nodes.unexcited.at(level, effort).at_least.upper};
+  }
+
+  NodeErrors log_node_errors(double threshold) const override {
+    return upper_node_errors(search_, scores_.level(threshold), Effort::rough);
+  }
+
+  /// Given the outputs the unexcited nodes are independent, so by Jensen's inequality some false alarm is at
+  /// most as likely as if they were independent outright.
   Risk risk_of(NodeErrors logs) const {
     Risk risk = union_risk(logs);
     if (risk.total == log_zero) return risk;
     risk.misses = std::min(risk.misses, 0.0);
+    // Below this the two agree, and only the union does not underflow.
     if (risk.false_alarms > -40) risk.false_alarms = std::log(any_of(unexcited_, std::exp(logs.false_alarm)));
-    const double left_out = (excited_ + unexcited_) * static_cast<double>(beta_nodes_) * outputs_.left_out;
-    risk.total = std::min(log_add(log_add(risk.misses, risk.false_alarms), std::log(left_out)), 0.0);
+    risk.total = std::min(log_add(log_add(risk.misses, risk.false_alarms), std::log(left_out())), 0.0);
     return risk;
   }
 
-  /// Two nodes cannot both be on one side of the threshold unless their mean is.
-  double some_miss(double threshold, double miss) const {
+  double left_out() const {
+    return (excited_ + unexcited_) * static_cast<double>(beta_nodes_) * outputs_.left_out();
+  }
+
+  /// Two nodes whose β-nodes have these laws given each class of links. A score of +∞ becomes one that
+  /// nearly always reaches the level, so a node can only fire less often.
+  NodePair pair_of(const Nodes& nodes, double level, std::array<const std::vector<Atom>*, 4> laws) const {
+    NodePair pair{{},
+                  beta_nodes_,
+                  level,
+                  nodes.unexcited.unit(),
+                  &nodes == &search_ && is_coarsened_ ? HUGE_VAL : outputs_.resolved()};
+    double losses = 0;
+    for (const Atom& y : nodes.any) losses += y.value < 0 && !std::isinf(y.value) ? -y.value * y.mass : 0;
+    const double unit = pair.unit.value_or(1);
+    const double enough = std::max(level, 0.0) + 2 * static_cast<double>(beta_nodes_) * link_[1] * losses;
+    for (std::size_t links = 0; links < laws.size(); ++links) {
+      pair.by_links[links] = add_scaled({}, *laws[links], link_[links & 1] * link_[links >> 1]);
+      for (Atom& y : pair.by_links[links]) {
+        if (y.value == HUGE_VAL) y.value = unit * (std::floor(enough / unit) + 1);
+      }
+    }
+    return pair;
+  }
+
+  NodePair unexcited_pair(const Nodes& nodes, double level) const {
+    return pair_of(nodes, level, {&nodes.any, &nodes.any, &nodes.any, &nodes.any});
+  }
+
+  /// Whether false alarms come together often enough for the activity to matter beside this error.
+  bool are_clustered(const ActivityCells& cells, double false_alarm, double error) const {
+    const double expected = unexcited_ * false_alarm;
+    return expected * expected * (cells.dependence() - 1) / 2 > least_gain * error;
+  }
+
+  /// Whether the activity can vary at all in a way that bears on two unexcited nodes.
+  bool has_activity(NodeErrors logs) const {
+    return unexcited_ > 1 && link_[0] > 0 && link_[1] > 0 && logs.false_alarm > std::log(negligible_error);
+  }
+
+  bool can_beat_risk(double threshold) const override {
+    const NodeErrors logs = log_node_errors(threshold);
+    if (!has_activity(logs)) return false;
+    const NodePair pair = unexcited_pair(search_, scores_.level(threshold));
+    return are_clustered({pair, link_[1]}, std::exp(logs.false_alarm), std::exp(risk_of(logs).total));
+  }
+
+  /// Jensen's inequality holds within each cell of the activity too. The sum over the cells is taken both as
+  /// it stands and as the union bound less what each cell saves, which is better when they save little.
+  double upper_from(const Nodes& nodes, double level, NodeErrors logs) const {
+    const Risk risk = risk_of(logs);
+    const double upper = reported_upper(risk.total);
+    if (!has_activity(logs) || risk.misses == 0) return upper;
+    const NodePair pair = unexcited_pair(nodes, level);
+    const ActivityCells cells(pair, link_[1]);
+    if (!are_clustered(cells, std::exp(logs.false_alarm), upper)) return upper;
+
+    const std::vector<double> chances = cells.probabilities();
+    const std::vector<Bracket> fires = cells.one_fires();
+    double direct = unexcited_ * std::exp(nodes.unexcited.log_infinite());
+    double from_union = unexcited_ * std::exp(logs.false_alarm);
+    const double rounding = 1e-12 * from_union;
+    for (std::size_t i = 0; i < chances.size(); ++i) {
+      const auto some = [&](double one) { return chances[i] * any_of(unexcited_, one / chances[i]); };
+      direct += some(fires[i].upper);
+      from_union -= unexcited_ * fires[i].lower - some(fires[i].lower);
+    }
+    const double false_alarms = std::min(direct, from_union + rounding);
+    return std::min(upper, std::max(std::exp(risk.misses) + false_alarms + left_out(), negligible_error));
+  }
+
+  /// P(some miss) + P(some false alarm) − P(both), with each part bounded on its safe side.
+  double lower_from(double level, LogProbability miss, LogProbability false_alarm, double upper) const {
+    const double misses = some_miss(level, std::exp(miss.lower), upper);
+    const double false_alarms =
+        some_false_alarm(level, {miss.upper, false_alarm.upper}, std::exp(false_alarm.lower), upper);
+    double both = std::min(misses, false_alarms);
+    if (both > least_gain * upper) {
+      const Nodes& nodes = exact_nodes();
+      const std::vector<Atom> unlinked = outputs_.given_link(false);
+      const double pair =
+          std::exp(nodes.unexcited.log_infinite()) +
+          both_at_most(pair_of(nodes, level, {&unlinked, &nodes.linked, &unlinked, &nodes.linked}),
+                       Side::below, Side::at_least);
+      // Given one miss, Jensen's inequality bounds the chance of some false alarm.
+      const double one = std::exp(miss.upper);
+      both = std::min(both, excited_ * one * any_of(unexcited_, pair / one));
+    }
+    return misses + false_alarms - both;
+  }
+
+  /// The tails of the sum of two nodes' inputs, whose β-nodes have these laws given one link and two.
+  Tails sum_of_two(const std::vector<Atom>& one_link, const std::vector<Atom>& two_links,
+                   double level) const {
+    std::vector<Atom> law = add_scaled({{0, link_[0] * link_[0]}}, one_link, 2 * link_[0] * link_[1]);
+    law = add_scaled(std::move(law), two_links, link_[1] * link_[1], 2);
+    return SumTails(law, beta_nodes_, outputs_.resolved()).at(2 * level, Effort::rough);
+  }
+
+  // Two nodes cannot both be on one side of the level unless their mean is. That cheap bound on a pair is
+  // tried first.
+
+  double some_miss(double level, double miss, double error) const {
     if (excited_ == 1 || miss == 0) return miss;
-    const SumTails pair(two_nodes(outputs_.given[1], outputs_.given[2], theta_), beta_nodes_);
-    return some_happen_at_least(excited_, miss, std::exp(pair.at(2 * threshold, Effort::rough).below.upper));
+    const std::array laws{outputs_.given_links(0), outputs_.given_links(1), outputs_.given_links(2)};
+    const double two = std::exp(sum_of_two(laws[1], laws[2], level).below.upper);
+    const double lower = some_happen_at_least(excited_, miss, two);
+    if (std::min(excited_ * miss, 1.0) - lower <= least_gain * error) return lower;
+    const NodePair pair = pair_of(exact_nodes(), level, {&laws[0], &laws[1], &laws[1], &laws[2]});
+    return std::max(lower,
+                    some_happen_at_least(excited_, miss, both_at_most(pair, Side::below, Side::below)));
   }
 
-  double some_false_alarm(double threshold, double false_alarm) const {
+  double some_false_alarm(double level, NodeErrors logs, double false_alarm, double error) const {
     if (unexcited_ <= 1 || false_alarm == 0) return unexcited_ * false_alarm;
-    const SumTails pair(two_nodes(outputs_.any, outputs_.any, theta_), beta_nodes_);
-    const double both = std::exp(pair.at(2 * threshold, Effort::rough).at_least.upper);
-    return some_happen_at_least(unexcited_, false_alarm, both);
-  }
+    const Nodes& nodes = exact_nodes();
+    const auto from_pair = [&](double one, double two) {
+      return std::max(any_of_at_least(unexcited_, one, two), some_happen_at_least(unexcited_, one, two));
+    };
+    const double lower =
+        from_pair(false_alarm, std::exp(sum_of_two(nodes.any, nodes.any, level).at_least.upper));
+    if (!has_activity(logs) || any_of(unexcited_, false_alarm) - lower <= least_gain * error) return lower;
 
-  Moments moments(const std::vector<Atom>& law) const {
-    double mean = 0;
-    for (const Atom& atom : law) mean += atom.mass * atom.value;
-    double variance = 0;
-    for (const Atom& atom : law) variance += atom.mass * (std::pow(atom.value - mean, 2) + atom.variance);
-    const auto n = static_cast<double>(beta_nodes_);
-    return {n * mean, std::sqrt(n * variance)};
+    const NodePair pair = unexcited_pair(nodes, level);
+    const ActivityCells cells(pair, link_[1]);
+    const double finite = std::max(false_alarm - std::exp(nodes.unexcited.log_infinite()), 0.0);
+    if (!are_clustered(cells, false_alarm, error) && unexcited_ * false_alarm < 1) {
+      return std::max(lower, from_pair(finite, both_at_most(pair, Side::at_least, Side::at_least)));
+    }
+    const std::vector<Bracket> one = cells.one_fires();
+    const std::vector<double> two = cells.both_fire();
+    double direct = 0;
+    double from_union = unexcited_ * finite * (1 - 1e-12);
+    for (std::size_t i = 0; i < one.size(); ++i) {
+      direct += any_of_at_least(unexcited_, one[i].lower, two[i]);
+      from_union -= unexcited_ * one[i].upper - any_of_at_least(unexcited_, one[i].upper, two[i]);
+    }
+    return std::max({lower, direct, from_union});
   }
 
   /// Off a lattice, thresholds are round numbers that are fine enough for the bound not to tell them apart.
   Grid grid() const {
     double furthest = 0;
-    for (const Atom& y : outputs_.any)
-      furthest = std::max(furthest, std::abs(y.value) + 40 * std::sqrt(y.variance));
-    furthest *= static_cast<double>(beta_nodes_);
+    for (const Atom& y : search_.any) {
+      // A normal density has underflowed 40 standard deviations out.
+      if (!std::isinf(y.value)) furthest = std::max(furthest, std::abs(y.value) + 40 * std::sqrt(y.variance));
+    }
+    const std::optional<double> unit =
+        is_coarsened_ && scores_.are_whole() ? std::optional(1.0) : search_.unexcited.unit();
+    // A step is 1e-4 of a standard deviation, but a threshold keeps to 12 digits and within the doubles.
     const double finest =
-        std::max({1e-4 * of_unexcited_.spread, 1e-11 * std::abs(of_unexcited_.mean), 1e-120});
-    const double unit = unexcited_node_.unit().value_or(std::pow(10.0, std::floor(std::log10(finest))));
-    const Count steps = std::llround(std::min(furthest / unit, 1e17)) + 1;
-    return {unit, unexcited_node_.unit().has_value(), {-steps, steps}};
+        std::max({1e-4 * of_unexcited_.deviation, 1e-11 * std::abs(of_unexcited_.mean), 1e-120});
+    const double spacing = unit.value_or(std::pow(10.0, std::floor(std::log10(finest))));
+    const Count steps =
+        std::llround(std::min(furthest * static_cast<double>(beta_nodes_) / spacing, 1e17)) + 1;
+    return {.spacing = spacing, .steps = {-steps, steps}, .is_lattice = unit.has_value()};
   }
 
   NodeOutputs outputs_;
-  double theta_;
-  SumTails excited_node_;
-  SumTails unexcited_node_;
+  Setting setting_;
+  std::array<double, 2> link_;  ///< the chances of no link and of a link
+  bool is_coarsened_;
+  Nodes search_;
+  mutable std::optional<Nodes> exact_;
 };
 
 }  // namespace
 
-std::unique_ptr<const NeuronalError> general_outputs_error(const NodeOutputs& outputs,
-                                                           const Setting& setting) {
-  return std::make_unique<GeneralOutputsError>(outputs, setting);
+std::unique_ptr<const NeuronalError> general_outputs_error(NodeOutputs outputs, const Setting& setting,
+                                                           Scores scores) {
+  return std::make_unique<GeneralOutputsError>(std::move(outputs), setting, std::move(scores));
 }
 
 }  // namespace antiphon::detail

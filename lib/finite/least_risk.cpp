@@ -14,25 +14,32 @@ namespace {
 /// A gain smaller than this may be rounding.
 constexpr double least_gain = 1e-9;
 
-/// No total between two thresholds is lower than this.
+/// Halving closes in on a smooth minimum slowly. So after a few halvings that could gain no more than a
+/// factor of e^0.3, or very many of any kind, a descent finishes the work to within `flat`.
+constexpr double small_gain = 0.3;
+constexpr int most_small_halvings = 10;
+constexpr int most_halvings = 200;
+constexpr double flat = 1e-5;
+
+/// No total between two steps is lower than this.
 double floor_between(const Risk& low, const Risk& high) {
   const double larger = std::max(low.misses, high.false_alarms);
   const double smaller = std::min(low.misses, high.false_alarms);
   return log_add(larger, low.overlap ? smaller + log_subtract(0, larger) : smaller);
 }
 
-class Search {
+class BranchAndBound {
  public:
-  Search(const std::function<Risk(Count)>& risk, Count start) : risk_(risk), best_{start, HUGE_VAL} {
+  BranchAndBound(const std::function<Risk(Count)>& risk, Count start) : risk_(risk), best_{start, HUGE_VAL} {
     visit(start);
   }
 
   const LeastRisk& best() const { return best_; }
 
-  const Risk& visit(Count threshold) {
-    const auto [place, fresh] = seen_.try_emplace(threshold);
-    if (fresh) place->second = risk_(threshold);
-    if (place->second.total < best_.total - least_gain) best_ = {threshold, place->second.total};
+  const Risk& visit(Count step) {
+    const auto [place, fresh] = seen_.try_emplace(step);
+    if (fresh) place->second = risk_(step);
+    if (place->second.total < best_.total - least_gain) best_ = {step, place->second.total};
     return place->second;
   }
 
@@ -68,17 +75,17 @@ class Search {
 
 LeastRisk least_risk(const std::function<Risk(Count)>& risk, Count start, Count stride, Range range) {
   start = range.clamp(start);
-  Search search(risk, start);
+  BranchAndBound search(risk, start);
   search.gallop(start, stride, range, &Risk::misses);
   search.gallop(start, -stride, range, &Risk::false_alarms);
 
-  // Halving closes in on a smooth minimum slowly, so once little can be gained a descent finishes the work.
-  int close_halvings = 10;
+  int small_halvings = 0;
   for (int halvings = 0; const auto stretch = search.most_promising(); ++halvings) {
     const auto& [open, floor] = *stretch;
-    if (halvings == 200 || (floor > search.best().total - 0.3 && --close_halvings < 0)) {
-      descend([&](Count threshold) { return search.visit(threshold).total; }, search.best().threshold,
-              open.size() / 2 + 1, range, 1e-5);
+    if (halvings == most_halvings ||
+        (floor > search.best().total - small_gain && ++small_halvings > most_small_halvings)) {
+      descend([&](Count step) { return search.visit(step).total; }, search.best().step, open.size() / 2 + 1,
+              range, flat);
       break;
     }
     search.visit(open.first + open.size() / 2);

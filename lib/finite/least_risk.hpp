@@ -7,17 +7,18 @@
 
 namespace antiphon::detail {
 
-/// The logarithms of an upper bound on the error at one threshold, and of its two parts.
+/// The logarithms of an upper bound on the error at one step of a search, such as a threshold, and of its two
+/// parts.
 struct Risk {
-  double misses;        ///< never falls as the threshold rises
+  double misses;        ///< never falls from one step to the next
   double false_alarms;  ///< never rises
   double total;         ///< at least the sum of the parts (or else 1), less their product if they `overlap`
   bool overlap = false;
 };
 
-/// The whole threshold with the least total, and that total.
+/// The step with the least total, and that total.
 struct LeastRisk {
-  Count threshold;
+  Count step;
   double total;
 };
 

@@ -4,12 +4,14 @@ library_sources += files(
   'design.cpp',
   'entry_points.cpp',
   'error.cpp',
+  'fixed_links.cpp',
   'general_outputs.cpp',
+  'joint_tails.cpp',
   'least_risk.cpp',
+  'link_search.cpp',
   'neuronal.cpp',
   'node_outputs.cpp',
   'scores.cpp',
   'setting.cpp',
-  'tuner.cpp',
 )
 subdir('rivals')

@@ -5,6 +5,8 @@
 
 #include "antiphon/error.hpp"
 #include "finite/least_risk.hpp"
+#include "finite/node_outputs.hpp"
+#include "finite/scores.hpp"
 #include "numerics/effort.hpp"
 
 namespace antiphon::detail {
@@ -19,7 +21,7 @@ double reported_upper(double log_upper);
 /// and (an upper bound on) that of two together.
 double some_happen_at_least(double n, double one, double two);
 
-/// The one-step error of the neuronal rule for one N, M, s and θ, at any threshold.
+/// The one-step error of the neuronal or separate rule on one kind of network, at any threshold.
 class NeuronalError {
  public:
   NeuronalError(const NeuronalError&) = delete;
@@ -28,34 +30,34 @@ class NeuronalError {
 
   virtual ErrorProbability at(double threshold) const = 0;
 
-  /// The upper bound alone. With precise effort it is that of `at`.
+  /// With precise effort an upper bound that is at or barely above that of `at`; otherwise an estimate of it.
   virtual double upper(double threshold, Effort effort) const = 0;
 
-  /// The threshold with the least upper bound, and the logarithm of that bound with rough effort.
+  /// A cheap estimate of the upper bound, with its parts, for searches.
+  virtual Risk risk(double threshold) const = 0;
+
+  /// The threshold with the least upper bound, or with rough effort the least `risk`, and the logarithm of
+  /// an estimate of that bound.
   struct Best {
     double threshold;
     double log_upper;
   };
-  Best best() const;
+  Best best(Effort effort = Effort::precise) const;
 
-  /// The spacing of the values of x_j, if they lie on a lattice.
-  std::optional<double> unit() const { return grid_.is_lattice ? std::optional(grid_.unit) : std::nullopt; }
+  /// The spacing of the thresholds that differ, if the bound changes markedly from each to the next.
+  std::optional<double> coarse_spacing() const;
 
  protected:
-  /// The thresholds worth trying are the multiples of `unit` by the integers of `range`.
+  NeuronalError(const Setting& setting, Scores scores);
+
+  /// The sums worth trying as a threshold: `origin` plus `spacing` times each step of `steps`.
   struct Grid {
-    double unit;
-    bool is_lattice;
-    Range range;
+    double origin = 0;
+    double spacing = 1;
+    Range steps{};
+    /// Whether no sum lies between them.
+    bool is_lattice = true;
   };
-
-  /// The mean and standard deviation of x_j.
-  struct Moments {
-    double mean;
-    double spread;
-  };
-
-  explicit NeuronalError(const Setting& setting);
 
   /// log miss and log false alarm.
   struct NodeErrors {
@@ -67,20 +69,41 @@ class NeuronalError {
   /// The bound s·miss + (M − s)·false alarm, which is cheap and never underflows.
   Risk union_risk(NodeErrors logs) const;
 
-  /// The bound that is reported, with rough effort.
-  virtual Risk risk(double threshold) const = 0;
+  /// Whether the rough `upper` may lie well below `risk` here.
+  virtual bool can_beat_risk(double /*threshold*/) const { return false; }
 
+  Scores scores_;
   Count beta_nodes_;
   double excited_;
   double unexcited_;
   /// Where the union bound is below this, its best threshold is as good as any.
   double union_suffices_ = negligible_error;
   Grid grid_{};
+  /// Of one node's sum of scores.
   Moments of_excited_{};
   Moments of_unexcited_{};
+
+ private:
+  double threshold_at(Count step) const;
 };
 
-/// Picks the method that suits the channel's outputs.
-std::unique_ptr<const NeuronalError> neuronal_error(const Channel& channel, const Setting& setting);
+/// Picks the method that suits the setting, whose rule counts as the neuronal one unless it is the separate
+/// one. With rough effort the result serves only a search.
+std::unique_ptr<const NeuronalError> neuronal_error(const Channel& channel, const Setting& setting,
+                                                    Effort effort = Effort::precise);
+
+/// For independent links and scores with one positive value and at most one other, which is 0 or −∞.
+/// Otherwise it is null.
+std::unique_ptr<const NeuronalError> binary_outputs_error(const NodeOutputs& outputs, const Setting& setting,
+                                                          const Scores& scores);
+
+/// For independent links and any scores.
+std::unique_ptr<const NeuronalError> general_outputs_error(NodeOutputs outputs, const Setting& setting,
+                                                           Scores scores);
+
+/// For a fixed number of links. Throws InvalidInput unless the scores have two values, and the higher is as
+/// likely at every input u ≥ 1 and no likelier at u = 0.
+std::unique_ptr<const NeuronalError> fixed_links_error(const Channel& channel, const Setting& setting,
+                                                       Scores scores, Effort effort);
 
 }  // namespace antiphon::detail

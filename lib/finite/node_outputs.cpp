@@ -1,8 +1,10 @@
 #include "finite/node_outputs.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "antiphon/error.hpp"
+#include "channel/density.hpp"
 #include "channel/mixture.hpp"
 #include "channel/state.hpp"
 #include "numerics/require.hpp"
@@ -10,60 +12,139 @@
 namespace antiphon::detail {
 namespace {
 
-using Given = std::array<std::vector<Atom>, 3>;
-
 constexpr Depth depth = Depth::deepest;
 
-Given normal_outputs(const ChannelState& state, Binomial law, Count chosen) {
-  const Shape& shape = state.shape();
-  const Weights others = weights(count_law(law, chosen), {0, shape.rows.last}, cut(depth));
-  Given given;
-  for (Count links = 0; links <= chosen; ++links) {
-    for (Count u = others.counts.first; u <= others.counts.last; ++u) {
-      const double mean = state.model()->mean(shape.rows.clamp(u + links)).value_or(0);
-      given[links].push_back({mean, others.values[u - others.counts.first], shape.sigma * shape.sigma});
-    }
-  }
-  return given;
-}
+/// A density's rule neglects panels that hold less than this.
+constexpr double negligible_mass = 1e-17;
 
-Given discrete_outputs(const Channel& channel, Binomial law, Count chosen) {
-  const LinkLaws laws = link_laws(channel, law, chosen, depth);
-  Given given;
-  for (Count links = 0; links <= chosen; ++links) {
-    for (std::size_t j = 0; j < laws.values.size(); ++j) {
-      if (laws.given[links][j] > 0) given[links].push_back({laws.values[j], laws.given[links][j]});
-    }
-  }
-  return given;
-}
+/// A density is put on panels of ⅛ of a standard deviation, which brackets the tail of a sum of n links to
+/// within about 16%/√n. A long tail gets wider panels, so that there are not many more than 1024.
+constexpr double panels_per_deviation = 8;
+constexpr double most_panels = 1024;
 
 }  // namespace
 
-void add_scaled(std::vector<Atom>& law, const std::vector<Atom>& outputs, double weight, double factor) {
-  for (const Atom& y : outputs) {
-    if (weight * y.mass > 0) law.push_back({factor * y.value, weight * y.mass, factor * factor * y.variance});
+NodeOutputs::NodeOutputs(const Channel& channel, const Setting& setting, const Scores& scores)
+    : theta_(input_law(setting).theta()), second_link_(setting.s > 1 ? theta_ : 0) {
+  const Binomial law{setting.s, theta_};
+  const Count chosen = std::min<Count>(setting.s, 2);
+  const Shape& shape = state_of(channel).shape();
+  if (shape.kind == RowKind::normal) {
+    read_normal(channel, law, chosen);
+  } else {
+    LinkLaws laws = link_laws(channel, law, chosen, depth);
+    scores_ = std::move(laws.values);
+    given_ = std::move(laws.given);
+  }
+  require_within_limit("the number of output values that matter", static_cast<double>(scores_.size()),
+                       max_node_outputs);
+  if (shape.kind == RowKind::quadrature) read_density();
+  if (shape.is_continuous()) return;
+  for (std::size_t j = 0; j < scores_.size(); ++j) {
+    const double score = scores(shape.values.empty() ? scores_[j] : static_cast<double>(j));
+    const bool is_infinite =
+        setting.rule == Rule::separate && (score == Scores::certain || score == Scores::impossible);
+    scores_[j] = is_infinite ? std::copysign(HUGE_VAL, score) : score;
+    // Only what the laws leave out anyway could give a linked excited node this score.
+    for (Count links = 1; links <= chosen && scores_[j] == -HUGE_VAL; ++links) given_[links][j] = 0;
   }
 }
 
-NodeOutputs node_outputs(const Channel& channel, const Setting& setting) {
-  const Binomial law{setting.s, setting.theta};
-  const Count chosen = std::min<Count>(setting.s, 2);
-  NodeOutputs outputs;
-  outputs.given = state_of(channel).shape().kind == RowKind::normal
-                      ? normal_outputs(state_of(channel), law, chosen)
-                      : discrete_outputs(channel, law, chosen);
-  require_within_limit("the number of output values that matter",
-                       static_cast<double>(outputs.given[0].size()), max_node_outputs);
-  const double theta = setting.theta;
-  const double other = chosen == 2 ? theta : 0;
-  add_scaled(outputs.linked, outputs.given[1], 1 - other);
-  add_scaled(outputs.linked, outputs.given[2], other);
-  add_scaled(outputs.any, outputs.given[0], (1 - theta) * (1 - other));
-  add_scaled(outputs.any, outputs.given[1], (1 - theta) * other);
-  add_scaled(outputs.any, outputs.linked, theta);
-  outputs.left_out = cut(depth) * static_cast<double>(outputs.any.size());
-  return outputs;
+void NodeOutputs::read_normal(const Channel& channel, Binomial law, Count chosen) {
+  const ChannelState& state = state_of(channel);
+  const Shape& shape = state.shape();
+  const Weights others = weights(count_law(law, chosen), {0, shape.rows.last}, cut(depth));
+  variance_ = shape.sigma * shape.sigma;
+  given_.resize(chosen + 1);
+  for (Count u = others.counts.first; u <= others.counts.last + chosen; ++u) {
+    scores_.push_back(state.model()->mean(shape.rows.clamp(u)).value_or(0));
+    for (Count links = 0; links <= chosen; ++links) {
+      given_[links].push_back(others.counts.contains(u - links) ? others[u - links] : 0);
+    }
+  }
+}
+
+bool NodeOutputs::matters(std::size_t node) const {
+  return std::ranges::any_of(given_, [&](const auto& masses) { return masses[node] > negligible_mass; });
+}
+
+void NodeOutputs::read_density() {
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+  for (std::size_t j = 0; j < scores_.size(); ++j) {
+    if (!matters(j)) continue;
+    lowest = std::min(lowest, scores_[j]);
+    highest = std::max(highest, scores_[j]);
+  }
+  const double widest =
+      std::max(moments(any()).deviation / panels_per_deviation, (highest - lowest) / most_panels);
+  const std::vector<double> nodes = scores_;
+  for (std::vector<double>& masses : given_) {
+    OutputLaw finer = on_narrower_panels({nodes, std::move(masses)}, widest);
+    masses = std::move(finer.probabilities);
+    scores_ = std::move(finer.values);
+  }
+
+  // With nodes at most h apart, a 16-point Gauss panel integrates frequencies up to 2/h to 1e-12. The sum of
+  // two nodes' inputs doubles a frequency.
+  double gap = 0;
+  for (std::size_t j = 1; j < scores_.size(); ++j) {
+    if (matters(j - 1) && matters(j)) gap = std::max(gap, std::abs(scores_[j] - scores_[j - 1]));
+  }
+  resolved_ = 1 / gap;
+}
+
+std::vector<Atom> NodeOutputs::mixture(std::array<double, 3> weights) const {
+  std::vector<Atom> law;
+  law.reserve(scores_.size());
+  for (std::size_t j = 0; j < scores_.size(); ++j) {
+    double mass = 0;
+    for (std::size_t links = 0; links < given_.size(); ++links) mass += weights[links] * given_[links][j];
+    if (mass > 0) law.push_back({scores_[j], mass, variance_});
+  }
+  return law;
+}
+
+std::vector<Atom> NodeOutputs::given_link(bool linked) const {
+  return linked ? mixture({0, 1 - second_link_, second_link_}) : mixture({1 - second_link_, second_link_, 0});
+}
+
+std::vector<Atom> NodeOutputs::given_links(int links) const {
+  std::array<double, 3> weights{};
+  weights[links] = 1;
+  return mixture(weights);
+}
+
+std::vector<Atom> NodeOutputs::any() const {
+  return mixture({(1 - theta_) * (1 - second_link_),
+                  theta_ * (1 - second_link_) + (1 - theta_) * second_link_, theta_ * second_link_});
+}
+
+double NodeOutputs::left_out() const { return cut(depth) * static_cast<double>(scores_.size()); }
+
+std::vector<Atom> add_scaled(std::vector<Atom> law, const std::vector<Atom>& atoms, double weight,
+                             double factor) {
+  for (const Atom& y : atoms) {
+    if (weight * y.mass > 0) law.push_back({factor * y.value, weight * y.mass, factor * factor * y.variance});
+  }
+  return law;
+}
+
+Moments moments(const std::vector<Atom>& law, double copies) {
+  double total = 0;
+  double mean = 0;
+  for (const Atom& y : law) {
+    if (std::isinf(y.value)) continue;
+    total += y.mass;
+    mean += y.mass * y.value;
+  }
+  if (total == 0) return {0, 0};
+  mean /= total;
+  double variance = 0;
+  for (const Atom& y : law) {
+    if (!std::isinf(y.value)) variance += y.mass * ((y.value - mean) * (y.value - mean) + y.variance);
+  }
+  return {copies * mean, std::sqrt(copies * variance / total)};
 }
 
 }  // namespace antiphon::detail

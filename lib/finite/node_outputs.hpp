@@ -1,26 +1,61 @@
 #pragma once
 
 #include <array>
+#include <cmath>
+#include <cstddef>
 #include <vector>
 
 #include "antiphon/setting.hpp"
+#include "finite/scores.hpp"
 #include "numerics/sums/iid_sum.hpp"
 
 namespace antiphon::detail {
 
-/// The laws of a β-node's output that the α-nodes see, with a normal output kept as such.
-struct NodeOutputs {
-  std::vector<Atom> any;     ///< P
-  std::vector<Atom> linked;  ///< P₁: given a link to one chosen excited node
-  /// Given links to 0, 1 or 2 of two chosen excited nodes. For s = 1 it holds P₀, P₁ and nothing.
-  std::array<std::vector<Atom>, 3> given;
+/// The law of the score of one β-node's output, jointly with its links to two chosen excited nodes (or to the
+/// only one). A normal output is kept as such, and an infinite score is infinite.
+class NodeOutputs {
+ public:
+  NodeOutputs(const Channel& channel, const Setting& setting, const Scores& scores);
+
+  /// The law given the presence or absence of a link to one chosen excited node: P₁ and P₀.
+  std::vector<Atom> given_link(bool linked) const;
+
+  /// The law given links to 0, 1 or 2 of two chosen excited nodes, for s ≥ 2.
+  std::vector<Atom> given_links(int links) const;
+
+  /// The law P of any β-node.
+  std::vector<Atom> any() const;
+
   /// A bound on the probability of the outputs that these laws leave out.
-  double left_out;
+  double left_out() const;
+
+  /// For a density, the highest frequency that its nodes integrate; otherwise infinite.
+  double resolved() const { return resolved_; }
+
+ private:
+  void read_normal(const Channel& channel, Binomial law, Count chosen);
+  void read_density();
+  bool matters(std::size_t node) const;
+  std::vector<Atom> mixture(std::array<double, 3> weights) const;
+
+  double theta_;
+  double second_link_;  ///< θ, or 0 if there is no second excited node
+  std::vector<double> scores_;
+  std::vector<std::vector<double>> given_;  ///< the probability of each score, for each number of links
+  double variance_ = 0;
+  double resolved_ = HUGE_VAL;
 };
 
-NodeOutputs node_outputs(const Channel& channel, const Setting& setting);
+/// The atoms with their masses times `weight` and their values times `factor`, added to `law`.
+std::vector<Atom> add_scaled(std::vector<Atom> law, const std::vector<Atom>& atoms, double weight,
+                             double factor = 1);
 
-/// Adds to `law` the atoms of factor·y, with their masses times `weight`.
-void add_scaled(std::vector<Atom>& law, const std::vector<Atom>& outputs, double weight, double factor = 1);
+struct Moments {
+  double mean;
+  double deviation;
+};
+
+/// The mean and standard deviation of a sum of so many copies, given that each is finite.
+Moments moments(const std::vector<Atom>& law, double copies = 1);
 
 }  // namespace antiphon::detail

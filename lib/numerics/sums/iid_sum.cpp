@@ -28,10 +28,12 @@ std::vector<Atom> merged(std::vector<Atom> atoms) {
 
 }  // namespace
 
-IidSum::IidSum(std::vector<Atom> atoms, std::int64_t n) : n_(n), atoms_(merged(std::move(atoms))) {
-  const auto likeliest = std::ranges::max_element(
-      atoms_, {}, [](const Atom& atom) { return atom.variance == 0 ? atom.mass : 0; });
-  if (likeliest->variance == 0) {
+IidSum::IidSum(std::vector<Atom> atoms, std::int64_t n, Base base) : n_(n), atoms_(merged(std::move(atoms))) {
+  const auto merit = [&](const Atom& atom) {
+    return atom.variance == 0 && (base == Base::likeliest || atom.value == 0) ? atom.mass : 0;
+  };
+  const auto likeliest = std::ranges::max_element(atoms_, {}, merit);
+  if (merit(*likeliest) > 0) {
     base_ = *likeliest;
     atoms_.erase(likeliest);
   }
@@ -76,9 +78,10 @@ TiltedSum IidSum::tilt(double t) const {
   const double log_odds = log_others - log_base_;
   const double log_step_mgf = log_add(log_base_, log_others);
   const double log_share = -log_add(0, -log_odds);
-  const double log_some =
-      log_odds < -200 ? std::log(n) + log_odds : log_subtract(0, -n * log_add(0, log_odds));
-  const double off_base = log_odds < -200 ? 1 : n * std::exp(log_share - log_some);
+  // At such odds two copies off the base are negligible beside one, and the odds may underflow.
+  const bool is_rare = log_odds < -200;
+  const double log_some = is_rare ? std::log(n) + log_odds : log_subtract(0, -n * log_add(0, log_odds));
+  const double off_base = is_rare ? 1 : n * std::exp(log_share - log_some);
   return {
       .t = t,
       .log_mgf = n * log_step_mgf + log_some,

@@ -29,14 +29,17 @@ struct TiltedSum {
   std::vector<double> shares;
 };
 
-/// The sum of n ≥ 1 copies, measured from n times the base, which is the likeliest exact value of a copy.
+/// The sum of n ≥ 1 copies, measured from n times the base, which is one exact value of a copy.
 ///
 /// The event that every copy is at the base is kept apart, and a TiltedSum describes the rest. Otherwise that
 /// event would drown the others when they are rare, and would leave an atom in a law with a density.
 class IidSum {
  public:
-  /// The masses add up to 1. Equal atoms are merged.
-  IidSum(std::vector<Atom> atoms, std::int64_t n);
+  /// The likeliest value serves best. But subtracting it rounds values that are not whole, which 0 does not.
+  enum class Base { likeliest, zero };
+
+  /// The masses are scaled to add up to 1, and equal atoms are merged.
+  IidSum(std::vector<Atom> atoms, std::int64_t n, Base base = Base::likeliest);
 
   std::int64_t copies() const { return n_; }
   const Atom& base() const { return base_; }

@@ -1,14 +1,10 @@
 #include "numerics/sums/lattice.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <utility>
-
-#include "text/text.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -18,12 +14,15 @@ constexpr double largest_exact = 0x1p51;
 /// Every double is within rounding of a fraction whose denominator is much larger than this.
 constexpr double most_parts = 2e6;
 
+/// A ratio of typed decimals has been rounded a few times, by 1.1e-16 each.
+constexpr double ratio_rounding = 2e-15;
+
 /// The least q that makes q·ratio whole, from its continued fraction, or else a number above `most_parts`.
 double denominator(double ratio) {
   double previous = 0;
   double q = 1;
   double rest = ratio;
-  while (q <= most_parts && std::abs(q * ratio - std::round(q * ratio)) > 2e-15 * q * ratio) {
+  while (q <= most_parts && std::abs(q * ratio - std::round(q * ratio)) > ratio_rounding * q * ratio) {
     rest = 1 / (rest - std::floor(rest));
     previous = std::exchange(q, std::floor(rest) * q + previous);
   }
@@ -57,15 +56,13 @@ std::optional<double> lattice_unit(std::span<const double> values, double terms)
   return unit && std::ranges::all_of(values, exact) ? unit : std::nullopt;
 }
 
-double lattice_ceiling(double x, double unit) {
-  const double steps = x / unit;
-  if (steps == 0) return x > 0 ? 1 : 0;
-  const double nearest = std::round(steps);
-  return std::abs(steps - nearest) <= 1e-12 * std::abs(steps) ? nearest : std::ceil(steps);
-}
-
 double round_to_digits(double x, int digits) {
-  return text::to_real(fmt::format("{:.{}g}", x, digits)).value_or(x);
+  if (x == 0) return 0;
+  const double decimals = digits - 1 - std::floor(std::log10(std::abs(x)));
+  // Powers of ten up to 1e22 are exact, so the result is the double nearest to the decimal.
+  const double power = std::pow(10, std::abs(decimals));
+  if (std::isinf(power)) return x;
+  return decimals >= 0 ? std::round(x * power) / power : std::round(x / power) * power;
 }
 
 }  // namespace antiphon::detail

@@ -11,6 +11,12 @@ namespace {
 
 constexpr std::size_t most_values = 100;
 
+/// What is left out is e⁻²⁸ = 7e-13 of the expected tail, for each window of counts.
+constexpr double relative_nats = 28;
+
+/// Below this, the chances that set the windows could underflow.
+constexpr double least_tail = 1e-280;
+
 /// One value, and the chance that a copy takes it rather than one of the later values.
 struct Stage {
   double value;
@@ -78,8 +84,14 @@ struct Enumeration {
   double last_two(const Stage& stage, double other, std::int64_t n, double level) {
     ++leaves;
     const auto copies = static_cast<double>(n);
-    const double needed = (level - copies * std::min(stage.value, other)) / std::abs(stage.value - other);
-    const auto count = static_cast<std::int64_t>(needed > 0 ? std::ceil(std::min(needed, copies + 1)) : 0);
+    const double low = std::min(stage.value, other);
+    const double high = std::max(stage.value, other);
+    const auto reaches = [&](double highs) { return highs * high + (copies - highs) * low >= level; };
+    double needed = std::clamp(std::ceil((level - copies * low) / (high - low)), 0.0, copies + 1);
+    // That quotient is rounded on the scale of n·low, even where the sum has no such term.
+    if (needed > 0 && reaches(needed - 1)) --needed;
+    if (needed <= copies && !reaches(needed)) ++needed;
+    const auto count = static_cast<std::int64_t>(needed);
     const Chance reached =
         binomial_at_least(count, n, stage.value > other ? stage.chance : stage.chance.complement());
     return above ? reached.yes : reached.no;
@@ -90,12 +102,17 @@ struct Enumeration {
 
 std::optional<CountedTail> multinomial_tail(const IidSum& sum, double level, bool above, double t,
                                             double expected, double most_leaves) {
-  if (sum.atoms().size() > most_values || !(expected > 1e-290)) return {};
-  const TiltedSum tilt = sum.tilt(t);
-  const std::vector<Stage> stages = stages_of(sum, tilt);
+  if (sum.atoms().size() > most_values || !(expected > least_tail)) return {};
+  TiltedSum tilt = sum.tilt(t);
   // Any event in the tail is at most this many times likelier than it is under the tilt.
-  const double log_chernoff = static_cast<double>(sum.copies()) * tilt.log_step_mgf - t * level;
-  const double nats = 28 + std::max(log_chernoff - std::log(expected), 0.0);
+  double log_chernoff = static_cast<double>(sum.copies()) * tilt.log_step_mgf - t * level;
+  if (log_chernoff > 0) {
+    // Such a tilt is worse than none, and may make the chances of values that matter underflow.
+    tilt = sum.tilt(0);
+    log_chernoff = 0;
+  }
+  const std::vector<Stage> stages = stages_of(sum, tilt);
+  const double nats = relative_nats + std::max(log_chernoff - std::log(expected), 0.0);
   if (expected_leaves(stages, sum.copies(), nats) > most_leaves) return {};
   Enumeration enumeration{above, most_leaves};
   const double kept = enumeration.tail(stages, sum.copies(), level, nats);

@@ -19,6 +19,7 @@ constexpr double fewest_frequencies = 400;
 constexpr double most_frequencies = 1e6;
 
 Complex log1p(Complex z) {
+  // Beyond |z| = ½, forming 1 + z loses nothing.
   if (std::norm(z) > 0.25) return {std::log(std::norm(1.0 + z)) / 2, std::arg(1.0 + z)};
   return {std::log1p(2 * z.real() + std::norm(z)) / 2, std::arg(1.0 + z)};
 }
@@ -32,8 +33,10 @@ Complex expm1(Complex z) {
 /// How far past the centre the tilted sum reaches on one side (±1), but for e^−nats, by Chernoff's bound.
 double reach(const IidSum& sum, const TiltedSum& tilt, const SpectrumRequest& request, double side) {
   double shortest = HUGE_VAL;
+  // Every push gives a bound. The first is the best for a normal law, and heavier tails need a smaller one.
   double push = std::min(std::sqrt(2 * request.nats) / tilt.spread, 10 * request.decay);
-  for (int halving = 0; halving < 100; ++halving, push /= 2) {
+  constexpr int most_halvings = 100;
+  for (int halving = 0; halving < most_halvings; ++halving, push /= 2) {
     const double distance = (sum.tilt(tilt.t + side * push).log_mgf - tilt.log_mgf + request.nats) / push;
     if (distance >= shortest) break;
     shortest = std::min(shortest, distance);
@@ -97,7 +100,9 @@ class Transform {
 
   /// (φⁿ − pⁿ)/(1 − pⁿ), where p is the chance of the base.
   Complex of_sum(Complex excess) const {
-    if (log_all_base_ > -0.7) return expm1(n_ * log1p(odds_ * (1.0 + excess))) / std::expm1(-log_all_base_);
+    // Where pⁿ is above ½, the differences would cancel.
+    if (log_all_base_ > -std::numbers::ln2)
+      return expm1(n_ * log1p(odds_ * (1.0 + excess))) / std::expm1(-log_all_base_);
     const Complex logarithm = log1p(share_ * excess);
     const Complex power = std::polar(std::exp(n_ * logarithm.real()), n_ * logarithm.imag());
     const double all_base = std::exp(log_all_base_);

@@ -16,14 +16,31 @@ namespace {
 
 using Complex = std::complex<double>;
 
+/// Errors of e⁻³⁵ = 6e-16 of Chernoff's bound are below the rounding.
 constexpr double nats = 35;
+/// A bound on the relative rounding error of a few operations.
+constexpr double rounding_unit = 1e-15;
+/// A probability below e⁻⁷⁰⁰ is as good as 0.
+constexpr double underflow_nats = 700;
 constexpr LogProbability impossible{log_zero, log_zero, log_zero};
+
+/// What one way of finding a tail may spend.
+struct Budget {
+  double leaves;     ///< binomial tails, in counting
+  double bandwidth;  ///< in units of the tilt t; the bounds then differ by about 2π over this
+  double work;       ///< atoms visited, in the Fourier series
+};
+constexpr Budget rough_budget{1e3, 300, 1.5e5};
+constexpr Budget precise_budget{1e6, 4e5, 2e7};
+/// On a lattice a series is complete at a frequency of π, which is worth more work.
+constexpr Budget rough_lattice_budget{0, 1e3, 3e5};
+constexpr Budget precise_lattice_budget{1e6, HUGE_VAL, 2e8};
 
 std::optional<double> unit_of(const std::vector<Atom>& atoms, std::int64_t n) {
   std::vector<double> values;
   for (const Atom& atom : atoms) {
-    if (atom.mass == 0) continue;
-    if (atom.variance > 0) return {};
+    if (atom.mass == 0 || std::isinf(atom.value)) continue;
+    if (atom.variance > 0 || atom.value != std::floor(atom.value)) return {};
     values.push_back(atom.value);
   }
   return lattice_unit(values, 2 * static_cast<double>(n));
@@ -41,13 +58,18 @@ double widening_of(const std::vector<Atom>& atoms, std::int64_t n) {
     if (atom.variance > 0) blurred += atom.mass;
   }
   if (variance == 0) return 1;
-  const auto most_blurred = static_cast<double>(binomial_window(n, std::min(blurred, 1.0), 700).last + 1);
-  return std::max(1 / (80 * std::sqrt(most_blurred * variance)), 1.0);
+  const auto most_blurred =
+      static_cast<double>(binomial_window(n, std::min(blurred, 1.0), underflow_nats).last + 1);
+  // A normal density has underflowed 40 standard deviations out, which is then halfway to the next peak.
+  return std::max(1 / (2 * 40 * std::sqrt(most_blurred * variance)), 1.0);
 }
 
+/// The finite atoms in the units of the sum, or one at 0 if there are none.
 std::vector<Atom> rescaled(std::vector<Atom> atoms, std::optional<double> unit, double widening) {
+  std::erase_if(atoms, [](const Atom& atom) { return atom.mass == 0 || std::isinf(atom.value); });
+  if (atoms.empty()) return {{0, 1}};
   for (Atom& atom : atoms) {
-    if (unit) atom.value = std::round(atom.value / *unit);
+    atom.value /= unit.value_or(1);
     atom.variance *= widening * widening;
   }
   return atoms;
@@ -76,6 +98,7 @@ TiltedSum saddle(const IidSum& sum, double level, double side, double scale) {
   };
   double low = 1 / scale;
   const double factor = slope(low) < 0 ? 4 : 0.25;
+  // 4²⁰⁰ spans the sizes that values may have.
   for (int step = 0; step < 200; ++step, low *= factor) {
     const double next = low * factor;
     const double there = slope(next);
@@ -88,38 +111,40 @@ TiltedSum saddle(const IidSum& sum, double level, double side, double scale) {
   return sum.tilt(side * low);
 }
 
-/// Vaaler's (1985) taper. With it a step's series misses the step by at most a Fejér kernel, everywhere.
-double taper(double u) {
-  return u == 0 ? 1 : std::numbers::pi * u * (1 - u) / std::tan(std::numbers::pi * u) + u;
-}
-
-/// The probability of the tail that the tilt leans towards, with some copy off the base.
-LogProbability invert(const IidSum& sum, const TiltedSum& tilt, const SpectrumRequest& request) {
+/// The probability of the tail that the tilt leans towards, with some copy off the base. For a `smooth` law
+/// the series of the step itself gives a better estimate than the middle of the bounds.
+LogProbability invert(const IidSum& sum, const TiltedSum& tilt, const SpectrumRequest& request, bool smooth) {
   const Spectrum series = spectrum(sum, tilt, request);
-  const bool complete = std::isinf(series.bandwidth);
-  double value = 0;
+  double middle = 0;
+  double plain = 0;
   double slack = 0;
   double rounding = 0;
   for (const auto& [omega, coefficient] : series.harmonics) {
-    const Complex z(tilt.t, omega);
-    const Complex divisor = complete && request.lattice ? 2.0 * std::sinh(z / 2.0) : z;
-    const double size = std::abs(divisor.real()) + std::abs(divisor.imag());
-    const Complex scaled = divisor / size;
-    const Complex term = coefficient * std::conj(scaled) / (std::norm(scaled) * std::copysign(size, tilt.t));
-    const double u = omega / series.bandwidth;
-    value += term.real() * taper(u);
-    slack += (coefficient.real() + request.decay * term.real()) * (1 - u);
+    const StepTransform step = step_transform(tilt.t, omega, series.bandwidth, request.lattice);
+    const Complex term = coefficient * step.middle;
+    middle += term.real();
+    slack += (coefficient * step.slack).real();
     rounding += (std::abs(term.real()) + std::abs(term.imag())) * (1 + omega * series.phase_scale);
+    if (smooth) plain += (coefficient * step_transform(tilt.t, omega, HUGE_VAL, false).middle).real();
   }
-  const double error =
-      std::numbers::pi * std::abs(slack) / series.bandwidth + 1e-15 * rounding + series.neglected;
+  const double error = std::abs(slack) + rounding_unit * rounding + series.neglected;
   const double log_chernoff = tilt.log_mgf - tilt.t * request.centre;
-  const double drift = 1e-15 * (std::abs(tilt.log_mgf) + std::abs(tilt.t * request.centre) + tilt.off_base);
+  const double drift =
+      rounding_unit * (std::abs(tilt.log_mgf) + std::abs(tilt.t * request.centre) + tilt.off_base);
   if (!std::isfinite(log_chernoff + drift)) return {log_zero, log_zero, sum.log_rest()};
   // With no series to go on, Chernoff's bound stands.
-  if (!std::isfinite(value + error)) return {log_zero, log_chernoff, log_chernoff + drift};
-  return {log_chernoff - drift + log_positive_part(value - error), log_chernoff + log_positive_part(value),
-          log_chernoff + drift + log_positive_part(std::min(value + error, 1.0))};
+  if (!std::isfinite(middle + error)) return {log_zero, log_chernoff, log_chernoff + drift};
+  return {log_chernoff - drift + log_positive_part(middle - error),
+          log_chernoff + log_positive_part(smooth ? plain : middle),
+          log_chernoff + drift + log_positive_part(std::min(middle + error, 1.0))};
+}
+
+/// The probability p·e^log_factor + e^log_added.
+LogProbability scaled_and_added(LogProbability p, double log_factor, double log_added) {
+  for (double* const bound : {&p.lower, &p.estimate, &p.upper}) {
+    *bound = std::min(log_add(*bound + log_factor, log_added), 0.0);
+  }
+  return p;
 }
 
 /// Both tails from one of them, given that they add up to e^log_total.
@@ -136,23 +161,25 @@ Tails split(double log_total, const LogProbability& found, bool above) {
 Tails complete(const IidSum& sum, double level, const LogProbability& part, bool above) {
   Tails tails = split(sum.log_rest(), part, above);
   LogProbability& with_base = level <= 0 ? tails.at_least : tails.below;
-  for (double* const bound : {&with_base.lower, &with_base.estimate, &with_base.upper}) {
-    *bound = std::min(log_add(*bound, sum.log_all_base()), 0.0);
-  }
+  with_base = scaled_and_added(with_base, 0, sum.log_all_base());
   return tails;
 }
 
 bool is_tight(const Tails& tails) {
-  const auto tight = [](const LogProbability& p) { return p.upper - p.lower < 2e-9 || p.upper < -700; };
+  // The middle of such bounds is right to the promised 1e-9.
+  const auto tight = [](const LogProbability& p) {
+    return p.upper - p.lower < 2e-9 || p.upper < -underflow_nats;
+  };
   return tight(tails.below) && tight(tails.at_least);
 }
 
 /// Both tails by counting one of them, which has to be the smaller or nearly so.
 std::optional<Tails> enumerate(const IidSum& sum, double level, bool above, double t, double log_expected,
                                double work) {
-  if (sum.blurred()) return {};
+  if (sum.blurred() || work == 0) return {};
   const auto counted =
       multinomial_tail(sum, level, above, (t > 0) == above ? t : 0, std::exp(log_expected), work);
+  // Nearer to 1, the other tail would lose its digits.
   if (!counted || counted->kept > 0.99) return {};
   const double log_kept = std::log(counted->kept);
   return split(0, {log_kept, log_kept, std::log(counted->kept + counted->left_out)}, above);
@@ -160,27 +187,57 @@ std::optional<Tails> enumerate(const IidSum& sum, double level, bool above, doub
 
 }  // namespace
 
-SumTails::SumTails(const std::vector<Atom>& atoms, std::int64_t n)
-    : unit_(unit_of(atoms, n)),
-      widening_(widening_of(atoms, n)),
-      sum_(rescaled(atoms, unit_, widening_), n) {}
+StepTransform step_transform(double t, double omega, double bandwidth, bool on_lattice) {
+  const bool is_exact = std::isinf(bandwidth);
+  const Complex z(t, omega);
+  const Complex divisor = is_exact && on_lattice ? 2.0 * std::sinh(z / 2.0) : z;
+  // Scaled first, since the square of the divisor may be out of range.
+  const double size = std::abs(divisor.real()) + std::abs(divisor.imag());
+  const Complex step = std::conj(divisor / size) / (std::norm(divisor / size) * std::copysign(size, t));
+  if (is_exact) return {step, 0};
+  const double u = std::abs(omega) / bandwidth;
+  const double taper = u == 0 ? 1 : std::numbers::pi * u * (1 - u) / std::tan(std::numbers::pi * u) + u;
+  return {taper * step, std::numbers::pi / bandwidth * (1 - u) * (1.0 + std::abs(t) * step)};
+}
 
-/// The threshold from the sum's origin, moved off any value that rounding could put on either side of it.
+SumTails::SumTails(const std::vector<Atom>& atoms, std::int64_t n, double resolved)
+    : resolved_(resolved),
+      unit_(std::isinf(resolved) ? unit_of(atoms, n) : std::nullopt),
+      widening_(widening_of(atoms, n)),
+      sum_(rescaled(atoms, unit_, widening_), n, unit_ ? IidSum::Base::likeliest : IidSum::Base::zero) {
+  double minus = 0;
+  double plus = 0;
+  double finite = 0;
+  for (const Atom& atom : atoms)
+    (!std::isinf(atom.value) ? finite : atom.value > 0 ? plus : minus) += atom.mass;
+  const auto copies = static_cast<double>(n);
+  const double log_no_minus = copies * Chance::share(plus + finite, minus).log();
+  const double log_no_plus = copies * Chance::share(finite, plus).log();
+  log_minus_infinity_ = log_subtract(0, log_no_minus);
+  log_plus_infinity_ = log_no_minus + log_subtract(0, log_no_plus);
+  log_finite_ = log_no_minus + log_no_plus;
+}
+
+/// The threshold from the sum's origin. On a lattice it is halfway between two values.
 double SumTails::level_of(double threshold) const {
-  if (unit_) return lattice_ceiling(threshold, *unit_) - 0.5 - sum_.origin();
-  if (widening_ > 1) {
-    const double peak = std::round(threshold);
-    return peak - sum_.origin() + std::clamp((threshold - peak) * widening_, -0.5, 0.5);
-  }
-  return threshold - (sum_.blurred() ? 0 : 1e-12 * std::abs(threshold)) - sum_.origin();
+  if (unit_) return std::ceil(std::ceil(threshold) / *unit_) - 0.5 - sum_.origin();
+  if (widening_ == 1) return threshold;
+  const double peak = std::round(threshold);
+  return peak + std::clamp((threshold - peak) * widening_, -0.5, 0.5);
 }
 
 Tails SumTails::at(double threshold, Effort effort) const {
-  const double level = level_of(threshold);
+  const Tails finite = finite_tails(level_of(threshold), effort);
+  return {scaled_and_added(finite.below, log_finite_, log_minus_infinity_),
+          scaled_and_added(finite.at_least, log_finite_, log_plus_infinity_)};
+}
+
+Tails SumTails::finite_tails(double level, Effort effort) const {
   if (sum_.atoms().empty()) return complete(sum_, level, impossible, true);
   const TiltedSum plain = sum_.tilt(0);
   const bool above = level > plain.mean;
   const double side = above ? 1 : -1;
+  const bool is_density = std::isfinite(resolved_);
 
   double centre = level;
   if (sum_.blurred()) {
@@ -196,26 +253,32 @@ Tails SumTails::at(double threshold, Effort effort) const {
 
   const TiltedSum tilt = saddle(sum_, centre, side, std::max(plain.spread, 1e-9 * std::abs(centre)));
   const double decay = std::abs(tilt.t);
-  const auto inverted = [&](double bandwidth, double work) {
+  const auto inverted = [&](Budget budget) {
     const SpectrumRequest request{.centre = centre,
                                   .decay = decay,
                                   .nats = nats,
-                                  .bandwidth = bandwidth,
-                                  .work = work,
+                                  .bandwidth = std::min(budget.bandwidth * decay, resolved_),
+                                  .work = budget.work,
                                   .lattice = unit_.has_value()};
-    return complete(sum_, level, invert(sum_, tilt, request), above);
+    return complete(sum_, level, invert(sum_, tilt, request, is_density), above);
   };
-  if (!unit_) {
-    const auto counted = enumerate(sum_, level, above, tilt.t, tilt.log_mgf - tilt.t * centre - 4, 1e3);
-    if (counted && is_tight(*counted)) return *counted;
-  }
-  const Tails rough = unit_ ? inverted(1e3 * decay, 3e5) : inverted(300 * decay, 1.5e5);
+  const auto counted = [&](Budget budget, bool upwards, double log_expected) {
+    return enumerate(sum_, level, upwards, tilt.t, log_expected, is_density ? 0 : budget.leaves);
+  };
+
+  Budget budget = unit_ ? rough_lattice_budget : rough_budget;
+  // Chernoff's bound is seldom more than e⁴ times the tail. If it is, the count is not tight.
+  const auto quick = counted(budget, above, tilt.log_mgf - tilt.t * centre - 4);
+  if (quick && is_tight(*quick)) return *quick;
+  const Tails rough = inverted(budget);
   if (effort == Effort::rough || is_tight(rough)) return rough;
+
+  budget = unit_ ? precise_lattice_budget : precise_budget;
   const bool smaller_above = rough.at_least.estimate < rough.below.estimate;
   const LogProbability& smaller = smaller_above ? rough.at_least : rough.below;
-  const double log_expected = std::max(smaller.lower, smaller.upper - 20);
-  if (const auto counted = enumerate(sum_, level, smaller_above, tilt.t, log_expected, 1e6)) return *counted;
-  return unit_ ? inverted(4, 2e8) : inverted(4e5 * decay, 2e7);
+  // The lower bound may be 0, and then a tail e⁻²⁰ of the upper one still gets some digits.
+  const auto exact = counted(budget, smaller_above, std::max(smaller.lower, smaller.upper - 20));
+  return exact ? *exact : inverted(budget);
 }
 
 }  // namespace antiphon::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <complex>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -21,27 +23,50 @@ struct Tails {
   LogProbability at_least;
 };
 
-/// The tails of a sum of n independent copies, however far out.
+/// The tails of a sum of n independent copies, however far out. A copy may be infinite, and a sum that holds
+/// −∞ is −∞ whatever else it holds.
 ///
-/// With precise effort the bounds agree to about 1e-9 on a lattice, for normal atoms, and for a few values of
-/// any kind. Otherwise they come from band-limited functions above and below the step, and differ by about
-/// 1e-5, or by the probability of the sums that lie very near the threshold.
+/// With precise effort the bounds agree to about 1e-9 for whole values, for normal atoms, and for a few
+/// values of any kind. Otherwise they come from band-limited functions above and below the step, and differ
+/// by about 1e-5, or by the probability of the sums that lie very near the threshold.
 class SumTails {
  public:
-  SumTails(const std::vector<Atom>& atoms, std::int64_t n);
+  /// If the atoms are the nodes of a quadrature rule, `resolved` is the highest frequency that it integrates.
+  /// The bounds then hold for the density that it stands for.
+  SumTails(const std::vector<Atom>& atoms, std::int64_t n, double resolved = HUGE_VAL);
 
-  /// The spacing of the sum's values, if they lie on a lattice.
+  /// The spacing of the sum's values, if they are whole.
   std::optional<double> unit() const { return unit_; }
 
-  /// P(sum < threshold) and P(sum ≥ threshold), where a sum within 1e-12 of the threshold reaches it.
+  /// P(sum < threshold) and P(sum ≥ threshold). Unless the values are whole, a sum that misses the threshold
+  /// by no more than the rounding of its own terms may be counted on either side.
   Tails at(double threshold, Effort effort) const;
+
+  /// log P(sum = +∞).
+  double log_infinite() const { return log_plus_infinity_; }
 
  private:
   double level_of(double threshold) const;
+  Tails finite_tails(double level, Effort effort) const;
 
+  double resolved_;
   std::optional<double> unit_;
   double widening_;
   IidSum sum_;
+  double log_minus_infinity_;
+  double log_plus_infinity_;
+  double log_finite_;
 };
+
+/// At one frequency, the transforms of two functions of x whose sum lies above, and whose difference lies
+/// below, the function that is e^{−tx} where tx ≥ 0 and 0 elsewhere. Under the tilt t, its mean is a tail.
+struct StepTransform {
+  std::complex<double> middle;
+  std::complex<double> slack;
+};
+
+/// The functions hold no frequency above `bandwidth` ≥ |ω|, and the slack adds about π|t|/bandwidth to a mean
+/// (Vaaler 1985). An infinite bandwidth gives the step itself: over half-integer x if `on_lattice`.
+StepTransform step_transform(double t, double omega, double bandwidth, bool on_lattice);
 
 }  // namespace antiphon::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "antiphon/bracket.hpp"
+#include "antiphon/input_law.hpp"
+#include "numerics/sums/iid_sum.hpp"
+
+/// The chances that two α-nodes both go wrong, and that they do so given how active the β-nodes are.
+///
+/// Each is the mean of a product of band-limited steps (see `step_transform`) under a tilt, which is a sum
+/// over the few harmonics at which the N-th power of one β-node's characteristic function is not negligible.
+namespace antiphon::detail {
+
+/// The sums of two α-nodes over the same β-nodes, and the level that both are held against.
+struct NodePair {
+  /// The joint law of a β-node's score and its links: to neither node, the first alone, the second alone, or
+  /// both. A score may be −∞ on a link to a node that is asked to reach the level, but never +∞.
+  std::array<std::vector<Atom>, 4> by_links;
+  Count beta_nodes;
+  double level;
+  /// The spacing of the sums, if they are whole.
+  std::optional<double> unit;
+  /// The highest frequency at which the atoms stand for the true law.
+  double resolved;
+};
+
+/// Whether a node's sum is asked to reach the level or to stay below it.
+enum class Side { at_least, below };
+
+/// An upper bound on the chance that both sums are on their sides. It is some 10% too high where each sum has
+/// many terms.
+double both_at_most(const NodePair& pair, Side first, Side second);
+
+/// For two unexcited nodes, whose links are independent of each other and of the scores.
+///
+/// Given the outputs, such a node fires with a chance of about e^{Z − t·level}, where Z = Σ log(φ + θe^{ty})
+/// is the activity of the β-nodes. Any function of the outputs and of independent noise leaves these nodes
+/// independent, so Z is blurred, wrapped round a circle and cut into cells, with no loss of rigour.
+class ActivityCells {
+ public:
+  /// It refers to `pair`.
+  ActivityCells(const NodePair& pair, double theta);
+
+  /// An estimate of P(both fire)/P(one fires)², which tends to be too high.
+  double dependence() const;
+
+  /// For each cell, an upper bound on its probability.
+  std::vector<double> probabilities() const;
+
+  /// For each cell, bounds on the chance that it comes up and the first node fires.
+  std::vector<Bracket> one_fires() const;
+
+  /// For each cell, an upper bound on the chance that it comes up and both nodes fire.
+  std::vector<double> both_fire() const;
+
+  /// What the harmonics of the activity are taken of.
+  struct Circle {
+    double theta = 0;
+    double tilt = 0;
+    double period = 1;
+    double blur = 0;
+    int cells = 1;
+  };
+
+ private:
+  const NodePair& pair_;
+  Circle circle_;
+  double log_dependence_;
+};
+
+}  // namespace antiphon::detail

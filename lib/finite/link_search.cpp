@@ -1,0 +1,206 @@
+#include "finite/link_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <map>
+
+#include "antiphon/capacity.hpp"
+#include "finite/neuronal.hpp"
+#include "finite/rivals/rivals.hpp"
+#include "numerics/descent.hpp"
+#include "numerics/sums/lattice.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+/// θ is searched as whole steps of its logit, which treats both ends of its range alike. These positions go
+/// from θ = 1e-30 to the last doubles below 1.
+constexpr double steps_per_logit = 1e8;
+constexpr Range positions{-7'000'000'000, 3'500'000'000};
+
+/// Changes in the logarithm of the bound that a search ignores. The bound is smooth and cheap at one whole
+/// threshold, and uneven and dear where no threshold is whole.
+constexpr double flat_at_threshold = 1e-5;
+constexpr double flat_on_lattice = 1e-4;
+constexpr double flat_elsewhere = 5e-3;
+
+Count clamped_position(double position) {
+  return std::llround(std::clamp<double>(position, positions.first, positions.last));
+}
+
+Count position_of(double theta) {
+  return clamped_position((std::log(theta) - std::log1p(-theta)) * steps_per_logit);
+}
+
+Setting at_position(Setting setting, Count position) {
+  setting.theta = 1 / (1 + std::exp(-static_cast<double>(position) / steps_per_logit));
+  return setting;
+}
+
+Count in_steps(double stride) { return 1 + std::llround(stride * steps_per_logit); }
+
+/// The best position for a threshold, read off the line through those of the two nearest thresholds.
+Count predict(const std::map<Count, Count>& ridge, Count threshold) {
+  if (ridge.size() == 1) return ridge.begin()->second;
+  auto high = ridge.upper_bound(threshold);
+  if (high == ridge.begin()) ++high;
+  if (high == ridge.end()) --high;
+  const auto low = std::prev(high);
+  const double share =
+      static_cast<double>(threshold - low->first) / static_cast<double>(high->first - low->first);
+  return clamped_position(
+      std::lerp(static_cast<double>(low->second), static_cast<double>(high->second), share));
+}
+
+}  // namespace
+
+std::vector<double> promising_thetas(const Channel& channel, Count s, Rule rule, const Optimum& top) {
+  if (top.status == Status::zero) return {0.5};
+  std::vector<double> thetas{top.theta};
+  if (top.status == Status::tie) thetas.insert(thetas.end(), top.ties.begin(), top.ties.end());
+  const std::optional<Count> last_row = channel.last_row();
+  if (!last_row || channel.values().empty()) return thetas;
+
+  // In the angle arcsin √θ the input moves by a standard deviation in 1/(2√s). The scan takes steps of half
+  // that, up to where the mean input is well past the last row.
+  constexpr double least_share = 0.4;
+  constexpr double most_points = 400;
+  const auto excited = static_cast<double>(s);
+  const double end = std::asin(std::sqrt(std::min((2 * static_cast<double>(*last_row) + 10) / excited, 1.0)));
+  const double points = std::clamp(std::ceil(4 * std::sqrt(excited) * end), 16.0, most_points);
+  std::vector<double> grid;
+  for (int i = 0; i <= points; ++i) grid.push_back(std::pow(std::sin(end * i / points), 2));
+  std::vector<double> nats(grid.size());
+  capacity(channel, s, grid, nats, rule);
+  for (std::size_t i = 1; i + 1 < grid.size(); ++i) {
+    // The margin keeps rounding on a plateau from making peaks.
+    const bool is_peak = nats[i] > nats[i - 1] * (1 + 1e-9) && nats[i] >= nats[i + 1];
+    const bool is_known =
+        std::ranges::any_of(thetas, [&](double x) { return grid[i - 1] < x && x < grid[i + 1]; });
+    if (is_peak && !is_known && nats[i] > least_share * top.capacity) thetas.push_back(grid[i]);
+  }
+  return thetas;
+}
+
+double round_theta(double theta, int digits) {
+  // 0.99 has two digits that say nothing of 1 − θ.
+  const double leading_nines = std::floor(-std::log10(std::max(1 - theta, 1e-15)));
+  const int all_digits = digits + static_cast<int>(leading_nines);
+  return all_digits > 15 ? theta : round_to_digits(theta, all_digits);
+}
+
+/// The length of a search is not known beforehand; most take a few hundred evaluations.
+void LinkSearch::report() {
+  ++evaluations_;
+  report_progress(execution_, evaluations_ / (evaluations_ + 100));
+}
+
+Plan LinkSearch::evaluate(Setting setting, Effort effort) {
+  report();
+  if (!has_threshold(setting.rule)) {
+    return {setting, rival_upper(channel_, setting, effort, {.threads = execution_.threads})};
+  }
+  const auto neuronal = neuronal_error(channel_, setting, effort);
+  const auto [threshold, log_upper] = neuronal->best(effort);
+  setting.threshold = threshold;
+  return {setting, effort == Effort::rough ? reported_upper(log_upper) : neuronal->upper(threshold, effort),
+          neuronal->coarse_spacing()};
+}
+
+Plan LinkSearch::tune(const Setting& start, double stride, Effort effort) {
+  if (start.links) return tune_links(start);
+  const Count first = position_of(start.theta);
+  std::map<Count, Plan> seen{{first, evaluate(at_position(start, first), effort)}};
+  const auto log_upper = [&](Count position) {
+    if (position != first) seen.emplace(position, evaluate(at_position(start, position), effort));
+    return std::log(seen.at(position).upper);
+  };
+  const double flat = seen.at(first).spacing ? flat_on_lattice : flat_elsewhere;
+  Plan best = seen.at(descend(log_upper, first, in_steps(stride), positions, flat));
+  if (best.spacing) return follow_ridge(best, *best.spacing);
+  // The valley is far wider than this rounding.
+  best.setting.theta = round_theta(best.setting.theta, 3);
+  return best;
+}
+
+/// On a lattice the bound has a separate dip in θ for each whole threshold. Their depths change smoothly.
+Plan LinkSearch::follow_ridge(const Plan& start, double spacing) {
+  // A threshold lies on its step, or about half a step below it.
+  const Count first = std::llround(start.setting.threshold.value_or(0) / spacing + 0.25);
+  // One more step goes with about 1/step more links, and a dip is a fraction of that wide.
+  const Count stride = in_steps(0.2 / (1 + std::abs(static_cast<double>(first))));
+  std::map<Count, Count> ridge;
+  const auto depth = [&](Count step) {
+    report();
+    double least = HUGE_VAL;
+    const auto log_upper = [&](Count position) {
+      const auto neuronal = neuronal_error(channel_, at_position(start.setting, position), Effort::rough);
+      // The values of the separate rule, and so their spacing, change with θ.
+      const double threshold = static_cast<double>(step) * neuronal->coarse_spacing().value_or(spacing);
+      const double total = neuronal->risk(threshold).total;
+      least = std::min(least, total);
+      return total;
+    };
+    const Count from = ridge.empty() ? position_of(start.setting.theta) : predict(ridge, step);
+    ridge[step] = descend(log_upper, from, stride, positions, flat_at_threshold);
+    return least;
+  };
+  constexpr Count furthest = 1'000'000'000'000'000'000;
+  const Count best = descend(depth, first, 1, {-furthest, furthest}, 0);
+  return evaluate(at_position(start.setting, ridge.at(best)), Effort::rough);
+}
+
+/// The bound has a dip in L for each number of silent links that the threshold forgives, and these lie up to
+/// about 12 apart. So after a descent, every L that near the best is tried.
+Plan LinkSearch::tune_links(const Setting& start) {
+  constexpr Count dips_apart = 12;
+  std::map<Count, Plan> seen;
+  const auto log_upper = [&](Count links) {
+    Setting setting = start;
+    setting.links = links;
+    if (!seen.contains(links)) seen.emplace(links, evaluate(setting, Effort::rough));
+    return std::log(seen.at(links).upper);
+  };
+  const Range all{1, start.N};
+  const Count first = start.links.value_or(1);
+  Count best = descend(log_upper, first, 1 + first / 4, all, flat_elsewhere);
+  for (Count centre = 0; centre != best;) {
+    centre = best;
+    for (Count links = all.clamp(centre - dips_apart); links <= all.clamp(centre + dips_apart); ++links) {
+      if (log_upper(links) < log_upper(best) - flat_on_lattice) best = links;
+    }
+  }
+  return seen.at(best);
+}
+
+double LinkSearch::best_theta(Setting setting) {
+  const Optimum top = optimum(channel_, setting.s, setting.rule);
+  std::optional<Plan> best;
+  const auto keep = [](std::optional<Plan>& kept, const Plan& plan) {
+    if (!kept || plan.upper < kept->upper) kept = plan;
+  };
+  for (const double theta : promising_thetas(channel_, setting.s, setting.rule, top)) {
+    if (setting.threshold) {
+      // Fewer links mean more misses and fewer false alarms, as a higher threshold does.
+      const auto risk = [&](Count step) {
+        report();
+        return neuronal_error(channel_, at_position(setting, -step), Effort::rough)->risk(*setting.threshold);
+      };
+      const LeastRisk least =
+          least_risk(risk, -position_of(theta), in_steps(long_stride), {-positions.last, -positions.first});
+      keep(best, {at_position(setting, -least.step), reported_upper(least.total)});
+      continue;
+    }
+    // The bound may be a level 1 at the capacity's θ, and the valley then lies at fewer links.
+    std::optional<Plan> start;
+    for (const double share : {1.0, 0.5, 0.25}) {
+      setting.theta = share * theta;
+      keep(start, evaluate(setting, Effort::rough));
+    }
+    keep(best, tune(start->setting, long_stride));
+  }
+  return round_theta(best->setting.theta, 4);
+}
+
+}  // namespace antiphon::detail
