@@ -4,6 +4,8 @@ library_sources += files(
   'check/mistakes.cpp',
   'check/reference.cpp',
   'check/samples.cpp',
+  'confidence.cpp',
+  'counts.cpp',
   'debiased.cpp',
-  'jackknife.cpp',
+  'extreme_channels.cpp',
 )

@@ -1,102 +1,93 @@
 #include "antiphon/debiased.hpp"
 
 #include <cmath>
-#include <random>
 #include <vector>
 
 #include "antiphon/capacity.hpp"
 #include "antiphon/exceptions.hpp"
-#include "antiphon/families.hpp"
 #include "antiphon/optimum.hpp"
+#include "antiphon/shannon.hpp"
+#include "statistics/neurons.hpp"
 #include "support.hpp"
 
 using namespace antiphon;
 
 namespace {
 
-/// A neuron with Poisson spike counts, as a matrix of `levels` rows.
-Matrix neuron(double base, double gain, Count levels) {
-  const Channel channel = poisson_channel(base, gain);
-  Matrix matrix;
-  for (Count u = 0; u < levels; ++u) matrix.rows.push_back(channel.row(u).probabilities);
-  for (auto& row : matrix.rows) row.resize(matrix.rows.back().size());
-  return matrix;
+constexpr Binomial law{4, 0.3};
+
+/// Means over repeated experiments.
+struct Outcome {
+  double covered = 0;
+  double bias = 0;
+  double standard_error = 0;
+};
+
+template <class Debias>
+Outcome repeat(const Channel& neuron, const std::vector<Count>& trials, long experiments, double truth,
+               Debias debias) {
+  Outcome mean;
+  const double share = 1 / static_cast<double>(experiments);
+  for (long i = 0; i < experiments; ++i) {
+    const Estimate estimate = debias(measure(neuron, trials, i));
+    if (std::abs(estimate.debiased - truth) <= 2 * estimate.standard_error) mean.covered += share;
+    mean.bias += share * (estimate.debiased - truth);
+    mean.standard_error += share * estimate.standard_error;
+  }
+  return mean;
 }
 
-Channel measure(Matrix matrix, Count trials, std::mt19937_64& random) {
-  for (auto& row : matrix.rows) {
-    std::discrete_distribution<std::size_t> output(row.begin(), row.end());
-    std::vector<double> counts(row.size());
-    for (Count i = 0; i < trials; ++i) ++counts[output(random)];
-    for (std::size_t y = 0; y < row.size(); ++y) row[y] = counts[y] / static_cast<double>(trials);
-    matrix.trials.push_back(trials);
+Outcome at_point(const Channel& neuron, const std::vector<Count>& trials, Rule rule = Rule::efficient) {
+  return repeat(neuron, trials, extreme_calls(100), capacity(neuron, law, rule),
+                [&](const Channel& counts) { return debiased_capacity(counts, law, rule); });
+}
+
+/// Its information lies in whether the output is odd or even, which pooling neighbours destroys.
+Channel parity_neuron() {
+  Matrix matrix{.rows = std::vector(5, std::vector<double>(40))};
+  for (std::size_t u = 0; u < 5; ++u) {
+    for (std::size_t y = 0; y < 40; ++y) matrix.rows[u][y] = (y % 2 == u % 2 ? 0.9 : 0.1) / 20;
   }
   return matrix_channel(matrix);
 }
 
-/// Means over repeated experiments.
-struct Outcome {
-  double plain_bias = 0;
-  double bias = 0;
-  double spread = 0;  ///< of the plain estimate
-  double standard_error = 0;
-};
-
-template <class Plain, class Debiased>
-Outcome repeat(const Matrix& truth, Count trials, int experiments, Plain plain, Debiased debiased) {
-  std::mt19937_64 random(1);
-  const double exact = plain(matrix_channel(truth));
-  Outcome mean;
-  for (int i = 0; i < experiments; ++i) {
-    const Channel sample = measure(truth, trials, random);
-    const double error = plain(sample) - exact;
-    const Estimate estimate = debiased(sample);
-    mean.plain_bias += error / experiments;
-    mean.spread += error * error / experiments;
-    mean.bias += (estimate.debiased - exact) / experiments;
-    mean.standard_error += estimate.standard_error / experiments;
-  }
-  mean.spread = std::sqrt(mean.spread - mean.plain_bias * mean.plain_bias);
-  return mean;
-}
-
-Outcome at_point(const Matrix& truth, Count trials, int experiments, Rule rule) {
-  const Binomial law{.s = std::ssize(truth.rows) - 1, .theta = 0.4};
-  return repeat(
-      truth, trials, experiments, [&](const Channel& channel) { return capacity(channel, law, rule); },
-      [&](const Channel& channel) { return debiased_capacity(channel, law, rule); });
-}
-
-Outcome at_optimum(const Matrix& truth, Count trials, int experiments) {
-  const Count s = std::ssize(truth.rows) - 1;
-  return repeat(
-      truth, trials, experiments, [&](const Channel& channel) { return optimum(channel, s).capacity; },
-      [&](const Channel& channel) { return debiased_optimum(channel, s); });
-}
-
 }  // namespace
 
-TEST_CASE("the correction removes at least half of the bias at 100 trials a level") {
-  for (const Outcome& found : {at_point(neuron(5, 0, 5), 100, 100, Rule::efficient),
-                               at_point(neuron(5, 0, 5), 100, 100, Rule::separate),
-                               at_point(neuron(1, 2, 5), 100, 200, Rule::efficient),
-                               at_point(neuron(5, 1, 30), 100, 20, Rule::efficient),
-                               at_optimum(neuron(5, 0, 5), 100, 20), at_optimum(neuron(1, 2, 5), 100, 40)}) {
-    CHECK(std::abs(found.bias) < found.plain_bias / 2);
+// A true coverage of 95% falls below 90% in 100 experiments once in a hundred times.
+TEST_CASE("two standard errors cover the truth, however many outputs there are") {
+  const std::vector<Measurement> experiments{{"untuned, mean 50", spiking_neuron(50, 0), {20}},
+                                             {"untuned, mean 2000", spiking_neuron(2000, 0), {20}},
+                                             {"10 + 10u", spiking_neuron(10, 10), {20}},
+                                             {"1 + 2u, 5 trials", spiking_neuron(1, 2), {5}},
+                                             {"1 + 2u, 100 trials", spiking_neuron(1, 2), {100}},
+                                             {"20 + 3u, unequal trials", spiking_neuron(20, 3), {10'000, 20}},
+                                             {"parity", parity_neuron(), {20}},
+                                             {"a good assay", assay(0.01, 0.98), {100}},
+                                             {"a weak assay", assay(0.4, 0.5), {300}},
+                                             {"rare firing", assay(0.001, 0.02), {100}}};
+  for (const Measurement& experiment : experiments) {
+    for (const Rule rule : {Rule::efficient, Rule::neuronal, Rule::separate}) {
+      INFO(experiment.label, ", ", name(rule));
+      CHECK(at_point(experiment.neuron, experiment.trials, rule).covered >= 0.9);
+    }
   }
 }
 
-TEST_CASE("the standard error matches the spread of repeated experiments") {
-  for (const Rule rule : {Rule::efficient, Rule::neuronal}) {
-    const Outcome found = at_point(neuron(1, 2, 5), 100, 100, rule);
-    CHECK(relative_error(found.standard_error, found.spread) < 0.25);
+TEST_CASE("they also cover the optimum and the Shannon capacity") {
+  for (const Channel& neuron : {spiking_neuron(50, 0), spiking_neuron(10, 10), spiking_neuron(1, 2)}) {
+    const auto top = [](const Channel& counts) { return debiased_optimum(counts, 4); };
+    const auto shannon = [](const Channel& counts) { return debiased_shannon_capacity(counts, 4); };
+    CHECK(repeat(neuron, {20}, 30, optimum(neuron, 4).capacity, top).covered >= 0.9);
+    CHECK(repeat(neuron, {20}, 30, shannon_capacity(neuron, 4).capacity, shannon).covered >= 0.9);
   }
 }
 
-TEST_CASE("at 20 trials a level part of the bias remains") {
-  const Outcome found = at_point(neuron(5, 0, 5), 20, 100, Rule::efficient);
-  CHECK(found.bias > 0.01);
-  CHECK(found.bias < found.plain_bias / 2);
+TEST_CASE("the estimate is nearly unbiased and its standard error is not padded") {
+  CHECK(std::abs(at_point(spiking_neuron(50, 0), {20}).bias) < 0.03);
+  CHECK(std::abs(at_point(spiking_neuron(10, 10), {20}).bias) < 0.03);
+  const Outcome ample = at_point(spiking_neuron(1, 2), {100});
+  CHECK(std::abs(ample.bias) < 0.01);
+  CHECK(ample.standard_error < 0.04);
 }
 
 TEST_CASE("huge counts give the normal limit, the same on any number of threads") {
@@ -113,8 +104,7 @@ TEST_CASE("huge counts give the normal limit, the same on any number of threads"
 
 TEST_CASE("the estimate heeds output values and needs counts") {
   const Channel channel = matrix_channel({.rows = {{0.9, 0.1}, {0.2, 0.8}}, .trials = {50, 50}});
-  CHECK(debiased_capacity(channel.with_values(std::vector{1.0, 0.0}), Binomial{1, 0.5}, Rule::neuronal)
-            .debiased == 0);
-  CHECK_FALSE(has_counts(or_channel()));
+  CHECK(debiased_capacity(channel.with_values({1.0, 0.0}), Binomial{1, 0.5}, Rule::neuronal).debiased == 0);
+  CHECK_FALSE(has_counts(without_counts(channel)));
   CHECK_THROWS_AS(debiased_capacity(or_channel(), Binomial{1, 0.5}), InvalidInput);
 }

@@ -1,0 +1,207 @@
+// `error_probability` and `design`. For a channel from counts they run on the extreme channels that the
+// counts allow, and for any other channel on the channel itself.
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "antiphon/capacity.hpp"
+#include "antiphon/debiased.hpp"
+#include "antiphon/optimum.hpp"
+#include "finite/known_channel.hpp"
+#include "numerics/long_tasks.hpp"
+#include "numerics/require.hpp"
+#include "statistics/extreme_channels.hpp"
+
+namespace antiphon {
+namespace {
+
+using namespace detail;
+
+/// The share of the links that are present.
+double density(const Setting& setting) {
+  return setting.links ? static_cast<double>(*setting.links) / static_cast<double>(setting.N) : setting.theta;
+}
+
+/// A θ with its least favourable channel.
+struct WorstCase {
+  double theta;
+  Channel channel;
+};
+
+/// The least favourable channels of one neuron, rule and s.
+class WorstCases {
+ public:
+  WorstCases(const Channel& measured, Rule rule, Count s, const Execution& execution)
+      : measured_(measured), rule_(rule), s_(s), execution_(part_of(execution, 0, 0)) {}
+
+  std::optional<WorstCase> at(double theta) const {
+    const std::optional<Channel> channel = least_favourable(counts_, rule_, {s_, theta}, execution_);
+    return channel ? std::optional(WorstCase{theta, *channel}) : std::nullopt;
+  }
+
+  WorstCase required_at(double theta) const { return required(at(theta)); }
+
+  /// The case with the highest capacity among a few θ. The frequencies' own best θ may lean on levels with
+  /// few trials, so others around it are tried, and that of a mean input near 1.
+  WorstCase most_promising() const {
+    std::vector<double> thetas{1 / (static_cast<double>(s_) + 1)};
+    const double top = optimum(measured_, s_, rule_).theta;
+    for (const double factor : {1.0, 0.5, 0.25, 2.0}) {
+      if (top * factor > 0 && top * factor < 1) thetas.push_back(top * factor);
+    }
+    std::optional<WorstCase> best;
+    for (const double theta : thetas) {
+      const std::optional<WorstCase> one = at(theta);
+      if (one && (!best || nats(*one, theta) > nats(*best, best->theta))) best = one;
+    }
+    return required(best);
+  }
+
+  /// The case at the θ that a search on `start` chose, unless the counts vouch for much less there.
+  WorstCase moved(const WorstCase& start, double theta) const {
+    const std::optional<WorstCase> there = at(theta);
+    return there && nats(*there, theta) > nats(start, theta) / 2 ? *there : start;
+  }
+
+ private:
+  double nats(const WorstCase& one, double theta) const {
+    return capacity(one.channel, Binomial{s_, theta}, rule_);
+  }
+
+  WorstCase required(const std::optional<WorstCase>& found) const {
+    if (found) return *found;
+    throw InvalidInput(
+        fmt::format("the counts of {} do not show with {:g}% confidence that the {} rule can learn anything "
+                    "from its output "
+                    "at s = {}; if it can, more trials are needed",
+                    measured_.name(), 100 * confidence_from_counts, name(rule_), s_));
+  }
+
+  const Channel& measured_;
+  CountTable counts_ = CountTable::of(measured_);
+  Rule rule_;
+  Count s_;
+  Execution execution_;
+};
+
+/// The separate rule adds up log(P₁/P₀) of the true neuron, so its threshold is as unknown as that law.
+bool counts_fix_threshold(Rule rule) { return rule == Rule::neuronal; }
+
+/// For settings with one rule, s and density. Returns whether the counts support any network there.
+bool bound_errors(const Channel& measured, std::vector<Setting> settings, std::span<ErrorProbability> results,
+                  const Execution& execution) {
+  Setting& first = settings.front();
+  const WorstCases cases(measured, first.rule, first.s, execution);
+  if (std::isnan(density(first))) {
+    const WorstCase start = cases.most_promising();
+    first.theta = cases.moved(start, known_error(start.channel, first, part_of(execution, 0, 0)).theta).theta;
+  }
+  const std::optional<WorstCase> worst = cases.at(density(first));
+  // Without one, the frequencies still choose the thresholds and refuse what has no theory.
+  std::ranges::copy(known_error(worst ? worst->channel : measured, settings, part_of(execution, 0, 0.5)),
+                    results.begin());
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    ErrorProbability& result = results[i];
+    if (!worst) result = {.threshold = result.threshold, .theta = result.theta};
+    if (!counts_fix_threshold(first.rule)) result.threshold.reset();
+    settings[i].threshold = result.threshold;
+    result.error.lower = 0;
+    result.confidence = confidence_from_counts;
+  }
+  const Execution rest = part_of(execution, 0.5, 1);
+  if (const auto best = most_favourable(CountTable::of(measured), first.rule, {first.s, density(first)},
+                                        part_of(rest, 0, 0))) {
+    const std::vector<ErrorProbability> found = known_error(*best, settings, rest);
+    for (std::size_t i = 0; i < settings.size(); ++i)
+      results[i].error.lower = std::min(found[i].error.lower, results[i].error.upper);
+  }
+  return worst.has_value();
+}
+
+std::vector<ErrorProbability> errors_from_counts(const Channel& measured, std::span<const Setting> settings,
+                                                 const Execution& execution) {
+  // Neighbours share their extreme channels. A θ that is left out equals no other.
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    const Setting& setting = settings[i];
+    Setting chosen = setting;
+    if (std::isnan(density(setting))) chosen.theta = 0;
+    validate(measured, chosen);
+    require(
+        !setting.threshold || counts_fix_threshold(setting.rule),
+        "counts cannot fix a threshold for the separate rule, whose values log(P1/P0) are those of the true "
+        "neuron: leave the threshold out, or give your own values to the neuronal rule");
+    const Setting& before = settings[i > 0 ? i - 1 : 0];
+    if (i == 0 || setting.rule != before.rule || setting.s != before.s || density(setting) != density(before))
+      starts.push_back(i);
+  }
+  std::vector<char> is_supported(starts.size());
+  starts.push_back(settings.size());
+
+  std::vector<ErrorProbability> results(settings.size());
+  for_each_long_task(is_supported.size(), execution, [&](std::size_t task, const Execution& part) {
+    const auto run = settings.subspan(starts[task], starts[task + 1] - starts[task]);
+    is_supported[task] =
+        bound_errors(measured, {run.begin(), run.end()}, std::span(results).subspan(starts[task]), part);
+  });
+  // An upper bound of 1 at a poor θ is an answer. If no θ is any better, that is refused.
+  std::set<std::pair<Rule, Count>> tried;
+  for (std::size_t task = 0; task < is_supported.size(); ++task) {
+    const Setting& setting = settings[starts[task]];
+    if (!is_supported[task] && tried.emplace(setting.rule, setting.s).second)
+      WorstCases(measured, setting.rule, setting.s, part_of(execution, 1, 1)).most_promising();
+  }
+  return results;
+}
+
+/// The least favourable channel depends on θ, and the design's θ on that channel. So a first search chooses θ
+/// or the links, and a second sizes the network with them fixed.
+Design design_from_counts(const Channel& measured, const Target& target, const Execution& execution) {
+  validate(measured, target);
+  const WorstCases cases(measured, target.rule, target.s, execution);
+  Target aim = target;
+  const bool is_free = std::isnan(target.theta);
+  WorstCase worst = is_free ? cases.most_promising() : cases.required_at(target.theta);
+  if (is_free) {
+    const Setting first = known_design(worst.channel, aim, part_of(execution, 0, 0.7)).setting;
+    worst = first.links ? cases.required_at(density(first)) : cases.moved(worst, first.theta);
+    aim.theta = first.links ? no_value : worst.theta;
+    aim.links = first.links;
+    aim.best_links = false;
+  }
+  // With fixed links the density still moves a little with N, which a slightly lower aim makes up for.
+  constexpr double lowering = 0.9;
+  for (const Execution rest = part_of(execution, is_free ? 0.7 : 0, 1);; aim.error *= lowering) {
+    Design plan = known_design(worst.channel, aim, rest);
+    if (density(plan.setting) != worst.theta) {
+      worst = cases.required_at(density(plan.setting));
+      plan.error_upper = known_error(worst.channel, plan.setting).error.upper;
+    }
+    if (!counts_fix_threshold(target.rule)) plan.setting.threshold.reset();
+    plan.confidence = confidence_from_counts;
+    if (plan.error_upper <= target.error) return plan;
+  }
+}
+
+}  // namespace
+
+std::vector<ErrorProbability> error_probability(const Channel& channel, std::span<const Setting> settings,
+                                                const Execution& execution) {
+  return has_counts(channel) ? errors_from_counts(channel, settings, execution)
+                             : known_error(channel, settings, execution);
+}
+
+ErrorProbability error_probability(const Channel& channel, const Setting& setting,
+                                   const Execution& execution) {
+  return error_probability(channel, std::span(&setting, 1), execution).front();
+}
+
+Design design(const Channel& channel, const Target& target, const Execution& execution) {
+  return has_counts(channel) ? design_from_counts(channel, target, execution)
+                             : known_design(channel, target, execution);
+}
+
+}  // namespace antiphon
