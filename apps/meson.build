@@ -7,10 +7,11 @@ subdir('cli')
 optimised = get_option('optimization') in ['2', '3']
 lightly_optimised = optimised ? ['optimization=1'] : []
 
-# What the command line and the Python module share.
+# The commands, which the Python module shares, and the program's parts. As one library they need only one
+# precompiled header, and each user links just what it calls.
 commands = static_library(
   'antiphon_commands',
-  commands_sources,
+  commands_sources + cli_sources,
   cpp_pch: 'pch/apps.hpp',
   override_options: lightly_optimised,
   include_directories: app_includes,
@@ -19,26 +20,18 @@ commands = static_library(
   pic: true,
 )
 commands_dep = declare_dependency(
-  link_whole: commands,
+  link_with: commands,
   include_directories: app_includes,
   dependencies: [core_dep, fmt_dep],
 )
 
-# CLI11 runs once, on a few words, and optimising it would double its time to compile.
-options = static_library(
-  'antiphon_options',
-  'cli/options.cpp',
-  override_options: optimised ? ['optimization=0'] : [],
-  include_directories: app_includes,
-  dependencies: [core_dep, fmt_dep, dependency('CLI11', include_type: 'system')],
-)
+# These run once, on a few words, and optimising CLI11 would take longer than all that it could ever save.
 antiphon_program = executable(
   'antiphon',
-  cli_sources,
-  cpp_pch: 'pch/apps.hpp',
-  override_options: lightly_optimised,
-  link_with: options,
-  dependencies: [commands_dep, dependency('threads')],
+  'cli/main.cpp',
+  'cli/options.cpp',
+  override_options: optimised ? ['optimization=0'] : [],
+  dependencies: [commands_dep, dependency('CLI11', include_type: 'system'), dependency('threads')],
   install: true,
 )
 

@@ -108,8 +108,6 @@ Status run(const Command& command, Arguments& arguments) {
   Progress progress;
   const Execution execution = progress.execution(thread_count(arguments));
   Report report{.command = command.name, .digits = digit_count(arguments), .execution = execution};
-  // Marks need the channels a second time, and a pipe can be read only once.
-  if (plot && plot->marks) commands::open_channels(arguments, execution);
   const auto add_rows = [&](commands::Table&& chunk) {
     report.spool.add(std::move(chunk));
     if (plot) check_plot_rows(report.spool.rows());

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <map>
 #include <numeric>
-#include <span>
 
 #include "cli/formats/cells.hpp"
+#include "cli/plot/inputs.hpp"
 
 namespace antiphon::cli {
 namespace {
@@ -15,163 +15,15 @@ namespace {
 using commands::Column;
 using commands::joined;
 using commands::Layer;
-using commands::no_real;
 using commands::Plot;
 using commands::Reals;
 using commands::Style;
 using commands::Table;
 using commands::Unit;
-using Names = std::vector<std::string>;
-using Rows = std::vector<std::size_t>;
 
 /// The most heat maps in one picture, and the most cells along a side of one: each is then a few pixels.
 constexpr std::size_t most_maps = 12;
 constexpr std::size_t most_map_cells = 128;
-
-struct Quantity {
-  std::string_view column;
-  std::string_view symbol;
-  std::string_view meaning;
-};
-
-constexpr auto quantities = std::to_array<Quantity>({
-    {"theta", "θ", "link probability θ"},
-    {"lambda", "λ", "mean input λ"},
-    {"alpha", "α", "growth exponent α"},
-    {"s", "s", "excited nodes s"},
-    {"M", "M", "α-nodes M"},
-    {"N", "N", "β-nodes N"},
-    {"threshold", "d", "threshold d"},
-    {"r", "r", "replaced nodes r"},
-    {"u", "u", "input u"},
-    {"y", "y", "output y"},
-    {"links", "links", "links of each α-node"},
-    {"target", "target", "target error"},
-    {"rate_nats", "rate", "rate (nats per β-node)"},
-    {"rate_bits", "rate", "rate (bits per β-node)"},
-});
-
-/// The cell as a number: NaN if it is empty or text, or if there is no such column.
-double number(const Column* column, std::size_t row) {
-  if (column == nullptr || std::holds_alternative<commands::Texts>(column->cells)) return no_real;
-  if (const auto* const reals = std::get_if<Reals>(&column->cells)) return (*reals)[row];
-  const Count value = std::get<commands::Integers>(column->cells)[row];
-  if (value == commands::no_integer) return no_real;
-  return value == infinite ? HUGE_VAL : static_cast<double>(value);
-}
-
-Reals distinct_values(const Column* column, const Rows& rows) {
-  Reals values;
-  for (const std::size_t row : rows) {
-    const double value = number(column, row);
-    if (!std::isnan(value) && (values.empty() || value != values.back())) values.push_back(value);
-  }
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-  return values;
-}
-
-/// A cell as a legend writes it, with 10¹⁸ for a 1 and eighteen zeros.
-std::string label(const Column& column, std::size_t row) {
-  constexpr int digits = 6;
-  const double value = number(&column, row);
-  if (value == HUGE_VAL) return "∞";
-  Notation notation(digits);
-  notation.include(value);
-  notation.settle();
-  if (std::isnan(value)) return spell(column, row, notation);
-  const auto [mantissa, exponent] = as_power(value < 1e9 ? notation(value) : fmt::format("{:g}", value), 2);
-  if (exponent == 0) return mantissa;
-  constexpr std::array<std::string_view, 10> raised{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
-  std::string power = mantissa.empty() ? "10" : mantissa + "×10";
-  for (const char c : std::to_string(exponent)) power += c == '-' ? "⁻" : raised[c - '0'];
-  return power;
-}
-
-/// Those of a row's inputs that are not empty, as in {"bsc:flip=0.1", "s = 2"}.
-Names describe(const Table& table, const Names& inputs, std::size_t row) {
-  Names items;
-  for (const std::string& name : inputs) {
-    const std::string cell = label(*table.find(name), row);
-    const bool self_evident = name == "channel" || name == "rule" || name == "memory";
-    if (!cell.empty()) items.push_back(self_evident ? cell : symbol(name) + " = " + cell);
-  }
-  return items;
-}
-
-/// Rows sorted into groups that agree in some columns. The groups are numbered in order of appearance.
-struct Groups {
-  std::vector<std::size_t> of_row;  ///< by position among the rows that were sorted
-  Rows first_rows;
-
-  Groups(const Table& table, const Names& names, const Rows& rows) {
-    std::vector<const Column*> columns;
-    for (const std::string& name : names) columns.push_back(table.find(name));
-    std::map<std::string, std::size_t> numbers;
-    std::string key;
-    for (const std::size_t row : rows) {
-      key.clear();
-      for (const Column* const column : columns) {
-        const double value = number(column, row);
-        key.append(reinterpret_cast<const char*>(&value), sizeof value);
-        if (const auto* const texts = std::get_if<commands::Texts>(&column->cells)) key += (*texts)[row];
-      }
-      const auto [entry, fresh] = numbers.try_emplace(key, size());
-      if (fresh) first_rows.push_back(row);
-      of_row.push_back(entry->second);
-    }
-  }
-
-  std::size_t size() const { return first_rows.size(); }
-};
-
-/// Whether the middle value lies nearer to the middle of a logarithmic axis than to that of a linear one.
-bool has_even_logarithms(std::span<const double> values) {
-  const double first = values.front();
-  const double last = values.back();
-  // Over less than three octaves the two axes look much the same.
-  if (values.size() < 3 || first <= 0 || last < 8 * first) return false;
-  const double middle = std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
-  return std::abs(std::log(middle / first) / std::log(last / first) - 0.5) <
-         std::abs((middle - first) / (last - first) - 0.5);
-}
-
-/// The axis for an input with these distinct increasing values.
-Axis input_axis(const Plot& plot, const std::string& name, std::span<const double> values) {
-  const auto* const known = std::ranges::find(quantities, name, &Quantity::column);
-  Axis axis{.name = name, .label = known != quantities.end() ? std::string(known->meaning) : symbol(name)};
-  if (plot.x_labels.contains(name)) axis.label = plot.x_labels.at(name);
-  while (!values.empty() && std::isinf(values.back())) values = values.first(values.size() - 1);
-  if (values.empty()) return axis;
-  axis.from = values.front();
-  axis.to = values.back();
-  axis.whole = std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
-  // Curves in s settle like 1/s, so a long linear axis would show a corner and a flat line.
-  axis.logarithmic = has_even_logarithms(values) || (name == "s" && axis.to >= 100 * axis.from);
-  return axis;
-}
-
-/// The axis for the results. Its range is that of the positive ones.
-Axis result_axis(const Plot& plot, Unit unit, const Reals& values, double least_lower_bound) {
-  Axis axis{.label = plot.y_label, .from = HUGE_VAL, .to = 0};
-  constexpr std::string_view slot = "{unit}";
-  if (const std::size_t at = axis.label.find(slot); at != std::string::npos) {
-    axis.label.replace(at, slot.size(), unit == Unit::nats ? "nats" : "bits");
-  }
-  for (const double value : values) {
-    if (!(value > 0) || std::isinf(value)) continue;
-    axis.from = std::min(axis.from, value);
-    axis.to = std::max(axis.to, value);
-  }
-  if (axis.to == 0) axis.from = axis.to = 1;
-  // A lower bound may be smaller than everything else by hundreds of decades, and is then cut off.
-  constexpr double depth_for_lower_bounds = 1e-4;
-  axis.from = std::max(std::clamp(least_lower_bound, axis.from * depth_for_lower_bounds, axis.from), 1e-300);
-  axis.to = std::max(axis.to, axis.from);
-  // Less than a decade might have no labelled tick.
-  axis.logarithmic = plot.log_y && axis.to >= 10 * axis.from;
-  return axis;
-}
 
 /// Sorts a table's rows into the series of a figure.
 class Builder {
@@ -189,6 +41,8 @@ class Builder {
         candidates_.push_back({name, column->swept, distinct_values(column, rows_)});
       }
     }
+    if (follows(plot.follower))
+      std::erase_if(candidates_, [&](auto& each) { return each.name == plot.follower; });
     // There is an x axis even if the table has none of its columns.
     candidates_.emplace_back();
     std::stable_sort(candidates_.begin(), candidates_.end(),
@@ -230,8 +84,7 @@ class Builder {
 
   /// `marked` holds further rows, to be marked on the curves to which they belong.
   Figure curves(const Table& marked) {
-    Names inputs = inputs_besides({x()});
-    if (follows(plot_.follower, inputs)) std::erase(inputs, plot_.follower);
+    const Names inputs = inputs_besides({x()});
     table_.append(marked);
     Rows all(table_.rows());
     std::iota(all.begin(), all.end(), 0);
@@ -283,14 +136,11 @@ class Builder {
     return inputs;
   }
 
-  /// Whether an input varies, yet has one value wherever x and the other inputs are the same.
-  bool follows(const std::string& name, Names inputs) const {
-    if (std::ranges::count(inputs, name) == 0 || distinct_values(table_.find(name), rows_).size() < 2)
-      return false;
-    inputs.push_back(x());
-    const std::size_t with = Groups(table_, inputs, rows_).size();
-    std::erase(inputs, name);
-    return Groups(table_, inputs, rows_).size() == with;
+  /// Whether an input varies, yet has one value wherever the other inputs are the same.
+  bool follows(const std::string& name) const {
+    return distinct_values(table_.find(name), rows_).size() > 1 &&
+           Groups(table_, inputs_besides({name}), rows_).size() ==
+               Groups(table_, inputs_besides({}), rows_).size();
   }
 
   /// Makes a series of each setting of the inputs. Those that do not vary go in the title.
@@ -478,11 +328,6 @@ Table marked_rows(const Plot& plot, const commands::Arguments& arguments, Unit u
 }
 
 }  // namespace
-
-std::string symbol(const std::string& name) {
-  const auto* const known = std::ranges::find(quantities, name, &Quantity::column);
-  return known != quantities.end() ? std::string(known->symbol) : title_of(name).words;
-}
 
 void check_plot_rows(std::size_t rows) {
   if (rows > max_plot_rows)

@@ -86,9 +86,6 @@ struct Figure {
   Axis heat{};
 };
 
-/// How a picture writes an input's name, as "θ" for "theta".
-std::string symbol(const std::string& name);
-
 /// Throws LimitExceeded past `max_plot_rows`. Call it as the rows come, so that the work stops there.
 void check_plot_rows(std::size_t rows);
 

@@ -12,6 +12,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "cli/plot/script.hpp"
 #include "commands/framework/file.hpp"
 #include "text/text.hpp"
 
@@ -106,8 +107,8 @@ Medium usable_medium(const std::string& path) {
 }
 
 std::string draw(const Figure& figure, Medium medium, const Execution& execution) {
-  std::string script = gnuplot_script(figure, medium);
-  if (medium == Medium::script) return script;
+  const std::string script = (figure.maps.empty() ? curves_script : heat_map_script)(figure, medium);
+  if (medium == Medium::script) return "# Draw this picture with: gnuplot FILE.gp > FILE.svg\n" + script;
   const std::string picture = run_gnuplot(script, execution);
   return medium == Medium::terminal ? without_margins(picture) : picture;
 }

@@ -12,9 +12,6 @@ namespace antiphon::cli {
 /// ending, or if the medium needs gnuplot and that is not installed.
 Medium usable_medium(const std::string& path);
 
-/// A script, data included, that draws the figure on standard output.
-std::string gnuplot_script(const Figure& figure, Medium medium);
-
 /// The bytes of the picture.
 std::string draw(const Figure& figure, Medium medium, const Execution& execution);
 

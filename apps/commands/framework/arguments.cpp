@@ -141,7 +141,6 @@ void Arguments::add_channel(std::string_view name, Channel channel) {
 
 void Arguments::replace_channel(std::string_view name, std::size_t position, ChannelSource channel) {
   give(name).channels.at(position) = std::move(channel);
-  give(name).replaced = true;
 }
 
 void Arguments::set_flag(std::string_view name, bool value) {

@@ -81,8 +81,6 @@ class Arguments {
 
   void add_channel(std::string_view name, Channel channel);
   void replace_channel(std::string_view name, std::size_t position, ChannelSource channel);
-  /// Whether the option's channels were typed as specs or paths, and have since been replaced.
-  bool was_replaced(std::string_view name) const { return filled(name).replaced; }
   void set_flag(std::string_view name, bool value = true);
 
   /// Throws unless every required option has a value.
@@ -133,7 +131,6 @@ class Arguments {
     std::vector<std::string> words{};
     std::vector<ChannelSource> channels{};
     std::vector<std::any> in_memory{};
-    bool replaced = false;
   };
 
   const Entry& entry(std::string_view name) const;

@@ -15,7 +15,7 @@ class Output;
 enum class Style {
   line,    ///< `y` as a curve
   band,    ///< the area from `low` to `high`
-  points,  ///< `y` as points, with bars from `low` to `high` if those are named
+  points,  ///< `y` as points, with any bars from `low` to `high`; a 0 is drawn as an upper limit
   x_mark,  ///< a vertical line at the value of the column `y`, drawn if the x axis is in nats or bits
 };
 
@@ -33,7 +33,8 @@ struct Plot {
   /// The inputs that may run along the x axis. The one with the most distinct values does, the first
   /// among equals. A channel's swept parameters are candidates too. Leave out a column that is computed
   /// from the others, such as a threshold that was not given. Points with even logarithms get a log axis,
-  /// and a row whose x is infinite is drawn as a level, unless its `status` is "rising".
+  /// and a row whose x is infinite is drawn as a level, unless its `status` is "rising". If the two longest
+  /// lists are swept parameters, the picture is a heat map.
   std::vector<std::string> x{};
   /// Further inputs, such as "rule". The channel, these and the other candidates tell curves apart.
   std::vector<std::string> series{};
@@ -49,7 +50,7 @@ struct Plot {
   std::string marks_label{};
   /// Labels for the x axis, by column, where the usual ones do not fit.
   std::map<std::string, std::string> x_labels{};
-  /// A candidate that may just follow the other inputs. If it does, it does not tell curves apart.
+  /// A candidate that may just follow the other inputs. If it does, it is no axis and tells no curves apart.
   std::string follower{};
 };
 
