@@ -4,15 +4,14 @@ subdir('commands')
 subdir('cli')
 
 # The library does the heavy work, and this code compiles much faster with less optimisation.
-optimised = get_option('optimization') in ['2', '3']
-lightly_optimised = optimised ? ['optimization=1'] : []
+lightly_optimised = get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
 
 # The commands, which the Python module shares, and the program's parts. As one library they need only one
 # precompiled header, and each user links just what it calls.
 commands = static_library(
   'antiphon_commands',
   commands_sources + cli_sources,
-  cpp_pch: 'pch/apps.hpp',
+  cpp_pch: '../lib/pch/common.hpp',
   override_options: lightly_optimised,
   include_directories: app_includes,
   dependencies: [core_dep, fmt_dep],
@@ -25,12 +24,11 @@ commands_dep = declare_dependency(
   dependencies: [core_dep, fmt_dep],
 )
 
-# These run once, on a few words, and optimising CLI11 would take longer than all that it could ever save.
 antiphon_program = executable(
   'antiphon',
   'cli/main.cpp',
   'cli/options.cpp',
-  override_options: optimised ? ['optimization=0'] : [],
+  override_options: lightly_optimised,
   dependencies: [commands_dep, dependency('CLI11', include_type: 'system'), dependency('threads')],
   install: true,
 )

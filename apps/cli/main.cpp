@@ -93,9 +93,10 @@ void keep_rows(const Report& report, const Format& format, const std::string& wa
 Status run(const Command& command, Arguments& arguments) {
   arguments.check_required();
   const commands::Unit unit = commands::parse_unit(arguments.text("unit"));
-  const std::string path = arguments.has("output") ? arguments.text("output") : "-";
+  // As an option's value, standard output is kept apart from the other results too.
+  if (!arguments.has("output")) arguments.add_text("output", "-");
+  const std::string path = arguments.text("output");
   const Format& format = chosen_format(arguments, path);
-  arguments.check_files();
   std::optional<commands::Plot> plot;
   Medium medium = Medium::svg;
   if (arguments.has("plot")) {

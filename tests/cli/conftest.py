@@ -12,6 +12,26 @@ import pytest
 
 MEMORY_CAP = 512 << 20
 
+NOISY = "-c or:p0=0.05,p1=0.9"
+EXAMPLES = {
+    "table": f"{NOISY} -s 1,2,5,inf --lambda 0.05..1/20 --rule efficient,neuronal,winner,separate --asymptotic",
+    "optimum": f"{NOISY} -c adder -s 1,2,5,inf --shannon",
+    "gamma": "-c bsc:flip=0.1 -s 4,6 --theta 0.2",
+    "scaling": "-c or --alpha 0.25,0.5,1",
+    "channel": "-c poisson:base=1,gain=2,cap=3",
+    "error": f"{NOISY} -N 500..2000/4 -M 5000 -s 5 --theta 0.1,0.2",
+    "design": f"{NOISY} -M 100,1000 -s 2 --error 1e-3",
+    "simulate": f"{NOISY} -N 100,200,2000 -M 20,50 -s 2 --theta 0.2 --trials 500 --theory",
+    "check": "runs.csv",
+    "recall": "--memory two-phase,hopfield,kanerva -c bsc:flip=0.1 -N 64 -M 4,8 --locations 200 --trials 20",
+}
+
+
+def pytest_generate_tests(metafunc):
+    """A test with the argument `command` runs for each command."""
+    if "command" in metafunc.fixturenames and not any(metafunc.definition.iter_markers("parametrize")):
+        metafunc.parametrize("command", EXAMPLES)
+
 
 def cap_memory():
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
@@ -67,3 +87,11 @@ def refusal(run, sanitized):
         assert "out of memory" not in done.stderr
         return done.stderr
     return call
+
+
+@pytest.fixture
+def examples(tmp_path):
+    """An ordinary command line for each command, with the files that they read."""
+    (tmp_path / "runs.csv").write_text("channel,N,M,s,theta,threshold,trials,errors\n"
+                                       "or,40,20,2,0.2,7,2000,1400\nor,80,20,2,0.2,12,2000,700\n")
+    return {name: f"{name} {words}" for name, words in EXAMPLES.items()}

@@ -1,5 +1,6 @@
 """The five formats."""
 import json
+import os
 import re
 
 import pytest
@@ -73,6 +74,7 @@ def test_a_file_name_stays_text(run, rows, awkward):
     assert json.loads(run(*awkward, "--format", "json").stdout)[0]["channel"] == AWKWARD
     assert r'=1+2, "a\_b" \| \<i\>\&\$x% \\input{y}.csv' in run(*awkward, "--format", "markdown").stdout
     caption = re.search(r"\\caption\{(.*)\}", run(*awkward, "--format", "latex").stdout)[1]
+    caption = caption.replace(r"\allowbreak{}", "")
     assert r"a\_b" in caption and r"\&\$x\% \textbackslash{}input\{y\}" in caption
 
 
@@ -90,3 +92,38 @@ def test_a_table_too_long_for_memory_is_whole_and_in_order(run, rows):
     *setting, capacity = lines[1 + 3 * 100001 + 90000].split(",")
     assert setting == ["or", "4", "0.9", "3.6"]
     assert float(capacity) == pytest.approx(float(row["efficient_nats"]), rel=2e-12, abs=0)
+
+
+def test_one_huge_number_leaves_its_column_in_fixed_notation(run):
+    cells = run("table -c or -s inf --lambda 0.12345678901234,1e10 --columns lambda").stdout.split()
+    assert cells[2:] == ["0.123457", "1.00000e+10"]
+
+
+@pytest.mark.parametrize("name, table", [
+    ("csv", "efficient_bits,s\n1,1\n"),
+    ("json", '[\n  {"efficient_bits": 1, "s": 1}\n]\n'),
+    ("text", "efficient_bits  s\n--------------  -\n             1  1\n"),
+    ("markdown", "| efficient (bits) | s |\n|--:|--:|\n| 1 | 1 |\n"),
+])
+def test_columns_are_those_chosen_and_in_that_order(run, name, table):
+    assert run("table -c or -s 1 --theta 0.5 --unit bits --columns efficient_bits,S,s --format", name).stdout == table
+
+
+def test_a_chosen_channel_column_holds_each_channel(run):
+    assert "bsc:flip=0.25" in run("table -c bsc:flip=0..0.5/3 -s 1 --theta 0.5 --columns channel").stdout
+
+
+def test_an_unknown_column_is_refused(refusal):
+    assert "did you mean lambda?" in refusal(TABLE + " --columns theta,lamda")
+
+
+def test_the_heading_says_how_a_file_was_read(run, tmp_path):
+    (tmp_path / "cell.csv").write_text("u,y\n0,0\n0,1\n1,1\n1,1\n")
+    assert re.search(r"^cell.csv: .*4 trials.*\n\n", run("channel -c cell.csv").stdout, re.M)
+
+
+def test_json_is_valid_for_any_file_name(run, tmp_path):
+    name = os.fsdecode(b'\xe9\x01"\\\xed\xa0\x80\xc0\xaf\xce\xb1\xf0\x9f\x98\x80\xe2\x82')
+    (tmp_path / name).write_text("0.9,0.1\n0.2,0.8\n")
+    channel = json.loads(run("channel --format json -c", name).stdout)[0]["channel"]
+    assert re.sub("\ufffd+", "?", channel) == '?\x01"\\?α\U0001f600?'

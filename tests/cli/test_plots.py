@@ -1,5 +1,7 @@
 """--plot, through the real gnuplot."""
 import os
+import re
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -15,6 +17,91 @@ def labels(run, tmp_path):
         texts = ElementTree.parse(tmp_path / "picture.svg").iter("{http://www.w3.org/2000/svg}text")
         return ["".join(text.itertext()).strip() for text in texts]
     return call
+
+
+@pytest.fixture
+def script(run, tmp_path):
+    """The text of a command's .gp file."""
+    def call(line):
+        run(line, "--plot", "picture.gp")
+        return (tmp_path / "picture.gp").read_text(encoding="utf-8")
+    return call
+
+
+def blocks_of(script):
+    """Each block of data in a script, by its name, as rows of numbers."""
+    found = re.findall(r"^(\$\w+) << END\n(.*?)^END", script, re.M | re.S)
+    return {name: [list(map(float, line.split())) for line in lines.splitlines()] for name, lines in found}
+
+
+def test_a_script_draws_the_same_picture(run, script, examples, command, tmp_path):
+    assert blocks_of(script(examples[command]))
+    run(examples[command], "--plot", "picture.svg")
+    done = subprocess.run(["gnuplot", "--default-settings", "picture.gp"], cwd=tmp_path, capture_output=True, check=True)
+    assert not done.stderr and done.stdout == (tmp_path / "picture.svg").read_bytes()
+
+
+def test_a_script_holds_every_point_and_needs_no_gnuplot(run, rows, tmp_path):
+    line = "table -c or -s 3 --theta 0..1/1000 --rule efficient"
+    run(line, "--plot", "a.gp", env={**os.environ, "PATH": str(tmp_path)})
+    curve = blocks_of((tmp_path / "a.gp").read_text(encoding="utf-8"))["$data1"]
+    assert curve == [[float(row["theta"]), float(row["efficient_nats"])] for row in rows(line)]
+
+
+@pytest.mark.parametrize("line, curves, names", [
+    ("optimum -c bsc:flip=0..0.25/6 -s 1..9 --rule efficient,neuronal,winner", 18, {"flip = 0.25", "winner"}),
+    ("optimum -s 1,2 --rule efficient " + " ".join(f"-c adder:cap={cap}" for cap in range(1, 16)), 15,
+     {f"adder:cap={cap}" for cap in range(1, 16)}),
+    ("optimum -c bsc:flip=0..0.45/10 -s 1..11", 20, {"flip", "0.45", "efficient", "neuronal"}),
+])
+def test_no_two_curves_look_alike(script, labels, line, curves, names):
+    looks = re.findall(r"using 1:2 with (lines.*) title", script(line))
+    assert len(looks) == len(set(looks)) == curves
+    assert names <= set(labels(line))
+
+
+def test_two_ranges_in_a_channel_give_a_heat_map(script, labels, rows):
+    line = "optimum -c or:p0=0..0.3/4,p1=0.01..1/3log -s 2"
+    maps = blocks_of(script(line))
+    assert len(maps) == 2 and {"p0", "p1", "efficient", "neuronal"} <= set(labels(line))
+    for (left, right, bottom, top, value), row in zip(maps["$map1"], rows(line + " --rule efficient"), strict=True):
+        assert left <= float(row["p0"]) <= right and bottom <= float(row["p1"]) <= top
+        assert value == float(row["capacity_nats"])
+
+
+def test_a_legend_writes_large_and_small_numbers_as_powers(labels):
+    assert {"s = 20", "s = 2.5×10⁶", "s = 10¹⁸"} <= set(labels("table -c or -s 20,2.5e6,1e18 --lambda 0..1/5"))
+    assert "θ = 10⁻⁹" in labels("table -c or -s 1..5 --theta 1e-9,0.5")
+
+
+def test_a_point_with_no_errors_is_a_short_arrow(script, rows):
+    line = "simulate -c or -N 60,3000 -M 20 -s 2 --theta 0.2 --trials 200"
+    text = script(line)
+    [[x, _, end, top]] = blocks_of(text)[re.search(r"(\$\w+) using \S+ with vectors head", text)[1]]
+    assert (x, top) == (3000, float(rows(line)[1]["ci_high"])) and top / 1000 < end < top
+    bars = blocks_of(text)[re.search(r"(\$\w+) using \S+ with vectors nohead", text)[1]]
+    assert [bar[0] for bar in bars] == [60]
+
+
+def test_a_capacity_with_no_limit_has_no_level(labels):
+    assert "s = ∞" not in labels("optimum -c gaussian:sigma=1 -s 1,2,inf --rule efficient")
+
+
+def test_a_long_legend_leaves_the_axes_their_width(run, tmp_path):
+    name = "a-long-name-" * 6 + ".csv"
+    (tmp_path / name).write_text("0.9,0.1\n0.2,0.8\n")
+    run("table -s 1 --theta 0..1/5 --plot a.svg -c or -c", name)
+    picture = ElementTree.parse(tmp_path / "a.svg").getroot()
+    places = {"".join(group.itertext()).strip(): group.get("transform") for group in picture.iter()
+              if group.get("text-anchor") == "middle"}
+    left, right = (float(re.search(r"[\d.]+", places[tick])[0]) for tick in ("0", "1"))
+    assert right - left > 0.7 * float(picture.get("viewBox").split()[2])
+
+
+def test_a_name_that_is_not_utf8_gives_a_well_formed_picture(labels, tmp_path):
+    name = os.fsdecode(b"caf\xe9\xef\xbf\xbe.csv")
+    (tmp_path / name).write_text("0.9,0.1\n0.2,0.8\n")
+    assert "caf\ufffd .csv" in labels("table -s 1 --theta 0..1/5 -c or -c", name)
 
 
 @pytest.mark.parametrize("name, start", [("a.PNG", b"\x89PNG"), ("it's `a`.pdf", b"%PDF")])
@@ -72,6 +159,8 @@ def test_a_threshold_that_follows_n_does_not_split_the_curve(run, labels):
     line = "simulate -c or -N 40,60,80 -M 20 -s 2 --theta 0.2 --trials 200 --seed 1 -o runs.csv"
     run(line)
     assert not any(label.startswith("d = ") for label in labels("check runs.csv"))
+    run(line, "-M", "200", "-s", "3")
+    assert "β-nodes N" in labels("check runs.csv")
     run(line, "-d", "5,6")
     assert {"d = 5", "d = 6"} <= set(labels("check runs.csv"))
 
@@ -106,6 +195,7 @@ def test_a_missing_gnuplot_is_explained(run, tmp_path):
     (CURVES + " -o figure.pdf", "which --plot draws"),
     (CURVES + " -o table.xlsx", "write a .csv file"),
     ("table -c or:p0=0..0.5/40 -s 1..40 --theta 0..1/41 --rule efficient --plot a.svg", "limit of 1000"),
+    ("table -c or:p0=0..0.5/20 -s 1..20 --theta 0..1/21 --plot a.svg", "limit of 84"),
     ("table -c or -s 1 --theta 0..1/2000001 --rule efficient --plot a.svg", "limit of 2000000"),
 ])
 def test_refusals(refusal, line, message):

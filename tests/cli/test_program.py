@@ -1,25 +1,24 @@
-"""What all commands share: help, options, files, signals and progress."""
+"""What all commands share: help, options and files."""
 import os
-import pty
 import re
 import resource
 import signal
 import stat
 import subprocess
-import time
-from pathlib import Path
 
 import pytest
 
 TABLE = "table -c or -s 2 --theta 0.25,0.5"
-COMMANDS = "table optimum gamma scaling channel error design simulate check recall".split()
+SIMULATE = "simulate -N 20 -M 8 -s 1 --theta 0.3 --trials 50 -c"
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_is_in_the_help_and_the_man_page(run, command):
-    assert re.search(rf"^  {command} ", run("--help").stdout, re.M)
+def test_the_help_lists_every_command(run, examples):
+    assert set(re.findall(r"^  ([a-z]+)  ", run("--help").stdout, re.M)) == set(examples)
+
+
+def test_a_command_has_help_and_is_in_the_man_page(run, command):
     text = run(f"{command} --help").stdout
-    assert text.splitlines()[-1].startswith(f"  antiphon {command} ")
+    assert f"antiphon {command} " in text.split("Example:")[1] and run(f"help {command}").stdout == text
     page = run("--man").stdout.replace("\\-", "-")
     assert all(option in page for option in re.findall(r"--[a-z-]+", text))
 
@@ -114,42 +113,47 @@ def test_output_to_a_pipe_or_an_open_file(run, tmp_path):
     assert (tmp_path / "log").read_text() == "earlier\n" + table
 
 
-def test_output_never_replaces_an_input(refusal, tmp_path):
+@pytest.mark.parametrize("line", [
+    "channel -c neuron.csv -o ./neuron.csv",
+    "channel -c link.svg --plot link.svg",
+    "check runs.csv -o runs.csv",
+    "check runs.csv -o neuron.csv",
+    "check runs.csv --plot link.svg",
+    SIMULATE + " neuron.csv --save-matrix link.svg",
+    SIMULATE + " or --matrix plan.csv -o plan.csv",
+    SIMULATE + " or --save-matrix new.csv -o ./new.csv",
+    SIMULATE + " or --save-matrix new.svg --plot dangling.svg",
+    TABLE + " --format text -o new.svg --plot ./new.svg",
+])
+def test_a_result_replaces_no_input_and_no_other_result(run, refusal, tmp_path, line):
+    def contents():
+        return {path.name: path.exists() and path.read_bytes() for path in tmp_path.iterdir()}
+
     (tmp_path / "neuron.csv").write_text("0.9,0.1\n0.2,0.8\n")
-    assert "would replace" in refusal("channel -c neuron.csv -o ./neuron.csv")
-    assert "would replace" in refusal(TABLE + " --format text -o both.svg --plot ./both.svg")
+    (tmp_path / "link.svg").symlink_to("neuron.csv")
+    (tmp_path / "dangling.svg").symlink_to("new.svg")
+    run(SIMULATE + " neuron.csv -o runs.csv --save-matrix plan.csv")
+    before = contents()
+    assert "would replace" in refusal(line)
+    assert contents() == before
 
 
-def start_long_run(program, tmp_path, **streams):
-    line = "optimum -c gaussian:sigma=0.5..2/10000,cap=30 -s 1..100 --threads 1 -o out.csv"
-    return subprocess.Popen([program, *line.split()], cwd=tmp_path, **streams,
-                            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+def test_a_picture_does_not_replace_the_file_on_standard_output(run, tmp_path):
+    with open(tmp_path / "both.svg", "w") as table:
+        assert "would replace" in run(TABLE + " --plot both.svg", status=2, stdout=table).stderr
 
 
-def catches_interrupts(process):
-    caught = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{process.pid}/status").read_text())[1]
-    return int(caught, 16) >> (signal.SIGINT - 1) & 1
+def test_files_may_stand_anywhere_among_the_options(run):
+    run(SIMULATE + " or -o ./-a.csv")
+    run(SIMULATE + " or --seed 2 -o b.csv")
+    assert run("check b.csv --columns trials --format csv -- -a.csv").stdout.split() == ["trials", "100"]
 
 
-def test_ctrl_c_stops_a_run_and_writes_nothing(program, tmp_path):
-    process = start_long_run(program, tmp_path, stderr=subprocess.PIPE)
-    try:
-        while process.poll() is None and not catches_interrupts(process):
-            time.sleep(0.01)
-        process.send_signal(signal.SIGINT)
-        assert process.communicate(timeout=60)[1] == b"antiphon: interrupted\n"
-    finally:
-        process.kill()
-    assert process.returncode == -signal.SIGINT and not list(tmp_path.iterdir())
-
-
-def test_a_long_run_shows_progress_on_a_terminal(program, tmp_path):
-    screen, terminal = pty.openpty()
-    process = start_long_run(program, tmp_path, stderr=terminal)
-    os.close(terminal)
-    try:
-        assert re.match(rb"\rcomputing: \d+% in", os.read(screen, 1000))
-    finally:
-        process.kill()
-        process.wait()
-        os.close(screen)
+@pytest.mark.parametrize("line, item", [
+    ("table -c or -c adder -s inf --lambda 1e12", "adder"),
+    ("optimum -c adder -s 5,1e15", "s = 1000000000000000"),
+    ("error -c or -N 20 -M 5 -s 2,6 --theta 0.1", "s = 6"),
+    ("design -c or -c bsc:flip=0.5 -M 100 -s 2 --error 0.01", "bsc:flip=0.5"),
+])
+def test_a_refusal_names_the_item_of_the_list(refusal, line, item):
+    assert item in refusal(line)

@@ -266,7 +266,7 @@ class Builder {
       return all[i * (all.size() - 1) / std::max<std::size_t>(count - 1, 1)];
     };
     const auto middle = [&](double a, double b) {
-      return axis.logarithmic ? std::sqrt(a) * std::sqrt(b) : std::midpoint(a, b);
+      return axis.logarithmic ? a * std::sqrt(b / a) : std::midpoint(a, b);
     };
     std::map<double, std::array<double, 2>> edges;
     for (std::size_t i = 0; i < count; ++i) {

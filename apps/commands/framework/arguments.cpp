@@ -177,7 +177,8 @@ void Arguments::check_files() const {
     for (const Entry* other = entries_.data(); other != &each; ++other) {
       if (!other->given || !other->option.written || !Destination::collide(other->words.front(), path))
         continue;
-      refuse("{} {} would replace the file of {}", each.option.spelling(), path, other->option.spelling());
+      refuse("{} {} would replace another result, that of {} {}", each.option.spelling(), path,
+             other->option.spelling(), other->words.front());
     }
   }
 }
