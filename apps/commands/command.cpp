@@ -7,9 +7,10 @@
 namespace antiphon::commands {
 
 const std::vector<Command>& all_commands() {
-  static const std::vector<Command> commands{
-      table_command(), optimum_command(), gamma_command(),    scaling_command(), channel_command(),
-      error_command(), design_command(),  simulate_command(), check_command(),   recall_command()};
+  static const std::vector<Command> commands{table_command(),   optimum_command(),  gamma_command(),
+                                             scaling_command(), channel_command(),  error_command(),
+                                             design_command(),  simulate_command(), decode_command(),
+                                             check_command(),   recall_command()};
   return commands;
 }
 

@@ -1,13 +1,16 @@
 #include "antiphon/simulate.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <ostream>
 #include <streambuf>
 
+#include "antiphon/debiased.hpp"
 #include "antiphon/error.hpp"
 #include "commands/command.hpp"
 #include "commands/framework/destination.hpp"
 #include "commands/long_run.hpp"
+#include "commands/matrix_option.hpp"
 #include "commands/setting_options.hpp"
 #include "text/text.hpp"
 
@@ -22,19 +25,7 @@ Shard parse_shard(const std::string& text) {
   return {*index, *count};
 }
 
-/// A file may have a row for each β-node, as many pooling plans do, if -M or -N says so.
-Network read_matrix(const Arguments& arguments, const Execution& execution) {
-  Network network = read_network(arguments.text("matrix"), execution);
-  const auto allows = [&](std::string_view size, Count count) {
-    return !arguments.has(size) || arguments.integers(size) == Integers{count};
-  };
-  if (allows("M", network.M()) && allows("N", network.N())) return network;
-  if (allows("M", network.N()) && allows("N", network.M())) return network.transposed();
-  refuse("--matrix {} has M = {} rows and N = {} columns, which -M and -N contradict",
-         arguments.text("matrix"), network.M(), network.N());
-}
-
-Experiment read_experiment(const Arguments& arguments, const Execution& execution) {
+Experiment read_experiment(const Arguments& arguments, const Execution& execution, const Output& output) {
   if (arguments.integer("seed") < 0) refuse("--seed {} must not be negative", arguments.integer("seed"));
   Experiment experiment{.trials = arguments.integer("trials"),
                         .seed = static_cast<std::uint64_t>(arguments.integer("seed")),
@@ -43,12 +34,14 @@ Experiment read_experiment(const Arguments& arguments, const Execution& executio
                         .each_network = arguments.flag("each-network"),
                         .shard = parse_shard(arguments.text("shard"))};
   if (arguments.has("matrix")) {
-    if (arguments.has("save-matrix")) refuse("give --matrix or --save-matrix, not both");
+    one_of(arguments, {"matrix", "save-matrix"});
     if (arguments.given("trials-per-network") && experiment.trials_per_network < experiment.trials) {
       refuse("--trials-per-network {} asks for several networks, but --matrix is one",
              experiment.trials_per_network);
     }
-    experiment.network = read_matrix(arguments, execution);
+    one_of(arguments, {"matrix", "rate"});
+    one_of(arguments, {"matrix", "links"});
+    experiment.network = read_matrix(arguments, execution, output).network;
   }
   if (experiment.network || (arguments.has("save-matrix") && !arguments.given("trials-per-network")))
     experiment.trials_per_network = experiment.trials;
@@ -61,7 +54,8 @@ Experiment read_experiment(const Arguments& arguments, const Execution& executio
 Arguments with_sizes(Arguments arguments, const std::optional<Network>& network) {
   if (network && !arguments.has("M")) arguments.add_integers("M", {network->M()});
   if (network && !arguments.has("N")) arguments.add_integers("N", {network->N()});
-  if (network && !arguments.has("theta")) arguments.add_reals("theta", {network->density()});
+  if (network && one_of(arguments, {"theta", "lambda"}).empty())
+    arguments.add_reals("theta", {network->density()});
   return arguments;
 }
 
@@ -79,50 +73,59 @@ class DestinationBuffer : public std::streambuf {
   Destination& destination_;
 };
 
-void save_matrix(const std::string& path, const Network& network, const Execution& execution) {
+void save_matrix(const std::string& path, const Network& network, const Execution& execution,
+                 const Output& output) {
   Destination destination(path);
   DestinationBuffer buffer(destination);
   std::ostream out(&buffer);
   out.exceptions(std::ios::badbit);
   write_network(out, network, execution);
   destination.commit();
+  const std::vector<Count> degrees = network.degrees();
+  if (const auto unlinked = std::ranges::count(degrees, 0); unlinked > 0) {
+    output.note(
+        fmt::format("in the saved matrix {} of the {} α-nodes, the first in row {}, have no link and so are "
+                    "never tested; "
+                    "--links gives each the same number",
+                    unlinked, network.M(), std::ranges::find(degrees, 0) - degrees.begin() + 1));
+  }
 }
 
-void check_matrix_destination(const Arguments& arguments) {
-  const std::string& path = arguments.text("save-matrix");
-  if (path == "-") refuse("--save-matrix needs a file, since the table goes to standard output");
-  for (const char* const size : {"M", "N"}) {
-    if (arguments.integers(size).size() > 1)
-      refuse("--save-matrix writes one network, so -{} must be one value", size);
-  }
-  if (arguments.reals("theta").size() > 1)
-    refuse("--save-matrix writes one network, so --theta must be one value");
-  for (const ChannelSource& source : arguments.channels("channel")) {
-    const auto* const spec = std::get_if<std::string>(&source);
-    if (spec != nullptr && same_file(*spec, path))
-      refuse("--save-matrix {} would replace a file in use", path);
-  }
-  Destination::check(path);
+/// The network for --save-matrix, which all the settings must share.
+Network network_to_save(const Arguments& arguments, const Sweeps& sweeps, std::uint64_t seed) {
+  if (arguments.text("save-matrix") == "-")
+    refuse("--save-matrix needs a file, since the table goes to standard output");
+  std::optional<Setting> shared;
+  sweeps.for_each([&](const std::vector<Setting>& sweep) {
+    const Setting& of = sweep.front();
+    const Setting links{.N = of.N, .M = of.M, .theta = of.theta, .links = of.links, .balanced = of.balanced};
+    if (shared && links != *shared)
+      refuse("--save-matrix writes one network, so N, M and --theta or --links must each be one value");
+    shared = links;
+  });
+  return Network::random(shared.value_or(Setting{}), seed);
 }
 
 void write_rows(const LabelledChannel& channel, Setting setting, const std::vector<ErrorCount>& counts,
                 const std::vector<ErrorProbability>& theory, const Arguments& arguments,
                 const Experiment& experiment, Output& output) {
+  const double limit = arguments.has("rate") ? capacity(channel.channel, setting) : no_real;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const ErrorCount& count = counts[i];
     setting.threshold = count.threshold;
-    Table& row = add_setting(output.row(channel), setting);
+    Table& row = add_setting(output.row(channel), setting).real("rate_nats", rate(setting));
+    if (arguments.has("rate")) row.real("capacity_nats", limit);
     row.text("matrix", arguments.has("matrix") ? arguments.text("matrix") : "")
         .integer("trials_per_network", experiment.trials_per_network)
         .integer("seed", static_cast<Count>(experiment.seed))
         .text("method", count.literal ? "literal" : "in-law");
     if (count.network) row.integer("network", *count.network);
-    row.integer("first_trial", count.first_trial)
-        .integer("trials", count.trials)
-        .integer("errors", count.errors);
+    row.integer("first_trial", count.first_trial).integer("trials", count.trials);
+    row.integer("errors", count.errors).integer("errors_lower", count.errors_lower);
     row.real("error", count.error())
         .real("ci_low", count.interval.lower)
         .real("ci_high", count.interval.upper);
+    row.real("miss", count.miss.value_or(no_real)).real("false_alarm", count.false_alarm.value_or(no_real));
     if (theory.empty()) continue;
     const Bracket& expected = theory[i * theory.size() / counts.size()].error;
     row.real("expected_lower", expected.lower).real("expected_upper", expected.upper);
@@ -132,7 +135,8 @@ void write_rows(const LabelledChannel& channel, Setting setting, const std::vect
 void run_sweep(const LabelledChannel& channel, const std::vector<Setting>& sweep, const Arguments& arguments,
                const Experiment& experiment, const Execution& execution, Output& output) {
   std::vector<ErrorProbability> theory;
-  if (arguments.flag("theory")) theory = error_probability(channel.channel, sweep, part_of(execution, 0, 0));
+  if (arguments.flag("theory"))
+    theory = error_probability(without_counts(channel.channel), sweep, part_of(execution, 0, 0));
   const std::span<const double> thresholds =
       sweep.front().threshold ? arguments.reals("d") : std::span<const double>();
   const auto write = [&](const std::vector<ErrorCount>& counts) {
@@ -161,24 +165,27 @@ void refuse_early(const Channels& channels, const Sweeps& sweeps, const Argument
 
 void run(const Arguments& given, const Execution& execution, Output& output) {
   const Execution setup = part_of(execution, 0, 0);
-  const Experiment experiment = read_experiment(given, setup);
+  const Experiment experiment = read_experiment(given, setup, output);
   const Arguments arguments = with_sizes(given, experiment.network);
-  const Sweeps sweeps(arguments);
+  if (one_of(arguments, {"s", "prevalence"}).empty()) refuse("-s or --prevalence is missing");
+  if (one_of(arguments, {"theta", "lambda", "links"}).empty())
+    refuse("--theta, --lambda or --links is missing");
+  const Sweeps sweeps(
+      arguments, output.unit(),
+      {arguments.flag("balanced"), arguments.has("prevalence") ? arguments.reals("prevalence") : Reals()});
   const Channels channels(arguments, setup);
-  if (arguments.has("save-matrix")) check_matrix_destination(arguments);
   check_rows(static_cast<double>(channels.size()) * static_cast<double>(sweeps.settings()));
   refuse_early(channels, sweeps, arguments, experiment, setup);
+  std::optional<Network> saved;
+  if (arguments.has("save-matrix")) saved = network_to_save(arguments, sweeps, experiment.seed);
   try {
     const auto visit = [&](const Execution& part, const LabelledChannel& channel,
                            const std::vector<Setting>& sweep) {
       run_sweep(channel, sweep, arguments, experiment, part, output);
     };
     for_each_combination(execution, visit, channels, sweeps);
-    if (!arguments.has("save-matrix")) return;
-    const Network network = Network::random(
-        {.N = arguments.integer("N"), .M = arguments.integer("M"), .theta = arguments.real("theta")},
-        experiment.seed);
-    save_matrix(arguments.text("save-matrix"), network, part_of(execution, 1, 1));
+    if (!saved) return;
+    save_matrix(arguments.text("save-matrix"), *saved, part_of(execution, 1, 1), output);
     if (experiment.trials_per_network < experiment.trials)
       output.note("the saved matrix is network 0, the first of several");
   } catch (const Interrupted&) {
@@ -194,14 +201,22 @@ Plot plot(const Arguments& arguments) {
           {{.style = Style::band, .low = "expected_lower", .high = "expected_upper", .label = "theory"},
            {.style = Style::points, .y = "error", .low = "ci_low", .high = "ci_high", .label = "simulated"}},
       .y_label = "error probability",
-      .log_y = true,
-      .flags = {"theory"}};
+      .log_y = true};
+  // The theory covers independent links and a known s under every rule.
+  if (!arguments.has("links") && !arguments.has("prevalence")) picture.flags = {"theory"};
+  if (arguments.has("rate"))
+    picture.layers.push_back({.style = Style::x_mark, .y = "capacity_nats", .label = "capacity"});
+  if (arguments.has("prevalence")) picture.x.emplace_back("prevalence");
   if (arguments.flag("each-network")) picture.x.emplace_back("network");
   return picture;
 }
 
 std::vector<Option> options() {
   std::vector<Option> all = with_setting_options({
+      {.name = "balanced", .help = "with --links: give all the β-nodes equally many links, to within one"},
+      {.name = "prevalence",
+       .kind = Kind::reals,
+       .help = "in place of -s: the chance that each α-node is excited"},
       {.name = "trials",
        .kind = Kind::integer,
        .help = "the number of trials, of all the shards together",
@@ -220,7 +235,8 @@ std::vector<Option> options() {
       {.name = "save-matrix",
        .kind = Kind::text,
        .help = "run on one random network and write its links",
-       .placeholder = "FILE"},
+       .placeholder = "FILE",
+       .written = true},
       {.name = "shard",
        .kind = Kind::text,
        .help = "run only part I of K of the trials, with I from 1",
@@ -228,7 +244,7 @@ std::vector<Option> options() {
        .placeholder = "I/K"},
       {.name = "theory", .help = "add the theory's bounds for the average network"},
   });
-  for (Option& option : all) option.required = option.required && option.letter == "s";
+  for (Option& option : all) option.required = false;
   return with_channel_options(all);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -20,6 +19,9 @@ namespace antiphon {
 inline constexpr Count max_searched_sets = 100'000'000;
 inline constexpr Count max_search_work = 100'000'000'000;
 
+/// The most links in a network under the efficient rule.
+inline constexpr Count max_decoded_links = 100'000'000;
+
 /// What is known beforehand, and the rule to apply. Give either `s` or `prevalence`.
 struct Decoding {
   std::optional<Count> s{};            ///< exactly so many α-nodes are excited, from 0 to M
@@ -32,7 +34,7 @@ struct Decoding {
 /// What the search has shown about its answer.
 enum class Certainty {
   proved,      ///< no other set is as likely
-  tie,         ///< none is likelier, but another is as likely
+  tie,         ///< another set is as likely, and none was found to be likelier
   best_found,  ///< the search ran out of work before it could tell
 };
 

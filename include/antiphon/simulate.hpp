@@ -17,7 +17,7 @@
 
 /// Monte Carlo estimates of the error probability.
 ///
-/// A trial excites a uniformly chosen set of s α-nodes and runs rules (9)–(12), or another rule in place of
+/// A trial excites a random set of α-nodes and runs rules (9)–(12), or another rule in place of
 /// (12), for `Setting::steps` steps on one network. It is an error if the set ever changes. Every method
 /// here has exactly that law, up to the rounding of doubles. Counts depend on the seed, and not on the
 /// threads, the vector instructions or the other thresholds in a list.
@@ -26,10 +26,6 @@ namespace antiphon {
 /// The most that one trial may take, as N × steps outputs and, on a built network, N × M × steps links.
 inline constexpr Count max_trial_outputs = 1'000'000'000;
 inline constexpr Count max_trial_links = 10'000'000'000'000;
-
-/// The search of the efficient rule for s ≥ 2: the most sets C(M, s), the most links N × M, and the most work
-/// N × C(M + 1, s) × steps.
-inline constexpr Count max_searched_links = 20'000'000;
 
 /// The most counts that one call returns: thresholds, times networks if each is listed.
 inline constexpr Count max_error_counts = 1'000'000;
@@ -70,6 +66,8 @@ struct ErrorCount {
   /// On built networks, the shares of excited and of unexcited nodes that the first step called wrongly.
   std::optional<double> miss{};
   std::optional<double> false_alarm{};
+  /// On built networks, the errors in which the answer scored exactly as well as the excited set.
+  std::optional<Count> lost_ties{};
   /// A 95% interval, from the lower end for `errors_lower` to the upper end for `errors`.
   /// Exact for independent trials, and for the trials of one network as a statement about that network. Over
   /// several reused networks it is for the average network, allows for their spread, and is approximate.
@@ -91,6 +89,12 @@ class ANTIPHON_API SimulationInterrupted : public Interrupted {
   std::shared_ptr<const std::vector<ErrorCount>> finished_;
 };
 
+/// The capacity of the setting's rule at its s and its density of links, in nats per β-node: the `rate` below
+/// which the error vanishes as M grows. With L links it takes θ = L/N, and with a prevalence p it takes the
+/// input of M nodes that are each excited and linked with chance pθ. It is NaN for the neuronal and winner
+/// rules with fixed links, whose capacity is higher than with independent ones.
+ANTIPHON_API double capacity(const Channel& channel, const Setting& setting);
+
 /// A rough estimate of the seconds that one trial takes on one core, from the sizes alone. It runs no trial,
 /// and refuses whatever `simulate` would refuse.
 ANTIPHON_API double trial_seconds(const Channel& channel, const Setting& setting,
@@ -98,7 +102,7 @@ ANTIPHON_API double trial_seconds(const Channel& channel, const Setting& setting
 
 /// The counts at each threshold in turn, all from the same trials, and under each those of the networks if
 /// they are counted apart. Without `thresholds` it takes the setting's own, or else the best of
-/// `error_probability`.
+/// `error_probability`. On a given network, and where the theory has none, a pilot run chooses it.
 ANTIPHON_API std::vector<ErrorCount> simulate(const Channel& channel, const Setting& setting,
                                               std::span<const double> thresholds,
                                               const Experiment& experiment, const Execution& execution = {});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <new>
 
@@ -29,6 +30,35 @@ void count_overlaps(const BitMatrix& matrix, const Word* probe, Count* counts) {
     for (std::size_t w = 0; w + 1 < words; w += 2) sum = sum + (shared(w) + shared(w + 1));
     hn::StoreU(hn::BitCast(count_tag, sum), count_tag, counts + row);
   }
+}
+
+/// Each word writes a few places whether it needs them or not, since a branch for each 1 would mispredict.
+std::size_t list_ones(const Word* row, std::size_t words, std::uint32_t* columns, int shift) {
+  std::uint32_t* next = columns;
+  for (std::size_t w = 0; w < words; ++w) {
+    Word word = row[w * band_rows];
+    const auto base = static_cast<std::uint32_t>(64 * w);
+    const std::size_t found = hwy::PopCount(word);
+#if HWY_TARGET <= HWY_AVX3_DL
+    const hn::Full512<std::uint32_t> tag;
+    hn::Vec512<std::uint8_t> ones{
+        _mm512_maskz_compress_epi8(word, hn::Iota(hn::Full512<std::uint8_t>(), 0).raw)};
+    std::size_t i = 0;
+    do {
+      const auto bits = hn::PromoteTo(tag, hn::LowerHalf(hn::LowerHalf(ones)));
+      hn::StoreU(hn::ShiftLeftSame(hn::Set(tag, base) + bits, shift), tag, next + i);
+      ones.raw = _mm512_maskz_alignr_epi32(0x0fff, ones.raw, ones.raw, 4);
+    } while ((i += 16) < found);
+#else
+    std::size_t i = 0;
+    do {
+      for (std::size_t n = 0; n < 4; ++n, word &= word - 1)
+        next[i + n] = (base + static_cast<std::uint32_t>(std::countr_zero(word))) << shift;
+    } while ((i += 4) < found);
+#endif
+    next += found;
+  }
+  return static_cast<std::size_t>(next - columns);
 }
 
 using WordTag = hn::CappedTag<Word, band_rows>;
@@ -90,6 +120,7 @@ namespace antiphon::detail {
 namespace {
 
 HWY_EXPORT(count_overlaps);
+HWY_EXPORT(list_ones);
 HWY_EXPORT(add_strip);
 HWY_EXPORT(transpose_lines);
 
@@ -120,6 +151,10 @@ BitRow BitMatrix::row(Count row) const {
 
 void BitMatrix::set_row(Count row, std::span<const Word> bits) {
   for (std::size_t w = 0; w < row_words_; ++w) words_[offset(row) + w * band_rows] = bits[w];
+}
+
+std::size_t BitMatrix::list_row(Count row, std::uint32_t* columns, int shift) const {
+  return HWY_DYNAMIC_DISPATCH(list_ones)(row_start(row), row_words_, columns, shift);
 }
 
 BitMatrix BitMatrix::transposed() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -48,6 +49,11 @@ class BitMatrix {
 
   BitRow row(Count row) const;
   void set_row(Count row, std::span<const Word> bits);
+
+  /// Writes the columns of a row's ones in increasing order, times 2^`shift`, and returns their number. It
+  /// may overwrite the `list_slack` places after them.
+  std::size_t list_row(Count row, std::uint32_t* columns, int shift = 0) const;
+  static constexpr std::size_t list_slack = 16;
 
   BitMatrix transposed() const;
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "antiphon/families.hpp"
 #include "antiphon/limits.hpp"
 #include "channel/state.hpp"
+#include "finite/scores.hpp"
 #include "network/network_size.hpp"
 #include "network/random_links.hpp"
 #include "network/step.hpp"
@@ -31,20 +33,18 @@ void require_set(std::span<const Count> excited, Count M) {
   }
 }
 
-/// The outputs, and the power of ten that they are multiplied by.
-struct ScaledOutputs {
-  std::vector<double> y;
-  double scale;
-};
-
-ScaledOutputs draw_outputs(const Channel& channel, const std::vector<Count>& inputs, Count excited,
-                           std::uint64_t seed, Count draw) {
-  state_of(channel).require_rows_up_to(excited);
-  const detail::OutputSampler sampler(channel, *std::max_element(inputs.begin(), inputs.end()));
+/// The outcomes of one step, each turned into value(sampler, outcome).
+template <class Value>
+std::vector<double> draw_outputs(const Network& network, const Channel& channel,
+                                 std::span<const Count> excited, std::uint64_t seed, Count draw,
+                                 Value value) {
+  const std::vector<Count> u = network.inputs(excited);
+  state_of(channel).require_rows_up_to(std::ssize(excited));
+  const detail::OutputSampler sampler(channel, std::ranges::max(u));
   detail::Random random = detail::stream(seed, detail::Stream::user_step, draw);
-  std::vector<double> y = sampler.draw(inputs, random);
-  for (double& outcome : y) outcome = sampler.scaled_value(outcome);
-  return {std::move(y), sampler.scale()};
+  std::vector<double> y = detail::outcomes(sampler, u, random);
+  for (double& outcome : y) outcome = value(sampler, outcome);
+  return y;
 }
 
 }  // namespace
@@ -57,10 +57,12 @@ Network Network::random(const Setting& setting, std::uint64_t seed, Count index)
                           .theta = setting.theta,
                           .links = setting.links,
                           .balanced = setting.balanced});
-  if (setting.links) detail::require_listable(setting.M, setting.N, static_cast<double>(*setting.links));
-  auto links = std::make_shared<BitMatrix>(setting.M, setting.N);
-  detail::draw_links(setting, seed, index, *links);
-  return Network(std::move(links));
+  if (setting.links)
+    detail::require_built_size(setting.M, setting.N,
+                               static_cast<double>(setting.M * *setting.links) * sizeof(detail::Node));
+  detail::RandomNetwork network(setting, false);
+  network.draw(seed, index);
+  return Network(network.bits());
 }
 
 Network::Network(Count M, Count N, std::span<const std::uint8_t> links) {
@@ -115,9 +117,7 @@ std::vector<Count> Network::inputs(std::span<const Count> excited) const {
 
 std::vector<double> Network::outputs(const Channel& channel, std::span<const Count> excited,
                                      std::uint64_t seed, Count draw) const {
-  ScaledOutputs outputs = draw_outputs(channel, inputs(excited), std::ssize(excited), seed, draw);
-  for (double& y : outputs.y) y /= outputs.scale;
-  return std::move(outputs.y);
+  return draw_outputs(*this, channel, excited, seed, draw, std::mem_fn(&detail::OutputSampler::value));
 }
 
 std::vector<double> Network::fields(std::span<const double> outputs) const {
@@ -130,8 +130,10 @@ std::vector<double> Network::fields(std::span<const double> outputs) const {
 std::vector<Count> Network::step(const Channel& channel, std::span<const Count> excited, double threshold,
                                  std::uint64_t seed, Count draw) const {
   require(std::isfinite(threshold), "threshold = {} must be finite", threshold);
-  const ScaledOutputs outputs = draw_outputs(channel, inputs(excited), std::ssize(excited), seed, draw);
-  return detail::firing(detail::fields(*links_, outputs.y), threshold * outputs.scale);
+  const detail::Scores scores(channel, {.N = N()});
+  const auto score = [&](const detail::OutputSampler&, double outcome) { return scores(outcome); };
+  const std::vector<double> y = draw_outputs(*this, channel, excited, seed, draw, score);
+  return detail::firing(detail::fields(*links_, y), scores.level(threshold));
 }
 
 }  // namespace antiphon

@@ -2,7 +2,6 @@
 
 #include "antiphon/network.hpp"
 #include "network/bit_matrix.hpp"
-#include "network/link_lists.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon::detail {
@@ -13,6 +12,7 @@ struct NetworkAccess {
   static Network network(std::shared_ptr<const BitMatrix> links) { return Network(std::move(links)); }
 };
 
+/// Refuses a network whose links would take these bytes, if that or either kind of node is too many.
 inline void require_built_size(Count M, Count N, double bytes) {
   require(M >= 1 && N >= 1, "M = {} and N = {} must both be at least 1", M, N);
   require_within_limit("the size in bytes of a built network", bytes, max_network_bytes);
@@ -22,10 +22,5 @@ inline void require_built_size(Count M, Count N, double bytes) {
 
 /// Refuses a network that cannot be built as bits, before it is allocated.
 inline void require_buildable(Count M, Count N) { require_built_size(M, N, BitMatrix::bytes(M, N)); }
-
-/// The same for lists, with a mean of `degree` links for each α-node.
-inline void require_listable(Count M, Count N, double degree) {
-  require_built_size(M, N, static_cast<double>(M) * degree * sizeof(Node));
-}
 
 }  // namespace antiphon::detail

@@ -31,13 +31,15 @@ constexpr double impossible = -std::numeric_limits<double>::infinity();
 OutputSampler::OutputSampler(Channel channel, Count max_input)
     : channel_(std::move(channel)),
       kind_(state_of(channel_).shape().kind),
-      rows_(state_of(channel_).shape().rows.clamp(Range{0, max_input})) {
+      rows_(state_of(channel_).shape().rows.clamp(Range{0, max_input})),
+      sigma_(state_of(channel_).shape().sigma),
+      values_(channel_.values()) {
   const ChannelState& state = state_of(channel_);
   state.require_rows_up_to(max_input);
   if (kind_ == RowKind::poisson) {
-    has_whole_values_ = true;
     const double largest = std::max(mean(rows_.first), mean(rows_.last));
     require_within_limit("the largest mean output of a simulated channel", largest, max_simulated_mean);
+    // A row reaches about 15 standard deviations each way, and 50 cells more at a small mean.
     if (static_cast<double>(rows_.size()) * (50 + 30 * std::sqrt(largest)) <= most_poisson_cells) read_rows();
   } else if (kind_ != RowKind::normal) {
     read_rows();
@@ -73,7 +75,6 @@ void OutputSampler::choose_scale() {
     const auto is_whole = [&](double y) { return std::round(y * power) / power == y; };
     if (!std::all_of(scaled_values_.begin(), scaled_values_.end(), is_whole)) continue;
     scale_ = power;
-    has_whole_values_ = !scaled_values_.empty();
     for (double& y : scaled_values_) y = std::round(y * power);
     return;
   }
@@ -88,7 +89,7 @@ double OutputSampler::draw(Count u, Random& random) const {
   u = rows_.clamp(u);
   if (!listed_.empty())
     return static_cast<double>(tables_.draw(static_cast<std::size_t>(u - rows_.first), random));
-  if (kind_ == RowKind::normal) return mean(u) + state_of(channel_).shape().sigma * draw_normal(random);
+  if (kind_ == RowKind::normal) return mean(u) + sigma_ * draw_normal(random);
   return static_cast<double>(draw_poisson(mean(u), random));
 }
 
@@ -98,24 +99,61 @@ std::vector<double> OutputSampler::draw(std::span<const Count> inputs, Random& r
   return outcomes;
 }
 
-double OutputSampler::value(double outcome) const { return scaled_value(outcome) / scale_; }
+double OutputSampler::value(double outcome) const {
+  if (values_.empty()) return outcome;
+  const auto below = static_cast<std::size_t>(outcome);
+  const double part = outcome - static_cast<double>(below);
+  return part == 0 ? values_[below] : std::lerp(values_[below], values_[below + 1], part);
+}
+
+double OutputSampler::outcome_of(double y, std::string_view what) const {
+  const bool has_missing = state_of(channel_).shape().has_missing;
+  if (std::isnan(y)) return has_missing ? static_cast<double>(values_.size() - 1) : y;
+  const auto require_output = [&](bool is_one) {
+    require(is_one, "{} is {}, which is not the value of exactly one output of {}", what, y, channel_.name());
+  };
+  require_output(std::abs(y) <= max_output_value);
+  if (values_.empty()) {
+    require_output(kind_ == RowKind::normal || (y >= 0 && y <= 0x1p53 && y == std::floor(y)));
+    return y;
+  }
+  if (kind_ == RowKind::quadrature) {
+    const auto above = std::ranges::upper_bound(values_, y);
+    if (above == values_.begin()) return 0;
+    const auto below = static_cast<double>(above - values_.begin() - 1);
+    return above == values_.end() ? below : below + (y - above[-1]) / (above[0] - above[-1]);
+  }
+  const auto observed = std::span(values_).first(values_.size() - (has_missing ? 1 : 0));
+  require_output(std::ranges::count(observed, y) == 1);
+  return static_cast<double>(std::ranges::find(observed, y) - observed.begin());
+}
 
 double OutputSampler::unlisted_value(double outcome) const {
   return state_of(channel_).value(static_cast<Count>(outcome), depth);
 }
 
 double OutputSampler::log_likelihood(double outcome, Count u) const {
+  if (std::isnan(outcome)) return 0;
   u = rows_.clamp(u);
-  const ChannelState& state = state_of(channel_);
   if (kind_ == RowKind::normal || kind_ == RowKind::poisson) {
     const double centre = mean(u);
     if (kind_ == RowKind::poisson)
       return centre == 0 && outcome > 0 ? impossible : -deviance(outcome, centre);
     // Against the row of mean 0, so that a large σ does not drown the differences between rows.
-    return centre * (outcome - centre / 2) / (state.shape().sigma * state.shape().sigma);
+    return centre * (outcome - centre / 2) / (sigma_ * sigma_);
   }
+  const auto below = static_cast<Count>(outcome);
+  const double part = outcome - static_cast<double>(below);
+  if (part == 0) return listed_log_likelihood(below, u);
+  // The weights of the two nodes are the same for every u. At the edge of a support the nearer node counts.
+  const double between =
+      (1 - part) * listed_log_likelihood(below, u) + part * listed_log_likelihood(below + 1, u);
+  return between > impossible ? between : listed_log_likelihood(std::llround(outcome), u);
+}
+
+double OutputSampler::listed_log_likelihood(Count outcome, Count u) const {
   const auto& [first, p] = row(u);
-  const Count cell = static_cast<Count>(outcome) - first;
+  const Count cell = outcome - first;
   return cell >= 0 && cell < std::ssize(p) ? std::log(p[static_cast<std::size_t>(cell)]) : impossible;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "antiphon/channel.hpp"
@@ -15,7 +16,8 @@ namespace antiphon::detail {
 /// Draws the outputs of β-nodes: equation (10).
 ///
 /// An *outcome* says which output came up. It is y itself for Poisson and normal rows, and otherwise the
-/// number of the output, which tells a missing observation from a 0.
+/// number of the output, which tells a missing observation from a 0. An observed value of a user's density
+/// has a fractional number, between those of the nodes of its quadrature rule.
 class OutputSampler {
  public:
   /// For inputs from 0 to `max_input`, which the channel must have rows for.
@@ -46,19 +48,20 @@ class OutputSampler {
   /// The value y of an outcome.
   double value(double outcome) const;
 
+  /// The outcome whose value is y. NaN is the channel's missing observation, and stays NaN if it has none.
+  /// Throws InvalidInput, naming y as `what`, unless it is the value of exactly one output.
+  double outcome_of(double y, std::string_view what) const;
+
   /// y times `scale()`.
   double scaled_value(double outcome) const {
     if (!scaled_values_.empty()) return scaled_values_[static_cast<std::size_t>(static_cast<Count>(outcome))];
     return kind_ == RowKind::poisson || kind_ == RowKind::normal ? outcome : unlisted_value(outcome);
   }
 
-  /// Whether every scaled value is known to be a whole number.
-  bool has_whole_values() const { return has_whole_values_; }
-
   /// A power of ten that makes whole numbers of values such as 0.1, so that their sums and ties are exact.
   double scale() const { return scale_; }
 
-  /// log p(outcome|u), less a term that does not depend on u; −∞ where it cannot occur.
+  /// log p(outcome|u), less a term that does not depend on u; −∞ where it cannot occur, and 0 for NaN.
   double log_likelihood(double outcome, Count u) const;
 
   /// Whether the outcomes are 0 and 1, with few enough rows for `draw_bits`.
@@ -72,18 +75,20 @@ class OutputSampler {
   void read_rows();
   void choose_scale();
   double mean(Count u) const;
+  double listed_log_likelihood(Count outcome, Count u) const;
   double unlisted_value(double outcome) const;
 
   Channel channel_;
   RowKind kind_;
   Range rows_;
+  double sigma_;
+  std::vector<double> values_;  ///< if there is a list of them
   std::vector<Row> listed_;
   std::vector<double> means_;  ///< of the first rows, if they are not listed
   AliasTables tables_;
   std::vector<BernoulliBits> firing_;
   std::vector<double> scaled_values_;
   double scale_ = 1;
-  bool has_whole_values_ = false;
 };
 
 }  // namespace antiphon::detail

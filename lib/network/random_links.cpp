@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "network/step.hpp"
 #include "network/streams.hpp"
 
 namespace antiphon::detail {
@@ -80,34 +81,43 @@ void draw_sparse_links(const Setting& setting, const Random& start, LinkLists& l
 
 }  // namespace
 
+double link_density(const Setting& setting) {
+  return setting.links ? static_cast<double>(*setting.links) / static_cast<double>(setting.N) : setting.theta;
+}
+
+Count largest_pool(const BitMatrix& links) {
+  std::vector<Count> all(static_cast<std::size_t>(links.rows()));
+  std::iota(all.begin(), all.end(), 0);
+  return std::ranges::max(inputs(links, all));
+}
+
+Count largest_pool(const Setting& setting) {
+  return binomial_window(setting.M, link_density(setting), never_nats).last;
+}
+
 bool can_draw_lists(const Setting& setting) {
   return setting.links || BernoulliBits(setting.theta).is_sparse();
 }
 
-void draw_links(const Setting& setting, std::uint64_t seed, Count index, LinkLists& lists) {
-  const Random random = stream(seed, Stream::network, index);
-  if (!setting.links) return draw_sparse_links(setting, random, lists);
-  const auto degree = static_cast<std::size_t>(*setting.links);
-  lists.columns = static_cast<std::size_t>(setting.N);
-  lists.starts.resize(static_cast<std::size_t>(setting.M) + 1);
-  for (std::size_t row = 0; row < lists.starts.size(); ++row) lists.starts[row] = row * degree;
-  lists.links.resize(lists.starts.back());
-  draw_fixed_links(degree, random, lists);
-  if (setting.balanced) balance(degree, stream(seed, Stream::network, index, 1), lists);
-}
-
-void draw_links(const Setting& setting, std::uint64_t seed, Count index, BitMatrix& bits) {
-  if (!setting.links) {
-    Random random = stream(seed, Stream::network, index);
-    return bits.randomize(BernoulliBits(setting.theta), random);
+void RandomNetwork::draw(std::uint64_t seed, Count index) {
+  Random random = stream(seed, Stream::network, index);
+  if (!setting_.links) {
+    return bits_ ? bits_->randomize(BernoulliBits(setting_.theta), random)
+                 : draw_sparse_links(setting_, random, lists_);
   }
-  LinkLists lists;
-  draw_links(setting, seed, index, lists);
-  BitRow row(bits.row_words());
-  for (std::size_t j = 0; j < lists.rows(); ++j) {
+  const auto degree = static_cast<std::size_t>(*setting_.links);
+  lists_.columns = static_cast<std::size_t>(setting_.N);
+  lists_.starts.resize(static_cast<std::size_t>(setting_.M) + 1);
+  for (std::size_t row = 0; row < lists_.starts.size(); ++row) lists_.starts[row] = row * degree;
+  lists_.links.resize(lists_.starts.back());
+  draw_fixed_links(degree, random, lists_);
+  if (setting_.balanced) balance(degree, stream(seed, Stream::network, index, 1), lists_);
+  if (!bits_) return;
+  BitRow row(bits_->row_words());
+  for (std::size_t j = 0; j < lists_.rows(); ++j) {
     std::ranges::fill(row, 0);
-    for (const Node k : lists[j]) set_bit(row, k);
-    bits.set_row(static_cast<Count>(j), row);
+    for (const Node k : lists_[j]) set_bit(row, k);
+    bits_->set_row(static_cast<Count>(j), row);
   }
 }
 

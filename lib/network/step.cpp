@@ -1,106 +1,72 @@
 #include "network/step.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <limits>
-#include <optional>
+#include <utility>
 
 #include "numerics/random/variates.hpp"
+#include "numerics/require.hpp"
 
 namespace antiphon::detail {
-namespace {
 
-/// The β-nodes that each add `weight` to the x_j of the α-nodes they are linked to.
-struct Layer {
-  double weight;
-  BitRow nodes;
-};
-
-/// Counting this many layers takes about as long as adding up the outputs one by one.
-constexpr std::size_t most_layers = 16;
-
-/// A layer for each value but 0, if there are few.
-std::optional<std::vector<Layer>> layers_by_value(std::span<const double> y) {
-  std::vector<Layer> layers;
-  for (std::size_t k = 0; k < y.size(); ++k) {
-    std::size_t i = layers.size();
-    for (std::size_t known = 0; known < layers.size(); ++known) i = layers[known].weight == y[k] ? known : i;
-    if (i == most_layers) return {};
-    if (i == layers.size()) layers.push_back({y[k], BitRow(words_for(std::ssize(y)))});
-    set_bit(layers[i].nodes, static_cast<Count>(k));
+std::vector<Count> inputs(Links links, std::span<const Count> excited) {
+  std::vector<Count> u(links.columns());
+  std::vector<Node> scratch;
+  for (const Count j : excited) {
+    for (const Node k : links.of(static_cast<std::size_t>(j), scratch)) ++u[k];
   }
-  std::erase_if(layers, [](const Layer& layer) { return layer.weight == 0; });
-  return layers;
-}
-
-/// A layer for each binary digit, if the values are small counts.
-std::optional<std::vector<Layer>> layers_by_digit(std::span<const double> y) {
-  Word digits = 0;
-  for (const double value : y) {
-    if (!(value >= 0 && value < 1 << most_layers) || static_cast<int>(value) != value) return {};
-    digits |= static_cast<Word>(static_cast<int>(value));
-  }
-  std::vector<Layer> layers;
-  for_each_one({&digits, 1}, [&](std::size_t digit) {
-    BitRow nodes(words_for(std::ssize(y)));
-    for (std::size_t w = 0; w < nodes.size(); ++w) {
-      Word word = 0;
-      for (std::size_t k = std::min(64 * w + 64, y.size()); k-- > 64 * w;) {
-        word = 2 * word + static_cast<Word>(static_cast<int>(y[k]) >> digit & 1);
-      }
-      nodes[w] = word;
-    }
-    layers.push_back({static_cast<double>(1 << digit), std::move(nodes)});
-  });
-  return layers;
-}
-
-std::vector<double> sum_layers(const BitMatrix& links, std::span<const Layer> layers) {
-  std::vector<double> x(static_cast<std::size_t>(links.rows()));
-  std::vector<Count> counts(links.padded_rows());
-  for (const Layer& layer : layers) {
-    links.overlaps(layer.nodes, counts);
-    for (std::size_t j = 0; j < x.size(); ++j) x[j] += layer.weight * static_cast<int>(counts[j]);
-  }
-  return x;
-}
-
-}  // namespace
-
-std::vector<Count> inputs(const BitMatrix& links, std::span<const Count> excited) {
-  std::vector<Count> u(static_cast<std::size_t>(links.columns()));
-  for (const Count j : excited) for_each_one(links.row(j), [&](std::size_t k) { ++u[k]; });
   return u;
 }
 
-std::vector<double> fields(const BitMatrix& links, std::span<const double> y) {
-  if (const auto layers = layers_by_digit(y)) return sum_layers(links, *layers);
-  if (const auto layers = layers_by_value(y)) return sum_layers(links, *layers);
-  std::vector<double> x(links.padded_rows());
-  links.weighted_sums(y, x);
-  x.resize(static_cast<std::size_t>(links.rows()));
+std::vector<double> outcomes(const OutputSampler& sampler, std::span<const Count> u, Random& random) {
+  std::vector<double> y(u.size());
+  for (std::size_t k = 0; k < u.size(); ++k) y[k] = sampler.draw(u[k], random);
+  return y;
+}
+
+std::vector<double> plain_fields(Links links, std::span<const double> y) {
+  std::vector<double> x(links.rows());
+  std::vector<Node> scratch;
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    double sum = 0;
+    for (const Node k : links.of(j, scratch)) sum += y[k];
+    x[j] = sum;
+  }
   return x;
 }
 
-std::vector<double> fields(const BitMatrix& links, std::span<const Word> outcomes, double value_of_0,
-                           double value_of_1) {
-  std::vector<Layer> layers;
-  if (value_of_1 != 0) layers.push_back({value_of_1, BitRow(outcomes.begin(), outcomes.end())});
-  if (value_of_0 != 0) {
-    BitRow silent(outcomes.size());
-    std::transform(outcomes.begin(), outcomes.end(), silent.begin(), std::bit_not());
-    layers.push_back({value_of_0, std::move(silent)});
-  }
-  return sum_layers(links, layers);
-}
-
-std::vector<Count> firing(std::span<const double> x, double threshold) {
-  const double level = firing_level(threshold);
+std::vector<Count> firing(std::span<const double> x, double level) {
   std::vector<Count> nodes;
   for (std::size_t j = 0; j < x.size(); ++j) {
     if (x[j] >= level) nodes.push_back(static_cast<Count>(j));
   }
   return nodes;
+}
+
+std::vector<Count> draw_pattern(const Setting& setting, Random& random) {
+  std::vector<Count> excited;
+  const Count size = setting.prevalence ? draw_binomial(setting.M, *setting.prevalence, random) : setting.s;
+  draw_subset(setting.M, size, random, excited);
+  return excited;
+}
+
+Count most_excited(const Setting& setting) {
+  return setting.prevalence ? binomial_window(setting.M, *setting.prevalence, never_nats).last : setting.s;
+}
+
+Extremes take_extremes(std::span<double> x, std::span<const Count> excited) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  Extremes found{infinity, -infinity};
+  for (const Count j : excited) {
+    found.weakest = std::min(found.weakest, std::exchange(x[static_cast<std::size_t>(j)], -infinity));
+  }
+  for (const double rival : x) {
+    if (rival > found.strongest_rival) [[unlikely]]
+      found.strongest_rival = rival;
+  }
+  return found;
 }
 
 std::vector<Count> winners(std::span<const double> x, Count s, Random& random) {
@@ -118,7 +84,12 @@ std::vector<Count> winners(std::span<const double> x, Count s, Random& random) {
   return nodes;
 }
 
-std::vector<double> single_likelihoods(const BitMatrix& links, const OutputSampler& sampler,
+void require_known_size_for_winner(const Setting& setting) {
+  require(setting.rule != Rule::winner || !setting.prevalence,
+          "the winner rule picks s nodes, so it needs s and not a prevalence");
+}
+
+std::vector<double> single_likelihoods(Links links, const OutputSampler& sampler,
                                        std::span<const double> outcomes) {
   std::vector<double> ratios(outcomes.size());
   // A link scores +1 where the outcome needs one and −1 where it forbids one; a possible row gets every

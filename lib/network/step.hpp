@@ -1,38 +1,60 @@
 #pragma once
 
-#include <cmath>
 #include <span>
 #include <vector>
 
-#include "network/bit_matrix.hpp"
+#include "antiphon/setting.hpp"
+#include "network/links.hpp"
 #include "network/output_sampler.hpp"
 #include "numerics/random/random.hpp"
 
-/// The parts of one step on a network whose rows are α-nodes and whose columns are β-nodes.
+/// One step of the antiphon: equations (9)–(12) as they are written, and then their faster forms and the
+/// other rules.
 namespace antiphon::detail {
 
 /// u_k = Σ_j ξ_j a_jk: equation (9).
-std::vector<Count> inputs(const BitMatrix& links, std::span<const Count> excited);
+std::vector<Count> inputs(Links links, std::span<const Count> excited);
 
-/// x_j = Σ_k a_jk y_k for finite y: equation (11). Rows with equal counts of each of a few values tie
-/// exactly.
-std::vector<double> fields(const BitMatrix& links, std::span<const double> y);
+/// Independent outcomes from p(·|u_k): equation (10).
+std::vector<double> outcomes(const OutputSampler& sampler, std::span<const Count> u, Random& random);
 
-/// The same for y_k = `values[bit k of outcomes]`.
+/// x_j = Σ_k a_jk y_k for finite y: equation (11).
+std::vector<double> plain_fields(Links links, std::span<const double> y);
+
+/// The nodes with x_j ≥ d, in increasing order: equation (12). `Scores::level` gives the level for d.
+std::vector<Count> firing(std::span<const double> x, double level);
+
+/// Equation (11) in the quickest way. On bits, rows with equal counts of each of a few values tie exactly.
+std::vector<double> fields(Links links, std::span<const double> y);
+
+/// The same for outcomes 0 and 1 that come as bits.
 std::vector<double> fields(const BitMatrix& links, std::span<const Word> outcomes, double value_of_0,
                            double value_of_1);
 
-/// The least x_j that fires at threshold d, in equation (12). It forgives a sum its rounding.
-inline double firing_level(double threshold) { return threshold - 1e-12 * std::abs(threshold); }
+/// An event with a chance of e^−100 is not met in `max_trials` trials of `max_built_nodes` nodes.
+inline constexpr double never_nats = 100;
 
-/// The nodes with x_j ≥ d, in increasing order.
-std::vector<Count> firing(std::span<const double> x, double threshold);
+/// A random set of excited nodes, in increasing order, and the largest size that it will ever have.
+std::vector<Count> draw_pattern(const Setting& setting, Random& random);
+Count most_excited(const Setting& setting);
+
+/// The least x_j among the excited nodes and the greatest among the others.
+struct Extremes {
+  double weakest;
+  double strongest_rival;
+};
+
+/// It leaves −∞ in place of the excited nodes' x_j.
+Extremes take_extremes(std::span<double> x, std::span<const Count> excited);
 
 /// The s nodes with the largest x_j, in increasing order, with ties broken uniformly.
 std::vector<Count> winners(std::span<const double> x, Count s, Random& random);
 
+/// Refuses the winner rule with a prevalence.
+void require_known_size_for_winner(const Setting& setting);
+
 /// For each row, the log-likelihood that it alone is excited, less a constant; −∞ if it cannot be.
-std::vector<double> single_likelihoods(const BitMatrix& links, const OutputSampler& sampler,
+std::vector<double> single_likelihoods(Links links, const OutputSampler& sampler,
                                        std::span<const double> outcomes);
 
 }  // namespace antiphon::detail

@@ -1,211 +1,288 @@
 #include "simulate/literal.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <limits>
-#include <utility>
+#include <memory>
 
 #include "antiphon/simulate.hpp"
-#include "network/likelihood_search.hpp"
+#include "network/decoder/climb.hpp"
 #include "network/network_size.hpp"
+#include "network/random_links.hpp"
 #include "network/step.hpp"
 #include "network/streams.hpp"
-#include "numerics/random/variates.hpp"
-#include "simulate/runner.hpp"
 #include "simulate/trial_batch.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 /// A batch takes as long whether it is full or not, and it holds 64 bytes for each β-node.
 constexpr Count smallest_batch = 100;
 constexpr Count most_batched_nodes = 1'000'000;
 
-/// A trial under way.
+/// Over several steps the decoder draws among up to this many equally likely sets, and past the exact range
+/// it looks for them by reading so many links. With more ties a pattern is all but sure to be lost anyway.
+constexpr Count most_drawn_ties = 10'000;
+constexpr double work_for_ties = 1e6;
+
+/// A trial under way. Until its first error it starts each step from the same set.
 struct Trial {
+  Trial(const TrialSetup& setup, Count number, Tallies tallies)
+      : random(stream(setup.seed, Stream::literal_trial, number)),
+        excited(draw_pattern(setup.setting, random)),
+        safe(setup.all_levels()) {
+    tallies.add(Tallies::excited, safe, std::ssize(excited));
+  }
+
   Random random;
   std::vector<Count> excited;
   Safe safe;
+  Count steps_done = 0;
   BitRow bits;  ///< the latest outcomes, if they are bits
 };
 
-Trial begin_trial(const TrialSetup& setup, Count number) {
-  Trial trial{stream(setup.seed, Stream::literal_trial, number), {}, setup.all_levels(), {}};
-  draw_subset(setup.setting.M, setup.setting.s, trial.random, trial.excited);
-  return trial;
-}
+/// Runs trials on one network.
+class Simulator {
+ public:
+  Simulator(const TrialSetup& setup, Links links, std::span<Count> tallies)
+      : setup_(setup), setting_(setup.setting), links_(links), tallies_(tallies) {}
 
-Extremes extremes(std::span<double> x, std::span<const Count> excited) {
-  Extremes found{infinity, -infinity};
-  for (const Count j : excited) {
-    found.weakest = std::min(found.weakest, std::exchange(x[static_cast<std::size_t>(j)], -infinity));
+  static bool can_batch(const TrialSetup& setup) {
+    const Setting& setting = setup.setting;
+    // The winner rule draws lots in every step, so a batch would leave a trial's later steps other numbers.
+    return setup.scores && (has_threshold(setting.rule) || setting.steps == 1) && !setting.prevalence &&
+           setup.sampler.draws_bits() && setup.weight(0) == 0 && setup.weight(1) > 0 &&
+           setting.s < setting.M && std::max(setting.N, setting.s * 100) <= most_batched_nodes;
   }
-  for (const double rival : x) {
-    if (rival > found.strongest_rival) [[unlikely]]
-      found.strongest_rival = rival;
+
+  void run(Range numbers) const {
+    if (numbers.size() >= smallest_batch && links_.bits() && can_batch(setup_)) return run_batches(numbers);
+    for (Count number = numbers.first; number <= numbers.last; ++number) {
+      Trial trial(setup_, number, tallies_);
+      finish(trial);
+    }
   }
-  return found;
-}
 
-void apply_thresholds(const TrialSetup& setup, Extremes x, Safe& safe) {
-  safe = {std::max(safe.first, setup.reached(x.strongest_rival)),
-          std::min(safe.end, setup.reached(x.weakest))};
-}
-
-void decide(const TrialSetup& setup, std::vector<double> x, Trial& trial) {
-  if (setup.setting.rule == Rule::neuronal) {
-    apply_thresholds(setup, extremes(x, trial.excited), trial.safe);
-  } else if (winners(x, setup.setting.s, trial.random) != trial.excited) {
-    trial.safe = {};
+ private:
+  void finish(Trial& trial) const {
+    for (; trial.steps_done < setting_.steps && !trial.safe.empty(); ++trial.steps_done) {
+      setup_.cancellation.throw_if_cancelled(trial.steps_done + 1);
+      step(trial);
+    }
+    tallies_.add(Tallies::kept, trial.safe);
   }
-}
 
-void draw_bits(const TrialSetup& setup, const BitMatrix& links, Trial& trial) {
-  trial.bits.resize(links.row_words());
-  setup.sampler.draw_bits(links, trial.excited, trial.random, trial.bits);
-}
-
-void decide_from_bits(const TrialSetup& setup, const BitMatrix& links, Trial& trial) {
-  decide(setup, fields(links, trial.bits, setup.weight(0), setup.weight(1)), trial);
-}
-
-void step(const TrialSetup& setup, const BitMatrix& links, Trial& trial) {
-  const bool efficient = setup.setting.rule == Rule::efficient;
-  if (setup.sampler.draws_bits() && !efficient) {
-    draw_bits(setup, links, trial);
-    decide_from_bits(setup, links, trial);
-    return;
+  void step(Trial& trial) const {
+    if (setup_.scores && setup_.sampler.draws_bits() && links_.bits()) {
+      draw_bits(trial);
+      return decide_from_bits(trial);
+    }
+    std::vector<double> y = outcomes(setup_.sampler, inputs(links_, trial.excited), trial.random);
+    if (setup_.decoder) return decode(*setup_.decoder, y, trial);
+    if (!setup_.scores) return decide(single_likelihoods(links_, setup_.sampler, y), trial);
+    for (double& outcome : y) outcome = setup_.weight(outcome);
+    decide(fields(links_, y), trial);
   }
-  const std::vector<Count> u = inputs(links, trial.excited);
-  std::vector<double> y = setup.sampler.draw(u, trial.random);
-  if (!efficient) {
-    for (double& outcome : y) outcome = setup.sampler.scaled_value(outcome);
-    decide(setup, fields(links, y), trial);
-  } else if (setup.setting.s == 1) {
-    decide(setup, single_likelihoods(links, setup.sampler, y), trial);
-  } else if (!likeliest_is(links, trial.excited, u, setup.sampler, y, trial.random)) {
-    trial.safe = {};
-  }
-}
 
-/// Until its first error a trial starts each step from the same set, and after that it is lost anyway.
-void finish(const TrialSetup& setup, const BitMatrix& links, Trial& trial, Count steps,
-            std::span<Count> tallies) {
-  for (; steps > 0 && !trial.safe.empty(); --steps) {
-    setup.cancellation.throw_if_cancelled(steps);
-    step(setup, links, trial);
+  void draw_bits(Trial& trial) const {
+    trial.bits.resize(links_.bits()->row_words());
+    setup_.sampler.draw_bits(*links_.bits(), trial.excited, trial.random, trial.bits);
   }
-  trial.safe.tally(tallies);
-}
 
-bool can_batch(const TrialSetup& setup) {
+  void decide_from_bits(Trial& trial) const {
+    decide(fields(*links_.bits(), trial.bits, setup_.weight(0), setup_.weight(1)), trial);
+  }
+
+  void decide(std::vector<double> x, Trial& trial) const {
+    if (!has_threshold(setting_.rule)) {
+      if (accept(winners(x, setting_.s, trial.random), trial)) return;
+      const Extremes extremes = take_extremes(x, trial.excited);
+      if (extremes.weakest == extremes.strongest_rival) tallies_.add(Tallies::lost_ties, setup_.all_levels());
+      return;
+    }
+    const bool is_first = trial.steps_done == 0;
+    for (const Count j : trial.excited) {
+      if (is_first) tallies_.add(Tallies::found, {0, setup_.reached(x[static_cast<std::size_t>(j)])});
+    }
+    const Extremes extremes = take_extremes(x, trial.excited);
+    apply_thresholds(extremes, trial);
+    if (!is_first || extremes.strongest_rival < setup_.levels.front()) return;
+    for (const double rival : x) {
+      if (rival >= setup_.levels.front()) tallies_.add(Tallies::false_alarms, {0, setup_.reached(rival)});
+    }
+  }
+
+  void apply_thresholds(Extremes x, Trial& trial) const {
+    trial.safe = {std::max(trial.safe.first, setup_.reached(x.strongest_rival)),
+                  std::min(trial.safe.end, setup_.reached(x.weakest))};
+  }
+
+  /// Counts the answer of a rule without a threshold, in increasing order. Returns whether it is right.
+  bool accept(std::span<const Count> answer, Trial& trial) const {
+    const Count found =
+        std::ranges::count_if(answer, [&](Count j) { return std::ranges::binary_search(trial.excited, j); });
+    if (trial.steps_done == 0) {
+      tallies_.add(Tallies::found, setup_.all_levels(), found);
+      tallies_.add(Tallies::false_alarms, setup_.all_levels(), std::ssize(answer) - found);
+    }
+    if (!std::ranges::equal(answer, trial.excited)) trial.safe = {};
+    return !trial.safe.empty();
+  }
+
+  /// The decoder does the same work whether it is right or wrong, or its count would be no bound.
+  void decode(const DecoderPlan& plan, std::span<const double> y, Trial& trial) const {
+    Decoder decoder(plan, setup_.sampler, links_, y, trial.random, setup_.cancellation);
+    CostedSet answer = decoder.guess();
+    // In a single step every way of breaking ties errs equally often.
+    const bool draws_lots = setting_.steps > 1;
+    decoder.prove(answer, draws_lots ? most_drawn_ties : 0, draws_lots ? work_for_ties : 0);
+    if (accept(std::vector<Count>(answer.nodes.begin(), answer.nodes.end()), trial)) return;
+
+    // The error is one of maximum likelihood if the answer is as likely as the truth or any set is likelier.
+    const Likelihood& likelihood = decoder.likelihood();
+    const std::vector<Node> truth(trial.excited.begin(), trial.excited.end());
+    const double true_cost = cost_of(likelihood, links_, truth);
+    if (std::abs(answer.cost - true_cost) <= likelihood.tolerance()) {
+      tallies_.add(Tallies::lost_ties, setup_.all_levels());
+    } else if (answer.cost > true_cost && climb(likelihood, links_, truth, answer.nodes).nodes == truth) {
+      tallies_.add(Tallies::unproved, setup_.all_levels());
+    }
+  }
+
+  /// For each level, the fewest links to firing β-nodes that reach it.
+  std::vector<Count> links_needed() const {
+    std::vector<double> sums(static_cast<std::size_t>(setting_.N) + 1);
+    for (std::size_t links = 0; links < sums.size(); ++links)
+      sums[links] = setup_.weight(1) * static_cast<double>(links);
+    std::vector<Count> needed;
+    needed.reserve(setup_.levels.size());
+    for (const double level : setup_.levels)
+      needed.push_back(std::ranges::lower_bound(sums, level) - sums.begin());
+    return needed;
+  }
+
+  /// One step of all the trials, with the same draws and results as `step` gives each.
+  void step_together(TrialBatch& batch, std::span<Trial> trials) const {
+    for (Trial& trial : trials) {
+      draw_bits(trial);
+      batch.add(trial.excited, trial.bits);
+    }
+    const bool counts_nodes = has_threshold(setting_.rule) && trials.front().steps_done == 0;
+    const auto [extremes, fired] = batch.finish(counts_nodes ? links_needed() : std::vector<Count>());
+    for (std::size_t level = 0; level < fired.size(); ++level) {
+      tallies_.add(Tallies::found, {level, level + 1}, fired[level].excited);
+      tallies_.add(Tallies::false_alarms, {level, level + 1}, fired[level].others);
+    }
+    for (std::size_t t = 0; t < trials.size(); ++t) {
+      const auto [weakest, rival] = extremes[t];
+      if (has_threshold(setting_.rule)) {
+        apply_thresholds({setup_.weight(1) * weakest, setup_.weight(1) * rival}, trials[t]);
+      } else if (rival < weakest) {
+        accept(trials[t].excited, trials[t]);
+      } else {
+        decide_from_bits(trials[t]);
+      }
+      ++trials[t].steps_done;
+    }
+  }
+
+  void run_batches(Range numbers) const {
+    TrialBatch batch(*links_.bits());
+    std::vector<Trial> trials;
+    for (Count next = numbers.first; next <= numbers.last; trials.clear()) {
+      while (next <= numbers.last && trials.size() < TrialBatch::capacity)
+        trials.emplace_back(setup_, next++, tallies_);
+      while (std::ssize(trials) >= smallest_batch && trials.front().steps_done < setting_.steps) {
+        setup_.cancellation.throw_if_cancelled(trials.front().steps_done + 1);
+        step_together(batch, trials);
+        std::erase_if(trials, [](const Trial& trial) { return trial.safe.empty(); });
+      }
+      for (Trial& trial : trials) finish(trial);
+    }
+  }
+
+  const TrialSetup& setup_;
+  const Setting& setting_;
+  Links links_;
+  Tallies tallies_;
+};
+
+/// Whether random networks are held as lists of links in place of bits.
+bool uses_lists(const TrialSetup& setup, Count trials_per_network) {
   const Setting& setting = setup.setting;
-  return setting.rule != Rule::efficient && setup.sampler.draws_bits() && setup.weight(0) == 0 &&
-         setup.weight(1) > 0 && setting.s < setting.M &&
-         std::max(setting.N, setting.s * 100) <= most_batched_nodes;
+  if (!can_draw_lists(setting)) return false;
+  if (BitMatrix::bytes(setting.M, setting.N) > max_network_bytes) return true;
+  // Below this density the decoder reads lists faster than bits, by more than they cost to sort.
+  constexpr double sparse = 1.0 / 256;
+  return (setting.links && trials_per_network == 1) || (setup.decoder && link_density(setting) < sparse);
 }
 
-/// One step of all the trials, with the same draws and results as `step` gives each.
-void step_together(const TrialSetup& setup, const BitMatrix& links, TrialBatch& batch,
-                   std::span<Trial> trials) {
-  for (Trial& trial : trials) {
-    draw_bits(setup, links, trial);
-    batch.add(trial.excited, trial.bits);
-  }
-  const std::vector<Extremes> counts = batch.finish();
-  const double value = setup.weight(1);
-  for (std::size_t t = 0; t < trials.size(); ++t) {
-    const auto [weakest, rival] = counts[t];
-    if (setup.setting.rule == Rule::neuronal) {
-      apply_thresholds(setup, {value * weakest, value * rival}, trials[t].safe);
-    } else if (rival > weakest) {
-      trials[t].safe = {};
-    } else if (rival == weakest) {
-      decide_from_bits(setup, links, trials[t]);
-    }
-  }
+/// Measured nanoseconds, of which only the order of magnitude matters.
+double step_nanoseconds(const TrialSetup& setup, double bytes, bool batched) {
+  if (setup.decoder) return 1e9 * setup.decoder->seconds;
+  const auto N = static_cast<double>(setup.setting.N);
+  const double words = bytes / sizeof(Word);
+  const double fields = setup.sampler.draws_bits() && setup.scores ? N / 8 + words / 8 : 20 * N + words;
+  return 500 + (fields + static_cast<double>(setup.setting.M)) / (batched ? 8 : 1);
 }
-
-void run_batches(const TrialSetup& setup, const BitMatrix& links, Range numbers, std::span<Count> tallies) {
-  TrialBatch batch(links);
-  std::vector<Trial> trials;
-  for (Count next = numbers.first; next <= numbers.last; trials.clear()) {
-    while (next <= numbers.last && trials.size() < TrialBatch::capacity)
-      trials.push_back(begin_trial(setup, next++));
-    Count steps = setup.setting.steps;
-    for (; steps > 0 && std::ssize(trials) >= smallest_batch; --steps) {
-      setup.cancellation.throw_if_cancelled(steps);
-      step_together(setup, links, batch, trials);
-      std::erase_if(trials, [](const Trial& trial) { return trial.safe.empty(); });
-    }
-    for (Trial& trial : trials) finish(setup, links, trial, steps, tallies);
-  }
-}
-
-double searched_sets(Count M, Count s) { return std::round(std::exp(log_choose(M, s))); }
-
-bool searches(const Setting& setting) { return setting.rule == Rule::efficient && setting.s > 1; }
 
 }  // namespace
 
-void require_literal_limits(const Setting& setting) {
+Method literal_trials(const TrialSetup& setup, const std::optional<Network>& network,
+                      Count trials_per_network) {
+  const Setting& setting = setup.setting;
   const auto N = static_cast<double>(setting.N);
   const auto M = static_cast<double>(setting.M);
   const auto steps = static_cast<double>(setting.steps);
-  if (searches(setting)) {
-    require_within_limit("the number of sets C(M, s) that the efficient rule searches",
-                         searched_sets(setting.M, setting.s), max_searched_sets);
-    require_within_limit("N × M under the efficient rule", N * M, max_searched_links);
-    require_within_limit("the efficient rule's work, N × C(M + 1, s) × steps,",
-                         N * searched_sets(setting.M + 1, setting.s) * steps, max_search_work);
-  }
-  require_buildable(setting.M, setting.N);
+  const double links = M * N * link_density(setting);
+  const bool as_lists = !network && uses_lists(setup, trials_per_network);
+  if (as_lists || setting.links) require_built_size(setting.M, setting.N, links * sizeof(Node));
+  if (!as_lists) require_buildable(setting.M, setting.N);
   require_within_limit("N × steps", N * steps, max_trial_outputs);
   require_within_limit("N × M × steps on a built network", N * M * steps, max_trial_links);
-}
 
-void run_on_network(const TrialSetup& setup, const BitMatrix& links, Range trials, std::span<Count> tallies) {
-  if (trials.size() >= smallest_batch && can_batch(setup)) return run_batches(setup, links, trials, tallies);
-  for (Count number = trials.first; number <= trials.last; ++number) {
-    Trial trial = begin_trial(setup, number);
-    finish(setup, links, trial, setup.setting.steps, tallies);
+  const double bytes = as_lists ? links * sizeof(Node) : BitMatrix::bytes(setting.M, setting.N);
+  const bool batched = !as_lists && trials_per_network >= smallest_batch && Simulator::can_batch(setup);
+  const double drawing = as_lists || setting.links ? 3 * links : bytes / sizeof(Word);
+  Method method;
+  method.trial_seconds = 1e-9 * (step_nanoseconds(setup, bytes, batched) * steps +
+                                 drawing / static_cast<double>(trials_per_network));
+  // The decoder holds about 16 bytes for each link, and any step about 40 for each node.
+  method.trial_bytes = (setup.decoder ? 16 * links : 0) + 40 * (M + N);
+  method.network_bytes = bytes;
+  method.per_task = trials_per_task(method.trial_seconds);
+  if (network) {
+    method.make = [&setup, given = Links(NetworkAccess::links(*network))](Count) -> RunTrials {
+      return [&setup, given](Range trials, std::span<Count> tallies) {
+        Simulator(setup, given, tallies).run(trials);
+      };
+    };
+  } else if (trials_per_network > 1) {
+    method.make = [&setup, as_lists](Count index) -> RunTrials {
+      const auto drawn = std::make_shared<RandomNetwork>(setup.setting, as_lists);
+      drawn->draw(setup.seed, index);
+      return [&setup, drawn](Range trials, std::span<Count> tallies) {
+        Simulator(setup, drawn->links(), tallies).run(trials);
+      };
+    };
+  } else {
+    method.make = [&setup, as_lists](Count) -> RunTrials {
+      return [&setup, as_lists](Range trials, std::span<Count> tallies) {
+        RandomNetwork drawn(setup.setting, as_lists);
+        for (Count number = trials.first; number <= trials.last; ++number) {
+          drawn.draw(setup.seed, number);
+          Simulator(setup, drawn.links(), tallies).run({number, number});
+        }
+      };
+    };
+    // They share their task's memory, which takes as long to get as a few of them take to draw.
+    method.per_task = std::clamp<Count>(std::llround(0.1 / method.trial_seconds), method.per_task,
+                                        std::max<Count>(method.per_task, 100));
   }
-}
-
-void run_on_fresh_networks(const TrialSetup& setup, Range trials, std::span<Count> tallies) {
-  const BernoulliBits link(setup.setting.theta);
-  BitMatrix links(setup.setting.M, setup.setting.N);
-  for (Count number = trials.first; number <= trials.last; ++number) {
-    Random random = stream(setup.seed, Stream::network, number);
-    links.randomize(link, random);
-    run_on_network(setup, links, {number, number}, tallies);
-  }
-}
-
-double literal_trial_seconds(const TrialSetup& setup, Count trials_per_network) {
-  const Setting& setting = setup.setting;
-  const auto N = static_cast<double>(setting.N);
-  const double words = BitMatrix::bytes(setting.M, setting.N) / 8;
-  const bool as_bits = setup.sampler.draws_bits() && setting.rule != Rule::efficient;
-  double step_ns = as_bits ? N / 8 + words / 8 : 20 * N + words;
-  step_ns += static_cast<double>(setting.M);
-  if (trials_per_network >= smallest_batch && can_batch(setup)) step_ns /= 8;
-  if (searches(setting)) step_ns += searched_sets(setting.M + 1, setting.s) * (1 + N * setting.theta) / 4;
-  return 1e-9 * ((500 + step_ns) * static_cast<double>(setting.steps) +
-                 words / static_cast<double>(trials_per_network));
-}
-
-Count literal_trials_per_task(const TrialSetup& setup, Count trials_per_network) {
-  const double seconds = literal_trial_seconds(setup, trials_per_network);
-  const Count trials = trials_per_task(seconds);
-  // Fresh networks share their task's memory, which takes as long to get as a few of them take to draw.
-  if (trials_per_network == 1)
-    return std::clamp<Count>(std::llround(0.1 / seconds), trials, std::max<Count>(trials, 100));
   // A full batch is worth a task of a few seconds, and no more.
   constexpr auto batch = static_cast<Count>(TrialBatch::capacity);
-  if (trials_per_network < smallest_batch || !can_batch(setup) || seconds > 0.01) return trials;
-  return (trials + batch - 1) / batch * batch;
+  if (batched && method.trial_seconds <= 0.01)
+    method.per_task = (method.per_task + batch - 1) / batch * batch;
+  return method;
 }
 
 }  // namespace antiphon::detail

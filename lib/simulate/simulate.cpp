@@ -1,29 +1,24 @@
 #include "antiphon/simulate.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
+#include <utility>
 
-#include "antiphon/error.hpp"
+#include "antiphon/capacity.hpp"
+#include "finite/known_channel.hpp"
+#include "network/best_threshold.hpp"
 #include "network/network_size.hpp"
+#include "network/random_links.hpp"
 #include "network/step.hpp"
 #include "numerics/require.hpp"
 #include "simulate/counts.hpp"
 #include "simulate/in_law/in_law.hpp"
 #include "simulate/literal.hpp"
-#include "simulate/runner.hpp"
 
 namespace antiphon {
 namespace {
 
-/// A given network needs no θ.
-Setting with_density(Setting setting, const Experiment& experiment) {
-  if (experiment.network && std::isnan(setting.theta)) setting.theta = experiment.network->density();
-  return setting;
-}
-
-using detail::Range;
-using detail::require;
-using detail::TrialSetup;
+using namespace detail;
 
 Count per_network(const Experiment& experiment) {
   return experiment.network ? experiment.trials : std::min(experiment.trials_per_network, experiment.trials);
@@ -46,10 +41,9 @@ Range shard_trials(const Experiment& experiment) {
   return {start(index - 1), std::min(start(index), experiment.trials) - 1};
 }
 
-void require_valid(const Channel& channel, const Setting& setting, const Experiment& experiment) {
-  validate(channel, setting);
+void require_valid(const Setting& setting, const Experiment& experiment) {
   require(experiment.trials >= 1, "trials = {} must be at least 1", experiment.trials);
-  detail::require_within_limit("trials", static_cast<double>(experiment.trials), max_trials);
+  require_within_limit("trials", static_cast<double>(experiment.trials), max_trials);
   require(experiment.trials_per_network >= 1, "trials per network = {} must be at least 1",
           experiment.trials_per_network);
   const auto [index, count] = experiment.shard;
@@ -65,118 +59,119 @@ void require_valid(const Channel& channel, const Setting& setting, const Experim
 void require_few_counts(const Experiment& experiment, std::size_t thresholds) {
   const Count networks =
       experiment.each_network ? (shard_trials(experiment).size() - 1) / per_network(experiment) + 1 : 1;
-  detail::require_within_limit("the number of counts, for each threshold and listed network,",
-                               static_cast<double>(networks) * static_cast<double>(thresholds),
-                               max_error_counts);
+  require_within_limit("the number of counts, for each threshold and listed network,",
+                       static_cast<double>(networks) * static_cast<double>(thresholds), max_error_counts);
 }
 
-/// The way to run the trials without building networks, if there is one and it is wanted.
-std::optional<detail::TrialsInLaw> choose_method(const TrialSetup& setup, const Experiment& experiment) {
-  std::optional<detail::TrialsInLaw> in_law;
-  if (is_fresh(experiment) && !experiment.literal) in_law = detail::trials_in_law(setup);
-  if (!in_law) detail::require_literal_limits(setup.setting);
-  return in_law;
+/// Checks the request, and makes all of the set-up but its levels.
+TrialSetup set_up(const Channel& channel, Setting setting, const Experiment& experiment,
+                  std::size_t thresholds, const Cancellation& cancellation) {
+  const std::optional<Network>& network = experiment.network;
+  require(!network || !setting.links, "give a network or a number of links, not both");
+  if (network) setting.theta = network->density();
+  validate(channel, setting);
+  require_known_size_for_winner(setting);
+  require_valid(setting, experiment);
+  require_few_counts(experiment, thresholds);
+  TrialSetup setup{setting,     OutputSampler(channel, most_excited(setting)), {}, {}, {}, experiment.seed,
+                   cancellation};
+  if (setting.rule != Rule::efficient) {
+    setup.scores.emplace(channel, setting);
+  } else if (setting.s > 1 || setting.prevalence) {
+    setup.decoder.emplace(setup.sampler, setting,
+                          network ? largest_pool(NetworkAccess::links(*network)) : largest_pool(setting));
+  }
+  return setup;
+}
+
+Method choose_method(const TrialSetup& setup, const Experiment& experiment) {
+  if (is_fresh(experiment) && !experiment.literal) {
+    if (std::optional<Method> in_law = trials_in_law(setup)) return std::move(*in_law);
+  }
+  return literal_trials(setup, experiment.network, per_network(experiment));
+}
+
+/// That of the theory where it covers the experiment, and otherwise that of a pilot run.
+double default_threshold(const TrialSetup& setup, const Scores& scores, const Experiment& experiment,
+                         const Execution& execution) {
+  const Setting& setting = setup.setting;
+  const Channel& channel = setup.sampler.channel();
+  try {
+    if (!experiment.network) return known_error(channel, setting, execution).threshold.value_or(0);
+  } catch (const InvalidInput&) {
+    if (!setting.links && !setting.prevalence) throw;
+  }
+  const BitMatrix* const network = experiment.network ? &NetworkAccess::links(*experiment.network) : nullptr;
+  return best_threshold(setup.sampler, scores, setting, network, setup.cancellation);
 }
 
 /// The thresholds to run, which for the rules without any is the 0 of `TrialSetup::levels`.
-std::vector<double> thresholds_to_run(const Channel& channel, Setting setting, std::span<const double> given,
-                                      const Execution& execution) {
-  if (given.empty() && setting.rule != Rule::neuronal) return {0};
-  if (given.empty() && setting.threshold) return {*setting.threshold};
-  if (given.empty())
-    return {
-        error_probability(channel, {&setting, 1}, part_of(execution, 0, 0)).front().threshold.value_or(0)};
+std::vector<double> thresholds_to_run(const TrialSetup& setup, std::span<const double> given,
+                                      const Experiment& experiment, const Execution& execution) {
+  Setting setting = setup.setting;
   for (const double threshold : given) {
     setting.threshold = threshold;
-    validate(channel, setting);
+    validate(setup.sampler.channel(), setting);
   }
-  return {given.begin(), given.end()};
+  if (!given.empty()) return {given.begin(), given.end()};
+  if (setting.threshold) return {*setting.threshold};
+  if (!setup.scores || !has_threshold(setting.rule)) return {0};
+  // The search can take a while, so a refusal comes before it.
+  choose_method(setup, experiment);
+  return {default_threshold(setup, *setup.scores, experiment, part_of(execution, 0, 0))};
 }
 
-double level_of(const TrialSetup& setup, double threshold) {
-  const double level = detail::firing_level(std::clamp(threshold, -1e200, 1e200) * setup.sampler.scale());
-  return setup.sampler.has_whole_values() ? std::ceil(level) : level;
-}
-
-detail::MakeNetwork network_maker(const TrialSetup& setup, const Experiment& experiment) {
-  return [&](Count index) -> detail::RunTrials {
-    if (is_fresh(experiment)) return std::bind_front(detail::run_on_fresh_networks, std::cref(setup));
-    const Setting& setting = setup.setting;
-    const Network network =
-        experiment.network ? *experiment.network : Network::random(setting, setup.seed, index);
-    return [&setup, network](Range trials, std::span<Count> tallies) {
-      detail::run_on_network(setup, detail::NetworkAccess::links(network), trials, tallies);
-    };
-  };
-}
-
-void run(const TrialSetup& setup, const Experiment& experiment,
-         const std::optional<detail::TrialsInLaw>& in_law, detail::Counts& counts,
-         const Execution& execution) {
-  detail::TrialPlan plan{.trials = shard_trials(experiment), .tallies = setup.levels.size() + 1};
+void run(const TrialSetup& setup, const Experiment& experiment, const Method& method, Counts& counts) {
+  TrialPlan plan{.trials = shard_trials(experiment),
+                 .tallies = Tallies::size(setup.levels.size()),
+                 .per_task = method.per_task};
   if (!is_fresh(experiment) || experiment.each_network) plan.per_network = per_network(experiment);
-  const detail::Collect collect = std::bind_front(&detail::Counts::add, &counts);
-  if (in_law) {
-    plan.per_task = detail::trials_per_task(in_law->trial_seconds);
-    detail::run_trials(
-        plan, [&](Count) { return in_law->run; }, collect,
-        detail::within_memory(execution, in_law->bytes, max_network_bytes));
-    return;
-  }
-  const Setting& setting = setup.setting;
-  plan.per_task = detail::literal_trials_per_task(setup, per_network(experiment));
-  const bool one_network = per_network(experiment) == experiment.trials;
-  const double bytes = (one_network ? 0 : detail::BitMatrix::bytes(setting.M, setting.N)) +
-                       40 * static_cast<double>(setting.M + setting.N);
-  detail::run_trials(plan, network_maker(setup, experiment), collect,
-                     detail::within_memory(execution, bytes, max_network_bytes));
+  const bool shares_network = per_network(experiment) == experiment.trials;
+  const double bytes = method.trial_bytes + (shares_network ? 0 : method.network_bytes);
+  run_trials(plan, method.make, std::bind_front(&Counts::add, &counts),
+             within_memory(setup.cancellation.execution(), bytes, max_network_bytes));
 }
 
 }  // namespace
 
-double trial_seconds(const Channel& channel, const Setting& given, const Experiment& experiment) {
-  const Setting setting = with_density(given, experiment);
-  require_valid(channel, setting, experiment);
-  require_few_counts(experiment, 1);
-  const Execution unwatched;
-  const detail::Cancellation cancellation(unwatched);
-  const TrialSetup setup{
-      setting, detail::OutputSampler(channel, setting.s), {}, experiment.seed, cancellation};
-  const auto in_law = choose_method(setup, experiment);
-  return in_law ? in_law->trial_seconds : detail::literal_trial_seconds(setup, per_network(experiment));
+double capacity(const Channel& channel, const Setting& setting) {
+  validate(channel, setting);
+  if (setting.links && (setting.rule == Rule::neuronal || setting.rule == Rule::winner)) return no_value;
+  return capacity(channel, input_law(setting), setting.rule);
 }
 
-std::vector<ErrorCount> simulate(const Channel& channel, const Setting& given,
+double trial_seconds(const Channel& channel, const Setting& setting, const Experiment& experiment) {
+  const Execution unwatched;
+  const Cancellation cancellation(unwatched);
+  return choose_method(set_up(channel, setting, experiment, 1, cancellation), experiment).trial_seconds;
+}
+
+std::vector<ErrorCount> simulate(const Channel& channel, const Setting& setting,
                                  std::span<const double> thresholds, const Experiment& experiment,
                                  const Execution& execution) {
-  const Setting setting = with_density(given, experiment);
-  require_valid(channel, setting, experiment);
-  require_few_counts(experiment, std::max<std::size_t>(thresholds.size(), 1));
-  // The search for the best threshold can take a while, so a refusal comes before it.
-  if (thresholds.empty() && !setting.threshold && setting.rule == Rule::neuronal)
-    trial_seconds(channel, setting, experiment);
-  const std::vector<double> asked = thresholds_to_run(channel, setting, thresholds, execution);
+  const Cancellation cancellation(execution);
+  TrialSetup setup =
+      set_up(channel, setting, experiment, std::max<std::size_t>(thresholds.size(), 1), cancellation);
+  const std::vector<double> asked = thresholds_to_run(setup, thresholds, experiment, execution);
+  const auto level_of = [&](double threshold) { return setup.scores ? setup.scores->level(threshold) : 0; };
+  for (const double threshold : asked) setup.levels.push_back(level_of(threshold));
+  std::ranges::sort(setup.levels);
+  const Method method = choose_method(setup, experiment);
 
-  const detail::Cancellation cancellation(execution);
-  TrialSetup setup{setting, detail::OutputSampler(channel, setting.s), {}, experiment.seed, cancellation};
-  for (const double threshold : asked) setup.levels.push_back(level_of(setup, threshold));
-  std::sort(setup.levels.begin(), setup.levels.end());
-  const auto in_law = choose_method(setup, experiment);
-
-  detail::Counts counts({.literal = !in_law, .first_trial = shard_trials(experiment).first},
-                        setup.levels.size(), experiment.each_network);
+  Counts counts({.literal = method.literal, .first_trial = shard_trials(experiment).first}, setting.M,
+                setup.levels.size(), experiment.each_network);
   const auto results = [&] {
     std::vector<ErrorCount> all;
     for (const double threshold : asked) {
-      for (ErrorCount& count : counts.at(setup.reached(level_of(setup, threshold)) - 1)) {
-        if (setting.rule == Rule::neuronal) count.threshold = threshold;
+      for (ErrorCount& count : counts.at(setup.reached(level_of(threshold)) - 1)) {
+        if (has_threshold(setting.rule)) count.threshold = threshold;
         all.push_back(count);
       }
     }
     return all;
   };
   try {
-    run(setup, experiment, in_law, counts, cancellation.execution());
+    run(setup, experiment, method, counts);
   } catch (const Interrupted&) {
     throw SimulationInterrupted(results());
   }

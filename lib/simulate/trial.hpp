@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "antiphon/setting.hpp"
+#include "finite/scores.hpp"
+#include "network/decoder/decoder.hpp"
 #include "network/output_sampler.hpp"
 #include "numerics/cancellation.hpp"
+#include "simulate/runner.hpp"
 
 namespace antiphon::detail {
 
@@ -19,20 +23,43 @@ struct Safe {
   std::size_t end;
 
   bool empty() const { return first >= end; }
+};
 
-  /// Counts the trial in tallies whose running sums are the successes at each level.
-  void tally(std::span<Count> tallies) const {
-    if (empty()) return;
-    ++tallies[first];
-    --tallies[end];
+/// A view of the numbers that trials count.
+class Tallies {
+ public:
+  enum Quantity : std::size_t {
+    kept,          ///< trials without an error
+    unproved,      ///< errors that maximum likelihood might not have made
+    lost_ties,     ///< errors in which the answer tied with the excited set
+    excited,       ///< nodes, summed over the trials
+    found,         ///< excited nodes that the first step called excited
+    false_alarms,  ///< other nodes that it called excited
+    quantities
+  };
+
+  explicit Tallies(std::span<Count> cells) : cells_(cells) {}
+
+  static std::size_t size(std::size_t levels) { return (levels + 1) * quantities; }
+
+  /// Adds to a quantity at a range of levels. Cells hold the change from the level below.
+  void add(Quantity quantity, Safe levels, Count amount = 1) const {
+    if (levels.empty()) return;
+    cells_[levels.first * quantities + quantity] += amount;
+    cells_[levels.end * quantities + quantity] -= amount;
   }
+
+ private:
+  std::span<Count> cells_;
 };
 
 /// What all the trials of a run share.
 struct TrialSetup {
   Setting setting;
   OutputSampler sampler;
-  /// The least scaled x_j that fires at each threshold, in increasing order. The rules without thresholds
+  std::optional<Scores> scores;        ///< unless the rule is the efficient one
+  std::optional<DecoderPlan> decoder;  ///< if it is, and more than one node may be excited
+  /// The least sum of scores that fires at each threshold, in increasing order. The rules without thresholds
   /// have the one level 0, which a rival reaches by beating an excited node.
   std::vector<double> levels;
   std::uint64_t seed;
@@ -48,9 +75,19 @@ struct TrialSetup {
   /// What an outcome adds to the score of a linked α-node. Under the efficient rule, which has such scores
   /// only at s = 1, it is infinite where the outcome demands or forbids a link.
   double weight(double outcome) const {
-    if (setting.rule != Rule::efficient) return sampler.scaled_value(outcome);
-    return sampler.log_likelihood(outcome, 1) - sampler.log_likelihood(outcome, 0);
+    return scores ? (*scores)(outcome)
+                  : sampler.log_likelihood(outcome, 1) - sampler.log_likelihood(outcome, 0);
   }
+};
+
+/// A way to run the trials, with rough estimates of what it takes. No count depends on those.
+struct Method {
+  MakeNetwork make{};
+  bool literal = true;
+  double trial_seconds = 0;
+  Count per_task = 1;
+  double trial_bytes = 0;
+  double network_bytes = 0;
 };
 
 }  // namespace antiphon::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simulate/trial_batch.cpp"
@@ -30,38 +31,6 @@ HWY_INLINE Bits majority(Bits a, Bits b, Bits c) {
 #else
   return select(a ^ b, c, a);
 #endif
-}
-
-/// Lists the words at which the slices of a row's links start, and returns their number.
-HWY_INLINE std::size_t list_links(const BitMatrix& links, Count row, std::uint32_t* places) {
-  std::size_t count = 0;
-  const Word* const start = links.row_start(row);
-  for (std::size_t w = 0, words = links.row_words(); w < words; ++w) {
-    Word word = start[w * BitMatrix::band_rows];
-    const auto base = static_cast<std::uint32_t>(64 * w * slice_words);
-#if HWY_TARGET <= HWY_AVX3_DL
-    const hn::Full512<std::uint8_t> byte_tag;
-    const hn::Full512<std::uint32_t> tag;
-    alignas(64) std::uint8_t ones[64];
-    hn::Store({_mm512_maskz_compress_epi8(word, hn::Iota(byte_tag, 0).raw)}, byte_tag, ones);
-    const auto widen = [&](std::size_t i) HWY_ATTR {
-      const auto bits = hn::PromoteTo(tag, hn::Load(hn::Full128<std::uint8_t>(), ones + i));
-      hn::StoreU(hn::Set(tag, base) + hn::ShiftLeft<std::countr_zero(slice_words)>(bits), tag,
-                 places + count + i);
-    };
-    const std::size_t found = hwy::PopCount(word);
-    widen(0);
-    if (found > 16) {
-      widen(16);
-      widen(32);
-      if (found > 48) widen(48);
-    }
-    count += found;
-#else
-    for (; word != 0; word &= word - 1) places[count++] = base + std::countr_zero(word) * slice_words;
-#endif
-  }
-  return count;
 }
 
 /// Adds 2^level slices to the counters `digits[0 … level − 1]` with full adders, and returns the carry.
@@ -130,17 +99,42 @@ HWY_INLINE void keep_extreme(std::span<const Slice> sum, const Slice& among, std
   }
 }
 
+/// Counts the trials among `used` whose sum reaches each level.
+HWY_INLINE void count_fired(std::span<const Slice> sum, const Slice& used, const Slice& excited,
+                            std::span<const Count> levels, std::span<TrialBatch::Fired> fired) {
+  for (std::size_t lane = 0; lane < slice_words; lane += hn::Lanes(Tag())) {
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      // From the lowest digit up: a sum is at least the level if this digit is higher, or equal and the rest
+      // is.
+      Bits reached = hn::Set(Tag(), ~Word{0});
+      for (std::size_t d = 0; d < sum.size(); ++d) {
+        const Bits digit = hn::Load(Tag(), sum[d].words + lane);
+        reached = (levels[i] >> d & 1) != 0 ? reached & digit : reached | digit;
+      }
+      reached = reached & hn::Load(Tag(), used.words + lane);
+      if (hn::AllTrue(Tag(), reached == hn::Zero(Tag()))) break;
+      const auto ones = [](Bits bits) HWY_ATTR {
+        return static_cast<Count>(hn::GetLane(hn::SumOfLanes(Tag(), hn::PopulationCount(bits))));
+      };
+      const Bits marked = hn::Load(Tag(), excited.words + lane);
+      fired[i].excited += ones(reached & marked);
+      fired[i].others += ones(hn::AndNot(marked, reached));
+    }
+  }
+}
+
 /// `outputs` ends with one slice of zeros, which pads the lists of links.
 void find_extremes(const BitMatrix& links, std::span<Slice> outputs, const std::int32_t* first_excitation,
                    const TrialBatch::Excitation* excitations, std::span<Slice> weakest,
-                   std::span<Slice> strongest) {
+                   std::span<Slice> strongest, const Slice& used, std::span<const Count> levels,
+                   std::span<TrialBatch::Fired> fired) {
   for (std::size_t w = 0; w < links.row_words(); ++w)
     transpose_squares(reinterpret_cast<Word*>(&outputs[64 * w]));
   const auto zeros = static_cast<std::uint32_t>((outputs.size() - 1) * slice_words);
-  std::vector<std::uint32_t> places(outputs.size() + 4 * group);
+  std::vector<std::uint32_t> places(outputs.size() + group + BitMatrix::list_slack);
   std::vector<Slice> sum(weakest.size());
   for (Count row = 0; row < links.rows(); ++row) {
-    const std::size_t count = list_links(links, row, places.data());
+    const std::size_t count = links.list_row(row, places.data(), std::countr_zero(slice_words));
     std::fill_n(&places[count], group, zeros);
     sum_links(reinterpret_cast<const Word*>(outputs.data()), places.data(),
               (count + group - 1) / group * group, sum);
@@ -148,6 +142,7 @@ void find_extremes(const BitMatrix& links, std::span<Slice> outputs, const std::
     for (std::int32_t i = first_excitation[row]; i >= 0; i = excitations[i].next) {
       excited.words[excitations[i].trial % slice_words] |= Word{1} << excitations[i].trial / slice_words;
     }
+    count_fired(sum, used, excited, levels, fired);
     keep_extreme<false>(sum, excited, strongest);
     if (first_excitation[row] >= 0) keep_extreme<true>(sum, excited, weakest);
   }
@@ -189,20 +184,23 @@ void TrialBatch::add(std::span<const Count> excited, std::span<const Word> outpu
   ++size_;
 }
 
-std::vector<Extremes> TrialBatch::finish() {
+TrialBatch::Results TrialBatch::finish(std::span<const Count> levels) {
   const std::size_t digits = std::bit_width(outputs_.size());
   Slice ones{};
   std::fill(std::begin(ones.words), std::end(ones.words), ~Word{0});
   std::vector<Slice> weakest(digits, ones);
   std::vector<Slice> strongest(digits);
+  Slice used{};
+  for (std::size_t t = 0; t < size_; ++t) used.words[t % slice_words] |= Word{1} << t / slice_words;
+  std::vector<Fired> fired(levels.size());
   HWY_DYNAMIC_DISPATCH(find_extremes)(links_, outputs_, first_excitation_.data(), excitations_.data(),
-                                      weakest, strongest);
+                                      weakest, strongest, used, levels, fired);
   std::vector<Extremes> extremes(size_);
   for (std::size_t t = 0; t < size_; ++t) extremes[t] = {read_number(weakest, t), read_number(strongest, t)};
   size_ = 0;
   excitations_.clear();
   std::fill(first_excitation_.begin(), first_excitation_.end(), -1);
-  return extremes;
+  return {std::move(extremes), std::move(fired)};
 }
 
 }  // namespace antiphon::detail

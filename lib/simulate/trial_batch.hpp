@@ -6,14 +6,9 @@
 #include <vector>
 
 #include "network/bit_matrix.hpp"
+#include "network/step.hpp"
 
 namespace antiphon::detail {
-
-/// The least x_j among the excited nodes and the greatest among the others.
-struct Extremes {
-  double weakest;
-  double strongest_rival;
-};
 
 /// Finds the extremes of many trials on one network at once, for outputs 0 and 1.
 ///
@@ -28,8 +23,19 @@ class TrialBatch {
 
   void add(std::span<const Count> excited, std::span<const Word> outputs);
 
-  /// The extremes of the trials, in the order they were added. It leaves the batch empty.
-  std::vector<Extremes> finish();
+  /// How many nodes, over all the trials, reach one sum.
+  struct Fired {
+    Count excited = 0;
+    Count others = 0;
+  };
+
+  struct Results {
+    std::vector<Extremes> extremes;  ///< of the trials, in the order they were added
+    std::vector<Fired> fired;        ///< at each level
+  };
+
+  /// The `levels` increase, from 0 to at most N + 1. It leaves the batch empty.
+  Results finish(std::span<const Count> levels);
 
   /// One bit for each trial: trial t is bit t / 8 of word t % 8.
   struct alignas(64) Slice {

@@ -28,7 +28,7 @@ struct Weakest {
 
 /// Applies a step's weakest excited node: to the thresholds, or as the bar that a rival has to pass.
 void apply(const TrialSetup& setup, Weakest weakest, Response& response, Safe& safe, Random& random) {
-  if (setup.setting.rule == Rule::neuronal) {
+  if (has_threshold(setup.setting.rule)) {
     safe.end = std::min(safe.end, setup.reached(weakest.score));
   } else {
     // Tied nodes draw lots, and a tied rival wins if it draws above the lowest excited one.
@@ -92,7 +92,7 @@ class CountedTrials {
  public:
   CountedTrials(const TrialSetup& setup, LinkCounts counts) : setup_(setup), counts_(std::move(counts)) {
     const auto& kinds = counts_.kinds();
-    if (setup.setting.rule == Rule::neuronal && kinds.size() == 1 && kinds[0].weight > 0)
+    if (has_threshold(setup.setting.rule) && kinds.size() == 1 && kinds[0].weight > 0)
       false_alarms_.emplace(setup, kinds[0]);
   }
 
@@ -104,7 +104,7 @@ class CountedTrials {
     for (Count number = trials.first; number <= trials.last; ++number) {
       Random random = stream(setup_.seed, Stream::trial_in_law, number);
       counts_.draw_groups(random, response.groups);
-      run(response, progress, random).tally(tallies);
+      Tallies(tallies).add(Tallies::kept, run(response, progress, random));
     }
   }
 
@@ -113,7 +113,7 @@ class CountedTrials {
     Safe safe = setup_.all_levels();
     if (false_alarms_) safe.first = false_alarms_->levels_reached(response.groups[0].size, random);
     if (safe.empty()) return safe;
-    const double needed = setup_.setting.rule == Rule::neuronal ? setup_.levels[safe.first] : -infinity;
+    const double needed = has_threshold(setup_.setting.rule) ? setup_.levels[safe.first] : -infinity;
     Weakest weakest;
     counts_.begin(response.groups, progress);
     for (Count j = 0; j < setup_.setting.s; ++j) {
@@ -147,7 +147,7 @@ class DrawnTrials {
   void operator()(Range trials, std::span<Count> tallies) const {
     for (Count number = trials.first; number <= trials.last; ++number) {
       Random random = stream(setup_.seed, Stream::trial_in_law, number);
-      run(random).tally(tallies);
+      Tallies(tallies).add(Tallies::kept, run(random));
     }
   }
 
@@ -180,19 +180,27 @@ class DrawnTrials {
   BernoulliBits link_;
 };
 
+Method method_of(RunTrials run, double seconds, double bytes) {
+  return {.make = [run = std::move(run)](Count) { return run; },
+          .literal = false,
+          .trial_seconds = seconds,
+          .per_task = trials_per_task(seconds),
+          .trial_bytes = bytes};
+}
+
 /// Below this many α-nodes, building them all is quicker than drawing the outputs one by one.
 Count fewest_worth_skipping(const TrialSetup& setup) { return setup.sampler.draws_bits() ? 5000 : 500; }
 
 }  // namespace
 
-std::optional<TrialsInLaw> trials_in_law(const TrialSetup& setup) {
+std::optional<Method> trials_in_law(const TrialSetup& setup) {
   const Setting& setting = setup.setting;
-  if (setting.rule == Rule::efficient && setting.s > 1) return {};
+  if (setup.decoder || setting.links || setting.prevalence) return {};
   if (setting.steps == 1) {
     if (std::optional<LinkCounts> counts = LinkCounts::prepare(setup)) {
       const auto trials = std::make_shared<const CountedTrials>(setup, std::move(*counts));
-      return TrialsInLaw{[trials](Range range, std::span<Count> tallies) { (*trials)(range, tallies); },
-                         trials->seconds(), 0};
+      return method_of([trials](Range range, std::span<Count> tallies) { (*trials)(range, tallies); },
+                       trials->seconds(), 0);
     }
   }
   const auto N = static_cast<double>(setting.N);
@@ -205,7 +213,7 @@ std::optional<TrialsInLaw> trials_in_law(const TrialSetup& setup) {
   require_within_limit("the size in bytes of the excited part of a network", N * s / 8, max_network_bytes);
   const double seconds =
       1e-9 * N * static_cast<double>(setting.steps) * (60 + s * (0.05 + 3 * setting.theta)) + 1e-7 * s;
-  return TrialsInLaw{DrawnTrials(setup), seconds, bytes};
+  return method_of(DrawnTrials(setup), seconds, bytes);
 }
 
 }  // namespace antiphon::detail

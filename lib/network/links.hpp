@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "network/bit_matrix.hpp"
+
 namespace antiphon::detail {
 
 /// The number of a node in a built network.
@@ -47,6 +49,44 @@ struct LinkLists {
     });
     return turned;
   }
+};
+
+/// Refers to the links of a network in either form. Rows are α-nodes and columns are β-nodes.
+class Links {
+ public:
+  Links(const BitMatrix& bits) : bits_(&bits) {}
+  Links(const LinkLists& lists) : lists_(&lists) {}
+
+  /// Null for lists.
+  const BitMatrix* bits() const { return bits_; }
+
+  std::size_t rows() const { return bits_ ? static_cast<std::size_t>(bits_->rows()) : lists_->rows(); }
+  std::size_t columns() const { return bits_ ? static_cast<std::size_t>(bits_->columns()) : lists_->columns; }
+
+  /// The β-nodes that α-node j is linked to. The list may lie in `scratch`.
+  std::span<const Node> of(std::size_t j, std::vector<Node>& scratch) const {
+    if (!bits_) return (*lists_)[j];
+    scratch.resize(columns() + BitMatrix::list_slack);
+    return {scratch.data(), bits_->list_row(static_cast<Count>(j), scratch.data())};
+  }
+
+  /// The lists of these α-nodes alone.
+  LinkLists select(std::span<const Node> nodes) const {
+    LinkLists chosen{columns()};
+    chosen.starts.reserve(nodes.size() + 1);
+    std::vector<Node> scratch;
+    for (const Node j : nodes) {
+      const std::span<const Node> linked = of(j, scratch);
+      if (chosen.links.empty()) chosen.links.reserve(nodes.size() * linked.size());
+      chosen.links.insert(chosen.links.end(), linked.begin(), linked.end());
+      chosen.end_row();
+    }
+    return chosen;
+  }
+
+ private:
+  const BitMatrix* bits_ = nullptr;
+  const LinkLists* lists_ = nullptr;
 };
 
 }  // namespace antiphon::detail

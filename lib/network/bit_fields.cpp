@@ -1,0 +1,91 @@
+// The fast forms of equation (11) on bits, which count the links into sets of β-nodes with equal outputs.
+#include <algorithm>
+#include <functional>
+#include <optional>
+
+#include "network/step.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+/// The β-nodes that each add `weight` to the x_j of the α-nodes they are linked to.
+struct Layer {
+  double weight;
+  BitRow nodes;
+};
+
+/// Counting this many layers takes about as long as adding up the outputs one by one.
+constexpr std::size_t most_layers = 16;
+
+/// A layer for each value but 0, if there are few.
+std::optional<std::vector<Layer>> layers_by_value(std::span<const double> y) {
+  std::vector<Layer> layers;
+  for (std::size_t k = 0; k < y.size(); ++k) {
+    std::size_t i = layers.size();
+    for (std::size_t known = 0; known < layers.size(); ++known) i = layers[known].weight == y[k] ? known : i;
+    if (i == most_layers) return {};
+    if (i == layers.size()) layers.push_back({y[k], BitRow(words_for(std::ssize(y)))});
+    set_bit(layers[i].nodes, static_cast<Count>(k));
+  }
+  std::erase_if(layers, [](const Layer& layer) { return layer.weight == 0; });
+  return layers;
+}
+
+/// A layer for each binary digit, if the values are small counts.
+std::optional<std::vector<Layer>> layers_by_digit(std::span<const double> y) {
+  Word digits = 0;
+  for (const double value : y) {
+    if (!(value >= 0 && value < 1 << most_layers) || static_cast<int>(value) != value) return {};
+    digits |= static_cast<Word>(static_cast<int>(value));
+  }
+  std::vector<Layer> layers;
+  for_each_one({&digits, 1}, [&](std::size_t digit) {
+    BitRow nodes(words_for(std::ssize(y)));
+    for (std::size_t w = 0; w < nodes.size(); ++w) {
+      Word word = 0;
+      for (std::size_t k = std::min(64 * w + 64, y.size()); k-- > 64 * w;) {
+        word = 2 * word + static_cast<Word>(static_cast<int>(y[k]) >> digit & 1);
+      }
+      nodes[w] = word;
+    }
+    layers.push_back({static_cast<double>(1 << digit), std::move(nodes)});
+  });
+  return layers;
+}
+
+std::vector<double> sum_layers(const BitMatrix& links, std::span<const Layer> layers) {
+  std::vector<double> x(static_cast<std::size_t>(links.rows()));
+  std::vector<Count> counts(links.padded_rows());
+  for (const Layer& layer : layers) {
+    links.overlaps(layer.nodes, counts);
+    for (std::size_t j = 0; j < x.size(); ++j) x[j] += layer.weight * static_cast<int>(counts[j]);
+  }
+  return x;
+}
+
+}  // namespace
+
+std::vector<double> fields(Links any, std::span<const double> y) {
+  if (!any.bits()) return plain_fields(any, y);
+  const BitMatrix& links = *any.bits();
+  if (const auto layers = layers_by_digit(y)) return sum_layers(links, *layers);
+  if (const auto layers = layers_by_value(y)) return sum_layers(links, *layers);
+  std::vector<double> x(links.padded_rows());
+  links.weighted_sums(y, x);
+  x.resize(static_cast<std::size_t>(links.rows()));
+  return x;
+}
+
+std::vector<double> fields(const BitMatrix& links, std::span<const Word> outcomes, double value_of_0,
+                           double value_of_1) {
+  std::vector<Layer> layers;
+  if (value_of_1 != 0) layers.push_back({value_of_1, BitRow(outcomes.begin(), outcomes.end())});
+  if (value_of_0 != 0) {
+    BitRow silent(outcomes.size());
+    std::transform(outcomes.begin(), outcomes.end(), silent.begin(), std::bit_not());
+    layers.push_back({value_of_0, std::move(silent)});
+  }
+  return sum_layers(links, layers);
+}
+
+}  // namespace antiphon::detail

@@ -1,0 +1,278 @@
+#include "network/decoder/decoder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "antiphon/decode.hpp"
+#include "network/decoder/belief_propagation.hpp"
+#include "network/decoder/branch_and_bound.hpp"
+#include "network/decoder/climb.hpp"
+#include "network/random_links.hpp"
+#include "network/step.hpp"
+#include "numerics/binomial.hpp"
+#include "numerics/require.hpp"
+
+namespace antiphon::detail {
+
+namespace {
+
+// The numbers from here on trade errors against time, and were tuned by experiment. No bound rests on them.
+
+constexpr PropagationEffort quick{.dismissed = 0.1, .sweeps = 6, .damping = 0.1, .settled = 0.1};
+constexpr PropagationEffort thorough{.dismissed = 0.005, .sweeps = 25, .damping = 0.2, .settled = 0.05};
+constexpr PropagationEffort for_posteriors{.dismissed = 1e-4, .sweeps = 100, .damping = 0.5, .settled = 1e-3};
+
+/// Links are dense where θ and the mean input are above these.
+constexpr double dense_theta = 0.25;
+constexpr double dense_input = 1.5;
+
+/// A climb tries the nodes with at least this belief.
+constexpr double hinted_belief = 0.005;
+
+/// Beliefs are sure of a set of n nodes if they expect fewer than `base + n·share` of them to be wrong.
+constexpr double doubt_base = 0.5;
+constexpr double doubt_share = 0.02;
+
+/// A set stands out if it costs so much less than an accident would.
+constexpr double standing_nats = 6;
+
+/// Walks are among the nodes that look best alone, and those that belief propagation favours.
+constexpr std::size_t walked_alone = 70;
+constexpr std::size_t walked_believed = 50;
+constexpr std::size_t walked_per_member = 4;
+constexpr std::size_t walk_steps = 200;
+constexpr int most_walks = 3;
+
+Prior prior_of(const Setting& setting) {
+  const auto M = static_cast<double>(setting.M);
+  const double share = setting.prevalence.value_or(static_cast<double>(setting.s) / M);
+  Prior prior{.odds = share / (1 - share)};
+  if (!setting.prevalence) prior.size = static_cast<std::size_t>(setting.s);
+  if (share == 0 || share == 1) prior.size = static_cast<std::size_t>(share * M);
+  return prior;
+}
+
+}  // namespace
+
+DecoderPlan::DecoderPlan(const OutputSampler& sampler, const Setting& setting, Count largest_pool)
+    : prior(prior_of(setting)),
+      theta(link_density(setting)),
+      top(static_cast<std::size_t>(std::min(sampler.rows().last, largest_pool))) {
+  const auto N = static_cast<double>(setting.N);
+  const auto M = static_cast<double>(setting.M);
+  const double links = N * M * theta;
+  require_within_limit("the number of links under the efficient rule", links, max_decoded_links);
+  const Count others = setting.prevalence ? setting.M - 1 : std::max<Count>(setting.s - 1, 0);
+  const double each = theta * setting.prevalence.value_or(1);
+  other_input = binomial_row({0, static_cast<Count>(top)}, others, each);
+  other_input.back() = binomial_at_least(static_cast<Count>(top), others, each).yes;
+
+  const auto size = static_cast<Count>(prior.size.value_or(0));
+  const double sets = std::round(std::exp(prior.size ? log_choose(setting.M, size) : M * std::numbers::ln2));
+  prior_nats = prior.size ? log_choose(setting.M, size) : M * std::log1p(prior.odds);
+  exact = sets <= max_searched_sets && N * sets <= max_search_work;
+  dense = theta > dense_theta && static_cast<double>(size) * theta > dense_input;
+  seconds = 1e-9 * (5000 + 20 * (N + M) + links * (top > 1 ? 40 : 4) +
+                    (exact ? std::pow(sets, 0.75) * (1 + N * theta) / 4 : 0));
+}
+
+Decoder::Decoder(const DecoderPlan& plan, const OutputSampler& sampler, Links links,
+                 std::span<const double> outcomes, Random& random, const Cancellation& cancellation)
+    : plan_(plan),
+      links_(links),
+      random_(random),
+      cancellation_(cancellation),
+      likelihood_(sampler, outcomes, plan.top, plan.prior, links.rows()) {
+  judge_nodes_alone();
+}
+
+/// The separate rule: a link to k multiplies a node's odds by P₁(y_k)/P₀(y_k). On two outputs that is two
+/// counts of bits for each node.
+void Decoder::judge_nodes_alone() {
+  struct Kind {
+    double message;
+    double score;
+    double log_chance;  ///< of the outcome, on the scale of its weights
+    double log_mean;    ///< of the factor for a random node, which the odds are taken against
+  };
+  std::vector<Kind> kinds;
+  for (Node kind = 0; kind < likelihood_.kind_count(); ++kind) {
+    const std::span<const double> weights = likelihood_.weights(kind);
+    double without = weights.back();
+    double with = weights.back();
+    for (std::size_t u = 0; u + 1 < weights.size() && u < plan_.other_input.size(); ++u) {
+      without += plan_.other_input[u] * (weights[u] - weights.back());
+      with += plan_.other_input[u] * (weights[u + 1] - weights.back());
+    }
+    // Sums of so few digits are exact in any order, and so the same on bits and on lists.
+    const double score = std::round(std::log(with / without) * 0x1p20) * 0x1p-20;
+    kinds.push_back({without / with, score, std::log(std::lerp(without, with, plan_.theta)),
+                     std::log1p(plan_.theta * (with / without - 1))});
+  }
+  double base = std::log(plan_.prior.odds);
+  accidental_cost_ = -plan_.prior_nats;
+  std::vector<double> scores(links_.columns());
+  first_messages_.resize(scores.size());
+  for (std::size_t k = 0; k < scores.size(); ++k) {
+    const Kind& kind = kinds[likelihood_.kinds()[k]];
+    first_messages_[k] = kind.message;
+    scores[k] = kind.score;
+    base -= kind.log_mean;
+    accidental_cost_ -= kind.log_chance;
+  }
+  log_odds_ = fields(links_, scores);
+  for (double& of_node : log_odds_) of_node += base;
+}
+
+/// All but the least likely nodes, whose chances add up to at most `dismissed`. At least s remain.
+std::vector<Node> Decoder::shortlist(double dismissed) const {
+  constexpr std::size_t bins = 128;
+  constexpr double bin_nats = 0.25;
+  const auto bin_of = [](double log_odds) {
+    return static_cast<int>(std::min(std::max(-log_odds / bin_nats, 0.0), bins - 1.0));
+  };
+  std::array<Node, bins> counts{};
+  for (const double of_node : log_odds_) ++counts[bin_of(of_node)];
+  int last = bins - 1;
+  double odds = std::exp(-bin_nats * (bins - 0.5));
+  for (std::size_t kept = log_odds_.size(); last > 0; --last, odds *= std::exp(bin_nats)) {
+    dismissed -= odds * counts[last];
+    kept -= counts[last];
+    if (dismissed < 0 || kept < plan_.prior.size.value_or(0)) break;
+  }
+  std::vector<Node> nodes(log_odds_.size() + 1);
+  std::size_t count = 0;
+  for (Node j = 0; j < log_odds_.size(); ++j) {
+    nodes[count] = j;
+    count += bin_of(log_odds_[j]) <= last ? 1 : 0;
+  }
+  nodes.resize(count);
+  return nodes;
+}
+
+Decoder::Beliefs Decoder::propagate(const PropagationEffort& effort, bool to_total) {
+  Beliefs beliefs{shortlist(effort.dismissed), {}};
+  std::vector<double> odds;
+  odds.reserve(beliefs.nodes.size());
+  for (const Node j : beliefs.nodes) odds.push_back(std::exp(log_odds_[j]));
+  const LinkLists lists = links_.select(beliefs.nodes);
+  BeliefPropagation propagation(likelihood_, lists, std::move(odds), first_messages_,
+                                to_total || plan_.dense ? plan_.prior.size : std::nullopt, plan_.dense,
+                                random_);
+  beliefs.chances.resize(beliefs.nodes.size());
+  for (int sweep = 0; sweep < effort.sweeps && !beliefs.converged; ++sweep) {
+    constexpr std::size_t long_sweep_links = 100'000;
+    if (lists.links.size() > long_sweep_links) cancellation_.throw_if_cancelled(0);
+    beliefs.converged = propagation.sweep(sweep == 0 ? 0 : effort.damping) < effort.settled;
+    // Beliefs that do not settle are averaged, with the first sweeps counting for least.
+    const double weight = beliefs.converged ? 1 : 2.0 / (sweep + 2);
+    for (std::size_t i = 0; i < beliefs.chances.size(); ++i)
+      beliefs.chances[i] += weight * (propagation.beliefs()[i] - beliefs.chances[i]);
+  }
+  return beliefs;
+}
+
+/// Whether nothing can be likelier, or the set fits far better than an accident would.
+bool Decoder::stands_out(const CostedSet& set) const {
+  return (plan_.prior.size && set.cost == 0) || set.cost < accidental_cost_ - standing_nats;
+}
+
+/// Climbs from the set that the beliefs favour. It is `sure` if they had little doubt and no swap helped.
+CostedSet Decoder::climb_from(const Beliefs& beliefs, std::vector<Node> hinted, bool& sure) const {
+  const auto likely = std::ranges::count_if(beliefs.chances, [](double chance) { return chance > 0.5; });
+  std::vector<Node> start;
+  double doubt = 0;
+  for (const Node i : largest(beliefs.chances, plan_.prior.size.value_or(likely))) {
+    start.push_back(beliefs.nodes[i]);
+    doubt += 1 - beliefs.chances[i];
+  }
+  std::ranges::sort(start);
+  for (std::size_t i = 0; i < beliefs.nodes.size(); ++i) {
+    if (beliefs.chances[i] > hinted_belief) hinted.push_back(beliefs.nodes[i]);
+  }
+  CostedSet reached = climb(likelihood_, links_, start, hinted);
+  sure = beliefs.converged && reached.nodes == start &&
+         doubt < doubt_base + doubt_share * static_cast<double>(start.size());
+  return reached;
+}
+
+CostedSet Decoder::guess() {
+  const std::optional<std::size_t> size = plan_.prior.size;
+  if (size == std::size_t{0} || size == links_.rows())
+    return climb(likelihood_, links_, largest(log_odds_, size.value_or(0)), {});
+  bool sure = false;
+  CostedSet best = climb_from(propagate(quick, true), {}, sure);
+  if (plan_.exact || (size && best.cost == 0) || (sure && stands_out(best))) return best;
+
+  const Beliefs beliefs = propagate(thorough, true);
+  CostedSet second = climb_from(beliefs, best.nodes, sure);
+  const bool confirmed = sure || std::abs(second.cost - best.cost) < likelihood_.tolerance();
+  if (second.cost < best.cost) best = std::move(second);
+  if (confirmed && stands_out(best)) return best;
+
+  std::vector<Node> hinted = largest(log_odds_, walked_alone);
+  for (const Node i : largest(beliefs.chances, walked_believed + walked_per_member * best.nodes.size()))
+    hinted.push_back(beliefs.nodes[i]);
+  for (int round = 0; round < most_walks; ++round) {
+    cancellation_.throw_if_cancelled(0);
+    best = climb(likelihood_, links_, walk(likelihood_, links_, best.nodes, hinted, walk_steps, random_), {});
+    if (stands_out(best)) break;
+  }
+  return best;
+}
+
+Decoder::Proof Decoder::prove(CostedSet& best, Count most_ties, double work) {
+  const double tolerance = likelihood_.tolerance();
+  Count ties = 0;
+  const auto limit = [&] {
+    return std::min(best.cost + (ties < most_ties ? tolerance : -tolerance), likelihood_.most_possible());
+  };
+  const auto found = [&](std::span<const Node> nodes, double cost) {
+    if (cost <= best.cost - tolerance) {
+      best.cost = cost;
+      ties = 0;
+    }
+    if (random_.below(++ties) == 0) best.nodes.assign(nodes.begin(), nodes.end());
+    return limit();
+  };
+  if (plan_.exact) work = std::numeric_limits<double>::infinity();
+  const bool finished = work > 0 && list_sets(likelihood_, links_, limit(), work, found, cancellation_);
+  std::ranges::sort(best.nodes);
+  return {finished, ties};
+}
+
+std::vector<double> Decoder::posteriors(const CostedSet& best, double work) {
+  // Sums over the sets within a growing margin of the best. They are trusted once the last nats add little.
+  constexpr std::array margins{7.0, 10.0, 14.0, 20.0, 45.0};
+  constexpr double last_nats = 2;
+  constexpr double little = 0.05;
+  std::vector<double> chances;
+  for (const double margin : margins) {
+    const double limit = std::min(best.cost + margin + likelihood_.tolerance(), likelihood_.most_possible());
+    std::vector<double> sums(links_.rows());
+    double total = 0;
+    double outermost = 0;
+    const auto add = [&](std::span<const Node> nodes, double cost) {
+      const double weight = std::exp(std::min(best.cost - cost, never_nats));
+      for (const Node j : nodes) sums[j] += weight;
+      total += weight;
+      if (cost > best.cost + margin - last_nats) outermost += weight;
+      return limit;
+    };
+    if (!list_sets(likelihood_, links_, limit, work, add, cancellation_)) break;
+    for (double& sum : sums) sum /= total;
+    if (outermost <= little * total) chances = std::move(sums);
+    if (limit == likelihood_.most_possible()) break;
+  }
+  if (!chances.empty()) return chances;
+
+  const Beliefs beliefs = propagate(for_posteriors, false);
+  for (const double of_node : log_odds_) chances.push_back(std::exp(std::min(of_node, 0.0)));
+  for (std::size_t i = 0; i < beliefs.nodes.size(); ++i) chances[beliefs.nodes[i]] = beliefs.chances[i];
+  return chances;
+}
+
+}  // namespace antiphon::detail
