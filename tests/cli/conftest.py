@@ -14,7 +14,7 @@ MEMORY_CAP = 512 << 20
 
 NOISY = "-c or:p0=0.05,p1=0.9"
 EXAMPLES = {
-    "table": f"{NOISY} -s 1,2,5,inf --lambda 0.05..1/20 --rule efficient,neuronal,winner,separate --asymptotic",
+    "table": f"{NOISY} -s 1,2,5,inf --lambda 0.05..1/20 --rule efficient,neuronal,separate --asymptotic",
     "optimum": f"{NOISY} -c adder -s 1,2,5,inf --shannon",
     "gamma": "-c bsc:flip=0.1 -s 4,6 --theta 0.2",
     "scaling": "-c or --alpha 0.25,0.5,1",

@@ -106,7 +106,8 @@ def test_one_huge_number_leaves_its_column_in_fixed_notation(run):
     ("markdown", "| efficient (bits) | s |\n|--:|--:|\n| 1 | 1 |\n"),
 ])
 def test_columns_are_those_chosen_and_in_that_order(run, name, table):
-    assert run("table -c or -s 1 --theta 0.5 --unit bits --columns efficient_bits,S,s --format", name).stdout == table
+    line = "table -c or -s 1 --theta 0.5 --unit bits --columns efficient_bits,S,s"
+    assert run(line, "--format", name).stdout == table
 
 
 def test_a_chosen_channel_column_holds_each_channel(run):

@@ -14,8 +14,8 @@ def compiled(run, tmp_path):
         for size in (10, 11, 12):
             (tmp_path / "paper.tex").write_text(
                 rf"\documentclass[{size}pt]{{article}}\begin{{document}}Text.\input{{table}}\end{{document}}")
-            done = subprocess.run(["pdflatex", "-draftmode", "-interaction=nonstopmode", "paper"], cwd=tmp_path,
-                                  stdout=subprocess.DEVNULL)
+            done = subprocess.run(["pdflatex", "-draftmode", "-interaction=nonstopmode", "paper"],
+                                  cwd=tmp_path, stdout=subprocess.DEVNULL)
             log = (tmp_path / "paper.log").read_text(errors="replace")
             assert not re.findall(r"^!.*|Overfull.*|Float too large.*|Missing character.*", log, re.M)
             assert done.returncode == 0

@@ -37,7 +37,8 @@ def blocks_of(script):
 def test_a_script_draws_the_same_picture(run, script, examples, command, tmp_path):
     assert blocks_of(script(examples[command]))
     run(examples[command], "--plot", "picture.svg")
-    done = subprocess.run(["gnuplot", "--default-settings", "picture.gp"], cwd=tmp_path, capture_output=True, check=True)
+    done = subprocess.run(["gnuplot", "--default-settings", "picture.gp"], cwd=tmp_path,
+                          capture_output=True, check=True)
     assert not done.stderr and done.stdout == (tmp_path / "picture.svg").read_bytes()
 
 
@@ -64,13 +65,15 @@ def test_two_ranges_in_a_channel_give_a_heat_map(script, labels, rows):
     line = "optimum -c or:p0=0..0.3/4,p1=0.01..1/3log -s 2"
     maps = blocks_of(script(line))
     assert len(maps) == 2 and {"p0", "p1", "efficient", "neuronal"} <= set(labels(line))
-    for (left, right, bottom, top, value), row in zip(maps["$map1"], rows(line + " --rule efficient"), strict=True):
+    table = rows(line + " --rule efficient")
+    for (left, right, bottom, top, value), row in zip(maps["$map1"], table, strict=True):
         assert left <= float(row["p0"]) <= right and bottom <= float(row["p1"]) <= top
         assert value == float(row["capacity_nats"])
 
 
 def test_a_legend_writes_large_and_small_numbers_as_powers(labels):
-    assert {"s = 20", "s = 2.5×10⁶", "s = 10¹⁸"} <= set(labels("table -c or -s 20,2.5e6,1e18 --lambda 0..1/5"))
+    shown = labels("table -c or -s 20,2.5e6,1e18 --lambda 0..1/5")
+    assert {"s = 20", "s = 2.5×10⁶", "s = 10¹⁸"} <= set(shown)
     assert "θ = 10⁻⁹" in labels("table -c or -s 1..5 --theta 1e-9,0.5")
 
 

@@ -113,7 +113,8 @@ def test_ctrl_c_ends_gnuplot_and_keeps_the_table(start, tmp_path):
 
 
 def test_a_mistyped_column_does_not_cost_a_long_run(start, tmp_path):
-    with start("table -c /dev/stdin -s 1 --theta 0.5 --columns thetta -o out.csv", stdin=subprocess.PIPE) as process:
+    line = "table -c /dev/stdin -s 1 --theta 0.5 --columns thetta -o out.csv"
+    with start(line, stdin=subprocess.PIPE) as process:
         wait_for_progress(process)
         process.communicate(b"0.9,0.1\n0.2,0.8\n", timeout=60)
     assert process.returncode == 2 and "efficient_nats" in (tmp_path / "out.csv").read_text()

@@ -42,15 +42,17 @@ struct Style {
   bool breaks_titles;
 };
 
-constexpr std::array<Style, 3> styles{{{"", 32.5, 1.2, false},
-                                       {"", 32.5, 1.2, true},
-                                       {"\\footnotesize\\setlength{\\tabcolsep}{0.4em}\n", 38.5, 0.8, true}}};
+constexpr std::array<Style, 3> styles{
+    {{"", 32.5, 1.2, false},
+     {"", 32.5, 1.2, true},
+     {"\\footnotesize\\setlength{\\tabcolsep}{0.4em}\\renewcommand{\\arraystretch}{1.15}\n", 38.5, 0.8,
+      true}}};
 
 /// A page holds 37 lines at 12 pt. The rows of one block leave room for a short caption and the titles.
 constexpr double page_lines = 36;
 constexpr std::size_t block_rows = 28;
 
-/// Wider text is broken into lines. Two such columns fit the tightest style.
+/// Wider text is broken into lines. Two such columns just fit the tightest style.
 constexpr double widest_column = 18;
 
 /// A caption can stretch its spaces by 13.8 em, so it takes any word that is no wider than this.
@@ -161,7 +163,12 @@ Tex number(std::string_view cell) {
   Tex set = negative ? Tex{"-", 0.78} : Tex{};
   cell.remove_prefix(negative ? 1 : 0);
   // A round integer such as 2500000 reads better as a power.
-  const auto [mantissa, exponent] = as_power(cell, 2);
+  auto [mantissa, exponent] = as_power(cell, 2);
+  // 0.482 reads better than 4.82 × 10⁻¹, and has the same digits.
+  if (exponent != 0 && std::abs(exponent) <= 2) {
+    const int decimals = std::max(static_cast<int>(mantissa.size()) - 2, 0) - std::exchange(exponent, 0);
+    mantissa = fmt::format("{:.{}f}", text::to_real(cell).value_or(0), std::max(decimals, 0));
+  }
   if (cell == "inf") {
     set += {"\\infty", 1};
   } else {
@@ -234,20 +241,24 @@ struct Heading {
 class Floats {
  public:
   Floats(Tex caption, std::vector<Heading> headings, commands::Destination& out)
-      : caption_(std::move(caption)), headings_(std::move(headings)), out_(out) {}
+      : caption_(std::move(caption)), headings_(std::move(headings)), out_(out) {
+    headings_.push_back({"row", 'r'});
+  }
 
   /// The rows go in the loosest style that fits. If none does, the columns are shared among several
-  /// tabulars, each of which repeats the leading columns that tell the rows apart.
-  void add(const std::vector<Row>& rows) {
-    std::vector<std::size_t> columns(headings_.size());
-    std::iota(columns.begin(), columns.end(), 0);
+  /// tabulars, each of which repeats the columns that tell the rows apart.
+  void add(std::vector<Row> rows) {
+    for (Row& row : rows) row.push_back(number(std::to_string(++rows_)));
+    std::vector<std::size_t> all(row_numbers());
+    std::iota(all.begin(), all.end(), 0);
     for (const Style& style : styles) {
       measure(rows, style);
-      if (width_of(columns) <= style.line) return add_tabular(rows, columns);
+      if (width_of(all) <= style.line) return add_tabular(rows, all);
     }
     const std::vector<std::size_t> keys = key_columns(rows);
-    columns = keys;
-    for (std::size_t j = keys.size(); j < headings_.size(); ++j) {
+    std::vector<std::size_t> columns = keys;
+    for (const std::size_t j : all) {
+      if (std::ranges::count(keys, j) > 0) continue;
       if (width_of(columns) + width_of({j}) > style_.line) add_tabular(rows, std::exchange(columns, keys));
       columns.push_back(j);
     }
@@ -257,6 +268,9 @@ class Floats {
   void end_float() { out_.write("\\end{table}\n"); }
 
  private:
+  /// The position of a last column, shown only where it is needed.
+  std::size_t row_numbers() const { return headings_.size() - 1; }
+
   void measure(const std::vector<Row>& rows, const Style& style) {
     style_ = style;
     widths_.assign(headings_.size(), 0);
@@ -274,13 +288,14 @@ class Floats {
     return ems;
   }
 
-  /// The fewest leading columns in which all the rows differ, or as many as half a line holds.
+  /// The fewest leading columns in which all the rows differ, or the rows' numbers if those would take a
+  /// third of a line.
   std::vector<std::size_t> key_columns(const std::vector<Row>& rows) const {
     std::vector<std::size_t> keys;
     std::vector<std::string> starts(rows.size());
     while (keys.empty() || std::set(starts.begin(), starts.end()).size() < rows.size()) {
       const std::size_t j = keys.size();
-      if (width_of(keys) + width_of({j}) > style_.line / 2) break;
+      if (width_of(keys) + width_of({j}) > style_.line / 3) return {row_numbers()};
       for (std::size_t i = 0; i < rows.size(); ++i) starts[i] += rows[i][j].source + '&';
       keys.push_back(j);
     }
@@ -356,6 +371,7 @@ class Floats {
   std::string_view last_commands_;
   std::vector<double> widths_;
   std::vector<Row> titles_;
+  std::size_t rows_ = 0;
   int floats_ = 0;
   double lines_left_ = 0;
 };
@@ -385,7 +401,7 @@ void write_latex(const Report& report, commands::Destination& out) {
       for (std::size_t j = 0; j < cells.size(); ++j) row.push_back(content(fields[j], cells[j]));
     });
   }
-  floats.add(block);
+  floats.add(std::move(block));
   floats.end_float();
 }
 

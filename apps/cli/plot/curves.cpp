@@ -152,9 +152,9 @@ class Curves {
                                       : fmt::format("lc palette cb {}", index);
   }
 
-  /// With one series, the colours are free to tell the layers apart.
+  /// With one series, the colours are free to tell the layers apart. A terminal has a character instead.
   std::string colour(const Curve& curve) const {
-    if (!coloured_) return "";
+    if (!coloured_) return fmt::format("lt {}", &curve - figure_.curves.data() + 1);
     if (curve.shared) return std::string(neutral);
     return colour(figure_.series.size() == 1 ? curve.layer : figure_.series[curve.series].colour);
   }
@@ -170,6 +170,7 @@ class Curves {
   std::string stroke(std::size_t layer, const std::size_t* marker = nullptr) const {
     const Style style = figure_.layers[layer].style;
     const std::size_t rank = rank_of(layer);
+    if (!coloured_) return style == Style::points ? "points" : "lines";
     if (style == Style::x_mark) return "lines lw 1.5 dt (8,7)";
     if (style == Style::band)
       return fmt::format("filledcurves fs transparent solid {} noborder", rank == 0 ? 0.3 : 0.12);
