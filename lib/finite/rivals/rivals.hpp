@@ -12,7 +12,8 @@ namespace antiphon::detail {
 /// Bounds on the error, for a valid setting with independent links and a known s.
 Bracket rival_error(const Channel& channel, const Setting& setting, const Execution& execution);
 
-/// With precise effort, the upper bound of `rival_error`. With rough effort, a cheaper estimate of it.
+/// With precise effort, the upper bound of `rival_error`. With rough effort, a cheap and smooth estimate
+/// of the error, which may be off by a factor of a few.
 double rival_upper(const Channel& channel, const Setting& setting, Effort effort, const Execution& execution);
 
 /// Throws LimitExceeded for an s past `max_efficient_excited` under the efficient rule.

@@ -1,1 +1,5 @@
-case_files += files()
+case_files += files(
+  'brackets.cpp',
+  'enumeration.cpp',
+  'pair_sum.cpp',
+)

@@ -1,9 +1,7 @@
-#include "finite/rivals/contests.hpp"
-
-#include <numeric>
+#include "finite/rivals/rival_scores.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "finite/rivals/contests.cpp"
+#define HWY_TARGET_INCLUDE "finite/rivals/rival_scores.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -13,11 +11,12 @@ HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 namespace {
 
-using Vector = Pack<hn::CappedTag<double, Contests::count / 2>, 2>;
+using Vector = Pack<hn::CappedTag<double, RivalScores::lists / 2>, 2>;
 
 /// The chance of losing to n rivals that each do better with chance g and tie with chance e:
 /// 1 − ((1 − g)^{n+1} − (1 − g − e)^{n+1})/((n + 1)e), without its cancellations.
 HWY_INLINE Vector loss(double n, const Vector& g, const Vector& e) {
+  // Each series below leaves out less than 1e-12 of its sum where it is used, and e^−37 is below an ulp of 1.
   const auto rare = n * (g + e) < 1e-6;
   const auto sure = (n * g > 37) | (g >= 1);
   const Vector plain = select(sure, 1, n * (g + 0.5 * e - (n - 1) / 2 * (g * (g + e) + e * e * (1.0 / 3))));
@@ -31,19 +30,19 @@ HWY_INLINE Vector loss(double n, const Vector& g, const Vector& e) {
   return select(rare | sure, plain, beaten + (1 - beaten) * lost_draw);
 }
 
-void sum_losses(const Contests& contests, std::span<const Contests::Cell> cells, double rivals,
+void sum_losses(const RivalScores& scores, std::span<const RivalScores::Cell> cells, double rivals,
                 double least_term, double* losses) {
-  for (std::size_t lane = 0; lane < Contests::count; lane += Vector::lanes) {
-    const auto chance = [lane](const Contests::Laws& laws, Contests::Cell cell) ANTIPHON_INLINE_LAMBDA {
+  for (std::size_t lane = 0; lane < RivalScores::lists; lane += Vector::lanes) {
+    const auto chance = [lane](const RivalScores::Laws& laws, RivalScores::Cell cell) ANTIPHON_INLINE_LAMBDA {
       return Vector::load(&laws[0][cell.first].in[lane]) * Vector::load(&laws[1][cell.second].in[lane]);
     };
     Vector better = 0;
     Vector tied = 0;
     Vector here = 0;
     Vector lost = 0;
-    for (const Contests::Cell cell : cells) {
-      tied += chance(contests.rival, cell);
-      here += chance(contests.excited, cell);
+    for (const RivalScores::Cell cell : cells) {
+      tied += chance(scores.rival, cell);
+      here += chance(scores.excited, cell);
       if (!cell.ends_tie) continue;
       if ((here > least_term).any()) lost += here * loss(rivals, better, tied);
       better += tied;
@@ -62,10 +61,11 @@ namespace antiphon::detail {
 
 HWY_EXPORT(sum_losses);
 
-double Contests::lost(std::span<const Cell> cells, double rivals, double least_term) const {
-  std::array<double, count> losses{};
-  HWY_DYNAMIC_DISPATCH(sum_losses)(*this, cells, rivals, least_term, losses.data());
-  return std::reduce(losses.begin(), losses.end());
+std::array<double, RivalScores::lists> RivalScores::losses(std::span<const Cell> cells, double rivals,
+                                                           double least_term) const {
+  std::array<double, lists> found{};
+  HWY_DYNAMIC_DISPATCH(sum_losses)(*this, cells, rivals, least_term, found.data());
+  return found;
 }
 
 }  // namespace antiphon::detail

@@ -1,0 +1,175 @@
+#include "finite/rivals/density_bounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "antiphon/overlap.hpp"
+#include "finite/neuronal.hpp"
+#include "finite/rivals/continuous.hpp"
+#include "finite/rivals/swaps.hpp"
+#include "numerics/binomial.hpp"
+#include "numerics/solve.hpp"
+#include "numerics/sums/soft_tail.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+/// The most values of the densities for the meta-converse at the most promising r, and at all others
+/// together. A million take a third of a second. Leaving out some r only weakens a lower bound.
+constexpr double most_first_atoms = 3e6;
+constexpr double most_other_atoms = 4e5;
+
+/// A finite list of outputs costs little more at a greater depth.
+Depth depth_of(const Channel& channel) {
+  return channel.values().empty() || channel.is_continuous() ? Depth::shallow : Depth::middle;
+}
+
+ScoredOutputs density_outputs(const Channel& channel, const Setting& setting, Count r,
+                              Resolution::Kind safe) {
+  // These bounds are means of a function with a kink. In a sum over many β-nodes the others smooth it for
+  // each, and the quadrature rule of a normal output is then exact. A few need a stand-in on the safe side.
+  constexpr Count many = 32;
+  const Resolution resolution = setting.N < many ? Resolution{safe, 1e-3} : Resolution();
+  return likelihoods(channel, relevant_law(channel, setting, r), depth_of(channel), resolution);
+}
+
+IidSum density_sum(const ScoredOutputs& outputs, Count beta_nodes, Count r) {
+  Rows chances = outputs.log_chances;
+  for (Row& row : chances) row.exponentiate();
+  const Weights swapped = outputs.links(r);
+  const Weights kept = outputs.links(outputs.nodes - r);
+  std::vector<Atom> atoms;
+  for (Count v = kept.counts.first; v <= kept.counts.last; ++v) {
+    const std::vector<Input> inputs = outputs.inputs(v, swapped);
+    Row log_means = mixture(chances, inputs);
+    log_means.take_logarithms();
+    for (const auto [u, chance] : inputs) {
+      for (Count y = chances[u].outputs.first; y <= chances[u].outputs.last; ++y) {
+        const double mass = kept[v] * chance * chances[u][y];
+        if (std::isnormal(mass)) atoms.push_back({outputs.log_chances[u][y] - log_means[y], mass});
+      }
+    }
+  }
+  return {std::move(atoms), beta_nodes};
+}
+
+/// A range of τ in which to look for the best converse.
+struct Guess {
+  double tau;
+  double margin;
+};
+
+/// The converse is best at the τ that a rival's Z passes with chance 1/Mᵣ, which a saddle point estimates.
+Guess converse_guess(const IidSum& sum, double log_candidates) {
+  if (sum.atoms().empty()) return {sum.origin(), 1};
+  const auto excess = [&](double t) {
+    const TiltedSum tilt = sum.tilt(t);
+    const double prefactor = 1 + std::sqrt(2 * std::numbers::pi) * (1 + t) * tilt.spread;
+    return tilt.log_mgf - (1 + t) * tilt.mean - sum.origin() - std::log(prefactor) + log_candidates;
+  };
+  // Under a steeper tilt the error is so near 1 that any τ near log Mᵣ will do.
+  constexpr double steepest = 2;
+  const double t = excess(-1) <= 0         ? -1
+                   : excess(steepest) >= 0 ? steepest
+                                           : find_root(excess, -1, steepest, 0, 1e-6);
+  const TiltedSum tilt = sum.tilt(t);
+  const double tau = t == steepest ? log_candidates : std::min(sum.origin() + tilt.mean, log_candidates);
+  // The estimate is good to a few nats, or to the distance over which the rival's tail falls by one.
+  return {tau, 3 + std::min(tilt.spread, 1 / (1 + t))};
+}
+
+/// The greatest E min(1, e^{τ−Z}) − e^τ/Mᵣ, or 0 if that is clearly below `to_beat`.
+double meta_converse(const IidSum& sum, double log_candidates, double to_beat) {
+  // The bound is below F(log Mᵣ), as F rises with τ and the bound is negative from there on.
+  const double log_most = SoftTail(sum, log_candidates, 0, Effort::rough).log_upper(log_candidates);
+  if (log_most <= std::log(std::max(to_beat, negligible_error))) return 0;
+
+  Guess guess = converse_guess(sum, log_candidates);
+  double best = 0;
+  // The bound is concave in e^τ, so a best τ at one end of the range shows where to look next.
+  constexpr int most_moves = 5;
+  for (int move = 0; move < most_moves; ++move) {
+    const SoftTail tail(sum, guess.tau, guess.margin, Effort::precise);
+    const auto negated = [&](double tau) {
+      constexpr double largest_exponent = 700;
+      return std::exp(std::min(tau - log_candidates, largest_exponent)) - std::exp(tail.log_lower(tau));
+    };
+    const Minimum found = minimize(negated, guess.tau - guess.margin, guess.tau + guess.margin, 1e-4);
+    best = std::clamp(-found.value, best, 1.0);
+    if (std::abs(found.at - guess.tau) < 0.99 * guess.margin) break;
+    guess = {found.at + (found.at - guess.tau), 1.5 * guess.margin};
+  }
+  return best;
+}
+
+}  // namespace
+
+double log_threshold_bound(const Channel& channel, const Setting& setting, Count r) {
+  const double log_rivals = log_choose(setting.M - setting.s, r);
+  const IidSum sum = density_sum(density_outputs(channel, setting, r, Resolution::coarser), setting.N, r);
+  const double log_mean = SoftTail(sum, log_rivals, 0, Effort::precise).log_upper(log_rivals);
+  // Cells that the table leaves out add no more to this than they do to its Chernoff bound.
+  return std::min(log_mean + 2 * static_cast<double>(setting.N) * std::sqrt(cut(depth_of(channel))), 0.0);
+}
+
+double counting_bound(const Channel& channel, const Setting& setting) {
+  if (channel.is_continuous()) return 0;
+  const ScoredOutputs outputs = likelihoods(channel, {setting.s, setting.theta}, Depth::shallow);
+  Rows chances = outputs.log_chances;
+  for (Row& row : chances) row.exponentiate();
+  const Row any = mixture(chances, outputs.inputs(0, outputs.links(setting.s)));
+  Row greatest(any.outputs);
+  for (const Row& row : chances) {
+    for (Count y = row.outputs.first; y <= row.outputs.last; ++y) greatest[y] = std::max(greatest[y], row[y]);
+  }
+  std::vector<Atom> atoms;
+  for (Count y = any.outputs.first; y <= any.outputs.last; ++y) {
+    if (std::isnormal(any[y])) atoms.push_back({std::log(any[y] / greatest[y]), any[y]});
+  }
+  const double tau = -log_choose(setting.M, setting.s);
+  const double right =
+      std::exp(SoftTail({std::move(atoms), setting.N}, tau, 0, Effort::precise).log_upper(tau));
+  return std::max(0.0, 1 - right - std::exp(outputs.log_left_out(setting.N)));
+}
+
+void find_converses(const Channel& channel, const Setting& setting, std::span<const Count> swaps,
+                    double to_beat, const Execution& execution, EfficientBounds& bounds) {
+  const auto n = static_cast<double>(setting.N);
+  const auto log_candidates = [&](Count r) { return log_choose(setting.M - setting.s + r, r); };
+  // Each r, after the number of deviations by which Zᵣ is expected to exceed log Mᵣ.
+  std::vector<std::pair<double, Count>> margins;
+  for (const Overlap& overlap :
+       overlaps(channel, {setting.s, setting.theta}, swaps, part_of(execution, 0, 0))) {
+    bounds.fano =
+        std::max(bounds.fano, 1 - (n * overlap.gamma + std::numbers::ln2) / log_candidates(overlap.r));
+    const double surplus = n * overlap.gamma - log_candidates(overlap.r);
+    margins.emplace_back(surplus == 0 ? 0 : surplus / std::sqrt(n * overlap.dispersion), overlap.r);
+  }
+  std::ranges::sort(margins);
+  bounds.normal_approximation = std::erfc(margins.front().first / std::numbers::sqrt2) / 2;
+
+  const Channel finer = without_density(channel, setting.s, Resolution::finer);
+  double done = 0;
+  std::optional<double> atoms_left;
+  for (const auto& [margin, r] : margins) {
+    report_progress(execution, done++ / static_cast<double>(margins.size()));
+    // Bounds are reported to 1e-9.
+    to_beat = std::max(to_beat, bounds.meta_converse);
+    if (to_beat > 1 - 1e-9) return;
+    const ScoredOutputs outputs = density_outputs(finer, setting, r, Resolution::finer);
+    const double atoms = outputs.terms({outputs.nodes - r, r});
+    if (atoms > atoms_left.value_or(most_first_atoms)) continue;
+    // A converse holds for independent candidates too, and so lies below Gallager's bound for those.
+    const Gallager gallager = efficient_swaps(channel, setting, r, 0.03).gallager;
+    if (gallager.log_bound(log_candidates(r)) < std::log(to_beat)) continue;
+    atoms_left = atoms_left ? *atoms_left - atoms : most_other_atoms;
+    const double found = meta_converse(density_sum(outputs, setting.N, r), log_candidates(r), to_beat);
+    bounds.meta_converse = std::max(bounds.meta_converse, found);
+  }
+}
+
+}  // namespace antiphon::detail

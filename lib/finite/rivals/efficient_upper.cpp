@@ -1,0 +1,262 @@
+#include "finite/rivals/efficient_upper.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "antiphon/efficient_bounds.hpp"
+#include "finite/neuronal.hpp"
+#include "finite/rivals/density_bounds.hpp"
+#include "finite/rivals/leads.hpp"
+#include "finite/rivals/swaps.hpp"
+#include "numerics/log_scale.hpp"
+#include "numerics/require.hpp"
+#include "numerics/solve.hpp"
+
+namespace antiphon::detail {
+namespace {
+
+/// What cells of a continuous output may add to a bound, in nats.
+constexpr double cell_loss = 0.02;
+
+/// A gain of less than this share of the sum is not worth the work.
+constexpr double spare_share = 0.02;
+
+/// What sharpening may gain on Chernoff's bound. It only guides the order of the work.
+constexpr double usual_gain = 50;
+
+/// The most work to spend on sharpening, in cases of one β-node: about 0.1 s.
+constexpr double most_work = 3e6;
+
+/// Level 0 leaves nothing out. The others have τ at even steps, from where about one rival of r = s wins.
+constexpr std::size_t levels = 17;
+constexpr double level_step = 0.6;
+using ByLevel = std::array<double, levels>;
+
+/// A value at level 0, and no bound at the others.
+ByLevel at_first_level(double value) {
+  ByLevel values{};
+  values.fill(HUGE_VAL);
+  values[0] = value;
+  return values;
+}
+
+/// Bounds on the chance that some rival of one r wins.
+struct Term {
+  explicit Term(const Swaps& swaps) : swaps(swaps), whole(std::exp(swaps.log_all())) {}
+
+  double at(std::size_t level) const { return std::min(whole, above[level]); }
+
+  /// What each bound is likely to be once it is sharp.
+  double hoped_whole() const { return whole_is_sharp ? whole : whole / usual_gain; }
+  double hoped_above(std::size_t level) const {
+    return above_is_sharp ? above[level] : above[level] / usual_gain;
+  }
+  double hoped(std::size_t level) const { return std::min(hoped_whole(), hoped_above(level)); }
+
+  Swaps swaps;
+  double whole;
+  /// On the part with Zₛ ≥ τ, which is found under the weight e^{γZₛ}.
+  ByLevel above = at_first_level(HUGE_VAL);
+  double gamma = 0;
+  bool whole_is_sharp = false;
+  bool above_is_sharp = false;
+};
+
+/// The sum over r. It starts from Chernoff's bounds, and sharpens the largest terms. Each r may have its own
+/// test between two sets, since a set that beats all others is unique whatever the tests.
+///
+/// When the outputs say little about the excited set as a whole, rivals of every large r win together, and
+/// the sum counts that event many times. So it is also tried with the event Zₛ < τ counted once, and left out
+/// of every term.
+class UnionBound {
+ public:
+  UnionBound(const Channel& channel, const Setting& setting, const Execution& execution)
+      : channel_(channel), setting_(setting), execution_(execution) {}
+
+  double value() {
+    const Count most = std::min(setting_.s, setting_.M - setting_.s);
+    if (!add_end(most) || (most > 1 && !add_end(1))) return 1;
+    if (most > 2) add_middle(most);
+    if (most == setting_.s) try_levels();
+    while (sharpen_largest()) report_progress(execution_, 1);
+    return total(best_level(&Term::at), &Term::at);
+  }
+
+ private:
+  /// Returns false if this term is so near 1 that any other takes the sum past it.
+  bool add_end(Count r) {
+    Term& term = terms_.emplace_back(efficient_swaps(channel_, setting_, r));
+    if (term.whole >= 1) sharpen_whole(term);
+    return term.whole < 0.999 || setting_.s == 1;
+  }
+
+  /// Gallager's mean at a smaller r serves for as long as the term is negligible, so few r are evaluated.
+  void add_middle(Count most) {
+    const Count half = std::min(setting_.s / 2, most);
+    const ScoredOutputs widest = gallager_outputs(channel_, setting_, half);
+    // Some tens of r take several sums each.
+    require_within_limit("the number of values of an information density",
+                         widest.terms({widest.nodes - half, half}), max_density_atoms / 10);
+
+    // Sharpening lowers the ends by far less than 1e3, so the rest stays below 1e-3 of the result.
+    const double ends =
+        std::clamp(std::max(terms_.front().whole, terms_.back().whole), negligible_error, 1.0);
+    const double log_negligible = std::log(1e-6 * ends / static_cast<double>(most));
+    Gallager last = terms_.back().swaps.gallager;
+    for (Count r = 2; r < most; ++r) {
+      Swaps swaps(setting_, r);
+      swaps.gallager = last;
+      if (swaps.log_all() > log_negligible) {
+        report_progress(execution_, static_cast<double>(r) / static_cast<double>(most));
+        last = swaps.gallager = efficient_swaps(channel_, setting_, r, 1e-2).gallager;
+      }
+      if (swaps.log_all() > log_negligible) {
+        terms_.emplace_back(swaps);
+      } else {
+        rest_ += std::exp(swaps.log_all());
+      }
+    }
+  }
+
+  ScoredOutputs outputs_for(Binomial law, const Swaps& swaps, double log_chance) const {
+    return likelihoods(channel_, law, depth_for(log_chance, setting_.N),
+                       {Resolution::coarser, swaps.tolerance(cell_loss)});
+  }
+
+  void sharpen_whole(Term& term) {
+    const Swaps& swaps = term.swaps;
+    term.whole_is_sharp = true;
+    const ScoredOutputs outputs =
+        outputs_for(relevant_law(channel_, setting_, swaps.r), swaps, swaps.log_each());
+    add_work(outputs, swaps.r);
+    const std::optional<double> joint = log_subset_bound(outputs, setting_, swaps);
+    double log_each = joint.value_or(0);
+    // Past a million β-nodes Z is rounded coarsely, and the simpler bound may be the better one.
+    if ((!joint || setting_.N > 1'000'000) && outputs.terms({outputs.nodes - swaps.r, swaps.r}) < most_work)
+      log_each = std::min(log_each, log_threshold_bound(channel_, setting_, swaps.r));
+    term.whole = std::min(term.whole, std::exp(swaps.log_subsets + log_each));
+  }
+
+  void try_levels() {
+    const Swaps& last = terms_.front().swaps;
+    double large = 0;
+    double log_subsets = 0;
+    for (const Term& term : terms_) {
+      if (term.swaps.is_large && term.swaps.r < last.r) large += term.whole;
+      log_subsets = std::max(log_subsets, term.swaps.log_subsets);
+    }
+    if (large < spare_share * std::min(total(0, &Term::at), 1.0)) return;
+
+    outputs_ = outputs_for({setting_.s, setting_.theta}, last, last.log_each() - log_subsets);
+    information_.emplace(outputs_, setting_.N, last.r, last.gallager.rho, Information::of_excited);
+    const std::optional<TiltedLaw> law =
+        information_law(outputs_, setting_.N, last.r, *information_, last.gallager.rho);
+    if (!law) return;
+    // Given Z, a rival wins with a chance of at least about e^{−Z−4}.
+    first_tau_ = last.log_rivals + information_->drift - 4;
+    for (std::size_t level = 1; level < levels; ++level)
+      below_[level] = std::exp(log_add(law->log_below(tau(level)), outputs_.log_left_out(setting_.N)));
+    const double negligible = 1e-3 * std::min(terms_.front().whole, 1.0) / static_cast<double>(terms_.size());
+    for (Term& term : terms_) {
+      if (term.whole > negligible) bound_above(term);
+    }
+  }
+
+  double tau(std::size_t level) const { return first_tau_ + level_step * static_cast<double>(level); }
+
+  /// By symmetry between the two sets, this t is the best for the weight e^{γZₛ}.
+  Tilt tilt_above(double gamma) const {
+    return {&*information_, gamma, (1 + gamma / (1 + terms_.front().swaps.gallager.rho)) / 2};
+  }
+
+  /// Lowers the bounds of a term to what they are if one rival wins above τ with chance e^{log_chance(τ)}.
+  template <class LogChance>
+  void lower_above(Term& term, LogChance log_chance) {
+    for (std::size_t level = 1; level < levels; ++level) {
+      const double log_each =
+          log_add(term.swaps.log_rivals + log_chance(tau(level)), outputs_.log_left_out(setting_.N));
+      term.above[level] = std::min(term.above[level], std::exp(term.swaps.log_subsets + log_each));
+    }
+  }
+
+  void bound_above(Term& term) {
+    report_progress(execution_, 1);
+    const double middle = tau(levels / 2);
+    const auto log_chernoff = [&](double gamma) {
+      return log_tilted_mean(outputs_, setting_.N, term.swaps.r, tilt_above(gamma)) - gamma * middle;
+    };
+    // The best γ is 1 − ρ for r = s, and not far above 1 for any r.
+    const Minimum best = minimize(log_chernoff, 0, 2, 5e-3);
+    term.gamma = best.at;
+    lower_above(term, [&](double tau) { return best.value - best.at * (tau - middle); });
+  }
+
+  void sharpen_above(Term& term) {
+    term.above_is_sharp = true;
+    add_work(outputs_, term.swaps.r);
+    if (const std::optional<TiltedLaw> law =
+            winning_law(outputs_, setting_.N, term.swaps.r, tilt_above(term.gamma)))
+      lower_above(term, [&](double tau) { return law->log_from(tau); });
+  }
+
+  using Value = double (Term::*)(std::size_t) const;
+
+  double total(std::size_t level, Value value) const {
+    double sum = rest_ + below_[level];
+    for (const Term& term : terms_) sum += (term.*value)(level);
+    return sum;
+  }
+
+  std::size_t best_level(Value value) const {
+    ByLevel totals{};
+    for (std::size_t level = 0; level < levels; ++level) totals[level] = total(level, value);
+    return static_cast<std::size_t>(std::ranges::min_element(totals) - totals.begin());
+  }
+
+  /// Returns false when there is too little left to gain, or to spend.
+  bool sharpen_largest() {
+    const std::size_t level = best_level(&Term::hoped);
+    const double hoped = total(level, &Term::hoped);
+    const double sum = total(level, &Term::at);
+    if (!(sum - hoped > spare_share * sum) || hoped >= 1 || sum < negligible_error || work_ > most_work)
+      return false;
+    Term& largest = *std::ranges::max_element(
+        terms_, {}, [&](const Term& term) { return term.at(level) - term.hoped(level); });
+    if (largest.hoped_above(level) < largest.hoped_whole()) {
+      sharpen_above(largest);
+    } else {
+      sharpen_whole(largest);
+    }
+    return true;
+  }
+
+  void add_work(const ScoredOutputs& outputs, Count r) {
+    constexpr double for_transforms = 2e4;
+    work_ += for_transforms + std::min(outputs.terms({outputs.nodes - r, r, r}), most_cases);
+  }
+
+  const Channel& channel_;
+  const Setting& setting_;
+  const Execution& execution_;
+  /// The first is that of the largest r. Negligible terms are added to `rest_` instead.
+  std::vector<Term> terms_;
+  double rest_ = 0;
+  double work_ = 0;
+
+  /// For the levels: Zₛ, and P(Zₛ < τ).
+  ScoredOutputs outputs_{};
+  std::optional<Information> information_;
+  double first_tau_ = 0;
+  ByLevel below_ = at_first_level(0);
+};
+
+}  // namespace
+
+double efficient_upper(const Channel& channel, const Setting& setting, const Execution& execution) {
+  return UnionBound(channel, setting, execution).value();
+}
+
+}  // namespace antiphon::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "finite/rivals/tilts.hpp"
+#include "numerics/pairs/pair_sum.hpp"
+#include "numerics/sums/iid_sum.hpp"
+
+/// The chance that one rival wins, jointly with Z. It wins if Δ > 0, and half the time if Δ = 0.
+namespace antiphon::detail {
+
+/// The most cases of one β-node that a law may be built from. They take about 0.1 s.
+inline constexpr double most_cases = 2e6;
+
+/// A measure on the values of Z, held under the weight e^{tilt·Z}.
+struct TiltedLaw {
+  PairSum sum;
+  double step;
+  double tilt;
+
+  /// The logarithm of the factor that takes the weight off at Z = z.
+  double log_unweighting(double z) const { return sum.log_total - tilt * z; }
+
+  /// The logarithms of upper bounds: on the measure of one value, given in steps; of the values below z if
+  /// the tilt is at most 0; and of those from z up if it is at least 0.
+  double log_at(Count steps) const;
+  double log_below(double z) const;
+  double log_from(double z) const;
+};
+
+/// The law of Z, for a density of the excited set alone, under the weight e^{−ρZ}.
+std::optional<TiltedLaw> information_law(const ScoredOutputs& outputs, Count beta_nodes, Count r,
+                                         const Information& information, double rho);
+
+/// The measure P(Z = z and the rival wins), for some rule that is no better than this one if Z is the excited
+/// set's own. If Z is symmetric, the measure gives a lower bound on E[g(Z); the rival wins] for any g ≥ 0.
+std::optional<TiltedLaw> winning_law(const ScoredOutputs& outputs, Count beta_nodes, Count r,
+                                     const Tilt& tilt);
+
+/// Leads rounded to whole steps. The masses of the atoms are their weights under a tilt.
+class RoundedLeads {
+ public:
+  /// Takes the coarsest step at which rounding adds at most `noise` nats to Δ, whether each lead goes to the
+  /// nearest step or is split between two.
+  RoundedLeads(const ScoredOutputs& outputs, std::span<const Atom> leads, Count beta_nodes, double noise,
+               bool will_split = false);
+
+  double step() const { return step_; }
+  Count steps(double lead) const { return static_cast<Count>(std::rint(lead / step_)); }
+  /// The lead less its rounded value.
+  double error(double lead) const;
+
+ private:
+  double step_ = 1;
+  double tie_tolerance_;
+};
+
+/// Likelihoods of a slightly more informative channel whose leads lie on a lattice, if there are only a few.
+/// Few likelihoods often tie, and only on a lattice can a bound tell a tie from a narrow win.
+ScoredOutputs with_exact_ties(ScoredOutputs outputs, Count beta_nodes);
+
+/// e^{−t·lead} times the chance that a rival with this lead wins.
+double unweighted_win(double lead, double t, double chance_if_tied = 0.5);
+
+/// The first result of attempt(noise), for ever coarser rounding from `noise` on. Past a nat of noise there
+/// is nothing left to gain.
+template <class Attempt>
+auto with_least_noise(double noise, Attempt attempt) {
+  auto result = attempt(noise);
+  while (!result && (noise *= 2) < 1) result = attempt(noise);
+  return result;
+}
+
+}  // namespace antiphon::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <vector>
+
+#include "antiphon/setting.hpp"
+#include "channel/depth.hpp"
+#include "finite/rivals/rows.hpp"
+#include "numerics/weights.hpp"
+
+namespace antiphon::detail {
+
+/// How far a continuous output lies from the value that stands for its cell: within `radius` always, and
+/// within `bias` on average.
+struct CellError {
+  double bias = 0;
+  double radius = 0;
+};
+
+/// One β-node as a rule sees it: for each input u, the law p(y|u) of the output and the score q(u, y) that a
+/// set with this input earns. The input counts the links from `nodes` excited nodes.
+struct ScoredOutputs {
+  Count nodes;
+  double theta;
+  Depth depth;
+  /// An input outside this range has the row of its nearer end.
+  Range distinct;
+  /// The inputs that have rows. The others are too rare for this depth.
+  Range held;
+  Rows log_chances{};
+  Rows scores{};
+  /// Whether q is log p(y|u). Otherwise it is u·y, and `scale` times it serves as a log-likelihood.
+  bool is_likelihood = true;
+  double scale = 1;
+  /// If it is not 0, the scores of each output differ by whole multiples of this.
+  double lattice_step = 0;
+  /// For each output, if q = u·y and y is continuous.
+  std::vector<CellError> cell_errors{};
+
+  /// The law of the input from n of the nodes.
+  Weights links(Count n) const;
+
+  /// The rows for the input `known` + `added`, each row once.
+  std::vector<Input> inputs(Count known, const Weights& added) const;
+
+  /// About how many terms a sum has that runs over the outputs and the links from groups of these sizes.
+  double terms(std::initializer_list<Count> groups) const;
+
+  /// The logarithm of a bound on the chance that the input or output of some β-node has no place in the rows.
+  double log_left_out(Count beta_nodes) const;
+};
+
+/// The same for one β-node. A tail of terms below the cut adds up to less than a thousand of them, at every
+/// size that the bounds can afford.
+constexpr double left_out(Depth depth) { return 1000 * cut(depth); }
+
+/// The least depth at which N β-nodes leave out less than 1e-4 of a probability with this logarithm.
+Depth depth_for(double log_chance, Count beta_nodes);
+
+/// What stands in for a continuous output.
+struct Resolution {
+  enum Kind {
+    quadrature,  ///< the nodes of the channel's quadrature rule, exact for smooth functions of the output
+    coarser,     ///< a less informative channel, so that an upper bound on the error stays one
+    finer,       ///< a more informative channel, so that a lower bound stays one
+  };
+  Kind kind = quadrature;
+  /// The share of the information that may be lost or gained.
+  double tolerance = 0;
+};
+
+/// The excited nodes that matter to a swap of r. The kept ones do not if the input only shifts the output.
+Binomial relevant_law(const Channel& channel, const Setting& setting, Count r);
+
+/// The efficient rule's view of a β-node. The resolution applies to a normal output.
+ScoredOutputs likelihoods(const Channel& channel, Binomial law, Depth depth, Resolution resolution = {});
+
+/// The winner rule's view of a β-node. Only the links to two chosen excited nodes count as its input, since
+/// the others add the same to every score that is compared.
+ScoredOutputs winner_outputs(const Channel& channel, const Setting& setting, Depth depth);
+
+}  // namespace antiphon::detail
