@@ -6,12 +6,12 @@
 namespace antiphon::commands {
 namespace {
 
-void check_size(const Arguments& arguments, const Channels& channels) {
+void check_size(const Arguments& arguments, const Channels& channels, const Points& points) {
   double rows = 0;
-  for (const Count s : arguments.integers("s")) {
-    rows += arguments.has("r") ? static_cast<double>(arguments.integers("r").size()) : static_cast<double>(s);
-  }
-  check_rows(rows * static_cast<double>(channels.size() * arguments.reals("theta").size()));
+  points.for_each([&](const Point& point) {
+    rows += static_cast<double>(arguments.has("r") ? std::ssize(arguments.integers("r")) : point.s);
+  });
+  check_rows(rows * static_cast<double>(channels.size()));
 }
 
 /// The values of -r that do not pass s. A list of s may leave some out; a value above every s is refused.
@@ -25,8 +25,10 @@ Integers within(const Arguments& arguments, Count s) {
 
 void run(const Arguments& arguments, const Execution& execution, Output& output) {
   const Channels channels(arguments, execution);
-  check_size(arguments, channels);
-  const auto write = [&](const Execution& part, const LabelledChannel& labelled, Count s, double theta) {
+  const Points points(arguments, output);
+  check_size(arguments, channels, points);
+  const auto write = [&](const Execution& part, const LabelledChannel& labelled, const Point& point) {
+    const auto [s, theta, lambda] = point;
     const Binomial law{.s = s, .theta = theta};
     for (const Overlap& overlap : arguments.has("r")
                                       ? overlaps(labelled.channel, law, within(arguments, s), part)
@@ -40,7 +42,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
           .real("dispersion_nats2", overlap.dispersion);
     }
   };
-  for_each_combination(execution, write, channels, arguments.integers("s"), arguments.reals("theta"));
+  for_each_combination(execution, write, channels, points);
   if (arguments.has("r") &&
       std::ranges::max(arguments.integers("r")) > std::ranges::min(arguments.integers("s"))) {
     output.note("points with r > s are left out");
@@ -56,8 +58,6 @@ Plot plot(const Arguments& /*arguments*/) {
 }  // namespace
 
 Command gamma_command() {
-  Option theta = theta_option();
-  theta.required = true;
   const Option replaced{
       .name = "replaced",
       .letter = "r",
@@ -66,7 +66,7 @@ Command gamma_command() {
   return {.name = "gamma",
           .summary = "the overlap rates of Lemmas 1 and 2, with their dispersions",
           .example = "antiphon gamma -c bsc:flip=0.1 -s 4 --theta 0.2",
-          .options = with_channel_options({excited_option(), theta, replaced}),
+          .options = with_channel_options({excited_option(), theta_option(), lambda_option(), replaced}),
           .run = run,
           .plot = plot};
 }

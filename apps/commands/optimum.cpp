@@ -1,8 +1,5 @@
 #include "antiphon/optimum.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <span>
 
@@ -14,8 +11,23 @@
 namespace antiphon::commands {
 namespace {
 
+/// The Shannon capacity for each s, with its estimates for a channel from counts. Both may be empty.
+struct Shannon {
+  Reals nats;
+  std::vector<Estimate> estimates;
+};
+
+Shannon shannon_of(const Channel& channel, std::span<const Count> s, const Execution& execution) {
+  const bool counted = has_counts(channel);
+  Shannon found{Reals(s.size()), std::vector<Estimate>(counted ? s.size() : 0)};
+  shannon_capacity(channel, s, found.nats, part_of(execution, 0, counted ? 0.05 : 1));
+  if (counted) debiased_shannon_capacity(channel, s, found.estimates, part_of(execution, 0.05, 1));
+  return found;
+}
+
+/// `s` is a part of the list, from its item `first` on.
 void add_optima(Output& output, const LabelledChannel& labelled, Rule rule, std::span<const Count> s,
-                std::span<const double> shannon, const Execution& execution) {
+                const Shannon& shannon, std::size_t first, const Execution& execution) {
   const bool counted = has_counts(labelled.channel);
   std::vector<Optimum> optima(s.size());
   optimum(labelled.channel, s, optima, rule, part_of(execution, 0, counted ? 0.05 : 1));
@@ -27,8 +39,10 @@ void add_optima(Output& output, const LabelledChannel& labelled, Rule rule, std:
     Table& table = output.row(labelled).text("rule", name(rule)).integer("s", s[i]);
     table.real("theta", best.theta).real("lambda", best.lambda).real("capacity_nats", best.capacity);
     if (counted) add_estimates(table, "capacity", std::span(estimates).subspan(i, 1));
-    table.text("status", name(best.status)).text("ties", fmt::format("{}", fmt::join(best.ties, " ")));
-    if (!shannon.empty()) table.real("shannon_nats", shannon[i]);
+    table.text("status", name(best.status)).list("ties", best.ties);
+    if (!shannon.nats.empty()) table.real("shannon_nats", shannon.nats[first + i]);
+    if (!shannon.estimates.empty())
+      add_estimates(table, "shannon", std::span(shannon.estimates).subspan(first + i, 1));
   }
 }
 
@@ -41,17 +55,16 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
   check_rows(static_cast<double>(channels.size()) * rows_each);
 
   const auto tabulate = [&](const Execution& part, const LabelledChannel& labelled) {
-    Reals shannon(arguments.flag("shannon") ? s.size() : 0);
-    const double start = shannon.empty() ? 0 : 0.5;
-    if (!shannon.empty()) shannon_capacity(labelled.channel, s, shannon, part_of(part, 0, start));
+    const double start = arguments.flag("shannon") ? 0.5 : 0;
+    const Shannon shannon = start > 0 ? shannon_of(labelled.channel, s, part_of(part, 0, start)) : Shannon{};
     double done = start;
     for (const Rule rule : chosen) {
       for (std::size_t first = 0; first < s.size(); first += Output::chunk_rows) {
         const std::size_t count = std::min(Output::chunk_rows, s.size() - first);
         const double from = done;
         done += (1 - start) * static_cast<double>(count) / rows_each;
-        add_optima(output, labelled, rule, s.subspan(first, count),
-                   shannon.empty() ? shannon : std::span(shannon).subspan(first), part_of(part, from, done));
+        add_optima(output, labelled, rule, s.subspan(first, count), shannon, first,
+                   part_of(part, from, done));
       }
     }
   };

@@ -45,7 +45,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
     scaling(labelled.channel, Reals(lambdas.size(), alpha), lambdas, found, part);
     for (const Scaling& each : found) write(output, labelled, alpha, each);
   };
-  for_each_combination(execution, visit, channels, arguments.reals("alpha"));
+  for_each_combination(execution, visit, channels, arguments.named_reals("alpha"));
 }
 
 Plot plot(const Arguments& arguments) {

@@ -108,20 +108,25 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
 }
 
 void mark_optima(const Arguments& arguments, const Execution& execution, Output& output) {
-  const auto mark = [&](const Execution&, const LabelledChannel& labelled, Count s, Rule rule) {
-    const Optimum best = optimum(labelled.channel, s, rule);
-    if (best.status != Status::ok && best.status != Status::tie) return;
-    Reals loads = best.ties;
-    loads.push_back(s == infinite ? best.lambda : best.theta);
-    for (const double load : loads) {
-      output.row(labelled)
-          .integer("s", s)
-          .real("theta", load)
-          .real("lambda", InputLaw(s, load).lambda())
-          .real(column_of(rule), best.capacity);
+  const Integers& s = arguments.integers("s");
+  std::vector<Optimum> optima(s.size());
+  const auto mark = [&](const Execution& part, const LabelledChannel& labelled, Rule rule) {
+    optimum(labelled.channel, s, optima, rule, part);
+    for (std::size_t i = 0; i < s.size(); ++i) {
+      const Optimum& best = optima[i];
+      if (best.status != Status::ok && best.status != Status::tie) continue;
+      Reals loads = best.ties;
+      loads.push_back(s[i] == infinite ? best.lambda : best.theta);
+      for (const double load : loads) {
+        output.row(labelled)
+            .integer("s", s[i])
+            .real("theta", load)
+            .real("lambda", InputLaw(s[i], load).lambda())
+            .real(column_of(rule), best.capacity);
+      }
     }
   };
-  for_each_combination(execution, mark, Channels(arguments), arguments.integers("s"), rules(arguments));
+  for_each_combination(execution, mark, Channels(arguments), rules(arguments));
 }
 
 Plot plot(const Arguments& arguments) {

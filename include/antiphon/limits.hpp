@@ -27,8 +27,12 @@ inline constexpr double max_density_nodes = 1e6;
 /// The most probabilities that one scan for an optimum may read: a few seconds' work.
 inline constexpr double max_scanned_cells = 3e9;
 
-/// Where the search for an optimum over λ ends, at the latest, on a channel that never saturates.
+/// Where the search for an optimum over λ ends, at the latest, on a channel that never saturates. A fixed
+/// amount of work usually ends it sooner.
 inline constexpr double max_searched_lambda = 1e6;
+
+/// The same under the neuronal rule on an adder, Poisson or Gaussian channel, whose one peak is followed.
+inline constexpr double max_followed_lambda = 1e15;
 
 /// The range of σ for a normal output.
 inline constexpr double min_sigma = 1e-9;

@@ -14,11 +14,13 @@ namespace antiphon {
 
 /// The shape of the capacity curve at its top.
 enum class Status {
-  ok,      ///< one highest peak
-  tie,     ///< peaks equal within 1e-10 relative: the first is reported, and `ties` lists the others
-  flat,    ///< a plateau: the reported point lies on it, and `ties` gives its two ends
-  zero,    ///< no information anywhere: θ and λ are NaN
-  rising,  ///< still growing at the reported λ, where the search of the Poisson limit ends
+  ok,    ///< one highest peak
+  tie,   ///< peaks equal within 1e-10 relative: the first is reported, and `ties` lists the others
+  flat,  ///< a plateau: the reported point lies on it, and `ties` gives its two ends
+  zero,  ///< no information anywhere: θ and λ are NaN
+  /// No λ reaches the top. If λ is infinite, the capacity is its limit, which may be infinite too. Otherwise
+  /// it is a lower bound, and was still growing at that λ, where the search ended.
+  rising,
 };
 
 /// The status's name as it is spelt above.
@@ -34,6 +36,7 @@ struct Optimum {
 };
 
 /// The global maximum of `capacity` over 0 ≤ θ ≤ 1, or over λ ≥ 0 when s is `infinite`.
+/// Without a cap, a callable is searched only as far as `max_searched_lambda` says.
 /// The value has a relative error of at most 1e-10, and the position of a peak at most 1e-8.
 ANTIPHON_API Optimum optimum(const Channel& channel, Count s, Rule rule = Rule::efficient);
 

@@ -1,4 +1,4 @@
-// The checked entries over the kernels: they validate, order and share out the points.
+// The checked entries: they validate, order and share out the points. The formulas are in equations.hpp.
 #include "antiphon/capacity.hpp"
 
 #include <algorithm>
@@ -7,24 +7,33 @@
 #include <numeric>
 #include <vector>
 
-#include "capacity/kernel.hpp"
+#include "capacity/equations.hpp"
+#include "capacity/fast/kernel.hpp"
+#include "capacity/refusal.hpp"
+#include "channel/mixture.hpp"
+#include "numerics/deviance.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
+#include "text/text.hpp"
 
 namespace antiphon {
 namespace detail {
 namespace {
 
+constexpr std::array<std::string_view, 4> rule_names{"efficient", "neuronal", "winner", "separate"};
+
 /// How many points make about a tenth of a millisecond's work. It depends on the points alone, so that
 /// results cannot depend on the number of threads.
 std::size_t points_per_task(const ChannelState& channel, InputLaw typical) {
-  const Range all = channel.shape().rows;
-  const double inputs = std::min(20 + 18 * std::sqrt(typical.lambda()), static_cast<double>(all.size()));
-  const double outputs =
-      channel.shape().has_tails() ? 64 : std::max(2.0, static_cast<double>(channel.shape().values.size()));
-  const double cells = inputs * outputs;
-  if (cells > 0x1p18) return 32;
-  return 256 * static_cast<std::size_t>(std::clamp(0x1p14 / cells, 1.0, 32.0));
+  const Range rows = channel.shape().rows.clamp(count_law(typical).window(cut_nats(Depth::shallow)));
+  constexpr double outputs_with_tails = 64;
+  const double outputs = channel.shape().has_tails()
+                             ? outputs_with_tails
+                             : std::max(2.0, static_cast<double>(channel.shape().values.size()));
+  // A cell takes about 0.025 ns for each point. A task is a whole number of packs, each of 32 points at most.
+  constexpr double cells_per_task = 4e6;
+  const double packs = cells_per_task / (32 * static_cast<double>(rows.size()) * outputs);
+  return 32 * static_cast<std::size_t>(std::clamp(packs, 1.0, 256.0));
 }
 
 /// A counting sort by √λ, in which windows of inputs move at a steady pace. Poisson points come last.
@@ -40,7 +49,7 @@ std::vector<std::uint32_t> order_by_mean(Points points) {
     least = std::min(least, roots[i]);
     most = std::max(most, roots[i]);
   }
-  const double scale = (buckets - 1) / std::max(most - least, 1e-300);
+  const double scale = (buckets - 1) / std::max(most - least, tiny);
   std::vector<std::uint16_t> bucket(roots.size());
   std::array<std::uint32_t, 2 * buckets + 1> start{};
   for (std::size_t i = 0; i < roots.size(); ++i) {
@@ -60,7 +69,7 @@ void evaluate_in_order(const ChannelState& channel, Points points, std::span<con
   std::vector<double> load(order.size());
   for (std::size_t i = 0; i < s.size(); ++i) s[i] = points.s_at(order[i]);
   for (std::size_t i = 0; i < load.size(); ++i) load[i] = points.load[order[i]];
-  evaluate_points(channel, {s, load}, rule, load.data());
+  fast_capacities(channel, {s, load}, rule, load.data());
   for (std::size_t i = 0; i < load.size(); ++i) nats[order[i]] = load[i];
 }
 
@@ -83,16 +92,18 @@ void evaluate_task(const ChannelState& channel, Points points, Rule rule, double
   for (std::size_t i = 0; i < points.s.size(); ++i) {
     if (i == 0 || points.s[i] != points.s[i - 1]) channel.require_rows_up_to(InputLaw(points.s[i], 0).s());
   }
-  if (is_shuffled(points)) {
-    evaluate_in_order(channel, points, order_by_mean(points), rule, nats);
-  } else {
-    evaluate_points(channel, points, rule, nats);
+  try {
+    is_shuffled(points) ? evaluate_in_order(channel, points, order_by_mean(points), rule, nats)
+                        : fast_capacities(channel, points, rule, nats);
+  } catch (const LimitExceeded&) {
+    // Points that are too much together may be possible alone, and otherwise this finds the one to name.
+    for (std::size_t i = 0; i < points.load.size(); ++i) {
+      const InputLaw law(points.s_at(i), points.load[i]);
+      const auto alone = [&] { return fast_capacity(channel, law, rule); };
+      nats[i] = naming_item(
+          "s", law.s(), [&] { return naming_item(law.is_limit() ? "lambda" : "theta", law.load(), alone); });
+    }
   }
-}
-
-PointValue checked_point(const Channel& channel, InputLaw law, Rule rule) {
-  state_of(channel).require_rows_up_to(law.s());
-  return evaluate_point(state_of(channel), law, rule);
 }
 
 }  // namespace
@@ -100,12 +111,24 @@ PointValue checked_point(const Channel& channel, InputLaw law, Rule rule) {
 
 using namespace detail;
 
+std::string_view name(Rule rule) noexcept { return rule_names[static_cast<std::size_t>(rule)]; }
+
+Rule parse_rule(std::string_view text) {
+  const auto* const found = std::ranges::find(rule_names, text::lower_case(text::trim(text)));
+  if (found == rule_names.end()) {
+    throw InvalidInput(fmt::format("unknown rule '{}': {}", text, text::suggest(text, rule_names)));
+  }
+  return static_cast<Rule>(found - rule_names.begin());
+}
+
 double capacity(const Channel& channel, InputLaw law, Rule rule) {
-  return checked_point(channel, law, rule).capacity;
+  state_of(channel).require_rows_up_to(law.s());
+  return fast_capacity(state_of(channel), law, rule);
 }
 
 NeuronalSupremum neuronal_supremum(const Channel& channel, InputLaw law) {
-  const auto [value, t] = checked_point(channel, law, Rule::neuronal);
+  state_of(channel).require_rows_up_to(law.s());
+  const auto [value, t] = careful_capacity(state_of(channel), law, Rule::neuronal);
   return {value, std::exp(t)};
 }
 

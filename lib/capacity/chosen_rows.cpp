@@ -2,42 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "capacity/chosen_rows.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+#include "antiphon/shannon.hpp"
+#include "capacity/accuracy.hpp"
+#include "capacity/fast/rows.hpp"
+#include "numerics/require.hpp"
+#include "numerics/sum.hpp"
+#include "numerics/weights.hpp"
 
-#include "numerics/vector_math-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace antiphon::detail::HWY_NAMESPACE {
-
-/// Adds dev(cell, p) to each sum, where cell − p = offset − shift.
-template <class P>
-HWY_INLINE void add_deviance(const double* cells, const double* offsets, double p, double shift,
-                             double* sums) {
-  const P cell = P::load(cells);
-  (P::load(sums) + select(cell == 0, p, deviance<P>(cell, p, P::load(offsets) - shift))).store(sums);
-}
-
-void add_deviances(std::span<const double> cells, const double* offsets, double p, double shift,
-                   double* sums) {
-  using Vector = Pack<hn::ScalableTag<double>, 1>;
-  std::size_t i = 0;
-  for (; i + Vector::lanes <= cells.size(); i += Vector::lanes)
-    add_deviance<Vector>(&cells[i], offsets + i, p, shift, sums + i);
-  for (; i < cells.size(); ++i) add_deviance<Single>(&cells[i], offsets + i, p, shift, sums + i);
-}
-
-}  // namespace antiphon::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace antiphon::detail {
-
-HWY_EXPORT(add_deviances);
 
 ChosenRows::ChosenRows(const ChannelState& channel, std::span<const Count> inputs, std::size_t reference,
                        Depth depth)
@@ -67,7 +42,7 @@ void ChosenRows::add_output(const Column& column, std::span<const Count> rows, s
     offsets_.push_back(p_.back() - base);
   }
   if (base == 0) return;
-  // As long as the cells stay close to the reference, a sum of steps is more exact than their difference.
+  // As long as a difference from the reference would lose six bits, a sum of steps takes its place.
   for (const int way : {1, -1}) {
     double summed = 0;
     Count u = rows[reference];
@@ -82,14 +57,12 @@ void ChosenRows::add_output(const Column& column, std::span<const Count> rows, s
 }
 
 ChosenRows::Mixture ChosenRows::mix(std::span<const double> law) const {
-  std::vector<double> below(size_);
-  std::vector<double> above(size_);
-  std::exclusive_scan(law.begin(), law.end(), below.begin(), 0.0);
-  std::exclusive_scan(law.rbegin(), law.rend(), above.rbegin(), 0.0);
+  const WeightOutside weight_outside(law);
   Mixture mixture;
   for (const Output& output : outputs_) {
     const std::span<const double> inside = law.subspan(output.first, output.size);
-    const double outside = below[output.first] + above[output.first + output.size - 1];
+    const double outside = weight_outside(
+        {static_cast<Count>(output.first), static_cast<Count>(output.first + output.size - 1)});
     mixture.p.push_back(mean_under(inside, cells(output)));
     mixture.shift.push_back(mean_under(inside, offsets(output)) - outside * output.reference);
   }
@@ -103,13 +76,12 @@ std::vector<double> ChosenRows::divergences(const Mixture& mixture) const {
   std::vector<double> ending(size_);
   for (std::size_t j = 0; j < outputs_.size(); ++j) {
     const Output& output = outputs_[j];
-    HWY_DYNAMIC_DISPATCH(add_deviances)(cells(output), offsets(output).data(), mixture.p[j], mixture.shift[j],
-                                        &sums[output.first]);
+    add_deviances(cells(output), offsets(output).data(), mixture.p[j], mixture.shift[j], &sums[output.first]);
     starting[output.first] += mixture.p[j];
     ending[output.first + output.size - 1] += mixture.p[j];
   }
-  std::exclusive_scan(starting.rbegin(), starting.rend(), starting.rbegin(), 0.0L);
-  std::exclusive_scan(ending.begin(), ending.end(), ending.begin(), 0.0L);
+  std::exclusive_scan(starting.rbegin(), starting.rend(), starting.rbegin(), 0.0);
+  std::exclusive_scan(ending.begin(), ending.end(), ending.begin(), 0.0);
   for (std::size_t i = 0; i < size_; ++i) sums[i] += starting[i] + ending[i];
   return sums;
 }
@@ -126,4 +98,46 @@ double mean_under(std::span<const double> law, std::span<const double> values) {
 }
 
 }  // namespace antiphon::detail
-#endif
+
+namespace antiphon {
+
+using namespace detail;
+
+double mutual_information(const Channel& channel, std::span<const Count> inputs,
+                          std::span<const double> probabilities) {
+  require(inputs.size() == probabilities.size(), "there are {} inputs but {} probabilities", inputs.size(),
+          probabilities.size());
+  std::map<Count, double> sorted;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    require(inputs[i] >= 0 && inputs[i] <= max_excited, "input u = {} must lie between 0 and 1e18",
+            inputs[i]);
+    require(probabilities[i] >= 0, "the probability of u = {} is {}, and must be at least 0", inputs[i],
+            probabilities[i]);
+    require(sorted.emplace(inputs[i], probabilities[i]).second, "input u = {} is given twice", inputs[i]);
+  }
+  const double sum = accurate_sum(probabilities);
+  require(std::abs(sum - 1) <= 1e-9, "the probabilities of the inputs sum to {}, not 1", sum);
+
+  std::vector<Count> used;
+  std::vector<double> law;
+  for (const auto& [u, probability] : sorted) {
+    if (probability == 0) continue;
+    used.push_back(u);
+    law.push_back(probability / sum);
+  }
+  state_of(channel).require_rows_up_to(used.back());
+  const auto heaviest = static_cast<std::size_t>(std::ranges::max_element(law) - law.begin());
+  for (Depth depth = Depth::shallow;; depth = deeper(depth)) {
+    const ChosenRows rows(state_of(channel), used, heaviest, depth);
+    const double nats = mean_under(law, rows.divergences(rows.mix(law)));
+    if (outweighs_tails(nats, depth)) return nats;
+  }
+}
+
+double mutual_information(const Channel& channel, std::span<const double> probabilities) {
+  std::vector<Count> inputs(probabilities.size());
+  std::iota(inputs.begin(), inputs.end(), 0);
+  return mutual_information(channel, inputs, probabilities);
+}
+
+}  // namespace antiphon

@@ -1,13 +1,14 @@
 #include "antiphon/expansion.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "antiphon/capacity.hpp"
+#include "capacity/accuracy.hpp"
 #include "capacity/chosen_rows.hpp"
-#include "capacity/tails.hpp"
+#include "capacity/refusal.hpp"
 #include "channel/mixture.hpp"
+#include "channel/sampling.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
 
@@ -18,15 +19,16 @@ namespace {
 /// λ² E[D(U+2) − 2D(U+1) + D(U)] = E[D(U)((U − λ)² − U)] for Poisson U. The right side is used, since second
 /// differences of D lose a factor λ in accuracy.
 double coefficient(const ChannelState& channel, double lambda, Depth depth) {
-  const Weights law = weights(count_law(Poisson{lambda}), {0, unbounded}, cut(depth));
+  const WeightedRows weighted(channel, count_law(Poisson{lambda}), depth, {0, unbounded});
+  const Weights& law = weighted.weights();
   std::vector<Count> inputs(law.values.size());
   std::iota(inputs.begin(), inputs.end(), law.counts.first);
-  const auto heaviest = static_cast<std::size_t>(std::ranges::max_element(law.values) - law.values.begin());
-  const ChosenRows rows(channel, inputs, heaviest, depth);
+  const ChosenRows rows(weighted.channel(), inputs,
+                        static_cast<std::size_t>(law.heaviest() - law.counts.first), depth);
   std::vector<double> terms = rows.divergences(rows.mix(law.values));
   for (std::size_t i = 0; i < terms.size(); ++i) {
-    const auto u = static_cast<double>(inputs[i]);
-    terms[i] *= inputs[i] == 1 ? lambda * (2 - lambda) : u - (u - lambda) * (u - lambda);
+    const auto u = static_cast<double>(inputs[i] * weighted.stride());
+    terms[i] *= u == 1 ? lambda * (2 - lambda) : u - (u - lambda) * (u - lambda);
   }
   return mean_under(law.values, terms) / 2;
 }
@@ -49,8 +51,9 @@ void expansion(const Channel& channel, std::span<const double> lambda, std::span
                const Execution& execution) {
   require(lambda.size() == expansions.size(), "there are {} values of lambda but room for {} expansions",
           lambda.size(), expansions.size());
-  for_each_task(lambda.size(), execution,
-                [&](std::size_t i) { expansions[i] = expansion(channel, lambda[i]); });
+  for_each_task(lambda.size(), execution, [&](std::size_t i) {
+    expansions[i] = naming_item("lambda", lambda[i], [&] { return expansion(channel, lambda[i]); });
+  });
 }
 
 }  // namespace antiphon

@@ -1,15 +1,14 @@
 library_sources += files(
   'capacity.cpp',
   'chosen_rows.cpp',
-  'compound_poisson.cpp',
-  'cumulant_form.cpp',
+  'equation_18.cpp',
+  'equations.cpp',
   'expansion.cpp',
+  'fast/rows.cpp',
   'growth_rate.cpp',
   'information_density.cpp',
-  'mutual_information.cpp',
-  'overlap/ladder.cpp',
+  'link_outputs.cpp',
+  'overlap/recursion.cpp',
   'overlap/overlap.cpp',
-  'overlap/rung.cpp',
-  'rule.cpp',
 )
-kernel_sources = files('kernel.cpp')
+kernel_sources = files('fast/kernel.cpp')

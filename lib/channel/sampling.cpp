@@ -70,7 +70,7 @@ Weights sampled_weights(CountLaw law, Count stride, Depth depth) {
 }  // namespace
 
 Stride longest_stride(const ChannelState& channel, CountLaw law, Depth depth) {
-  if (channel.shape().landmarks.empty()) return {};
+  if (!can_be_sampled(channel.shape())) return {};
   const Range window = law.window(cut_nats(depth));
   const bool saturated = channel.shape().distinct_rows(depth).clamp(window).size() == 1;
   if (saturated || static_cast<double>(window.last) > max_summed_input) return {};
@@ -88,14 +88,13 @@ std::shared_ptr<const ChannelState> sampled(const ChannelState& channel, Stride 
                            .values = channel.source().values});
 }
 
-WeightedRows::WeightedRows(const ChannelState& channel, CountLaw law, Depth depth)
+WeightedRows::WeightedRows(const ChannelState& channel, CountLaw law, Depth depth, Range classes)
     : whole_(channel), depth_(depth) {
   if (const Stride stride = longest_stride(channel, law, depth); stride.pays(1)) {
     sample_ = sampled(channel, stride);
     stride_ = stride.inputs;
   }
-  weights_ = stride_ > 1 ? sampled_weights(law, stride_, depth)
-                         : detail::weights(law, channel.shape().distinct_rows(depth), cut(depth));
+  weights_ = stride_ > 1 ? sampled_weights(law, stride_, depth) : detail::weights(law, classes, cut(depth));
 }
 
 std::shared_ptr<const Table> WeightedRows::table(Range rows) const {

@@ -25,6 +25,11 @@ struct Stride {
   }
 };
 
+/// Whether a stride may ever pay. That of inputs is then above 32, so that a window spans over 1000 rows.
+inline bool can_be_sampled(const Shape& shape) {
+  return !shape.landmarks.empty() && (shape.kind == RowKind::poisson || shape.rows.size() > 1000);
+}
+
 /// The longest strides that keep every digit of a sum under this law.
 Stride longest_stride(const ChannelState& channel, CountLaw law, Depth depth);
 
@@ -34,7 +39,11 @@ std::shared_ptr<const ChannelState> sampled(const ChannelState& channel, Stride 
 /// A channel's rows under one law of the input, sampled if that pays.
 class WeightedRows {
  public:
-  WeightedRows(const ChannelState& channel, CountLaw law, Depth depth);
+  WeightedRows(const ChannelState& channel, CountLaw law, Depth depth)
+      : WeightedRows(channel, law, depth, channel.shape().distinct_rows(depth)) {}
+
+  /// Unless they are sampled, the inputs beyond each end of `classes` count as that end.
+  WeightedRows(const ChannelState& channel, CountLaw law, Depth depth, Range classes);
 
   /// Row j of this channel stands for the input j·stride().
   const ChannelState& channel() const { return sample_ ? *sample_ : whole_; }

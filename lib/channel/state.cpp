@@ -90,25 +90,4 @@ std::shared_ptr<const Table> ChannelState::table(Range rows, Depth depth) const 
   return built;
 }
 
-double ChannelState::cumulant(Count u, double t) const {
-  const double mean = source_.model->mean(shape().rows.clamp(u)).value_or(0);
-  if (shape().kind == RowKind::poisson) return mean == 0 ? 0 : mean * std::expm1(t);
-  if (shape().kind == RowKind::normal) return t * (mean + t * shape().sigma * shape().sigma / 2);
-
-  const auto [values, probabilities] = row(u, Depth::shallow);
-  double top = -HUGE_VAL;
-  for (std::size_t j = 0; j < values.size(); ++j) {
-    if (probabilities[j] > 0) top = std::max(top, t * values[j]);
-  }
-  double excess = 0;
-  double shifted = 0;
-  for (std::size_t j = 0; j < values.size(); ++j) {
-    if (probabilities[j] == 0) continue;
-    excess += probabilities[j] * std::expm1(t * values[j]);
-    shifted += probabilities[j] * std::exp(t * values[j] - top);
-  }
-  // The first form keeps the digits of a small result; the second cannot overflow.
-  return std::abs(excess) < 0.5 ? std::log1p(excess) : top + std::log(shifted);
-}
-
 }  // namespace antiphon::detail

@@ -57,9 +57,6 @@ class ChannelState {
   /// holds. Throws LimitExceeded, before any work, past `max_cells`.
   std::shared_ptr<const Table> table(Range rows, Depth depth) const;
 
-  /// log E[e^{ty} | u] for any u ≥ 0, in closed form where the outputs have no end.
-  double cumulant(Count u, double t) const;
-
  private:
   bool is_within(Range rows, double cells, Depth depth) const;
   Range rows_worth_building(Range rows, Range held, Depth depth) const;

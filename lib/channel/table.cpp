@@ -90,13 +90,15 @@ void Table::lay_out_columns(const ChannelState& channel, Depth depth) {
   }
 
   // All of p comes first and the steps after it, since most sums read p alone.
-  Count size = rows_.size() + 2 * Column::margin;
+  Count size = 0;
   for (const Column& column : columns_) size += column.band.size() + Column::margin;
-  cells_.resize(2 * static_cast<std::size_t>(size));
+  cells_.resize(static_cast<std::size_t>(Column::margin +
+                                         std::ssize(row_sums_) * (rows_.size() + Column::margin) + 2 * size));
   const double* next = cells_.data() + Column::margin;
-  negative_entropy_ = {0, rows_, next, nullptr};
-  mean_step_ = {0, rows_, next + size, nullptr};
-  next += rows_.size() + Column::margin;
+  for (Column& sums : row_sums_) {
+    sums = {0, rows_, next, nullptr};
+    next += rows_.size() + Column::margin;
+  }
   for (Column& column : columns_) {
     column.p = next;
     column.step = next + size;
@@ -110,12 +112,23 @@ void Table::fill_cells(const ChannelState& channel, Depth depth) {
     const std::span<const Column> outputs = columns({u, u});
     row.resize(outputs.size());
     channel.model()->fill_row(u, depth, row);
-    Sum negative_entropy;
+    Sum noise;
+    Sum mean;
+    double square = 0;
+    double cube = 0;
     for (std::size_t j = 0; j < row.size(); ++j) {
-      writable(outputs[j].p)[offset(outputs[j].band, u)] = row[j];
-      if (row[j] > 0) negative_entropy += row[j] * std::log(row[j]);
+      const double p = row[j];
+      const double y = outputs[j].value;
+      cell(outputs[j], u) = p;
+      if (p > 0) noise += -p * std::log(p);
+      mean += p * y;
+      square += p * y * y;
+      cube += p * y * y * std::abs(y);
     }
-    writable(negative_entropy_.p)[offset(rows_, u)] = negative_entropy.value();
+    cell(entropy(), u) = noise.value();
+    cell(moments()[0], u) = mean.value();
+    cell(moments()[1], u) = square;
+    cell(moments()[2], u) = cube;
   }
 }
 
@@ -135,7 +148,7 @@ void Table::fill_steps(const ChannelState& channel, Depth depth) {
 void Table::fill_mean_steps(const ChannelState& channel) {
   const std::optional<double> known = channel.model()->mean_step();
   for (Count u = rows_.first; u < rows_.last; ++u) {
-    double& step = writable(mean_step_.p)[offset(rows_, u)];
+    double& step = cell(mean_step(), u);
     if (known) {
       step = *known;
       continue;

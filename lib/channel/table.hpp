@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -52,9 +53,12 @@ class Table {
   /// weighs each output by its probability, needs no more.
   std::span<const Column> bulk_columns(Range rows) const;
 
-  /// Σ_y p log p and E[y|u+1] − E[y|u] for each row, laid out as columns over all of `rows()`.
-  const Column& negative_entropy() const { return negative_entropy_; }
-  const Column& mean_step() const { return mean_step_; }
+  /// H[p(·|u)] and E[y|u+1] − E[y|u] for each row, laid out as columns over all of `rows()`.
+  const Column& entropy() const { return row_sums_[0]; }
+  const Column& mean_step() const { return row_sums_[1]; }
+
+  /// E y, E y² and E|y|³ for each row, in the same way.
+  std::span<const Column> moments() const { return std::span(row_sums_).last(3); }
 
  private:
   void lay_out_columns(const ChannelState& channel, Depth depth);
@@ -62,6 +66,7 @@ class Table {
   void fill_steps(const ChannelState& channel, Depth depth);
   void fill_mean_steps(const ChannelState& channel);
   double* writable(const double* cell) { return cells_.data() + (cell - cells_.data()); }
+  double& cell(const Column& column, Count u) { return writable(column.p)[u - column.band.first]; }
   std::span<const Column> spanned_by(const std::vector<Range>& columns_of_row, Range rows) const;
 
   Range rows_;
@@ -70,8 +75,7 @@ class Table {
   std::vector<Range> support_;  ///< for each row, its columns
   std::vector<Range> bulk_;
   std::vector<double> cells_;
-  Column negative_entropy_{};
-  Column mean_step_{};
+  std::array<Column, 5> row_sums_{};
 };
 
 }  // namespace antiphon::detail

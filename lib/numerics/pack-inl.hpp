@@ -11,7 +11,6 @@
 
 #include <array>
 #include <cstddef>
-#include <utility>
 
 #ifndef ANTIPHON_EACH_VECTOR
 // Runs a statement for i = 0, …, P::vectors − 1. With a loop, g++ would find the indices constant too late to
@@ -101,6 +100,11 @@ struct Pack {
     return values;
   }
 
+  HWY_INLINE Pack<D, 1> head() const {
+    Pack<D, 1> first;
+    first.v[0] = v[0];
+    return first;
+  }
   HWY_INLINE double front() const { return hn::GetLane(v[0]); }
   HWY_INLINE double least() const {
     auto m = v[0];
@@ -131,6 +135,12 @@ struct Pack {
 
   friend HWY_ATTR HWY_INLINE Pack abs(const Pack& a) { return max(a, -a); }
 
+  friend HWY_ATTR HWY_INLINE Pack sqrt(const Pack& a) {
+    Pack result;
+    ANTIPHON_EACH_VECTOR(Pack, result.v[i] = hn::Sqrt(a.v[i]));
+    return result;
+  }
+
   /// a·b + c.
   friend HWY_ATTR HWY_INLINE Pack mul_add(const Pack& a, const Pack& b, const Pack& c) {
     Pack result;
@@ -144,13 +154,6 @@ struct Pack {
     return result;
   }
 };
-
-/// {f(0), …, f(size − 1)}. A loop would be unrolled too late for g++ to keep the packs in registers.
-template <std::size_t size, class Function>
-HWY_INLINE auto unrolled(Function f) {
-  return [&]<std::size_t... k>(std::index_sequence<k...>)
-             ANTIPHON_INLINE_LAMBDA { return std::array{f(k)...}; }(std::make_index_sequence<size>());
-}
 
 using Single = Pack<hn::CappedTag<double, 1>, 1>;
 using Wide = Pack<hn::ScalableTag<double>, 4>;

@@ -48,7 +48,7 @@ struct Binade {
       const auto pattern = hn::BitCast(bits, x.v[i]);
       const auto offset = hn::Sub(hn::BitCast(bits, centre.v[i]), hn::Set(bits, rounding));
       const auto shift = hn::And(hn::Sub(pattern, offset), exponent_field);
-      k_scaled.v[i] = hn::ConvertTo(typename P::Tag(), shift);
+      k_scaled.v[i] = to_double(shift);
       m.v[i] = hn::BitCast(typename P::Tag(), hn::Sub(pattern, shift));
     });
   }
@@ -67,6 +67,18 @@ struct Binade {
   }
 
   static constexpr double half_ln2_scaled = std::numbers::ln2 * 0x1p-53;
+
+ private:
+  /// For a multiple of 2^12. AVX2 cannot convert 64-bit integers, so there it is written into the fraction
+  /// of a double whose last place is 2^12.
+  template <class Integers>
+  static HWY_INLINE auto to_double(Integers n) {
+    const typename P::Tag reals;
+    if constexpr (HWY_TARGET != HWY_AVX2) return hn::ConvertTo(reals, n);
+    const auto base = hn::Set(reals, 0x1.8p64);
+    const auto fraction = hn::ShiftRight<12>(hn::BitCast(hn::RebindToUnsigned<typename P::Tag>(), n));
+    return hn::Sub(hn::Xor(hn::BitCast(reals, fraction), base), base);
+  }
 };
 
 /// ½ log x for normal x > 0. At x = 0 it is finite, so that x·half_log(x) = 0.
@@ -81,11 +93,16 @@ HWY_INLINE P log(const P& x) {
   return 2 * half_log(x);
 }
 
-/// log(1 + x) for x > −1.
+/// ½ log(1 + x) for x > −1.
+template <class P>
+HWY_INLINE P half_log1p(const P& x) {
+  const Binade<P> split(1 + x);
+  return split.half_log(select(split.k_scaled == 0, x, split.m - 1) / (split.m + 1));
+}
+
 template <class P>
 HWY_INLINE P log1p(const P& x) {
-  const Binade<P> split(1 + x);
-  return 2 * split.half_log(select(split.k_scaled == 0, x, split.m - 1) / (split.m + 1));
+  return 2 * half_log1p(x);
 }
 
 /// dev(a, b) = a log(a/b) − a + b for a, b ≥ 0, given d = a − b. Where a is within a factor 1.5 of b those

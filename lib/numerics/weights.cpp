@@ -26,7 +26,8 @@ Weights weights(CountLaw law, Range classes, double cut) {
 
   const Range reach = law.window(-std::log(cut));
   const Range window = classes.clamp(reach);
-  if (window.size() == 1) return {window, {1}};
+  const bool in_one_end = reach.last <= classes.first || reach.first >= classes.last || classes.size() == 1;
+  if (in_one_end || law.variance() == 0) return {window, {1}};
   require_summable(reach);
 
   // The weights are found in units of the mode's, which spares a short list its logarithms.

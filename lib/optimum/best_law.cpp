@@ -5,8 +5,9 @@
 #include <numeric>
 
 #include "numerics/band_matrix.hpp"
-#include "numerics/parallel.hpp"
+#include "numerics/deviance.hpp"
 #include "numerics/require.hpp"
+#include "numerics/sum.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -14,6 +15,13 @@ namespace {
 constexpr double gap_wanted = 1e-10;
 constexpr int max_steps = 300;
 constexpr int max_halvings = 40;
+
+// The usual settings of an interior-point method. They change its speed, and not its answer.
+constexpr double share_to_boundary =
+    0.995;                               ///< the most that one step may take from a probability or a slack
+constexpr double least_slack = 0.1;      ///< at the start, and as a share of the true gap afterwards
+constexpr double fastest_shrink = 0.02;  ///< of μ in one step
+constexpr double slowest_shrink = 0.5;
 
 std::size_t band_width(const ChosenRows& rows) {
   std::size_t width = 1;
@@ -31,7 +39,7 @@ BandMatrix curvature(const ChosenRows& rows, const ChosenRows::Mixture& mixture,
     const ChosenRows::Output& output = rows.outputs()[j];
     const bool is_full = output.size == rows.size();
     const double centre = is_full ? mixture.shift[j] : 0;
-    const double factor = 1 / (std::sqrt(std::max(mixture.p[j], 1e-305)) * std::sqrt(scale));
+    const double factor = 1 / (std::sqrt(std::max(mixture.p[j], tiny)) * std::sqrt(scale));
     column.clear();
     for (const double cell : is_full ? rows.offsets(output) : rows.cells(output))
       column.push_back((cell - centre) * factor);
@@ -46,27 +54,27 @@ BandMatrix curvature(const ChosenRows& rows, const ChosenRows::Mixture& mixture,
 double longest_step(std::span<const double> values, std::span<const double> changes) {
   double length = 1;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (changes[i] < 0) length = std::min(length, -0.995 * values[i] / changes[i]);
+    if (changes[i] < 0) length = std::min(length, -share_to_boundary * values[i] / changes[i]);
   }
   return length;
 }
 
 /// At the optimum each row has D + z = C, where the slack z ≥ 0 vanishes wherever the law x does not.
 /// The search follows x·z = μ down to 0. All nats are in units of `scale_`.
-class Search {
+class InteriorPoint {
  public:
-  explicit Search(const ChosenRows& rows)
+  explicit InteriorPoint(const ChosenRows& rows)
       : rows_(rows),
         at_(rows, std::vector<double>(rows.size(), 1 / static_cast<double>(rows.size()))),
         scale_(at_.upper) {
-    for (const double divergence : at_.divergences) slack_.push_back(1.1 - divergence / scale_);
+    for (const double divergence : at_.divergences) slack_.push_back(1 + least_slack - divergence / scale_);
   }
 
   const BoundedLaw& at() const { return at_; }
 
   void step() {
     // The slacks may not run far ahead of the true gap, or the law would be pinned to its boundary too soon.
-    const double gap = std::max(mean_under(at_.law, slack_), 0.1 * (at_.upper - at_.lower) / scale_);
+    const double gap = std::max(mean_under(at_.law, slack_), least_slack * (at_.upper - at_.lower) / scale_);
     const double mu = shrink_ * gap / static_cast<double>(rows_.size());
     const std::vector<double> change = direction(mu);
     std::vector<double> slack_change(change.size());
@@ -76,7 +84,7 @@ class Search {
     const double slack_length = longest_step(slack_, slack_change);
     for (std::size_t i = 0; i < change.size(); ++i) slack_[i] += slack_length * slack_change[i];
     const double shortfall = 1 - std::min(move(change, mu), slack_length);
-    shrink_ = std::clamp(shortfall * shortfall, 0.02, 0.5);
+    shrink_ = std::clamp(shortfall * shortfall, fastest_shrink, slowest_shrink);
   }
 
  private:
@@ -96,7 +104,8 @@ class Search {
     return change;
   }
 
-  /// Goes as far as raises I + μ Σ log x, up to the rounding of I, and returns the length.
+  /// Goes as far as raises I + μ Σ log x, up to the rounding of I, and returns the length. If no length
+  /// does, it stays, and the cap on the steps reports that.
   double move(std::span<const double> change, double mu) {
     double length = longest_step(at_.law, change);
     for (int i = 0; i < max_halvings; ++i, length /= 2) {
@@ -124,7 +133,7 @@ class Search {
 
 BoundedLaw::BoundedLaw(const ChosenRows& rows, std::vector<double> probabilities)
     : law(std::move(probabilities)) {
-  const auto sum = static_cast<double>(std::accumulate(law.begin(), law.end(), 0.0L));
+  const double sum = accurate_sum(law);
   for (double& probability : law) probability /= sum;
   mixture = rows.mix(law);
   divergences = rows.divergences(mixture);
@@ -140,7 +149,7 @@ double newton_work(const ChosenRows& rows) {
 }
 
 BoundedLaw best_law(const ChosenRows& rows, const Execution& execution) {
-  Search search(rows);
+  InteriorPoint search(rows);
   for (int steps = 0; !search.at().is_within(gap_wanted); ++steps) {
     const double gap = (search.at().upper - search.at().lower) / search.at().upper;
     if (steps == max_steps) {

@@ -1,12 +1,16 @@
 #pragma once
 
-#include <span>
+#include <cmath>
 #include <vector>
 
 #include "antiphon/input_law.hpp"
 #include "channel/state.hpp"
 
 namespace antiphon::detail {
+
+/// Most capacities are higher than this at their best, in nats, so a scan first looks for peaks of this
+/// height.
+inline constexpr double usual_height = 0.04;
 
 /// Where to sample a capacity curve so that no peak is missed.
 ///
@@ -20,17 +24,19 @@ class Grid {
   Grid(const ChannelState& channel, Count s, bool one_sided = false);
 
   /// Increasing loads, from 0, that cover every place where the capacity might reach `height`. They stop
-  /// early, and `complete` is false, once evaluating them would pass `budget`, counted in cells.
+  /// early, and `complete` is false, at the load `horizon` or once evaluating them would pass `budget`,
+  /// counted in cells.
   struct Loads {
     std::vector<double> values;
     bool complete;
   };
-  Loads loads(double height, double budget) const;
+  Loads loads(double height, double budget, double horizon = HUGE_VAL) const;
 
   /// Whether the rows change at ever larger inputs, so that no grid is complete.
   bool endless() const { return endless_; }
 
  private:
+  bool is_limit() const { return s_ == infinite; }
   double position(double mean) const;
   double load_at(double position) const;
   double finest_step(double height, double length) const;
@@ -38,14 +44,14 @@ class Grid {
   double cost_at(double load) const;
 
   const ChannelState& channel_;
-  bool limit_;
-  double s_;
+  Count s_;
   double end_;  ///< ξ at θ = 1
   double changing_from_;
   double changing_to_;
   bool endless_;
+  bool smooth_;
   bool narrow_peaks_;
-  std::vector<double> landmarks_;
+  double first_landmark_ = 0;
 };
 
 }  // namespace antiphon::detail

@@ -2,7 +2,6 @@ library_sources += files(
   'best_law.cpp',
   'grid.cpp',
   'optimum.cpp',
-  'peak.cpp',
   'scaling.cpp',
   'search.cpp',
   'shannon.cpp',

@@ -4,7 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "capacity/kernel.hpp"
+#include "capacity/fast/kernel.hpp"
+#include "capacity/refusal.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
 #include "optimum/search.hpp"
@@ -24,16 +25,16 @@ Optimum search(const ChannelState& channel, Count s, Rule rule, const Execution&
   const auto capacities = [&](std::span<const double> loads, std::span<double> nats, double scale) {
     for (std::size_t i = 0; i < loads.size(); i += points_between_reports) {
       const std::size_t size = std::min(points_between_reports, loads.size() - i);
-      evaluate_points(channel, {{&s, 1}, loads.subspan(i, size), scale}, rule, &nats[i]);
+      fast_capacities(channel, {{&s, 1}, loads.subspan(i, size), scale}, rule, &nats[i]);
       // The length of a search is not known beforehand, so each step counts for a share of what is left.
       done += (1 - done) / 8;
       report_progress(execution, done);
     }
   };
-  Top top = search_loads(channel, s, {std::cref(capacities), rule == Rule::neuronal || rule == Rule::winner});
-  if (top.status == Status::zero) return {0, NAN, NAN, Status::zero};
-  const InputLaw best(s, top.x);
-  return {top.value, best.is_limit() ? NAN : best.theta(), best.lambda(), top.status, std::move(top.ties)};
+  Top top = search_loads(channel, s, {std::cref(capacities), rule});
+  if (top.status == Status::zero) return {0, no_value, no_value, Status::zero};
+  if (s == infinite) return {top.value, no_value, top.x, top.status, std::move(top.ties)};
+  return {top.value, top.x, InputLaw(s, top.x).lambda(), top.status, std::move(top.ties)};
 }
 
 }  // namespace
@@ -59,8 +60,9 @@ void optimum(const Channel& channel, std::span<const Count> s, std::span<Optimum
     optima[0] = search(state_of(channel), s[0], rule, execution);
     return;
   }
-  for_each_task(s.size(), execution,
-                [&](std::size_t i) { optima[i] = search(state_of(channel), s[i], rule, {}); });
+  for_each_task(s.size(), execution, [&](std::size_t i) {
+    optima[i] = naming_item("s", s[i], [&] { return search(state_of(channel), s[i], rule, {}); });
+  });
 }
 
 }  // namespace antiphon

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "capacity/growth_rate.hpp"
+#include "capacity/refusal.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
 #include "optimum/search.hpp"
@@ -22,7 +23,7 @@ void require_growth(const Channel& channel, double alpha) {
 
 Scaling scaling(const Channel& channel, double alpha, double lambda) {
   require_growth(channel, alpha);
-  const auto [nominal, level] = growth_rate(state_of(channel), alpha, InputLaw(Poisson{lambda}).lambda());
+  const auto [nominal, level, t] = growth_rate(state_of(channel), alpha, InputLaw(Poisson{lambda}).lambda());
   return {.lambda = lambda, .level = level, .nominal = nominal, .rate = nominal * (1 - alpha)};
 }
 
@@ -32,10 +33,9 @@ Scaling best_scaling(const Channel& channel, double alpha) {
     for (std::size_t i = 0; i < rates.size(); ++i)
       rates[i] = growth_rate(state_of(channel), alpha, lambdas[i], scale).nominal;
   };
-  const Top top =
-      search_loads(state_of(channel), infinite, {.evaluate = evaluate, .sums_outputs = true, .cost = 10});
-  Scaling best =
-      top.status == Status::zero ? Scaling{.lambda = NAN, .level = NAN} : scaling(channel, alpha, top.x);
+  const Top top = search_loads(state_of(channel), infinite, {evaluate, Rule::neuronal});
+  Scaling best = top.status == Status::zero ? Scaling{.lambda = no_value, .level = no_value}
+                                            : scaling(channel, alpha, top.x);
   best.status = top.status;
   return best;
 }
@@ -45,8 +45,9 @@ void scaling(const Channel& channel, std::span<const double> alpha, std::span<co
   require(alpha.size() == results.size() && lambda.size() == results.size(),
           "{} values of alpha and {} of lambda do not match {} results", alpha.size(), lambda.size(),
           results.size());
-  for_each_task(results.size(), execution,
-                [&](std::size_t i) { results[i] = scaling(channel, alpha[i], lambda[i]); });
+  for_each_task(results.size(), execution, [&](std::size_t i) {
+    results[i] = naming_item("lambda", lambda[i], [&] { return scaling(channel, alpha[i], lambda[i]); });
+  });
 }
 
 void best_scaling(const Channel& channel, std::span<const double> alpha, std::span<Scaling> results,

@@ -1,51 +1,132 @@
 #include "optimum/search.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "antiphon/limits.hpp"
+#include "capacity/accuracy.hpp"
+#include "channel/mixture.hpp"
 #include "numerics/require.hpp"
 #include "optimum/grid.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-/// Budgets, in cells, for a scan that may stop short of the end.
+/// Budgets, in cells, for a scan over λ that has no end: some milliseconds, and some tenths of a second.
 constexpr double first_look = 1e7;
 constexpr double second_look = 3e8;
 
-/// How far to look, and how many digits small values need, both depend on the height of the top. Start from a
-/// usual height, and look again if the curve turns out to be lower.
-Samples scan(const Grid& grid, const LoadCurve& curve, double budget, bool may_stop_short) {
-  constexpr double lowest_height = 1e-100;
-  for (double height = 0.04;;) {
-    auto [loads, complete] = grid.loads(height, budget / curve.cost);
-    if ((!complete && !may_stop_short) || loads.size() < 3) {
-      throw LimitExceeded(fmt::format(
-          "the search for the optimum would read more probabilities p(y|u) than the limit of {:g}; "
-          "take a smaller s or cap",
-          budget / curve.cost));
-    }
-    Samples samples{std::move(loads), {}};
-    samples.y.resize(samples.x.size());
-    curve.evaluate(samples.x, samples.y, height);
-    const double highest = std::ranges::max(samples.y);
-    if (highest >= height / 4 || height == lowest_height) return samples;
-    height = std::max(highest > 1e-9 * height ? highest : height * height * 1e-9, lowest_height);
-  }
+/// A value below this share of the scale that it was computed for has hardly a digit.
+constexpr double least_resolved = 1e-9;
+
+/// The adder, Poisson and Gaussian channels, whose mean output is linear in u up to a cap.
+bool is_additive(const ChannelState& channel) {
+  return channel.shape().values.empty() && !channel.has_given_values();
 }
+
+/// The capacity of an additive family without a cap as λ → ∞. The output becomes normal, and the ratio ρ of
+/// the variance that U gives it to that of the noise tends to the gain for Poisson outputs, and otherwise
+/// to infinity. Summing the outputs then gives only 1/(2λ).
+double capacity_at_infinity(const ChannelState& channel, Rule rule) {
+  const double rho =
+      channel.shape().kind == RowKind::poisson ? channel.model()->mean_step().value_or(0) : HUGE_VAL;
+  if (rule == Rule::efficient) return std::log1p(rho) / 2;
+  return rule == Rule::separate ? 1 / (2 + 2 / rho) : 0;
+}
+
+class Scan {
+ public:
+  Scan(const ChannelState& channel, Count s, const LoadCurve& curve)
+      : channel_(channel),
+        s_(s),
+        curve_(curve),
+        grid_(channel, s, sums_outputs(curve.rule)),
+        has_one_peak_(is_additive(channel) && sums_outputs(curve.rule)) {}
+
+  bool is_endless() const { return grid_.endless(); }
+
+  Samples samples() const {
+    if (has_one_peak_ || !is_endless()) return look(max_scanned_cells);
+    Samples near = look(first_look);
+    return near.y.back() > *std::max_element(near.y.begin(), near.y.end() - 1) ? look(second_look) : near;
+  }
+
+ private:
+  /// How far to look, and how many digits small values need, both depend on the height of the top. This
+  /// starts from a usual height, and looks again if the curve turns out to be lower.
+  Samples look(double budget) const {
+    const double horizon = !is_endless()   ? HUGE_VAL
+                           : has_one_peak_ ? max_followed_lambda
+                                           : max_searched_lambda;
+    for (double height = usual_height;;) {
+      auto [loads, complete] = grid_.loads(height, budget, horizon);
+      if (loads.size() < 3 || (!complete && !is_endless() && !has_one_peak_)) refuse(budget);
+      Samples found{std::move(loads), {}};
+      const bool has_fallen = evaluate(found, height);
+      const double highest = std::ranges::max(found.y);
+      if (highest >= height / 4 || height == least_exact_capacity) {
+        if (!complete && !is_endless() && !has_fallen) refuse(budget);
+        return found;
+      }
+      height = std::max(highest > least_resolved * height ? highest : least_resolved * height * height,
+                        least_exact_capacity);
+    }
+  }
+
+  /// Returns whether it stopped early, where a curve with one peak had fallen to a quarter of it.
+  bool evaluate(Samples& samples, double height) const {
+    auto& [x, y] = samples;
+    y.resize(x.size());
+    // A function is asked for its rows once, and not again each time that their table grows.
+    if (is_endless() && !is_additive(channel_)) {
+      const Range rows{0, count_law(Poisson{x.back()}).window(cut_nats(Depth::shallow)).last};
+      if (Table::cells_needed(channel_, rows, Depth::shallow) < max_cells / 8.0)
+        channel_.table(rows, Depth::shallow);
+    }
+    // θ = 0 and θ = 1 give no information.
+    const std::size_t end = x.size() - (s_ == infinite || x.back() < 1 ? 0 : 1);
+    const std::size_t group = has_one_peak_ ? 16 : end;
+    for (std::size_t first = 1; first < end; first += group) {
+      const std::size_t size = std::min(group, end - first);
+      curve_.evaluate(std::span(x).subspan(first, size), std::span(y).subspan(first, size), height);
+      if (!has_one_peak_) break;
+      const double highest = std::ranges::max(y);
+      if (highest > least_resolved * height && y[first + size - 1] < highest / 4) {
+        x.resize(first + size);
+        y.resize(first + size);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  [[noreturn]] static void refuse(double budget) {
+    throw LimitExceeded(
+        fmt::format("the search for the optimum would read more probabilities p(y|u) than the limit of {:g}; "
+                    "take a smaller s or cap",
+                    budget));
+  }
+
+  const ChannelState& channel_;
+  Count s_;
+  const LoadCurve& curve_;
+  Grid grid_;
+  /// Summing the outputs of an additive family gives about λφΔ²/(2E y²), which rises and then falls as 1/λ.
+  bool has_one_peak_;
+};
 
 }  // namespace
 
 Top search_loads(const ChannelState& channel, Count s, const LoadCurve& curve) {
   if (channel.shape().rows.first >= s) return {};
-  const Grid grid(channel, s, curve.sums_outputs);
-  const bool additive = channel.shape().values.empty() && !channel.has_given_values();
-  const bool may_stop_short = grid.endless() || (additive && curve.sums_outputs);
-  Samples samples = scan(grid, curve, may_stop_short ? first_look : max_scanned_cells, may_stop_short);
-  if (may_stop_short && samples.y.back() > samples.y[samples.y.size() - 2]) {
-    samples = scan(grid, curve, grid.endless() ? second_look : max_scanned_cells, grid.endless());
-  }
-  return find_top([&](std::span<const double> x, std::span<double> y) { curve.evaluate(x, y, 0); }, samples);
+  const Scan scan(channel, s, curve);
+  const double limit =
+      scan.is_endless() && is_additive(channel) ? capacity_at_infinity(channel, curve.rule) : 0;
+  if (std::isinf(limit)) return {Status::rising, HUGE_VAL, limit};
+  Top top = find_top([&](std::span<const double> x, std::span<double> y) { curve.evaluate(x, y, 0); },
+                     scan.samples());
+  return limit * (1 + same_height) > top.value ? Top{Status::rising, HUGE_VAL, limit} : top;
 }
 
 }  // namespace antiphon::detail

@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 
+#include "antiphon/rule.hpp"
 #include "channel/state.hpp"
 #include "optimum/top.hpp"
 
@@ -12,10 +13,8 @@ namespace antiphon::detail {
 struct LoadCurve {
   /// Sets `values` at `loads`. A value below `scale` needs only the absolute accuracy of one of that size.
   std::function<void(std::span<const double> loads, std::span<double> values, double scale)> evaluate;
-  /// Whether it is limited by x_j = Σ a·y. On an additive family such a curve falls as 1/λ past its peak.
-  bool sums_outputs = false;
-  /// Its cost for each cell of the channel's table, where the efficient capacity's is 1.
-  double cost = 1;
+  /// The rule whose capacity it is, or which it stays below.
+  Rule rule;
 };
 
 /// The global maximum of the curve. Throws LimitExceeded if finding it would take more than a few seconds.

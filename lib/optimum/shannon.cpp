@@ -9,7 +9,8 @@
 
 #include "antiphon/families.hpp"
 #include "antiphon/limits.hpp"
-#include "capacity/tails.hpp"
+#include "capacity/accuracy.hpp"
+#include "capacity/refusal.hpp"
 #include "numerics/long_tasks.hpp"
 #include "numerics/require.hpp"
 #include "optimum/best_law.hpp"
@@ -37,6 +38,7 @@ std::optional<Channel> end_rows(const Channel& channel, Range inputs) {
   Matrix ends{.rows = {channel.row(inputs.first).probabilities, channel.row(inputs.last).probabilities}};
   const double first = ends.rows[0][0];
   const double last = ends.rows[1][0];
+  // Their difference then has 13 digits.
   if (std::abs(first - last) < 1e-3) return std::nullopt;
   return matrix_channel(std::move(ends));
 }
@@ -86,6 +88,8 @@ class Exchange {
 
   /// Keeps the inputs that are in use or nearly so, and adds the highest peaks of the divergence.
   std::vector<Count> exchanged(std::vector<Count> chosen, const BoundedLaw& whole) const {
+    constexpr double nearly_used = 0.999;     // of the divergence that the inputs in use have
+    constexpr std::size_t fewest_added = 16;  // and otherwise the inputs at most double
     const std::vector<double>& d = whole.divergences;
     std::vector<Count> peaks;
     for (std::size_t i = 0; i < d.size(); ++i) {
@@ -95,8 +99,8 @@ class Exchange {
     }
     std::ranges::sort(peaks, std::greater(), [&](Count u) { return std::pair(d[row(u)], u); });
     std::erase_if(chosen,
-                  [&](Count u) { return d[row(u)] < (1 - 1e-3) * whole.lower && is_trace(whole, row(u)); });
-    peaks.resize(std::min(peaks.size(), chosen.size() + 16));
+                  [&](Count u) { return d[row(u)] < nearly_used * whole.lower && is_trace(whole, row(u)); });
+    peaks.resize(std::min(peaks.size(), chosen.size() + fewest_added));
     chosen.insert(chosen.end(), peaks.begin(), peaks.end());
     std::ranges::sort(chosen);
     return chosen;
@@ -174,7 +178,8 @@ void shannon_capacity(const Channel& channel, std::span<const Count> s, std::spa
     if (first_asked.try_emplace(last_input(s[i]), i).second) tasks.push_back(i);
   }
   for_each_long_task(tasks.size(), execution, [&](std::size_t k, const Execution& part) {
-    nats[tasks[k]] = shannon_capacity(channel, s[tasks[k]], part).capacity;
+    nats[tasks[k]] =
+        naming_item("s", s[tasks[k]], [&] { return shannon_capacity(channel, s[tasks[k]], part).capacity; });
   });
   for (std::size_t i = 0; i < s.size(); ++i) nats[i] = nats[first_asked[last_input(s[i])]];
 }

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "antiphon/optimum.hpp"
-#include "optimum/peak.hpp"
 
 namespace antiphon::detail {
+
+/// A function that is evaluated many points at a time: it sets y[i] = f(x[i]).
+using Curve = std::function<void(std::span<const double> x, std::span<double> y)>;
 
 /// A non-negative curve at increasing points, close enough that every peak shows as a local maximum of at
 /// least half its height.
@@ -13,6 +17,9 @@ struct Samples {
   std::vector<double> x;
   std::vector<double> y;
 };
+
+/// Heights that differ by less than this share count as equal.
+inline constexpr double same_height = 1e-10;
 
 struct Top {
   Status status = Status::zero;

@@ -1,7 +1,5 @@
 #include "antiphon/capacity.hpp"
 
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <cmath>
 #include <fstream>
@@ -11,9 +9,12 @@
 
 #include "antiphon/exceptions.hpp"
 #include "antiphon/families.hpp"
+#include "capacity/equations.hpp"
+#include "channel/mixture.hpp"
 #include "draws.hpp"
 #include "support.hpp"
 #include "text/text.hpp"
+#include "vector_targets.hpp"
 
 using namespace antiphon;
 using Numbers = std::vector<double>;
@@ -34,21 +35,8 @@ Numbers batch(const Channel& channel, Count s, const Numbers& loads, Rule rule, 
   return nats;
 }
 
-/// (28) as it is written, with the spare digits of long double, for s = 200.
-double by_definition(const std::vector<OutputLaw>& rows, long double theta) {
-  std::vector<long double> overall(400);
-  long double nats = 0;
-  long double weight = std::pow(1 - theta, 200);
-  for (std::size_t u = 0; u <= 200; ++u) {
-    for (std::size_t j = 0; j < rows[u].values.size() && weight > 1e-25; ++j) {
-      const long double p = rows[u].probabilities[j];
-      overall[static_cast<std::size_t>(rows[u].values[j])] += weight * p;
-      if (p > 0) nats += weight * p * std::log(p);
-    }
-    weight *= theta / (1 - theta) * (200 - u) / (u + 1);
-  }
-  for (const long double p : overall) nats -= p > 0 ? p * std::log(p) : 0;
-  return static_cast<double>(nats);
+double careful(const Channel& channel, InputLaw law, Rule rule) {
+  return detail::careful_capacity(state_of(channel), law, rule).value;
 }
 
 void check_reference_values() {
@@ -68,6 +56,7 @@ void check_reference_values() {
     for (std::size_t k = 0; k < rules.size(); ++k) {
       CAPTURE(k);
       const double want = text::to_real(numbers[2 + k]).value_or(NAN);
+      CHECK(share_of_contract(careful(channel, law, rules[k]), want, channel, rules[k]) < 1);
       CHECK(share_of_contract(capacity(channel, law, rules[k]), want, channel, rules[k]) < 1);
       CHECK(share_of_contract(batch(channel, law.s(), Numbers(4, law.load()), rules[k])[3], want, channel,
                               rules[k]) < 1);
@@ -79,17 +68,12 @@ void check_reference_values() {
 }  // namespace
 
 TEST_CASE("every vector target meets the contract on the reference values") {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    CAPTURE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target == HWY_AVX3_DL ? HWY_AVX3 : target);
-    check_reference_values();
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  on_every_vector_target(check_reference_values);
 }
 
-// A sweep crosses every switch between methods and depths, and a batch makes each switch at another place
-// than a single call does, so each method is checked against the one on the other side.
-TEST_CASE("a batch agrees with single calls, in any order") {
+// A sweep crosses every switch between shortcuts and depths, and a batch makes each at another place than a
+// single call does.
+TEST_CASE("batches in any order, and single calls, agree with the careful forms") {
   Draws draws(5);
   for (long i = 0; i < extreme_calls(40); ++i) {
     const Channel channel = parse_channel(draws.spec());
@@ -106,8 +90,10 @@ TEST_CASE("a batch agrees with single calls, in any order") {
       Numbers nats(s.size());
       capacity(channel, one_s ? std::span(s).first(1) : s, loads, nats, rule);
       for (std::size_t j = 0; j < s.size(); ++j) {
+        const double want = careful(channel, {s[j], loads[j]}, rule);
         const double share =
-            share_of_contract(nats[j], capacity(channel, {s[j], loads[j]}, rule), channel, rule);
+            std::max(share_of_contract(nats[j], want, channel, rule),
+                     share_of_contract(capacity(channel, {s[j], loads[j]}, rule), want, channel, rule));
         if (share >= 1)
           FAIL_CHECK(
               fmt::format("{} {} s = {} load = {}: {}", channel.name(), name(rule), s[j], loads[j], share));
@@ -126,14 +112,12 @@ TEST_CASE("the difference of entropies is given up before its rounding breaks th
         std::array{dilution_channel(draws.uniform(0.3, 0.97), draws.uniform(0, 0.3)),
                    logistic_channel(draws.spread(0.02, 1), draws.uniform(0, 60)),
                    poisson_channel(draws.spread(0.1, 20), draws.spread(0.02, 1), 9)}[i % 3];
-    std::vector<OutputLaw> rows;
-    for (Count u = 0; u <= 200; ++u) rows.push_back(channel.row(u));
     Numbers loads(96);
     for (double& load : loads) load = draws.spread(1e-5, 0.9);
     const Numbers nats = batch(channel, 200, loads, Rule::efficient);
     for (std::size_t j = 0; j < loads.size(); ++j) {
       if (nats[j] < 5e-4 || nats[j] > 2e-2) continue;
-      const double want = by_definition(rows, loads[j]);
+      const double want = careful(channel, {200, loads[j]}, Rule::efficient);
       worst = std::max(
           {worst, relative_error(nats[j], want), relative_error(capacity(channel, {200, loads[j]}), want)});
       ++near_the_switch;
@@ -150,7 +134,7 @@ TEST_CASE("a reference row is given up before a sweep into saturation leaves it 
   const Numbers nats = batch(channel, 25, loads, Rule::efficient);
   double worst = 0;
   for (std::size_t j = 0; j < loads.size(); ++j)
-    worst = std::max(worst, relative_error(nats[j], capacity(channel, {25, loads[j]})));
+    worst = std::max(worst, relative_error(nats[j], careful(channel, {25, loads[j]}, Rule::efficient)));
   CHECK(worst < 1e-12);
 }
 
@@ -216,6 +200,57 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("output values of very different sizes each have their say") {
+  // Once z^y is vast for firing, z can still be chosen for silence, so the sum loses nothing.
+  const Channel channel = or_channel(0, 0.9).with_values({-1e-20, 1.0});
+  const Binomial law{1, 0.3};
+  CHECK(relative_error(capacity(channel, law, Rule::neuronal), capacity(channel, law)) < 1e-10);
+  CHECK(relative_error(batch(channel, 1, Numbers(8, 0.3), Rule::neuronal)[0], capacity(channel, law)) <
+        1e-10);
+}
+
+TEST_CASE("a sample of the inputs and outputs gives what all of them give") {
+  using namespace detail;
+  struct Case {
+    const char* spec;
+    InputLaw law;
+  };
+  for (const auto& [spec, law] :
+       {Case{"dilution:miss=0.9999,p0=0.01", Poisson{9000}},
+        Case{"dilution:miss=0.999", Binomial{200'000, 0.1}},
+        Case{"logistic:gain=0.002,level=20000", Binomial{1'000'000'000'000, 2.3e-8}},
+        Case{"logistic:gain=-0.01,level=30000", Poisson{31000}},
+        Case{"gaussian:sigma=300", Binomial{30000, 0.6}},
+        Case{"poisson:base=1,gain=0.7", Binomial{2000, 0.3}},
+        Case{"poisson:base=1e5,gain=1e-3", Poisson{0.4}},
+        Case{"poisson:base=9000,gain=90", Binomial{5, 0.5}}}) {
+    CAPTURE(std::string(spec));
+    const Channel channel = parse_channel(spec);
+    const ChannelState& state = state_of(channel);
+    REQUIRE(longest_stride(state, count_law(law), Depth::shallow).pays(1));
+    // The same rows, from a model that does not say that they are smooth.
+    struct Rough : Model {
+      explicit Rough(const Model& model) : Model(model.shape()), whole(model) {}
+      Range support(Count u, Depth depth) const override { return whole.support(u, depth); }
+      double value(Count output, Depth depth) const override { return whole.value(output, depth); }
+      void fill_row(Count u, Depth depth, std::span<double> row) const override {
+        whole.fill_row(u, depth, row);
+      }
+      double small_step(Range from_to, Count output, Depth depth, double here, double next) const override {
+        return whole.small_step(from_to, output, depth, here, next);
+      }
+      std::optional<double> mean(Count u) const override { return whole.mean(u); }
+      std::optional<double> mean_step() const override { return whole.mean_step(); }
+      const Model& whole;
+    };
+    const Channel whole = ChannelState::channel({spec, std::make_shared<Rough>(*state.model())});
+    for (const Rule rule : rules) {
+      CAPTURE(name(rule));
+      CHECK(share_of_contract(capacity(channel, law, rule), careful(whole, law, rule), channel, rule) < 1);
+    }
+  }
+}
+
 TEST_CASE("a rare huge value limits the neuronal capacity even from outside the likely inputs") {
   Numbers values(31, 1);
   values.front() = 0;
@@ -252,7 +287,9 @@ TEST_CASE("the adder reaches lambda = 1e9, and larger work is refused") {
   const double entropy = std::log(2 * std::numbers::pi * std::numbers::e * 1e9) / 2 - 1 / 12e9;
   CHECK(relative_error(capacity(adder_channel(), Poisson{1e9}), entropy) < 1e-12);
   CHECK_THROWS_AS(capacity(adder_channel(), Poisson{1e12}), LimitExceeded);
-  CHECK_THROWS_AS(capacity(poisson_channel(0, 100), Poisson{1e6}), LimitExceeded);
+  CHECK_THROWS_WITH(batch(adder_channel(), infinite, {1, 1e12, 2}, Rule::efficient),
+                    doctest::Contains("s = inf: lambda = 1000000000000: "));
+  CHECK_THROWS_AS(capacity(poisson_channel(0, 100), Poisson{1e8}), LimitExceeded);
   for (const Rule rule : rules) {
     CHECK(capacity(or_channel(0.1, 0.9), Poisson{1e308}, rule) == 0);
     CHECK(capacity(logistic_channel(0.5, 3), Poisson{1e308}, rule) == 0);

@@ -7,6 +7,7 @@
 #include "antiphon/exceptions.hpp"
 #include "antiphon/families.hpp"
 #include "capacity/information_density.hpp"
+#include "numerics/sum.hpp"
 #include "support.hpp"
 
 using namespace antiphon;
@@ -23,6 +24,7 @@ const std::vector<const char*> specs{"or",
                                      "adder",
                                      "adder:cap=7",
                                      "poisson:base=0.5,gain=2",
+                                     "poisson:base=400,gain=30",
                                      "poisson:base=0,gain=1,cap=3",
                                      "gaussian:sigma=0.7",
                                      "gaussian:sigma=0.3,cap=5"};
@@ -38,15 +40,15 @@ TEST_CASE("overlap rates are the moments of the information density, alone or am
       CAPTURE(spec);
       CAPTURE(r);
       const auto density = detail::information_density(channel, law, r, detail::Depth::middle);
-      long double mean = 0;
-      long double square = 0;
-      for (std::size_t i = 0; i < density.values.size(); ++i) {
+      detail::Sum mean;
+      detail::Sum variance;
+      for (std::size_t i = 0; i < density.values.size(); ++i)
         mean += density.probabilities[i] * density.values[i];
-        square += density.probabilities[i] * density.values[i] * density.values[i];
-      }
+      for (std::size_t i = 0; i < density.values.size(); ++i)
+        variance += density.probabilities[i] * std::pow(density.values[i] - mean.value(), 2);
       for (const Overlap& found : {all[r - 1], overlap(channel, law, r)}) {
-        CHECK(relative_error(found.gamma, static_cast<double>(mean)) < 1e-10);
-        CHECK(relative_error(found.dispersion, static_cast<double>(square - mean * mean)) < 1e-10);
+        CHECK(relative_error(found.gamma, mean.value()) < 1e-10);
+        CHECK(relative_error(found.dispersion, variance.value()) < 1e-10);
       }
     }
   }

@@ -5,7 +5,6 @@
 #include "antiphon/exceptions.hpp"
 #include "numerics/descent.hpp"
 #include "numerics/solve.hpp"
-#include "numerics/sums/lattice.hpp"
 #include "support.hpp"
 
 using namespace antiphon::detail;
@@ -61,13 +60,4 @@ TEST_CASE("the solvers find roots and minima, at the ends too") {
   const auto valley = [](std::int64_t x) { return std::abs(static_cast<double>(x) - 123'456'789); };
   CHECK(descend(valley, 0, 1, {-1'000'000'000, 1'000'000'000}, 0) == 123'456'789);
   CHECK(descend(valley, 0, 1, {-10, 10}, 0) == 10);
-}
-
-TEST_CASE("typed decimals lie on a lattice, and irrational numbers do not") {
-  CHECK(lattice_unit(std::vector<double>{0, -6, 9}, 100) == 3);
-  CHECK(relative_error(lattice_unit(std::vector{0.35, -0.1, 1.25}, 100).value_or(0), 0.05) < 1e-15);
-  CHECK(relative_error(lattice_unit(std::vector{2e-50, 3e-50}, 100).value_or(0), 1e-50) < 1e-15);
-  CHECK(!lattice_unit(std::vector{1.0, std::numbers::sqrt2}, 100));
-  CHECK(lattice_ceiling(0.1 + 0.2, 0.1) == 3);
-  CHECK(lattice_ceiling(1e-30, 1) == 1);
 }

@@ -1,6 +1,5 @@
 #include <atomic>
 #include <cmath>
-#include <numeric>
 #include <stdexcept>
 #include <thread>
 #include <vector>
@@ -11,6 +10,8 @@
 #include "numerics/deviance.hpp"
 #include "numerics/long_tasks.hpp"
 #include "numerics/parallel.hpp"
+#include "numerics/solve.hpp"
+#include "numerics/sum.hpp"
 #include "numerics/weights.hpp"
 #include "support.hpp"
 #include "text/text.hpp"
@@ -22,10 +23,10 @@ namespace {
 
 /// Σ_{k≥2} coefficient(k)·x^k, for small x.
 template <class Coefficient>
-double from_square_on(long double x, Coefficient coefficient) {
-  long double sum = 0;
-  for (int k = 40; k >= 2; --k) sum = (sum + coefficient(k)) * x;
-  return static_cast<double>(sum * x);
+double from_square_on(double x, Coefficient coefficient) {
+  double sum = 0;
+  for (int k = 170; k >= 2; --k) sum = (sum + coefficient(k)) * x;
+  return sum * x;
 }
 
 }  // namespace
@@ -37,11 +38,10 @@ TEST_CASE("the deviance is accurate whether or not its terms cancel") {
     const double b = draws.spread(1e-200, 1);
     const double a = i % 2 == 0 ? b * draws.spread(1e-40, 1e40)
                                 : b * (1 + draws.spread(1e-12, 0.9) * draws.one_of({-1, 1}));
-    const long double x = (static_cast<long double>(a) - b) / b;
-    const double want = std::abs(x) < 0.2
-                            ? b * from_square_on(
-                                      -x, [](int k) { return 1.0L / (k * (k - 1)); })
-                            : static_cast<double>(a * std::log(static_cast<long double>(a) / b) - a + b);
+    const double x = (a - b) / b;
+    const double want = std::abs(x) < 0.8 ? b * from_square_on(
+                                                    -x, [](int k) { return 1.0 / (k * (k - 1)); })
+                                          : a * std::log(a / b) - (a - b);
     worst = std::max(worst, relative_error(deviance(a, b), want));
   }
   CHECK(worst < 4e-15);
@@ -54,9 +54,9 @@ TEST_CASE("exp(x) - 1 - x is accurate near 0 and far from it") {
   double worst = 0;
   for (int i = 0; i < 20000; ++i) {
     const double x = draws.spread(1e-12, 700) * draws.one_of({-1, 1});
-    const double want = std::abs(x) < 0.2 ? from_square_on(
-                                                x, [](int k) { return 1 / std::tgamma(k + 1.0); })
-                                          : static_cast<double>(std::expm1(static_cast<long double>(x)) - x);
+    const double want = std::abs(x) < 2 ? from_square_on(
+                                              x, [](int k) { return 1 / std::tgamma(k + 1.0); })
+                                        : std::expm1(x) - x;
     worst = std::max(worst, relative_error(exp_excess(x), want));
   }
   CHECK(worst < 4e-15);
@@ -75,7 +75,7 @@ TEST_CASE("weights by recurrence agree with the saddle-point formula, end classe
     CAPTURE(classes.first);
     CAPTURE(classes.last);
     const auto [counts, values] = weights({static_cast<double>(trials), chance}, classes, 1e-100);
-    CHECK(std::abs(std::accumulate(values.begin(), values.end(), 0.0L) - 1) < 1e-14);
+    CHECK(std::abs(accurate_sum(values) - 1) < 1e-14);
     for (const Count k :
          {classes.first, counts.first, (counts.first + counts.last) / 2, counts.last, classes.last}) {
       const double want = k == classes.first  ? binomial_at_least(k + 1, trials, chance).no
@@ -85,6 +85,25 @@ TEST_CASE("weights by recurrence agree with the saddle-point formula, end classe
       CHECK(std::abs(got - want) < 2e-12 * want + 1e-97);
     }
   }
+}
+
+TEST_CASE("the law of a count that is too large to sum is refused, and not taken as certain") {
+  CHECK_THROWS_AS(weights({HUGE_VAL, 1e300}, {0, Count{1} << 62}, 1e-18), LimitExceeded);
+  CHECK(weights({HUGE_VAL, 1e300}, {0, 5}, 1e-18).counts.first == 5);
+}
+
+TEST_CASE("a sum keeps what a double would round away") {
+  CHECK(accurate_sum(std::vector{1.0, 1e-30, -1.0}) == 1e-30);
+  CHECK(Sum().add_product(1 + 0x1p-40, 1 - 0x1p-40).minus(1) == -0x1p-80);
+}
+
+TEST_CASE("Newton's method keeps to its bracket, and reports its cap") {
+  // From here the plain method runs away.
+  const auto arctangent = [](double x) { return Tangent{std::atan(x - 1), 1 / (1 + (x - 1) * (x - 1))}; };
+  CHECK(std::abs(newton_root(arctangent, -50, 20, 50, 1e-8) - 1) < 1e-15);
+  CHECK(std::abs(newton_root(arctangent, 3, 20, 50, 1e-8) - 3) < 1e-15);
+  const auto jump = [](double x) { return Tangent{x < 0 ? -1.0 : 1.0, 0}; };
+  CHECK_THROWS_AS(newton_root(jump, -1e300, 1, 1e300, 1e-100), NotConverged);
 }
 
 TEST_CASE("tasks on several threads each run once, and the lowest failure is the one thrown") {

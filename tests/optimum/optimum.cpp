@@ -118,10 +118,64 @@ TEST_CASE("each status is reported") {
   CHECK(zero.capacity == 0);
   CHECK(std::isnan(zero.theta));
 
-  const Optimum rising = optimum(adder_channel(), infinite);
+  // Its peak lies near λ = σ.
+  const Optimum rising = optimum(gaussian_channel(1e20), infinite, Rule::neuronal);
   CHECK(rising.status == Status::rising);
-  CHECK(rising.lambda == max_searched_lambda);
+  CHECK(rising.lambda == max_followed_lambda);
   CHECK_THROWS_AS(optimum(adder_channel(), max_excited), LimitExceeded);
+}
+
+TEST_CASE("a capacity that only approaches its top gives the limit, which no finite s passes") {
+  struct Case {
+    Channel channel;
+    Rule rule;
+    double limit;
+  };
+  for (const auto& [channel, rule, limit] : {Case{adder_channel(), Rule::efficient, HUGE_VAL},
+                                             Case{gaussian_channel(1e9), Rule::efficient, HUGE_VAL},
+                                             Case{gaussian_channel(30), Rule::separate, 0.5},
+                                             Case{poisson_channel(5, 2), Rule::efficient, std::log(3.0) / 2},
+                                             Case{poisson_channel(5, 2), Rule::separate, 1.0 / 3}}) {
+    INFO(channel.name(), " ", name(rule));
+    const Optimum best = optimum(channel, infinite, rule);
+    CHECK((best.status == Status::rising && best.lambda == HUGE_VAL));
+    CHECK((best.capacity == limit || relative_error(best.capacity, limit) < 1e-15));
+    CHECK(optimum(channel, 3000, rule).capacity < limit);
+  }
+  CHECK(relative_error(capacity(poisson_channel(5, 2), Poisson{1e8}), std::log(3.0) / 2) < 1e-7);
+  // These have a peak above their limits of gain/2 and 1/2.
+  CHECK(optimum(poisson_channel(0, 0.01), infinite).status == Status::ok);
+  CHECK(optimum(adder_channel(), infinite, Rule::separate).status == Status::ok);
+}
+
+TEST_CASE("smooth families have their optima at any scale") {
+  // With ε = 1 − miss and silence q = (1 − p0)·exp(−ελ), a weak channel has I = Var U·q′²/(2q(1 − q)).
+  constexpr double epsilon = 0x1p-30;
+  const Optimum dilute = optimum(dilution_channel(1 - epsilon, 0.1), infinite);
+  const double silence = 0.9 * std::exp(-epsilon * dilute.lambda);
+  CHECK(relative_error(dilute.capacity, epsilon * epsilon * dilute.lambda * silence / (2 - 2 * silence)) <
+        1e-7);
+  CHECK(relative_error(epsilon * dilute.lambda, 1 - silence) < 1e-7);  // where its slope is 0
+
+  // For a weak channel the neuronal capacity is λ/(2E y²) = λ/(2(σ² + λ + λ²)).
+  const Optimum noisy = optimum(gaussian_channel(2e7), infinite, Rule::winner);
+  CHECK(noisy.status == Status::ok);
+  CHECK(relative_error(noisy.lambda, 2e7) < 1e-6);
+  CHECK(relative_error(noisy.capacity, 1 / 8e7) < 1e-6);
+}
+
+TEST_CASE("a function without a cap is asked for each row about once") {
+  Count calls = 0;
+  Count last = 0;
+  const Channel channel = callable_channel([&](Count u) {
+    ++calls;
+    last = std::max(last, u);
+    const double fires = 1 / (1 + std::exp(3 - static_cast<double>(u)));
+    return std::vector{1 - fires, fires};
+  });
+  CHECK(relative_error(optimum(channel, infinite).capacity,
+                       optimum(logistic_channel(1, 3), infinite).capacity) < 1e-10);
+  CHECK(calls < last + last / 10);
 }
 
 TEST_CASE("a batch of optima on two threads equals single calls") {

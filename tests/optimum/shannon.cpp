@@ -30,17 +30,16 @@ Matrix random_matrix(std::mt19937_64& random, std::size_t rows, std::size_t outp
 /// Checks I ≤ C ≤ max D for the returned law, straight from the definitions.
 void check_certificate(const Matrix& matrix, const ShannonCapacity& found) {
   // Any output law gives an upper bound, and this one leaves no output impossible.
-  std::vector<long double> mixed(matrix.rows[0].size(), 1e-300);
+  std::vector<double> mixed(matrix.rows[0].size(), 1e-300);
   std::vector<double> law(matrix.rows.size());
   for (std::size_t i = 0; i < found.inputs.size(); ++i) law[found.inputs[i]] = found.probabilities[i];
   for (std::size_t u = 0; u < law.size(); ++u) {
-    for (std::size_t y = 0; y < mixed.size(); ++y)
-      mixed[y] += static_cast<long double>(law[u]) * matrix.rows[u][y];
+    for (std::size_t y = 0; y < mixed.size(); ++y) mixed[y] += law[u] * matrix.rows[u][y];
   }
-  long double lower = 0;
-  long double upper = 0;
+  double lower = 0;
+  double upper = 0;
   for (std::size_t u = 0; u < law.size(); ++u) {
-    long double divergence = 0;
+    double divergence = 0;
     for (std::size_t y = 0; y < mixed.size(); ++y) {
       const double p = matrix.rows[u][y];
       divergence += (p > 1e-18 ? p * std::log(p / mixed[y]) : 0) - p + mixed[y];
@@ -48,8 +47,8 @@ void check_certificate(const Matrix& matrix, const ShannonCapacity& found) {
     lower += law[u] * divergence;
     upper = std::max(upper, divergence);
   }
-  CHECK(relative_error(found.capacity, static_cast<double>(lower)) < 1e-11);
-  CHECK(relative_error(found.capacity, static_cast<double>(upper)) < 1e-9);
+  CHECK(relative_error(found.capacity, lower) < 1e-11);
+  CHECK(relative_error(found.capacity, upper) < 1e-9);
 }
 
 }  // namespace

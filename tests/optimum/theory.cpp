@@ -13,7 +13,7 @@
 #include "antiphon/overlap.hpp"
 #include "antiphon/scaling.hpp"
 #include "antiphon/shannon.hpp"
-#include "io/delimited.hpp"
+#include "io/table_reader.hpp"
 #include "support.hpp"
 #include "text/text.hpp"
 
@@ -42,19 +42,19 @@ bool is_rate(double nats) { return nats >= 0 && std::isfinite(nats); }
 }  // namespace
 
 TEST_CASE("overlaps, expansions and scaling rates agree with mpmath") {
-  detail::DelimitedReader file(ANTIPHON_DATA_DIR "/theory-reference.csv");
+  detail::TableReader table(ANTIPHON_DATA_DIR "/theory-reference.csv", {});
   int cases = 0;
-  while (file.next()) {
-    if (file.is_comment()) continue;
-    CAPTURE(file.line());
-    const Channel channel = parse_channel(file.field(1));
-    const auto real = [&](std::size_t column) { return text::to_real(file.field(column)).value_or(NAN); };
-    if (file.field(0) == "gamma") {
+  while (const detail::Row* const row = table.next()) {
+    if (row->is_comment) continue;
+    CAPTURE(row->number);
+    const Channel channel = parse_channel(row->text(1));
+    const auto real = [&](std::size_t column) { return text::to_real(row->text(column)).value_or(NAN); };
+    if (row->text(0) == "gamma") {
       const Overlap found =
           overlap(channel, {static_cast<Count>(real(2)), real(3)}, static_cast<Count>(real(4)));
       CHECK(relative_error(found.gamma, real(5)) < 1e-10);
       CHECK(relative_error(found.dispersion, real(6)) < 1e-10);
-    } else if (file.field(0) == "expansion") {
+    } else if (row->text(0) == "expansion") {
       const Expansion found = expansion(channel, real(2));
       CHECK(std::abs(found.coefficient - real(3)) <= 1e-10 * (std::abs(real(3)) + found.limit));
     } else {
@@ -89,7 +89,7 @@ TEST_CASE("the remainder of the expansion falls as the square of s") {
 
 TEST_CASE("the scaling rate starts at the neuronal capacity and falls with alpha") {
   for (const Channel& channel : channels()) {
-    for (const double lambda : {1e-30, 0.4, 25.0}) {
+    for (const double lambda : {1e-99, 1e-30, 0.4, 25.0}) {
       CAPTURE(channel.name());
       CAPTURE(lambda);
       double last = scaling(channel, 0, lambda).nominal;
@@ -98,11 +98,21 @@ TEST_CASE("the scaling rate starts at the neuronal capacity and falls with alpha
       for (const double alpha : {1e-9, 0.5, 1.0}) {
         const Scaling found = scaling(channel, alpha, lambda);
         CHECK(found.nominal <= last * (1 + 1e-12));
-        CHECK(found.nominal > last / 1e3);
+        CHECK((neuronal < 1e-100 || found.nominal > last / 1e3));
         CHECK(found.rate == found.nominal * (1 - alpha));
         last = found.nominal;
       }
     }
+  }
+}
+
+TEST_CASE("the tilt reaches inputs whose weights are far below the range of a double") {
+  // On the adder E₀e^{ty} = exp(λ(z − 1)) and E₁y = 1 + λ, so λz·exp(λz) = 1 but for terms of order λ.
+  constexpr double omega = 0.5671432904097838;
+  for (const double lambda : {1e-20, 1e-70, 1e-99}) {
+    const double expected = lambda * (std::log(omega / lambda) - std::expm1(omega));
+    CHECK(relative_error(scaling(adder_channel(), 0, lambda).nominal, expected) < 1e-12);
+    CHECK(relative_error(capacity(adder_channel(), Poisson{lambda}, Rule::neuronal), expected) < 1e-12);
   }
 }
 

@@ -1,4 +1,4 @@
-// Binomial and Poisson weights for a pack of laws, and means taken under them.
+// The `weights` of numerics/weights.hpp for a pack of laws, and means taken under them.
 #if defined(ANTIPHON_WEIGHTS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef ANTIPHON_WEIGHTS_INL
 #undef ANTIPHON_WEIGHTS_INL
@@ -7,14 +7,14 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include "antiphon/limits.hpp"
+#include "capacity/fast/walk-inl.hpp"
 #include "numerics/range.hpp"
-#include "numerics/require.hpp"
 #include "numerics/scratch.hpp"
 #include "numerics/vector_math-inl.hpp"
-#include "numerics/walk-inl.hpp"
+#include "numerics/weights.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
@@ -44,29 +44,26 @@ class PackWeights {
     const double lowest = mean.least();
     const double highest = mean.greatest();
     const double variance = laws.poisson ? highest : (mean * laws.failure()).greatest();
-    const double most_trials = laws.poisson ? beyond_all_counts : laws.trials.greatest();
-    // Bernstein: P(|U − mean| > r) ≤ 2 exp(−r²/(2·variance + 2r/3)). The last term covers a rounded mean.
-    const double radius = cut_nats / 3 +
-                          std::sqrt(cut_nats * (cut_nats / 9 + 2 * std::min(variance, 1e300))) + 1 +
-                          highest * 1e-15;
+    const double most_trials = laws.poisson ? HUGE_VAL : laws.trials.greatest();
+    const double radius = tail_radius(highest, variance, cut_nats);
     most_trials_ = to_count(most_trials);
     reach_ = {to_count(lowest - radius), to_count(std::min(highest + radius, most_trials))};
     window_ = classes.clamp(reach_);
     scale_ = 1;
 
-    if (classes.last <= short_table && classes.size() > 1 && reach_.last > classes.last + 16 &&
-        2 * highest > static_cast<double>(classes.last) && walk_from_zero(laws)) {
+    const bool last_is_heavy = reach_.last > classes.last + steps_for_an_exponential &&
+                               2 * highest > static_cast<double>(classes.last);
+    if (classes.last <= short_table && classes.size() > 1 && last_is_heavy && walk_from_zero(laws))
       return true;
-    }
     if (classes.size() == 1 || reach_.last <= classes.first || reach_.first >= classes.last)
       return all_in_one_class();
     if constexpr (P::lanes > 1) {
+      // Lanes 27 standard deviations apart have weights in the ratio e³⁶⁵, which a double still holds.
       if (highest - lowest > 3 * radius || reach_.size() > widest_shared_window) return false;
     }
-    require_within_limit("the number of inputs that matter", static_cast<double>(reach_.size()), max_inputs);
-    require_within_limit("the largest input that matters", static_cast<double>(reach_.last), 0x1p52);
+    require_summable(reach_);
     // A start at 0 spares the walk down, where the window reaches that far in any case.
-    const bool from_zero = highest < 40 && highest < most_trials / 2;
+    const bool from_zero = highest < small_mean && highest < most_trials / 2;
     return walk_from(laws, from_zero ? 0 : to_count(lowest));
   }
 
@@ -106,49 +103,49 @@ class PackWeights {
     return best;
   }
 
-  /// Σ w·f over `terms`, which are among the counts, for several f in one pass over the weights.
-  /// f[k] points to its value at the first term.
-  template <std::size_t size>
-  HWY_INLINE std::array<P, size> means(const std::array<const double*, size>& f, Range terms) const {
-    std::array<P, size> sums = dot(cell(terms.first), f, 0, std::min(terms.size(), long_run));
-    // Short runs keep the rounding of a long sum down.
-    for (std::int64_t from = long_run; from < terms.size(); from += long_run) {
-      const auto run = dot(cell(terms.first), f, from, std::min(from + long_run, terms.size()));
-      sums = unrolled<size>([&](std::size_t k) ANTIPHON_INLINE_LAMBDA { return sums[k] + run[k]; });
+  /// The means of three functions over `terms`, which are among the counts: three sums just fit AVX2's
+  /// registers. Each function points to its value at the first term.
+  HWY_INLINE std::array<P, 3> means(const double* f, const double* g, const double* h, Range terms) const {
+    const auto run = [&](std::int64_t from) ANTIPHON_INLINE_LAMBDA {
+      P a = 0;
+      P b = 0;
+      P c = 0;
+      for (std::int64_t i = from; i < std::min(from + long_run, terms.size()); ++i) {
+        const P weight = unscaled(terms.first + i);
+        a = mul_add(weight, f[i], a);
+        b = mul_add(weight, g[i], b);
+        c = mul_add(weight, h[i], c);
+      }
+      return std::array{a, b, c};
+    };
+    auto [a, b, c] = run(0);
+    for (std::int64_t from = long_run; from < terms.size(); from += long_run) [[unlikely]] {
+      const auto more = run(from);
+      a += more[0];
+      b += more[1];
+      c += more[2];
     }
-    return unrolled<size>([&](std::size_t k) ANTIPHON_INLINE_LAMBDA { return sums[k] * scale_; });
+    return {a * scale_, b * scale_, c * scale_};
   }
 
  private:
-  static constexpr double beyond_all_counts = 0x1p61;
+  // Where one way of starting becomes quicker than another, as measured.
   static constexpr double few_trials = 24;
+  static constexpr double small_mean = 40;
   static constexpr std::int64_t short_table = 64;
+  static constexpr std::int64_t steps_for_an_exponential = 16;
+  /// The widest packs then take 32 MB.
   static constexpr std::int64_t widest_shared_window = 1 << 17;
+  /// Short runs keep the rounding of a long sum down.
   static constexpr std::int64_t long_run = 128;
   /// An end class is summed until its terms no longer change it.
   static constexpr double negligible_share = 1e-18;
-
-  static std::int64_t to_count(double x) {
-    return static_cast<std::int64_t>(std::clamp(x, 0.0, beyond_all_counts));
-  }
 
   double* cell(std::int64_t count) const {
     return cells_ + (count - window_.first) * static_cast<std::int64_t>(P::lanes);
   }
   HWY_INLINE P unscaled(std::int64_t count) const { return P::load(cell(count)); }
   void reserve_window() { cells_ = scratch_.reserve(static_cast<std::size_t>(window_.size()) * P::lanes); }
-
-  template <std::size_t size>
-  static HWY_INLINE std::array<P, size> dot(const double* weights, const std::array<const double*, size>& f,
-                                            std::int64_t from, std::int64_t to) {
-    auto sums = unrolled<size>([](std::size_t) ANTIPHON_INLINE_LAMBDA { return P(0); });
-    for (std::int64_t i = from; i < to; ++i) {
-      const P weight = P::load(weights + i * static_cast<std::int64_t>(P::lanes));
-      sums = unrolled<size>([&](std::size_t k)
-                                ANTIPHON_INLINE_LAMBDA { return mul_add(weight, f[k][i], sums[k]); });
-    }
-    return sums;
-  }
 
   HWY_INLINE bool all_in_one_class() {
     reserve_window();
@@ -167,14 +164,14 @@ class PackWeights {
     counts_ = {classes_.first, classes_.last};
     reserve_window();
     Walk<P, 1> walk(laws, 0, exp(log_first));
-    const P head = walk.template take<false>(classes_.first, -1, 1);
+    const P head = walk.take(classes_.first, -1, 1);
     head.store(cells_);
-    const P below = head + walk.template take<true>(classes_.last - 1, -1, 1, cells_, window_.first);
+    const P below = head + walk.take(classes_.last - 1, -1, 1, cells_, window_.first);
     P tail = 1 - below;
+    // A tail below an eighth would lose more than three bits.
     if (const auto cancelled = tail < 0.125; cancelled.any()) {
       // An infinite total lets the other lanes, whose tails may be long, count as finished.
-      const P summed = walk.template take<false>(far_end<1>(), negligible_share,
-                                                 select(cancelled, end_floor(1), HUGE_VAL));
+      const P summed = walk.take(far_end<1>(), negligible_share, select(cancelled, end_floor(1), HUGE_VAL));
       tail = select(cancelled, summed, tail);
       scale_ = 1 / (below + tail);
     }
@@ -192,7 +189,7 @@ class PackWeights {
     P total = sweep<1>(up, 0);
     if (mode > 0) {
       Walk<P, -1> down(laws, mode, 1);
-      down.skip();
+      down.take(mode, -1, 1);  // the walk up has counted the mode
       total = sweep<-1>(down, total);
     }
     scale_ = 1 / total;
@@ -212,14 +209,13 @@ class PackWeights {
     };
 
     if (!walk.has_passed(behind)) {
-      total += add_to(behind, walk.template take<false>(within_reach(behind), cut_, total));
+      total += add_to(behind, walk.take(within_reach(behind), cut_, total));
     }
     if (walk.has_passed(behind)) {
-      total += walk.template take<true>(within_reach(ahead - direction), cut_, total, cells_, window_.first);
+      total += walk.take(within_reach(ahead - direction), cut_, total, cells_, window_.first);
     }
     if (walk.has_passed(ahead - direction) && window_.contains(ahead)) {
-      total +=
-          add_to(ahead, walk.template take<false>(far_end<direction>(), negligible_share, end_floor(total)));
+      total += add_to(ahead, walk.take(far_end<direction>(), negligible_share, end_floor(total)));
     }
     (direction > 0 ? counts_.last : counts_.first) = classes_.clamp(walk.count() - direction);
     return total;

@@ -1,10 +1,15 @@
-#include "capacity/overlap/rung.hpp"
+// The second level of AVX-512 adds nothing for doubles.
+#undef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS (ANTIPHON_UNUSED_TARGETS | HWY_AVX3_DL)
+
+#include "capacity/fast/rows.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "channel/depth.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "capacity/overlap/rung.cpp"
+#define HWY_TARGET_INCLUDE "capacity/fast/rows.cpp"
 #include <hwy/foreach_target.h>  // must come before highway.h
 
 #include "numerics/vector_math-inl.hpp"
@@ -12,17 +17,43 @@
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 
-using Lanes = Pack<hn::CappedTag<double, rung_margin>, 1>;
+using Lanes = Pack<hn::CappedTag<double, vector_margin>, 1>;
+
+template <class P>
+HWY_INLINE void add_deviance(const double* cells, const double* offsets, double p, double shift,
+                             double* sums) {
+  const P cell = P::load(cells);
+  (P::load(sums) + select(cell == 0, p, deviance<P>(cell, p, P::load(offsets) - shift))).store(sums);
+}
+
+void add_deviances(std::span<const double> cells, const double* offsets, double p, double shift,
+                   double* sums) {
+  std::size_t i = 0;
+  for (; i + Lanes::lanes <= cells.size(); i += Lanes::lanes)
+    add_deviance<Lanes>(&cells[i], offsets + i, p, shift, sums + i);
+  for (; i < cells.size(); ++i) add_deviance<Single>(&cells[i], offsets + i, p, shift, sums + i);
+}
+
+/// A plain loop, which the compiler widens to each target's vectors.
+void add_outer_product(const double* __restrict a, std::size_t size, double factor, double* __restrict matrix,
+                       std::size_t width) {
+  for (std::size_t i = 0; i < size; ++i) {
+    const double scale = factor * a[i];
+    if (scale == 0) continue;
+    for (std::size_t j = 0; j < size - i; ++j) matrix[i * width + j] += scale * a[i + j];
+  }
+}
 
 /// The cells v + k for the values of v in one vector, and the counts k at which any of them is in the band.
 class Terms {
  public:
-  Terms(const Cells& from, std::int64_t origin, Range counts, const Forgotten& forgotten, double* scratch)
-      : from_(from), origin_(origin), counts_(counts), forgotten_(forgotten), scratch_(scratch) {}
+  Terms(const OverlapCells& from, std::int64_t origin, Range counts, const UnknownInput& unknown,
+        double* scratch)
+      : from_(from), origin_(origin), counts_(counts), unknown_(unknown), scratch_(scratch) {}
 
-  HWY_INLINE void mix(Cells& to, std::size_t at) const {
-    const double outside = forgotten_.below[counts_.first] + forgotten_.above[counts_.last];
-    const Lanes reference = counts_.contains(forgotten_.heaviest) ? load(from_.p, forgotten_.heaviest) : 0;
+  HWY_INLINE void mix(OverlapCells& to, std::size_t at) const {
+    const double outside = unknown_.outside(counts_);
+    const Lanes reference = counts_.contains(unknown_.heaviest) ? load(from_.p, unknown_.heaviest) : 0;
     find_offsets(reference);
     Lanes mixed = 0;
     Lanes step = 0;
@@ -32,7 +63,7 @@ class Terms {
       step = mul_add(weight(k), load(from_.step, k), step);
       shift = mul_add(weight(k), Lanes::load(note(k)), shift);
     }
-    const auto is_possible = mixed > 1e-300;
+    const auto is_possible = mixed > cut(Depth::deepest);
     const Lanes inverse = 1 / select(is_possible, mixed, 1);
     const Lanes mean = (information(mixed, inverse, shift) + outside * mixed) * inverse;
     select(is_possible, mixed, 0).store(&to.p[at]);
@@ -45,12 +76,12 @@ class Terms {
   HWY_INLINE Lanes load(const std::vector<double>& part, std::int64_t k) const {
     return Lanes::load(&part[origin_ + k]);
   }
-  HWY_INLINE Lanes weight(std::int64_t k) const { return forgotten_.weights[k]; }
+  HWY_INLINE Lanes weight(std::int64_t k) const { return unknown_.weights[k]; }
   HWY_INLINE double* note(std::int64_t k) const { return scratch_ + (k - counts_.first) * Lanes::lanes; }
 
-  /// Notes each cell less that of the heaviest count. While the two are close, a sum of steps is more exact.
+  /// Notes each cell less that of the heaviest count. While that would lose six bits, it sums the steps.
   HWY_INLINE void find_offsets(const Lanes& reference) const {
-    const std::int64_t middle = counts_.clamp(forgotten_.heaviest);
+    const std::int64_t middle = counts_.clamp(unknown_.heaviest);
     (load(from_.p, middle) - reference).store(note(middle));
     for (const int way : {1, -1}) {
       Lanes summed = 0;
@@ -91,20 +122,20 @@ class Terms {
     return sum;
   }
 
-  const Cells& from_;
+  const OverlapCells& from_;
   std::int64_t origin_;
   Range counts_;
-  const Forgotten& forgotten_;
+  const UnknownInput& unknown_;
   double* scratch_;
 };
 
-void mix_vectors(const Cells& from, Range band, const Forgotten& forgotten, std::int64_t count, Cells& to,
-                 std::size_t start, double* scratch) {
+void mix_vectors(const OverlapCells& from, Range band, const UnknownInput& unknown, std::int64_t count,
+                 OverlapCells& to, std::size_t start, double* scratch) {
   constexpr auto lanes = static_cast<std::int64_t>(Lanes::lanes);
-  const Range all{0, std::ssize(forgotten.weights) - 1};
+  const Range all{0, std::ssize(unknown.weights) - 1};
   for (std::int64_t v = 0; v < count; v += lanes) {
     const Range counts = all.overlap({band.first - (std::min(v + lanes, count) - 1), band.last - v});
-    Terms(from, v - band.first + rung_margin, counts, forgotten, scratch)
+    Terms(from, v - band.first + vector_margin, counts, unknown, scratch)
         .mix(to, start + static_cast<std::size_t>(v));
   }
 }
@@ -115,22 +146,24 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace antiphon::detail {
 
+HWY_EXPORT(add_deviances);
+HWY_EXPORT(add_outer_product);
 HWY_EXPORT(mix_vectors);
 
-Forgotten::Forgotten(std::span<const double> law)
-    : weights(law),
-      heaviest(std::ranges::max_element(law) - law.begin()),
-      below(law.size()),
-      above(law.size()) {
-  std::exclusive_scan(law.begin(), law.end(), below.begin(), 0.0);
-  std::exclusive_scan(law.rbegin(), law.rend(), above.rbegin(), 0.0);
+void add_deviances(std::span<const double> cells, const double* offsets, double p, double shift,
+                   double* sums) {
+  HWY_DYNAMIC_DISPATCH(add_deviances)(cells, offsets, p, shift, sums);
 }
 
-void mix_cells(const Cells& from, Range band, const Forgotten& forgotten, std::int64_t count, Cells& to,
-               std::size_t start, std::vector<double>& scratch) {
+void add_outer_product(std::span<const double> a, double factor, double* matrix, std::size_t width) {
+  HWY_DYNAMIC_DISPATCH(add_outer_product)(a.data(), a.size(), factor, matrix, width);
+}
+
+void mix_cells(const OverlapCells& from, Range band, const UnknownInput& unknown, std::int64_t count,
+               OverlapCells& to, std::size_t start, std::vector<double>& scratch) {
   scratch.resize(
-      std::max(scratch.size(), static_cast<std::size_t>((band.size() + rung_margin) * rung_margin)));
-  HWY_DYNAMIC_DISPATCH(mix_vectors)(from, band, forgotten, count, to, start, scratch.data());
+      std::max(scratch.size(), static_cast<std::size_t>((band.size() + vector_margin) * vector_margin)));
+  HWY_DYNAMIC_DISPATCH(mix_vectors)(from, band, unknown, count, to, start, scratch.data());
 }
 
 }  // namespace antiphon::detail

@@ -7,7 +7,8 @@
 #include "antiphon/rule.hpp"
 #include "channel/state.hpp"
 
-/// The vector kernels under `capacity`, on the best target that the processor has.
+/// Shortcuts to the capacities of equations.hpp, on the widest vectors that the processor has. Each estimates
+/// its own error, and hands a point to `careful_capacity` if that might break the contract.
 namespace antiphon::detail {
 
 /// Points to evaluate: `s` has one element or as many as `load`.
@@ -23,15 +24,10 @@ struct Points {
   }
 };
 
-struct PointValue {
-  double capacity;
-  double t;  ///< the maximising log z, for the neuronal rule
-};
-
-PointValue evaluate_point(const ChannelState& channel, InputLaw law, Rule rule);
+double fast_capacity(const ChannelState& channel, InputLaw law, Rule rule, double scale = 0);
 
 /// Each s must be valid, and a bad load throws InvalidInput. The points may come in any order; it is fastest
-/// when neighbours have nearly the same mean input.
-void evaluate_points(const ChannelState& channel, Points points, Rule rule, double* nats);
+/// when neighbours have nearly the same mean input. `nats` may be the loads themselves.
+void fast_capacities(const ChannelState& channel, Points points, Rule rule, double* nats);
 
 }  // namespace antiphon::detail

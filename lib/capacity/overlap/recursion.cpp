@@ -1,4 +1,4 @@
-#include "capacity/overlap/ladder.hpp"
+#include "capacity/overlap/recursion.hpp"
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ void require_room(double cells) {
 
 }  // namespace
 
-Ladder::Ladder(const ChannelState& channel, Binomial law, Depth depth)
+OverlapRecursion::OverlapRecursion(const ChannelState& channel, Binomial law, Depth depth)
     : channel_(channel),
       law_(law),
       depth_(depth),
@@ -30,14 +30,14 @@ Ladder::Ladder(const ChannelState& channel, Binomial law, Depth depth)
   std::size_t size = 0;
   for (const Column& column : columns) {
     const Range band = widened(column.band, all).overlap(window_);
-    strips_.push_back({band, size});
+    outputs_.push_back({band, size});
     size += static_cast<std::size_t>(std::max<Count>(band.size(), 0));
   }
   require_room(static_cast<double>(size));
   cells_.reset(size);
   for (std::size_t j = 0; j < columns.size(); ++j) {
-    std::size_t at = strips_[j].start;
-    for (Count u = strips_[j].band.first; u <= strips_[j].band.last; ++u, ++at) {
+    std::size_t at = outputs_[j].start;
+    for (Count u = outputs_[j].band.first; u <= outputs_[j].band.last; ++u, ++at) {
       cells_.p[at] = columns[j].at(all.clamp(u));
       cells_.step[at] = columns[j].step_at(u);
     }
@@ -45,53 +45,51 @@ Ladder::Ladder(const ChannelState& channel, Binomial law, Depth depth)
   trim();
 }
 
-Overlap Ladder::climb(Count r, Count further, const Execution& execution) {
+Overlap OverlapRecursion::advance_to(Count r, Count further, const Execution& execution) {
   const Weights known = input_from(channel_, law_.s - r, law_.theta, depth_);
   const Weights added = input_from(channel_, r - r_, law_.theta, depth_);
-  const Forgotten forgotten(added.values);
+  const UnknownInput unknown(added);
   const double terms_before = terms_;
-  std::vector<Strip> next = plan(known.counts, added.counts, further);
+  std::vector<Output> next = plan(known.counts, added.counts, further);
 
   const std::size_t tasks =
       std::min(next.size(), 1 + static_cast<std::size_t>((terms_ - terms_before) / terms_per_task));
   for_each_task(tasks, execution, [&](std::size_t task) {
-    Cells padded;
+    OverlapCells padded;
     std::vector<double> scratch;
     for (std::size_t j = task; j < next.size(); j += tasks) {
       if (next[j].band.empty()) continue;
-      const Range inputs = reach(strips_[j], next[j].band, added.counts);
-      gather(strips_[j], inputs, padded);
+      const Range inputs = reach(outputs_[j], next[j].band, added.counts);
+      gather(outputs_[j], inputs, padded);
       const Count origin = next[j].band.first + added.counts.first;
-      mix_cells(padded, {inputs.first - origin, inputs.last - origin}, forgotten, next[j].band.size(), spare_,
+      mix_cells(padded, {inputs.first - origin, inputs.last - origin}, unknown, next[j].band.size(), spare_,
                 next[j].start, scratch);
     }
   });
   std::swap(cells_, spare_);
-  strips_ = std::move(next);
+  outputs_ = std::move(next);
   window_ = known.counts;
   r_ = r;
   trim();
   return totals(known);
 }
 
-Range Ladder::reach(const Strip& strip, Range known, Range forgotten) const {
-  return widened(strip.band, window_).overlap({known.first + forgotten.first, known.last + forgotten.last});
+Range OverlapRecursion::reach(const Output& output, Range known, Range unknown) const {
+  return widened(output.band, window_).overlap({known.first + unknown.first, known.last + unknown.last});
 }
 
-std::vector<Ladder::Strip> Ladder::plan(Range known, Range forgotten, Count further) {
-  std::vector<Strip> next;
-  next.reserve(strips_.size());
+std::vector<OverlapRecursion::Output> OverlapRecursion::plan(Range known, Range unknown, Count further) {
+  std::vector<Output> next;
+  next.reserve(outputs_.size());
   std::size_t size = 0;
-  for (const Strip& strip : strips_) {
-    const Range inputs = reach(strip, known, forgotten);
-    const Range band = inputs.empty()
-                           ? Range{}
-                           : known.overlap({inputs.first - forgotten.last, inputs.last - forgotten.first});
+  for (const Output& output : outputs_) {
+    const Range inputs = reach(output, known, unknown);
+    const Range band =
+        inputs.empty() ? Range{} : known.overlap({inputs.first - unknown.last, inputs.last - unknown.first});
     next.push_back({band, size});
     if (band.empty()) continue;
-    size += static_cast<std::size_t>(band.size() + rung_margin);
-    terms_ +=
-        static_cast<double>(band.size()) * static_cast<double>(std::min(inputs.size(), forgotten.size()));
+    size += static_cast<std::size_t>(band.size() + vector_margin);
+    terms_ += static_cast<double>(band.size()) * static_cast<double>(std::min(inputs.size(), unknown.size()));
   }
   require_room(static_cast<double>(size));
   require_within_limit("the number of terms in the overlap rates",
@@ -102,11 +100,11 @@ std::vector<Ladder::Strip> Ladder::plan(Range known, Range forgotten, Count furt
 }
 
 /// Copies the cells of these inputs between margins of zeros.
-void Ladder::gather(const Strip& strip, Range inputs, Cells& padded) const {
-  padded.reset(static_cast<std::size_t>(inputs.size() + 2 * rung_margin));
+void OverlapRecursion::gather(const Output& output, Range inputs, OverlapCells& padded) const {
+  padded.reset(static_cast<std::size_t>(inputs.size() + 2 * vector_margin));
   for (Count u = inputs.first; u <= inputs.last; ++u) {
-    const std::size_t from = strip.start + static_cast<std::size_t>(window_.clamp(u) - strip.band.first);
-    const auto to = static_cast<std::size_t>(u - inputs.first + rung_margin);
+    const std::size_t from = output.start + static_cast<std::size_t>(window_.clamp(u) - output.band.first);
+    const auto to = static_cast<std::size_t>(u - inputs.first + vector_margin);
     padded.p[to] = cells_.p[from];
     padded.step[to] = u >= window_.first && u < window_.last ? cells_.step[from] : 0;
     padded.mean[to] = cells_.mean[from];
@@ -115,29 +113,30 @@ void Ladder::gather(const Strip& strip, Range inputs, Cells& padded) const {
 }
 
 /// Every step would otherwise widen a band by one, far into the tails.
-void Ladder::trim() {
-  const double negligible = cut(depth_) / 1e3;
-  for (Strip& strip : strips_) {
+void OverlapRecursion::trim() {
+  const double negligible = cut(depth_) / 1e3;  // so that a row's many trimmed cells stay within the cut
+  for (Output& output : outputs_) {
     // The last negligible cell before the others stays, for the sake of its step.
-    while (strip.band.size() > 1 && std::max(cells_.p[strip.start], cells_.p[strip.start + 1]) < negligible) {
-      ++strip.band.first;
-      ++strip.start;
+    while (output.band.size() > 1 &&
+           std::max(cells_.p[output.start], cells_.p[output.start + 1]) < negligible) {
+      ++output.band.first;
+      ++output.start;
     }
-    while (!strip.band.empty() &&
-           cells_.p[strip.start + static_cast<std::size_t>(strip.band.size()) - 1] < negligible) {
-      --strip.band.last;
+    while (!output.band.empty() &&
+           cells_.p[output.start + static_cast<std::size_t>(output.band.size()) - 1] < negligible) {
+      --output.band.last;
     }
   }
-  std::erase_if(strips_, [](const Strip& strip) { return strip.band.empty(); });
+  std::erase_if(outputs_, [](const Output& output) { return output.band.empty(); });
 }
 
-Overlap Ladder::totals(const Weights& known) const {
+Overlap OverlapRecursion::totals(const Weights& known) const {
   const auto expectation = [&](auto quantity) {
     double total = 0;
-    for (const Strip& strip : strips_) {
+    for (const Output& output : outputs_) {
       double sum = 0;
-      std::size_t at = strip.start;
-      for (Count v = strip.band.first; v <= strip.band.last; ++v, ++at) {
+      std::size_t at = output.start;
+      for (Count v = output.band.first; v <= output.band.last; ++v, ++at) {
         sum += known.values[static_cast<std::size_t>(v - window_.first)] * cells_.p[at] * quantity(at);
       }
       total += sum;

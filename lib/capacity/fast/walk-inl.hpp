@@ -1,4 +1,4 @@
-// The recurrence between neighbouring binomial or Poisson probabilities.
+// CountLaw::ratio for a pack of laws.
 #if defined(ANTIPHON_WALK_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef ANTIPHON_WALK_INL
 #undef ANTIPHON_WALK_INL
@@ -25,6 +25,7 @@ struct CountLaws {
   bool same_trials;  ///< whether all lanes have the same number of trials
 
   HWY_INLINE P mean() const { return poisson ? chance : trials * chance; }
+  HWY_INLINE P theta() const { return poisson ? P(0) : chance; }
   /// The chance that one trial fails, which tends to 1 in the Poisson limit.
   HWY_INLINE P failure() const { return poisson ? P(1) : 1 - chance; }
 };
@@ -44,34 +45,56 @@ class Walk {
   HWY_INLINE bool has_passed(std::int64_t end) const { return direction * (count_ - end) > 0; }
 
   /// Takes the weights up to count `end`, or until they fall to cut·(before + their sum), and returns that
-  /// sum. If `store`, the weight of count k goes to cells[(k − first_cell)·lanes].
-  template <bool store>
+  /// sum. If there are `cells`, the weight of count k goes to cells[(k − first_cell)·lanes].
   HWY_INLINE P take(std::int64_t end, double cut, const P& before, double* cells = nullptr,
                     std::int64_t first_cell = 0) {
+    constexpr auto lanes = static_cast<std::int64_t>(P::lanes);
+    std::array<double, P::lanes> unwanted;
+    double* to = cells != nullptr ? cells + (count_ - first_cell) * lanes : unwanted.data();
+    const std::int64_t pitch = cells != nullptr ? direction * lanes : 0;
+    P weight = weight_;
     P sum = 0;
     P run = 0;
-    P floor = cut * before;
-    for (std::int64_t strides = 1; !has_passed(end); ++strides) {
-      const std::int64_t left = direction * (end - count_) + 1;
-      advance(std::min(left, stride), [&]() ANTIPHON_INLINE_LAMBDA {
-        if constexpr (store)
-          weight_.store(cells + (count_ - first_cell) * static_cast<std::int64_t>(P::lanes));
-        run += weight_;
-      });
-      // The last few steps are cheaper than the test.
-      if (left > 2 * stride + 1 && (weight_ <= mul_add(run, cut, floor)).all()) break;
+    const auto next = [&](const P& factor) ANTIPHON_INLINE_LAMBDA {
+      weight.store(to);
+      to += pitch;
+      run += weight;
+      weight *= rate_ * factor;
+    };
+    auto k = static_cast<double>(direction > 0 ? count_ : count_ - 1);
+    std::int64_t left = std::max<std::int64_t>(direction * (end - count_) + 1, 0);
+    count_ += direction * left;
+    for (std::int64_t strides = 1; left > 0; ++strides, k += direction * stride) {
+      const std::int64_t steps = std::min(left, stride);
+      if (laws_.same_trials) {
+        const auto factors = shared_factors(k);
+#pragma GCC unroll 4
+        for (std::int64_t i = 0; i < stride; ++i) {
+          if (i < steps) next(factors[i]);
+        }
+      } else {
+#pragma GCC unroll 1
+        for (std::int64_t i = 0; i < steps; ++i) {
+          const P count = k + static_cast<double>(direction * i);
+          next(factor(laws_.trials - count, count));
+        }
+      }
+      left -= steps;
+      // The last few steps are cheaper than the test. One vector usually settles it.
+      const auto is_done = [&]<class Q>(const Q& w, const Q& a, const Q& b, const Q& c)
+                               ANTIPHON_INLINE_LAMBDA { return (w <= (a + b + c) * cut).all(); };
+      if (left > stride + 1 && is_done(weight.head(), before.head(), sum.head(), run.head()) &&
+          is_done(weight, before, sum, run))
+        break;
       if (strides % (long_run / stride) == 0) [[unlikely]] {
         sum += run;
         run = 0;
-        floor = cut * (before + sum);
-        weight_ = mul_add(weight_, long_run * rate_error(laws_, rate_.to_array()), weight_);
+        weight = mul_add(weight, long_run * rate_error(laws_, rate_.to_array()), weight);
       }
     }
+    count_ -= direction * left;
+    weight_ = weight;
     return sum + run;
-  }
-
-  HWY_INLINE void skip() {
-    advance(1, [] {});
   }
 
  private:
@@ -87,28 +110,12 @@ class Walk {
     return direction > 0 ? left / (k + 1) : (k + 1) / left;
   }
 
-  template <class Visit>
-  HWY_INLINE void advance(std::int64_t steps, Visit visit) {
-    const auto first = static_cast<double>(direction > 0 ? count_ : count_ - 1);
-    if (!laws_.same_trials) {
-      for (std::int64_t i = 0; i < steps; ++i, count_ += direction) {
-        const P k = first + static_cast<double>(direction * i);
-        visit();
-        weight_ *= rate_ * factor(laws_.trials - k, k);
-      }
-      return;
-    }
-    // Here the lanes run across steps.
+  /// The factors of one stride, when all lanes have the same. Here the lanes run across steps.
+  HWY_INLINE std::array<double, stride> shared_factors(double first) const {
     using Steps = Pack<hn::CappedTag<double, stride>, stride / hn::MaxLanes(hn::CappedTag<double, stride>())>;
     static constexpr std::array<double, stride> offsets{0, direction, 2 * direction, 3 * direction};
     const Steps k = first + Steps::load(offsets.data());
-    const auto factors = factor(laws_.poisson ? 1 : laws_.trials.front() - k, k).to_array();
-#pragma GCC unroll 4
-    for (std::int64_t i = 0; i < stride; ++i, count_ += direction) {
-      if (i == steps) return;
-      visit();
-      weight_ *= rate_ * factors[i];
-    }
+    return factor(laws_.poisson ? 1 : laws_.trials.front() - k, k).to_array();
   }
 
   /// The relative error of the rounded rate. Every step repeats it, so unlike other rounding it adds up.

@@ -1,4 +1,4 @@
-// A channel under a pack of input laws: what the formula of every rule reads.
+// A channel under a pack of input laws: what the shortcut of every rule reads.
 #if defined(ANTIPHON_MIXTURE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef ANTIPHON_MIXTURE_INL
 #undef ANTIPHON_MIXTURE_INL
@@ -10,15 +10,14 @@
 #include <cmath>
 #include <memory>
 
+#include "capacity/accuracy.hpp"
+#include "capacity/fast/weights-inl.hpp"
 #include "channel/normal_grid.hpp"
+#include "channel/sampling.hpp"
 #include "channel/state.hpp"
-#include "numerics/weights-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
-
-/// Capacities below this are reported as 0: the contract stops at 1e-100, and the tables soon after.
-inline constexpr double smallest_capacity = 1e-110;
 
 /// The unit roundoff.
 inline constexpr double roundoff = 0x1p-53;
@@ -34,92 +33,89 @@ struct Accuracy {
   }
 };
 
-/// What a formula finds at one depth.
+/// What a shortcut finds at one depth.
 template <class P>
 struct Estimate {
-  P value;        ///< NaN in a lane that has to be evaluated alone
-  P sensitivity;  ///< the most that the parts left out can move the value, in units of the depth's cut
+  P value;        ///< NaN in a lane that needs the careful form
+  P sensitivity;  ///< see accuracy.hpp
 };
 
-/// A function of the input that is 0 outside its band, and stored with a column's margins.
-struct Banded {
-  const double* cells;
-  Range band;
+/// Room for the means of some columns, which come in threes.
+template <class P, std::size_t size>
+class Means {
+ public:
+  HWY_INLINE double* data() { return cells_.data(); }
+  HWY_INLINE P operator[](std::size_t j) const { return P::load(&cells_[j * P::lanes]); }
+
+ private:
+  static_assert(size % 3 == 0);
+  alignas(64) std::array<double, size * P::lanes> cells_;
 };
 
 template <class P>
-HWY_NOINLINE P mean_of(const PackWeights<P>& weights, Banded f) {
-  const Range terms = f.band.overlap(weights.counts());
-  return terms.empty() ? P(0) : weights.template means<1>({f.cells + (terms.first - f.band.first)}, terms)[0];
+HWY_NOINLINE P column_mean(const PackWeights<P>& weights, const Column& column) {
+  const Range terms = column.band.overlap(weights.counts());
+  if (terms.empty()) return 0;
+  const double* const p = column.p + (terms.first - column.band.first);
+  return weights.means(p, p, p, terms)[0];  // the compiler drops the two that are not read
 }
 
-/// The mean of each function: in one pass if their bands nearly agree, as they do for neighbouring outputs.
-template <class P, std::size_t size>
-HWY_INLINE std::array<P, size> means_of(const PackWeights<P>& weights, const std::array<Banded, size>& f) {
-  Range hull = f[0].band;
-  Range common = f[0].band;
-#pragma GCC unroll 4
-  for (const Banded& each : f) {
-    hull = {std::min(hull.first, each.band.first), std::max(hull.last, each.band.last)};
-    common = common.overlap(each.band);
-  }
+/// Writes the means of three columns: in one pass if their bands nearly agree, as those of neighbours do.
+template <class P>
+HWY_INLINE void three_means(const PackWeights<P>& weights, const Column& a, const Column& b, const Column& c,
+                            double* to) {
+  const Range hull{std::min({a.band.first, b.band.first, c.band.first}),
+                   std::max({a.band.last, b.band.last, c.band.last})};
+  const Range common = a.band.overlap(b.band).overlap(c.band);
   const Range terms = hull.overlap(weights.counts());
-  if (terms.empty() || terms.first < common.first - Column::margin ||
-      terms.last > common.last + Column::margin) [[unlikely]] {
-    return unrolled<size>([&](std::size_t k) ANTIPHON_INLINE_LAMBDA { return mean_of(weights, f[k]); });
+  const auto from = [](const Column& column, Range rows) {
+    return column.p + (rows.first - column.band.first);
+  };
+  if (!terms.empty() && terms.first >= common.first - Column::margin &&
+      terms.last <= common.last + Column::margin) [[likely]] {
+    const auto means = weights.means(from(a, terms), from(b, terms), from(c, terms), terms);
+    means[0].store(to);
+    means[1].store(to + P::lanes);
+    means[2].store(to + 2 * P::lanes);
+    return;
   }
-  return weights.means(unrolled<size>([&](std::size_t k) ANTIPHON_INLINE_LAMBDA {
-                         return f[k].cells + (terms.first - f[k].band.first);
-                       }),
-                       terms);
+  for (const Column* column : {&a, &b, &c}) {
+    column_mean(weights, *column).store(to);
+    to += P::lanes;
+  }
 }
 
-HWY_INLINE Banded cells_of(const Column& column) { return {column.p, column.band}; }
-
-/// Calls keep(j, E columns[j].p) for each column.
-template <class P, class Keep>
-HWY_INLINE void for_each_mean(const PackWeights<P>& weights, std::span<const Column> columns, Keep keep) {
-  std::size_t j = 0;
-  for (; j + 4 <= columns.size(); j += 4) {
-    const auto four = means_of(
-        weights, unrolled<4>([&](std::size_t k) ANTIPHON_INLINE_LAMBDA { return cells_of(columns[j + k]); }));
-    keep(j, four[0]);
-    keep(j + 1, four[1]);
-    keep(j + 2, four[2]);
-    keep(j + 3, four[3]);
+/// Writes the mean of each column, and up to two more packs.
+template <class P>
+HWY_NOINLINE void column_means(const PackWeights<P>& weights, std::span<const Column> columns, double* to) {
+  const std::size_t last = columns.size() - 1;
+  for (std::size_t j = 0; j < columns.size(); j += 3) {
+    three_means(weights, columns[j], columns[std::min(j + 1, last)], columns[std::min(j + 2, last)],
+                to + j * P::lanes);
   }
-  for (; j < columns.size(); ++j) keep(j, mean_of(weights, cells_of(columns[j])));
 }
 
-/// Σ term(column, E column.p) over the columns, and beside it the mean of one more function.
+/// Σ term(column, its mean) over the columns, and beside it the mean of one more.
 template <class P, class Term>
 HWY_INLINE std::array<P, 2> sum_over_columns(const PackWeights<P>& weights, std::span<const Column> columns,
                                              const Column& beside, Term term) {
   // Means and terms each need all the registers, so they take turns on a group of columns.
-  constexpr std::size_t group = 16;
-  alignas(64) std::array<double, group * P::lanes> means;
-  const auto keep = [&](std::size_t j, const P& mean)
-                        ANTIPHON_INLINE_LAMBDA { mean.store(&means[j * P::lanes]); };
-  const auto terms = [&](std::span<const Column> some) ANTIPHON_INLINE_LAMBDA {
-    P sum = 0;
-    for (std::size_t j = 0; j < some.size(); ++j) sum += term(some[j], P::load(&means[j * P::lanes]));
-    return sum;
-  };
-
-  if (columns.size() == 2) {
-    const auto three =
-        means_of(weights, std::array{cells_of(columns[0]), cells_of(columns[1]), cells_of(beside)});
-    keep(0, three[0]);
-    keep(1, three[1]);
-    return {terms(columns), three[2]};
-  }
+  constexpr std::size_t group = 12;
+  Means<P, group> means;
+  const bool is_binary = columns.size() == 2;
   LongSum<P> sum;
   for (std::size_t first = 0; first < columns.size(); first += group) {
     const std::span<const Column> some = columns.subspan(first, std::min(group, columns.size() - first));
-    for_each_mean(weights, some, keep);
-    sum.add(terms(some));
+    if (is_binary) {
+      three_means(weights, columns[0], columns[1], beside, means.data());
+    } else {
+      column_means(weights, some, means.data());
+    }
+    P part = 0;
+    for (std::size_t j = 0; j < some.size(); ++j) part += term(some[j], means[j]);
+    sum.add(part);
   }
-  return {sum.total(), mean_of(weights, cells_of(beside))};
+  return {sum.total(), is_binary ? means[2] : column_mean(weights, beside)};
 }
 
 /// One output's probabilities with a given link absent and present.
@@ -134,7 +130,9 @@ template <class P>
 class Mixture {
  public:
   explicit Mixture(const ChannelState& channel)
-      : channel_(channel), has_tails_(channel.shape().has_tails()) {}
+      : channel_(channel),
+        has_tails_(channel.shape().has_tails()),
+        can_be_sampled_(detail::can_be_sampled(channel.shape())) {}
 
   /// Finds the weights, and a table that also holds `rows_ahead` rows past them.
   /// Returns false if the lanes cannot share a window.
@@ -153,6 +151,7 @@ class Mixture {
   const ChannelState& channel() const { return channel_; }
   const PackWeights<P>& weights() const { return weights_; }
   const Table& table() const { return *table_; }
+  bool can_be_sampled() const { return can_be_sampled_; }
   Range rows() const { return rows_; }
   Depth depth() const { return depth_; }
   bool truncated() const { return has_tails_ || channel_.shape().settling_width > 0 || weights_.truncated(); }
@@ -160,14 +159,10 @@ class Mixture {
   /// Whether the grid of normal outputs at that depth is too coarse for any lane.
   HWY_INLINE bool needs_finer_grid(Depth depth) const {
     const Range counts = weights_.counts();
-    if (channel_.shape().kind != RowKind::normal || counts.last < channel_.shape().rows.last ||
-        counts.size() < 3)
-      return false;
+    if (!meets_normal_cap(channel_.shape(), counts)) return false;
     const P ratio = weights_.at(counts.last) / weights_.at(counts.last - 1);
     return (ratio > 1).any() && (ratio > largest_cap_ratio(channel_.shape().sigma, depth)).any();
   }
-
-  HWY_INLINE P mean(const Column& column) const { return mean_of(weights_, cells_of(column)); }
 
   /// For the weights of V.
   HWY_INLINE LinkChances<P> link_chances(const Column& column) const {
@@ -178,7 +173,7 @@ class Mixture {
     if (terms.empty()) return {0, 0, 0};
     const Count skipped = terms.first - column.band.first;
     const auto [absent, present, rise] =
-        weights_.means(std::array{column.p + skipped, column.p + skipped + 1, column.step + skipped}, terms);
+        weights_.means(column.p + skipped, column.p + skipped + 1, column.step + skipped, terms);
     return {absent, terms.last == last ? mul_add(weights_.at(last), column.at(last), present) : present,
             rise};
   }
@@ -186,6 +181,7 @@ class Mixture {
  private:
   const ChannelState& channel_;
   bool has_tails_;
+  bool can_be_sampled_;
   Depth depth_ = Depth::shallow;
   Range rows_;
   std::shared_ptr<const Table> table_;
