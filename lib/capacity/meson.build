@@ -6,7 +6,6 @@ library_sources += files(
   'expansion.cpp',
   'fast/rows.cpp',
   'growth_rate.cpp',
-  'information_density.cpp',
   'link_outputs.cpp',
   'overlap/recursion.cpp',
   'overlap/overlap.cpp',

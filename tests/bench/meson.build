@@ -6,6 +6,7 @@ executable(
   'finite.cpp',
   'main.cpp',
   'recall.cpp',
+  'rivals.cpp',
   'simulate.cpp',
   'theory.cpp',
   dependencies: [benchmark_dep, core_dep, fmt_dep],

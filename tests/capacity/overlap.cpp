@@ -1,12 +1,13 @@
 #include "antiphon/overlap.hpp"
 
 #include <cmath>
-#include <numeric>
+#include <string>
 #include <vector>
 
 #include "antiphon/exceptions.hpp"
 #include "antiphon/families.hpp"
-#include "capacity/information_density.hpp"
+#include "channel/state.hpp"
+#include "numerics/binomial.hpp"
 #include "numerics/sum.hpp"
 #include "support.hpp"
 
@@ -29,6 +30,30 @@ const std::vector<const char*> specs{"or",
                                      "gaussian:sigma=0.7",
                                      "gaussian:sigma=0.3,cap=5"};
 
+/// The mean and variance of the information density, summed over every V, W and y.
+Overlap by_definition(const Channel& channel, Binomial law, Count r) {
+  using namespace detail;
+  const Range rows = state_of(channel).shape().rows;
+  const auto table = state_of(channel).table(rows.clamp(Range{0, law.s}), Depth::middle);
+  const std::vector<double> known = binomial_row({0, law.s - r}, law.s - r, law.theta);
+  const std::vector<double> unknown = binomial_row({0, r}, r, law.theta);
+  Sum mean;
+  Sum square;
+  for (const Column& y : table->columns(rows.clamp(Range{0, law.s}))) {
+    for (Count v = 0; v <= law.s - r; ++v) {
+      double mixed = 0;
+      for (Count w = 0; w <= r; ++w) mixed += unknown[w] * y.at(rows.clamp(v + w));
+      for (Count w = 0; w <= r; ++w) {
+        const double p = y.at(rows.clamp(v + w));
+        if (p == 0) continue;
+        mean += known[v] * unknown[w] * p * std::log(p / mixed);
+        square += known[v] * unknown[w] * p * std::pow(std::log(p / mixed), 2);
+      }
+    }
+  }
+  return {.r = r, .gamma = mean.value(), .dispersion = square.value() - mean.value() * mean.value()};
+}
+
 }  // namespace
 
 TEST_CASE("overlap rates are the moments of the information density, alone or among all r") {
@@ -39,16 +64,10 @@ TEST_CASE("overlap rates are the moments of the information density, alone or am
     for (const Count r : {1, 2, 11, 24}) {
       CAPTURE(spec);
       CAPTURE(r);
-      const auto density = detail::information_density(channel, law, r, detail::Depth::middle);
-      detail::Sum mean;
-      detail::Sum variance;
-      for (std::size_t i = 0; i < density.values.size(); ++i)
-        mean += density.probabilities[i] * density.values[i];
-      for (std::size_t i = 0; i < density.values.size(); ++i)
-        variance += density.probabilities[i] * std::pow(density.values[i] - mean.value(), 2);
+      const Overlap want = by_definition(channel, law, r);
       for (const Overlap& found : {all[r - 1], overlap(channel, law, r)}) {
-        CHECK(relative_error(found.gamma, mean.value()) < 1e-10);
-        CHECK(relative_error(found.dispersion, variance.value()) < 1e-10);
+        CHECK(relative_error(found.gamma, want.gamma) < 1e-10);
+        CHECK(relative_error(found.dispersion, want.dispersion) < 1e-10);
       }
     }
   }
