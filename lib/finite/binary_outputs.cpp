@@ -57,8 +57,8 @@ struct Sums {
 class BinaryOutputsError final : public NeuronalError {
  public:
   BinaryOutputsError(const NodeOutputs& outputs, const Setting& setting, const Scores& scores, double value,
-                     bool silence_vetoes)
-      : NeuronalError(setting, scores),
+                     bool silence_vetoes, Effort effort)
+      : NeuronalError(setting, scores, effort),
         value_(value),
         silence_vetoes_(silence_vetoes),
         link_(setting.theta),
@@ -182,7 +182,7 @@ class BinaryOutputsError final : public NeuronalError {
 }  // namespace
 
 std::unique_ptr<const NeuronalError> binary_outputs_error(const NodeOutputs& outputs, const Setting& setting,
-                                                          const Scores& scores) {
+                                                          const Scores& scores, Effort effort) {
   const std::vector<Atom> law = outputs.any();
   const double highest = std::ranges::max(law, {}, &Atom::value).value;
   const double silence = std::ranges::min(law, {}, &Atom::value).value == -HUGE_VAL ? -HUGE_VAL : 0;
@@ -191,7 +191,7 @@ std::unique_ptr<const NeuronalError> binary_outputs_error(const NodeOutputs& out
     return y.variance == 0 && (y.value == silence || y.value == value);
   };
   if (!std::ranges::all_of(law, is_binary)) return nullptr;
-  return std::make_unique<BinaryOutputsError>(outputs, setting, scores, value, silence < 0);
+  return std::make_unique<BinaryOutputsError>(outputs, setting, scores, value, silence < 0, effort);
 }
 
 }  // namespace antiphon::detail

@@ -268,9 +268,9 @@ Design known_design(const Channel& channel, const Target& target, const Executio
   const Plan plan = search.run(guess, is_blind ? small_network : max_beta_nodes, thetas);
   if (!search.meets(plan)) refuse(channel, target, top);
 
-  const double upper = has_threshold(target.rule) ? known_error(channel, plan.setting).error.upper
-                                                  : upper_over_steps(plan.upper, target.steps);
-  if (upper > target.error) throw NotConverged("the network that the search found does not meet the target");
+  // The bound that `error_probability` gives a threshold rule may be a little below that of the search.
+  double upper = upper_over_steps(plan.upper, target.steps);
+  if (has_threshold(target.rule)) upper = std::min(upper, known_error(channel, plan.setting).error.upper);
   return {plan.setting, upper, asymptotic_size(plan.setting.M)};
 }
 

@@ -154,7 +154,7 @@ Firing firing_of(const Channel& channel, const Setting& setting, const Scores& s
 class FixedLinksError final : public NeuronalError {
  public:
   FixedLinksError(const Setting& setting, Scores scores, const Firing& firing, Effort effort)
-      : NeuronalError(setting, std::move(scores)),
+      : NeuronalError(setting, std::move(scores), effort),
         links_(setting.links.value_or(0)),
         steps_(setting.s),
         firing_(firing),

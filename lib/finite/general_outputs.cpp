@@ -17,13 +17,13 @@ namespace {
 /// A refinement is left out if it could move the bracket by no more than this share of the error.
 constexpr double least_gain = 5e-3;
 
-/// For a search, a law with more atoms than this is replaced by one with a quarter as many.
+/// For a search, a law with more atoms than this is replaced by one with an eighth as many.
 constexpr std::size_t most_search_atoms = 256;
 
 /// Neighbouring atoms merged into normal ones with the same mass, mean and variance.
 std::vector<Atom> coarsened(std::vector<Atom> law) {
   if (law.size() <= most_search_atoms) return law;
-  const std::size_t run = 4 * law.size() / most_search_atoms + 1;
+  const std::size_t run = 8 * law.size() / most_search_atoms + 1;
   const auto infinite =
       std::ranges::stable_partition(law, [](const Atom& y) { return !std::isinf(y.value); });
   std::vector<Atom> merged;
@@ -67,8 +67,8 @@ struct Nodes {
 
 class GeneralOutputsError final : public NeuronalError {
  public:
-  GeneralOutputsError(NodeOutputs outputs, const Setting& setting, Scores scores)
-      : NeuronalError(setting, std::move(scores)),
+  GeneralOutputsError(NodeOutputs outputs, const Setting& setting, Scores scores, Effort effort)
+      : NeuronalError(setting, std::move(scores), effort),
         outputs_(std::move(outputs)),
         setting_(setting),
         link_{1 - setting.theta, setting.theta},
@@ -79,16 +79,16 @@ class GeneralOutputsError final : public NeuronalError {
     of_excited_ = moments(add_scaled({{0, link_[0]}}, search_.linked, link_[1]), n);
     of_unexcited_ = moments(add_scaled({{0, link_[0]}}, search_.any, link_[1]), n);
     grid_ = grid();
-    // The better bound differs from the union by about its own size, which rough tails can resolve to here.
-    union_suffices_ = search_.unexcited.unit() ? 1e-8 : 1e-5;
+    // The better bound differs from the union by about its own size, which a search need not see.
+    union_suffices_ = effort == Effort::rough ? HUGE_VAL : coarse_spacing() ? 1e-8 : 0;
   }
 
   ErrorProbability at(double threshold) const override {
     const double level = scores_.level(threshold);
     const Nodes& nodes = exact_nodes();
-    const LogProbability miss = nodes.excited.at(level, Effort::precise).below;
-    const LogProbability false_alarm = nodes.unexcited.at(level, Effort::precise).at_least;
-    const double upper = upper_from(nodes, level, {miss.upper, false_alarm.upper});
+    const LogProbability miss = nodes.excited.at(level, Precision::full).below;
+    const LogProbability false_alarm = nodes.unexcited.at(level, Precision::full).at_least;
+    const double upper = upper_from(nodes, level, {miss.upper, false_alarm.upper}, Effort::precise);
     const double lower = upper > negligible_error ? lower_from(level, miss, false_alarm, upper) : 0;
     return {
         {std::min(lower, upper), upper}, threshold, std::exp(miss.estimate), std::exp(false_alarm.estimate)};
@@ -97,10 +97,13 @@ class GeneralOutputsError final : public NeuronalError {
   double upper(double threshold, Effort effort) const override {
     const double level = scores_.level(threshold);
     const Nodes& nodes = effort == Effort::precise ? exact_nodes() : search_;
-    return upper_from(nodes, level, upper_node_errors(nodes, level, effort));
+    const Precision precision = effort == Effort::precise ? Precision::fine : Precision::rough;
+    return upper_from(nodes, level, upper_node_errors(nodes, level, precision), effort);
   }
 
-  Risk risk(double threshold) const override { return risk_of(log_node_errors(threshold)); }
+  Risk risk(double threshold) const override {
+    return risk_of(upper_node_errors(search_, scores_.level(threshold), Precision::rough));
+  }
 
  private:
   const Nodes& exact_nodes() const {
@@ -109,12 +112,17 @@ class GeneralOutputsError final : public NeuronalError {
     return *exact_;
   }
 
-  static NodeErrors upper_node_errors(const Nodes& nodes, double level, Effort effort) {
-    return {nodes.excited.at(level, effort).below.upper, nodes.unexcited.at(level, effort).at_least.upper};
+  static NodeErrors upper_node_errors(const Nodes& nodes, double level, Precision precision) {
+    return {nodes.excited.at(level, precision).below.upper,
+            nodes.unexcited.at(level, precision).at_least.upper};
   }
 
   NodeErrors log_node_errors(double threshold) const override {
-    return upper_node_errors(search_, scores_.level(threshold), Effort::rough);
+    const double level = scores_.level(threshold);
+    // Where few links make the law uneven, a coarse estimate may come out as 0.
+    const auto guess = [](const LogProbability& p) { return std::max(p.estimate, p.upper - 1); };
+    return {guess(search_.excited.at(level, Precision::coarse).below),
+            guess(search_.unexcited.at(level, Precision::coarse).at_least)};
   }
 
   /// Given the outputs the unexcited nodes are independent, so by Jensen's inequality some false alarm is at
@@ -178,7 +186,7 @@ class GeneralOutputsError final : public NeuronalError {
 
   /// Jensen's inequality holds within each cell of the activity too. The sum over the cells is taken both as
   /// it stands and as the union bound less what each cell saves, which is better when they save little.
-  double upper_from(const Nodes& nodes, double level, NodeErrors logs) const {
+  double upper_from(const Nodes& nodes, double level, NodeErrors logs, Effort effort) const {
     const Risk risk = risk_of(logs);
     const double upper = reported_upper(risk.total);
     if (!has_activity(logs) || risk.misses == 0) return upper;
@@ -187,7 +195,7 @@ class GeneralOutputsError final : public NeuronalError {
     if (!are_clustered(cells, std::exp(logs.false_alarm), upper)) return upper;
 
     const std::vector<double> chances = cells.probabilities();
-    const std::vector<Bracket> fires = cells.one_fires();
+    const std::vector<Bracket> fires = cells.one_fires(effort);
     double direct = unexcited_ * std::exp(nodes.unexcited.log_infinite());
     double from_union = unexcited_ * std::exp(logs.false_alarm);
     const double rounding = 1e-12 * from_union;
@@ -225,7 +233,7 @@ class GeneralOutputsError final : public NeuronalError {
                    double level) const {
     std::vector<Atom> law = add_scaled({{0, link_[0] * link_[0]}}, one_link, 2 * link_[0] * link_[1]);
     law = add_scaled(std::move(law), two_links, link_[1] * link_[1], 2);
-    return SumTails(law, beta_nodes_, outputs_.resolved()).at(2 * level, Effort::rough);
+    return SumTails(law, beta_nodes_, outputs_.resolved()).at(2 * level, Precision::rough);
   }
 
   // Two nodes cannot both be on one side of the level unless their mean is. That cheap bound on a pair is
@@ -258,7 +266,7 @@ class GeneralOutputsError final : public NeuronalError {
     if (!are_clustered(cells, false_alarm, error) && unexcited_ * false_alarm < 1) {
       return std::max(lower, from_pair(finite, both_at_most(pair, Side::at_least, Side::at_least)));
     }
-    const std::vector<Bracket> one = cells.one_fires();
+    const std::vector<Bracket> one = cells.one_fires(Effort::precise);
     const std::vector<double> two = cells.both_fire();
     double direct = 0;
     double from_union = unexcited_ * finite * (1 - 1e-12);
@@ -298,8 +306,8 @@ class GeneralOutputsError final : public NeuronalError {
 }  // namespace
 
 std::unique_ptr<const NeuronalError> general_outputs_error(NodeOutputs outputs, const Setting& setting,
-                                                           Scores scores) {
-  return std::make_unique<GeneralOutputsError>(std::move(outputs), setting, std::move(scores));
+                                                           Scores scores, Effort effort) {
+  return std::make_unique<GeneralOutputsError>(std::move(outputs), setting, std::move(scores), effort);
 }
 
 }  // namespace antiphon::detail

@@ -26,17 +26,20 @@ constexpr double two_pi = 2 * std::numbers::pi;
 
 /// How closely a series is summed.
 struct Accuracy {
-  /// Harmonics and overlaps of periods below e^−nats of Chernoff's bound are left to the error bound.
+  /// Harmonics below e^−nats of Chernoff's bound are left to the error bound.
   double nats;
+  /// The same for what the neighbouring periods add.
+  double period_nats;
   /// In units of the tilt. Each step is then too high or too low by about π over this.
   double bandwidth;
+  /// The most steps of about a nanosecond. Past them, the bandwidth is halved.
+  double work;
 };
-constexpr Accuracy of_cells{33, 0};
-constexpr Accuracy of_one_node{18, 300};
-constexpr Accuracy of_two_nodes{13, 60};
+constexpr Accuracy of_cells{33, 0, 0, 0};
+constexpr Accuracy of_one_node{24, 20, 300, 1e7};
+constexpr Accuracy of_one_node_roughly{18, 16, 100, 1.5e6};
+constexpr Accuracy of_two_nodes{22, 10, 60, 3e7};
 
-/// The most steps of about a nanosecond in one series. Past them, the bandwidth is halved.
-constexpr double most_work = 2e7;
 constexpr double work_per_call = 60;
 constexpr double work_per_power = 30;
 constexpr double most_harmonics = 4096;
@@ -213,8 +216,9 @@ class Series {
     for (const std::size_t node : {0, 1}) {
       if (tilts[node] == 0) continue;
       const auto [mean, variance] = moments_of(node);
-      period_ = std::max(period_, std::abs(mean - centre_of(pair)) + std::sqrt(2 * accuracy.nats * variance) +
-                                      accuracy.nats / std::abs(tilts[node]));
+      period_ = std::max(period_, std::abs(mean - centre_of(pair)) +
+                                      std::sqrt(2 * accuracy.period_nats * variance) +
+                                      accuracy.period_nats / std::abs(tilts[node]));
     }
     // An odd period has no harmonic at π, which would count only once.
     if (pair.unit) period_ = (2 * std::ceil(period_ / *pair.unit / 2) + 1) * *pair.unit;
@@ -231,7 +235,8 @@ class Series {
       if (terms.empty()) steps_ = {steps_of(0, bandwidth), steps_of(1, bandwidth)};
       const double nu = live[terms.size()] * two_pi / circle_.period;
       // The first harmonic is the dearest, so it shows whether all can be afforded.
-      work_left_ = terms.empty() && bandwidth > two_pi / period_ ? most_work / std::ssize(live) : HUGE_VAL;
+      work_left_ =
+          terms.empty() && bandwidth > two_pi / period_ ? accuracy_.work / std::ssize(live) : HUGE_VAL;
       terms.push_back(sum_over_steps(nu));
       if (work_left_ >= 0) continue;
       terms.clear();
@@ -353,8 +358,9 @@ class Series {
 
   std::vector<Bracket> by_cell(const std::vector<int>& live, const std::vector<StepTransform>& terms) const {
     const double log_scale = log_chernoff(pair_, tilts_);
-    const double copies =
-        static_cast<double>(pair_.beta_nodes) + std::abs(centre_of(pair_) / period_) * most_harmonics;
+    // Rounding grows with the power N, and with the turns that the phase of the level makes.
+    const double turns = steps_[0].last == 0 ? 0 : steps_[0].last * std::abs(centre_of(pair_)) / period_;
+    const double copies = static_cast<double>(pair_.beta_nodes) + turns;
     // The harmonics of a cell add up to less than 1, as do those that were not even listed.
     const double neglected =
         (2 * std::exp(-accuracy_.nats) + rounding * copies) * steps_[0].total_size * steps_[1].total_size;
@@ -421,8 +427,10 @@ std::vector<double> ActivityCells::probabilities() const {
   return upper_ends(Series(pair_, {0, 0}, circle_, of_cells).sum());
 }
 
-std::vector<Bracket> ActivityCells::one_fires() const {
-  return Series(pair_, {circle_.tilt, 0}, circle_, of_one_node).sum();
+std::vector<Bracket> ActivityCells::one_fires(Effort effort) const {
+  return Series(pair_, {circle_.tilt, 0}, circle_,
+                effort == Effort::precise ? of_one_node : of_one_node_roughly)
+      .sum();
 }
 
 std::vector<double> ActivityCells::both_fire() const {

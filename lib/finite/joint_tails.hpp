@@ -6,6 +6,7 @@
 
 #include "antiphon/bracket.hpp"
 #include "antiphon/input_law.hpp"
+#include "numerics/effort.hpp"
 #include "numerics/sums/iid_sum.hpp"
 
 /// The chances that two α-nodes both go wrong, and that they do so given how active the β-nodes are.
@@ -51,7 +52,7 @@ class ActivityCells {
   std::vector<double> probabilities() const;
 
   /// For each cell, bounds on the chance that it comes up and the first node fires.
-  std::vector<Bracket> one_fires() const;
+  std::vector<Bracket> one_fires(Effort effort) const;
 
   /// For each cell, an upper bound on the chance that it comes up and both nodes fire.
   std::vector<double> both_fire() const;

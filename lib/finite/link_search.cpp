@@ -102,7 +102,7 @@ Plan LinkSearch::evaluate(Setting setting, Effort effort) {
     return {setting, rival_upper(channel_, setting, effort, {.threads = execution_.threads})};
   }
   const auto neuronal = neuronal_error(channel_, setting, effort);
-  const auto [threshold, log_upper] = neuronal->best(effort);
+  const auto [threshold, log_upper] = neuronal->best();
   setting.threshold = threshold;
   return {setting, effort == Effort::rough ? reported_upper(log_upper) : neuronal->upper(threshold, effort),
           neuronal->coarse_spacing()};

@@ -21,11 +21,12 @@ double some_happen_at_least(double n, double one, double two) {
   return std::min(n * one * (2 - others / k) / (k + 1), 1.0);
 }
 
-NeuronalError::NeuronalError(const Setting& setting, Scores scores)
+NeuronalError::NeuronalError(const Setting& setting, Scores scores, Effort effort)
     : scores_(std::move(scores)),
       beta_nodes_(setting.N),
       excited_(static_cast<double>(setting.s)),
-      unexcited_(static_cast<double>(setting.M - setting.s)) {}
+      unexcited_(static_cast<double>(setting.M - setting.s)),
+      effort_(effort) {}
 
 Risk NeuronalError::union_risk(NodeErrors logs) const {
   const double misses = std::log(excited_) + logs.miss;
@@ -46,24 +47,41 @@ double NeuronalError::threshold_at(Count step) const {
   return round_to_digits(between, static_cast<int>(std::min(digits, 15.0)));
 }
 
-NeuronalError::Best NeuronalError::best(Effort effort) const {
-  const auto in_steps = [&](double x) { return std::llround(std::clamp(x / grid_.spacing, -1e18, 1e18)); };
+/// Over the steps of the grid that lie a multiple of `step` from `from`.
+LeastRisk NeuronalError::search(const std::function<Risk(double)>& risk_at, Count from, Count stride,
+                                Count step) const {
+  const auto moved = [&](Count steps) { return grid_.steps.clamp(from + steps * step); };
+  const Range range{(grid_.steps.first - from) / step - 1, (grid_.steps.last - from) / step + 1};
+  const LeastRisk least =
+      least_risk([&](Count steps) { return risk_at(threshold_at(moved(steps))); }, 0, stride / step, range);
+  return {moved(least.step), least.total};
+}
+
+NeuronalError::Best NeuronalError::best() const {
+  const auto in_steps = [&](double x) { return std::llround(std::clamp(x / grid_.spacing, -1e17, 1e17)); };
   // The first guess lies as many standard deviations from one mean as from the other.
   const double deviations = of_excited_.deviation + of_unexcited_.deviation;
   const double share = deviations > 0 ? of_unexcited_.deviation / deviations : 0.5;
   const Count guess = in_steps(std::lerp(of_unexcited_.mean, of_excited_.mean, share) - grid_.origin);
   const Count stride = 1 + in_steps(deviations / 8);
+  // Steps of 1/32 of a standard deviation come within about 0.2% of the least bound.
+  const Count fine = 1 + stride / 8;
+  const Count rough_step = coarse_spacing() ? 1 : fine;
+  const bool is_precise = effort_ == Effort::precise;
 
-  LeastRisk least = least_risk([&](Count step) { return union_risk(log_node_errors(threshold_at(step))); },
-                               guess, 2 * stride - 1, grid_.steps);
+  LeastRisk least = search([&](double d) { return union_risk(log_node_errors(d)); }, grid_.steps.clamp(guess),
+                           2 * stride - 1, rough_step);
   // The union's choice also stands where the better bound is 1 at every threshold.
   if (least.total > std::log(union_suffices_)) {
-    least = least_risk([&](Count step) { return risk(threshold_at(step)); }, least.step, stride, grid_.steps);
+    least = search([&](double d) { return risk(d); }, least.step, stride, is_precise ? 1 : rough_step);
   }
-  if (effort == Effort::precise && can_beat_risk(threshold_at(least.step))) {
-    const auto log_upper = [&](Count step) { return std::log(upper(threshold_at(step), Effort::rough)); };
-    // A change of 1e-3 is less than that estimate can see.
-    least.step = descend(log_upper, least.step, 1 + stride / 4, grid_.steps, 1e-3);
+  if (is_precise && can_beat_risk(threshold_at(least.step))) {
+    const auto moved = [&](Count steps) { return grid_.steps.clamp(least.step + steps * fine); };
+    const auto log_upper = [&](Count steps) {
+      return std::log(upper(threshold_at(moved(steps)), Effort::rough));
+    };
+    constexpr Count furthest = 32 * 30;
+    least.step = moved(descend(log_upper, 0, 1 + stride / fine / 2, {-furthest, furthest}, 0));
   }
   return {threshold_at(least.step), least.total};
 }
@@ -81,8 +99,8 @@ std::unique_ptr<const NeuronalError> neuronal_error(const Channel& channel, cons
   Scores scores(channel, thresholded);
   if (setting.links) return fixed_links_error(channel, setting, std::move(scores), effort);
   NodeOutputs outputs(channel, setting, scores);
-  if (auto binary = binary_outputs_error(outputs, setting, scores)) return binary;
-  return general_outputs_error(std::move(outputs), setting, std::move(scores));
+  if (auto binary = binary_outputs_error(outputs, setting, scores, effort)) return binary;
+  return general_outputs_error(std::move(outputs), setting, std::move(scores), effort);
 }
 
 }  // namespace antiphon::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -36,19 +37,18 @@ class NeuronalError {
   /// A cheap estimate of the upper bound, with its parts, for searches.
   virtual Risk risk(double threshold) const = 0;
 
-  /// The threshold with the least upper bound, or with rough effort the least `risk`, and the logarithm of
-  /// an estimate of that bound.
+  /// The threshold with the least upper bound, and the logarithm of an estimate of that bound.
   struct Best {
     double threshold;
     double log_upper;
   };
-  Best best(Effort effort = Effort::precise) const;
+  Best best() const;
 
   /// The spacing of the thresholds that differ, if the bound changes markedly from each to the next.
   std::optional<double> coarse_spacing() const;
 
  protected:
-  NeuronalError(const Setting& setting, Scores scores);
+  NeuronalError(const Setting& setting, Scores scores, Effort effort);
 
   /// The sums worth trying as a threshold: `origin` plus `spacing` times each step of `steps`.
   struct Grid {
@@ -59,7 +59,7 @@ class NeuronalError {
     bool is_lattice = true;
   };
 
-  /// log miss and log false alarm.
+  /// log miss and log false alarm, or cheap estimates of them.
   struct NodeErrors {
     double miss;
     double false_alarm;
@@ -85,6 +85,9 @@ class NeuronalError {
 
  private:
   double threshold_at(Count step) const;
+  LeastRisk search(const std::function<Risk(double)>& risk_at, Count from, Count stride, Count step) const;
+
+  Effort effort_;
 };
 
 /// Picks the method that suits the setting, whose rule counts as the neuronal one unless it is the separate
@@ -95,11 +98,11 @@ std::unique_ptr<const NeuronalError> neuronal_error(const Channel& channel, cons
 /// For independent links and scores with one positive value and at most one other, which is 0 or −∞.
 /// Otherwise it is null.
 std::unique_ptr<const NeuronalError> binary_outputs_error(const NodeOutputs& outputs, const Setting& setting,
-                                                          const Scores& scores);
+                                                          const Scores& scores, Effort effort);
 
 /// For independent links and any scores.
 std::unique_ptr<const NeuronalError> general_outputs_error(NodeOutputs outputs, const Setting& setting,
-                                                           Scores scores);
+                                                           Scores scores, Effort effort);
 
 /// For a fixed number of links. Throws InvalidInput unless the scores have two values, and the higher is as
 /// likely at every input u ≥ 1 and no likelier at u = 0.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <utility>
 
 #include "antiphon/separate.hpp"
 #include "channel/mixture.hpp"
@@ -84,15 +85,21 @@ Scores::Scores(const Channel& channel, const Setting& setting) : scores_(channel
   }
   if (scores_.empty() || channel.is_continuous()) {
     on_lattice_ = !channel.is_continuous();
-  } else if (setting.rule == Rule::winner) {
-    scores_ = whole_scores(scores_, setting.N);
-    on_lattice_ = true;
   } else {
-    remove_rounding(setting.N);
+    remove_rounding(setting.rule, setting.N);
   }
 }
 
-void Scores::remove_rounding(Count terms) {
+Scores::Scores(std::vector<double> values, Rule rule, Count terms) : scores_(std::move(values)) {
+  remove_rounding(rule, terms);
+}
+
+void Scores::remove_rounding(Rule rule, Count terms) {
+  if (rule == Rule::winner) {
+    scores_ = whole_scores(scores_, terms);
+    on_lattice_ = true;
+    return;
+  }
   std::vector<double> finite = scores_;
   has_infinite_ = std::erase_if(finite, [](double score) { return std::isinf(score); }) > 0;
   const std::optional<double> unit = lattice_unit(finite, 2 * static_cast<double>(terms));

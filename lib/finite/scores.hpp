@@ -27,6 +27,9 @@ class Scores {
   /// For a valid setting under any rule but the efficient one. Only the separate rule reads more than N.
   Scores(const Channel& channel, const Setting& setting);
 
+  /// For outcomes 0, 1, 2, … with these finite values, of which a sum has at most `terms`.
+  Scores(std::vector<double> values, Rule rule, Count terms);
+
   /// The score of an outcome, which is the number of an output, or y itself for Poisson and normal rows.
   double operator()(double outcome) const;
 
@@ -40,7 +43,7 @@ class Scores {
   double unit() const { return unit_; }
 
  private:
-  void remove_rounding(Count terms);
+  void remove_rounding(Rule rule, Count terms);
 
   /// Empty where the score is the outcome itself.
   std::vector<double> scores_;

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "numerics/binomial.hpp"
+#include "numerics/sums/lattice.hpp"
 #include "numerics/sums/soft_tail.hpp"
 #include "numerics/sums/sum_tails.hpp"
 #include "support.hpp"
@@ -40,15 +41,15 @@ void check_tail(const LogProbability& found, double truth, double tolerance) {
   if (tolerance > 0) CHECK(relative_error(std::exp(found.estimate), truth) < tolerance);
 }
 
-void check_tails(const SumTails& tails, const Law& law, double d, Effort effort, double tolerance) {
+void check_tails(const SumTails& tails, const Law& law, double d, Precision precision, double tolerance) {
   CAPTURE(d);
-  const Tails found = tails.at(d, effort);
+  const Tails found = tails.at(d, precision);
   check_tail(found.below, mean_of(law, [&](double x) { return x < d; }), tolerance);
   check_tail(found.at_least, mean_of(law, [&](double x) { return x >= d; }), tolerance);
 }
 
 std::vector<Atom> random_atoms(std::mt19937_64& random, int count, double grain) {
-  std::uniform_real_distribution<double> uniform(0, 1);
+  const auto uniform = [](std::mt19937_64& bits) { return static_cast<double>(bits() >> 11) * 0x1p-53; };
   std::vector<Atom> atoms;
   double total = 0;
   for (int i = 0; i < count; ++i) {
@@ -62,17 +63,26 @@ std::vector<Atom> random_atoms(std::mt19937_64& random, int count, double grain)
 
 }  // namespace
 
+TEST_CASE("typed decimals lie on a lattice, and irrational numbers do not") {
+  CHECK(lattice_unit(std::vector<double>{0, -6, 9}, 100) == 3);
+  CHECK(relative_error(lattice_unit(std::vector{0.35, -0.1, 1.25}, 100).value_or(0), 0.05) < 1e-15);
+  CHECK(relative_error(lattice_unit(std::vector{2e-50, 3e-50}, 100).value_or(0), 1e-50) < 1e-15);
+  CHECK(!lattice_unit(std::vector{1.0, std::numbers::sqrt2}, 100));
+  CHECK(round_to_digits(0.1 + 0.2, 15) == 0.3);
+  CHECK(round_to_digits(-123456.0, 2) == -120000);
+}
+
 TEST_CASE("tails on a lattice match convolution from one end to the other") {
   std::mt19937_64 random(1);
   for (int trial = 0; trial < 40; ++trial) {
     CAPTURE(trial);
-    const std::vector<Atom> atoms = random_atoms(random, 1 + trial % 8, trial % 2 == 0 ? 1 : 0.25);
+    const std::vector<Atom> atoms = random_atoms(random, 1 + trial % 8, trial % 2 == 0 ? 1 : 3);
     const int n = 1 + trial * 7 % 45;
     const Law law = convolve(atoms, n);
     const SumTails tails(atoms, n);
     for (int step = -1; step <= 21; ++step) {
       const double d = std::lerp(law.begin()->first, law.rbegin()->first, step / 20.0);
-      check_tails(tails, law, std::round(8 * d) / 8, Effort::precise, 1e-9);
+      check_tails(tails, law, std::round(8 * d) / 8, Precision::full, 1e-9);
     }
   }
 }
@@ -81,7 +91,7 @@ TEST_CASE("tails keep their digits when almost every copy is 0") {
   const std::vector<Atom> atoms{{0, 1}, {1, 1e-20}, {3, 1e-25}};
   const Law law = convolve(atoms, 30);
   for (const double d : {1e-9, 1.0, 2.0, 3.0, 4.0, 10.0})
-    check_tails({atoms, 30}, law, d, Effort::precise, 1e-9);
+    check_tails({atoms, 30}, law, d, Precision::full, 1e-9);
 }
 
 TEST_CASE("tails off a lattice are exact for few values, and bounded with rough effort") {
@@ -95,8 +105,8 @@ TEST_CASE("tails off a lattice are exact for few values, and bounded with rough 
     for (int step = 0; step <= 6; ++step) {
       const double on_a_value =
           law.lower_bound(std::lerp(law.begin()->first, law.rbegin()->first, step / 6.0))->first;
-      check_tails(tails, law, on_a_value, Effort::precise, 1e-8);
-      check_tails(tails, law, on_a_value, Effort::rough, 0);
+      check_tails(tails, law, on_a_value, Precision::full, 1e-8);
+      check_tails(tails, law, on_a_value, Precision::rough, 0);
     }
   }
 }
@@ -104,7 +114,7 @@ TEST_CASE("tails off a lattice are exact for few values, and bounded with rough 
 TEST_CASE("tails of a million copies match the binomial law") {
   const SumTails tails({{-1, 0.49}, {0, 0.42}, {1, 0.09}}, 1'000'000);
   for (const std::int64_t k : {580'000, 599'000, 600'000, 603'000, 622'000}) {
-    const Tails found = tails.at(static_cast<double>(k - 1'000'000), Effort::precise);
+    const Tails found = tails.at(static_cast<double>(k - 1'000'000), Precision::full);
     const Chance truth = binomial_at_least(k, 2'000'000, 0.3);
     CHECK(relative_error(std::exp(found.at_least.estimate), truth.yes) < 1e-8);
     CHECK(relative_error(std::exp(found.below.estimate), truth.no) < 1e-8);
@@ -124,7 +134,7 @@ TEST_CASE("tails of normal atoms match a sum over the number of them, with the a
           below += binomial_pmf(k, n, 0.2) * std::erfc(-z) / 2;
         }
         INFO("sigma ", sigma, " n ", n, " d ", d);
-        const Tails found = tails.at(d, Effort::precise);
+        const Tails found = tails.at(d, Precision::full);
         if (above > 1e-290) check_tail(found.at_least, above, 1e-6);
         if (below > 1e-290) check_tail(found.below, below, 1e-6);
       }

@@ -15,7 +15,7 @@ using Complex = std::complex<double>;
 /// One frequency costs as much as so many atoms, apart from its own.
 constexpr double overhead = 60;
 /// Enough for the central peak, whatever the number of atoms.
-constexpr double fewest_frequencies = 400;
+constexpr double fewest_frequencies = 200;
 constexpr double most_frequencies = 1e6;
 
 Complex log1p(Complex z) {

@@ -1,6 +1,7 @@
 #include "numerics/sums/sum_tails.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -30,11 +31,11 @@ struct Budget {
   double bandwidth;  ///< in units of the tilt t; the bounds then differ by about 2π over this
   double work;       ///< atoms visited, in the Fourier series
 };
-constexpr Budget rough_budget{1e3, 300, 1.5e5};
-constexpr Budget precise_budget{1e6, 4e5, 2e7};
-/// On a lattice a series is complete at a frequency of π, which is worth more work.
-constexpr Budget rough_lattice_budget{0, 1e3, 3e5};
-constexpr Budget precise_lattice_budget{1e6, HUGE_VAL, 2e8};
+/// For each precision. On a lattice a series is complete at a frequency of π, which is worth more work.
+constexpr std::array<Budget, 4> budgets{
+    {{1e3, 60, 2e4}, {1e3, 300, 1.5e5}, {3e4, 6e3, 1.5e6}, {1e6, 4e5, 2e7}}};
+constexpr std::array<Budget, 4> lattice_budgets{
+    {{0, 1e3, 4e4}, {0, 1e3, 3e5}, {3e4, HUGE_VAL, 2e7}, {1e6, HUGE_VAL, 2e8}}};
 
 std::optional<double> unit_of(const std::vector<Atom>& atoms, std::int64_t n) {
   std::vector<double> values;
@@ -226,13 +227,13 @@ double SumTails::level_of(double threshold) const {
   return peak + std::clamp((threshold - peak) * widening_, -0.5, 0.5);
 }
 
-Tails SumTails::at(double threshold, Effort effort) const {
-  const Tails finite = finite_tails(level_of(threshold), effort);
+Tails SumTails::at(double threshold, Precision precision) const {
+  const Tails finite = finite_tails(level_of(threshold), precision);
   return {scaled_and_added(finite.below, log_finite_, log_minus_infinity_),
           scaled_and_added(finite.at_least, log_finite_, log_plus_infinity_)};
 }
 
-Tails SumTails::finite_tails(double level, Effort effort) const {
+Tails SumTails::finite_tails(double level, Precision precision) const {
   if (sum_.atoms().empty()) return complete(sum_, level, impossible, true);
   const TiltedSum plain = sum_.tilt(0);
   const bool above = level > plain.mean;
@@ -266,14 +267,17 @@ Tails SumTails::finite_tails(double level, Effort effort) const {
     return enumerate(sum_, level, upwards, tilt.t, log_expected, is_density ? 0 : budget.leaves);
   };
 
-  Budget budget = unit_ ? rough_lattice_budget : rough_budget;
+  const auto budget_for = [&](Precision wanted) {
+    return (unit_ ? lattice_budgets : budgets)[static_cast<std::size_t>(wanted)];
+  };
+  Budget budget = budget_for(std::min(precision, Precision::rough));
   // Chernoff's bound is seldom more than e⁴ times the tail. If it is, the count is not tight.
   const auto quick = counted(budget, above, tilt.log_mgf - tilt.t * centre - 4);
   if (quick && is_tight(*quick)) return *quick;
   const Tails rough = inverted(budget);
-  if (effort == Effort::rough || is_tight(rough)) return rough;
+  if (precision <= Precision::rough || is_tight(rough)) return rough;
 
-  budget = unit_ ? precise_lattice_budget : precise_budget;
+  budget = budget_for(precision);
   const bool smaller_above = rough.at_least.estimate < rough.below.estimate;
   const LogProbability& smaller = smaller_above ? rough.at_least : rough.below;
   // The lower bound may be 0, and then a tail e⁻²⁰ of the upper one still gets some digits.

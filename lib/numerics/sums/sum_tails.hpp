@@ -6,7 +6,6 @@
 #include <optional>
 #include <vector>
 
-#include "numerics/effort.hpp"
 #include "numerics/sums/iid_sum.hpp"
 
 namespace antiphon::detail {
@@ -23,10 +22,13 @@ struct Tails {
   LogProbability at_least;
 };
 
+/// How closely the bounds on a tail agree, where they are not exact at once: to about 10%, 2%, 0.1% and 1e-5.
+enum class Precision { coarse, rough, fine, full };
+
 /// The tails of a sum of n independent copies, however far out. A copy may be infinite, and a sum that holds
 /// −∞ is −∞ whatever else it holds.
 ///
-/// With precise effort the bounds agree to about 1e-9 for whole values, for normal atoms, and for a few
+/// At full precision the bounds agree to about 1e-9 for whole values, for normal atoms, and for a few
 /// values of any kind. Otherwise they come from band-limited functions above and below the step, and differ
 /// by about 1e-5, or by the probability of the sums that lie very near the threshold.
 class SumTails {
@@ -40,14 +42,14 @@ class SumTails {
 
   /// P(sum < threshold) and P(sum ≥ threshold). Unless the values are whole, a sum that misses the threshold
   /// by no more than the rounding of its own terms may be counted on either side.
-  Tails at(double threshold, Effort effort) const;
+  Tails at(double threshold, Precision precision) const;
 
   /// log P(sum = +∞).
   double log_infinite() const { return log_plus_infinity_; }
 
  private:
   double level_of(double threshold) const;
-  Tails finite_tails(double level, Effort effort) const;
+  Tails finite_tails(double level, Precision precision) const;
 
   double resolved_;
   std::optional<double> unit_;
