@@ -22,6 +22,7 @@ EXAMPLES = {
     "error": f"{NOISY} -N 500..2000/4 -M 5000 -s 5 --theta 0.1,0.2",
     "design": f"{NOISY} -M 100,1000 -s 2 --error 1e-3",
     "simulate": f"{NOISY} -N 100,200,2000 -M 20,50 -s 2 --theta 0.2 --trials 500 --theory",
+    "decode": f"{NOISY} --matrix plan.csv --observed plate.csv -s 1",
     "check": "runs.csv",
     "recall": "--memory two-phase,hopfield,kanerva -c bsc:flip=0.1 -N 64 -M 4,8 --locations 200 --trials 20",
 }
@@ -94,4 +95,6 @@ def examples(tmp_path):
     """An ordinary command line for each command, with the files that they read."""
     (tmp_path / "runs.csv").write_text("channel,N,M,s,theta,threshold,trials,errors\n"
                                        "or,40,20,2,0.2,7,2000,1400\nor,80,20,2,0.2,12,2000,700\n")
+    (tmp_path / "plan.csv").write_text("1,0,0\n0,1,0\n1,1,0\n0,0,1\n")
+    (tmp_path / "plate.csv").write_text("1\n1\n0\n")
     return {name: f"{name} {words}" for name, words in EXAMPLES.items()}

@@ -123,6 +123,12 @@ def test_the_heading_says_how_a_file_was_read(run, tmp_path):
     assert re.search(r"^cell.csv: .*4 trials.*\n\n", run("channel -c cell.csv").stdout, re.M)
 
 
+def test_only_text_leaves_rows_out_and_it_says_how_many(run, rows, examples):
+    line = examples["decode"].replace("p0=0.05,p1=0.9", "p0=0,p1=1")
+    assert run(line).stdout.endswith("\n\n3 more rows are left out; --format csv gives all\n")
+    assert [list(row) for row in rows(line)] == [["node", "excited", "posterior", "status"]] * 4
+
+
 def test_json_is_valid_for_any_file_name(run, tmp_path):
     name = os.fsdecode(b'\xe9\x01"\\\xed\xa0\x80\xc0\xaf\xce\xb1\xf0\x9f\x98\x80\xe2\x82')
     (tmp_path / name).write_text("0.9,0.1\n0.2,0.8\n")

@@ -34,7 +34,10 @@ def blocks_of(script):
     return {name: [list(map(float, line.split())) for line in lines.splitlines()] for name, lines in found}
 
 
-def test_a_script_draws_the_same_picture(run, script, examples, command, tmp_path):
+def test_a_script_draws_the_same_picture(run, refusal, script, examples, command, tmp_path):
+    if command == "decode":
+        assert "no picture" in refusal(examples[command], "--plot", "picture.gp")
+        return
     assert blocks_of(script(examples[command]))
     run(examples[command], "--plot", "picture.svg")
     done = subprocess.run(["gnuplot", "--default-settings", "picture.gp"], cwd=tmp_path,
@@ -84,6 +87,14 @@ def test_a_point_with_no_errors_is_a_short_arrow(script, rows):
     assert (x, top) == (3000, float(rows(line)[1]["ci_high"])) and top / 1000 < end < top
     bars = blocks_of(text)[re.search(r"(\$\w+) using \S+ with vectors nohead", text)[1]]
     assert [bar[0] for bar in bars] == [60]
+
+
+def test_a_plot_against_the_rate_marks_the_capacity(script, rows):
+    text = script("simulate -c or -M 20,50 -s 2 --theta 0.2 --rate 0.05..0.1/3 --trials 50 --unit bits")
+    [mark] = re.findall(r"set arrow from (\S+),", text)
+    [row] = rows("table -c or -s 2 --theta 0.2 --unit bits")
+    assert float(mark) == pytest.approx(float(row["neuronal_bits"]), rel=1e-12)
+    assert float(mark) < float(re.search(r"set xrange \[.*:(.*)\]", text)[1])
 
 
 def test_a_capacity_with_no_limit_has_no_level(labels):

@@ -61,8 +61,9 @@ class Survey {
     }
   }
 
-  Layout::Field finish() {
+  Layout::Field finish(bool all_listed) {
     Notation& notation = field_.notation;
+    if (lowest_ == highest_) notation.include(lowest_);
     notation.settle();
     field_.constant = alike_;
     if (!first_real_) return field_;
@@ -70,7 +71,8 @@ class Survey {
     for (const double value : notation.extremes())
       field_.width = std::max(field_.width, notation(value).size());
     // Cells that read alike count as equal, so that rounding errors do not make a column vary.
-    field_.constant = alike_ && (field_.first.empty() || notation(lowest_) == notation(highest_));
+    const bool equal = all_listed ? notation(lowest_) == notation(highest_) : lowest_ == highest_;
+    field_.constant = alike_ && (field_.first.empty() || equal);
     return field_;
   }
 
@@ -132,7 +134,7 @@ Layout::Layout(const Report& report, bool abridged) : report_(report), abridged_
 
   std::vector<Field> fields;
   fields.reserve(surveys.size());
-  for (Survey& survey : surveys) fields.push_back(survey.finish());
+  for (Survey& survey : surveys) fields.push_back(survey.finish(rows_left_out_ == 0));
   const bool any_varies = !std::ranges::all_of(fields, &Field::constant);
   for (const Field& field : fields) {
     if ((field.constant && field.first.empty()) || std::ranges::count(report.columns, field.column) > 0)

@@ -45,8 +45,13 @@ class Builder {
       std::erase_if(candidates_, [&](auto& each) { return each.name == plot.follower; });
     // There is an x axis even if the table has none of its columns.
     candidates_.emplace_back();
-    std::stable_sort(candidates_.begin(), candidates_.end(),
-                     [](const auto& a, const auto& b) { return a.values.size() > b.values.size(); });
+    const auto shorter = [](const Candidate& a, const Candidate& b) {
+      return a.values.size() < b.values.size();
+    };
+    for (auto next = candidates_.begin(); next != candidates_.end(); ++next) {
+      const auto longest = std::max_element(next, candidates_.end(), shorter);
+      std::rotate(next, longest, longest + 1);
+    }
     figure_.x = input_axis(plot, candidates_[0].name, candidates_[0].values);
     figure_.marks_label = plot.marks_label;
     choose_layers();
@@ -54,9 +59,14 @@ class Builder {
 
   const std::string& x() const { return figure_.x.name; }
 
-  /// Whether the two longest lists are ranges in the channel, and the other lists are short.
+  /// Whether the two longest lists are ranges in every channel, and the other lists are short.
   bool suits_heat_maps() const {
     if (!candidates_[0].swept || !candidates_[1].swept || candidates_[1].values.size() < 2) return false;
+    for (const std::string& name : {x(), candidates_[1].name}) {
+      if (std::ranges::any_of(std::get<Reals>(table_.find(name)->cells),
+                              [](double value) { return std::isnan(value); }))
+        return false;
+    }
     return Groups(table_, inputs_besides({x(), candidates_[1].name}), rows_).size() * figure_.layers.size() <=
            most_maps;
   }
