@@ -156,7 +156,7 @@ std::vector<Option> options() {
   length.help = "components of each trace";
   Option traces = alpha_nodes_option();
   traces.help = "stored traces";
-  Option rule = finite_rule_option();
+  Option rule = rule_option("neuronal", {Rule::neuronal, Rule::winner, Rule::efficient});
   rule.help = "two-phase: the rule that evokes traces";
   return {
       {.name = "memory",

@@ -24,8 +24,7 @@ struct TwoPhaseTest {
   Rule rule = Rule::winner;  ///< any but `separate`
   /// The d of equation (2), for the neuronal rule and no other. It is finite.
   std::optional<double> threshold{};
-  /// The law of the cue, for the efficient rule and no other. Its outputs have distinct values, and it is not
-  /// a density of the user's own.
+  /// The law of the cue, for the efficient rule and no other. Its outputs have distinct values.
   std::optional<Channel> channel{};
   /// Later passes add no noise, so the efficient rule keeps its first choice.
   Count passes = 1;

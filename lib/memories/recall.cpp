@@ -7,6 +7,7 @@
 #include "antiphon/error.hpp"
 #include "antiphon/hopfield.hpp"
 #include "channel/state.hpp"
+#include "finite/known_channel.hpp"
 #include "memories/hopfield.hpp"
 #include "memories/kanerva.hpp"
 #include "memories/recall_trials.hpp"
@@ -53,6 +54,7 @@ RecallSetting completed(const Channel& channel, RecallSetting setting) {
   if (setting.memory == Memory::two_phase) {
     two_phase_bytes(setting.N, setting.M);
     const Setting first = first_pass(setting);
+    require_two_phase_rule(first.rule);
     validate(channel, first);
     setting.rule = first.rule;
     setting.theta = first.theta;
@@ -80,7 +82,7 @@ RecallSetting completed(const Channel& channel, RecallSetting setting) {
 void predict_first_pass(const Channel& channel, RecallResult& result) {
   const Setting first = first_pass(result.setting);
   try {
-    const ErrorProbability theory = error_probability(channel, first);
+    const ErrorProbability theory = known_error(channel, first);
     result.setting.threshold = theory.threshold;
     if (theory.error.lower == theory.error.upper) result.predicted_error = theory.error.upper;
   } catch (const LimitExceeded&) {

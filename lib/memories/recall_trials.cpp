@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "channel/state.hpp"
+#include "finite/scores.hpp"
 #include "memories/hopfield.hpp"
 #include "memories/kanerva.hpp"
 #include "memories/two_phase.hpp"
@@ -22,28 +23,27 @@ void tally(Count N, Count right, Count wrong, Ending ending, std::span<Count> ta
 }
 
 /// Passes a trace through the channel, and scores what comes out against every trace.
-std::vector<double> score_noisy_trace(const BitMatrix& traces, Count trace, const OutputSampler& sampler,
-                                      Rule rule, Random& random) {
-  if (sampler.draws_bits() && rule != Rule::efficient) {
+Match match_noisy_trace(const BitMatrix& traces, Count trace, const OutputSampler& sampler,
+                        const Scores& scores, const TwoPhaseTest& test, Random& random) {
+  const double level = scores.level(test.threshold.value_or(0));
+  if (sampler.draws_bits() && test.rule != Rule::efficient) {
     BitRow cue(traces.row_words());
     sampler.draw_bits(traces, {&trace, 1}, random, cue);
-    return fields(traces, cue, sampler.scaled_value(0), sampler.scaled_value(1));
+    return {fields(traces, cue, scores(0), scores(1)), level};
   }
-  std::vector<double> cue = sampler.draw(inputs(traces, {&trace, 1}), random);
-  if (rule == Rule::efficient) return single_likelihoods(traces, sampler, cue);
-  for (double& y : cue) y = sampler.scaled_value(y);
-  return fields(traces, cue);
+  std::vector<double> cue = outcomes(sampler, inputs(traces, {&trace, 1}), random);
+  if (test.rule == Rule::efficient) return {single_likelihoods(traces, sampler, cue)};
+  for (double& y : cue) y = scores(y);
+  return {fields(traces, cue), level};
 }
 
-void try_two_phase(const BitMatrix& traces, const OutputSampler& sampler, const TwoPhaseTest& test,
-                   Random random, const Cancellation& cancellation, std::span<Count> tallies) {
+void try_two_phase(const BitMatrix& traces, const OutputSampler& sampler, const Scores& scores,
+                   const TwoPhaseTest& test, Random random, const Cancellation& cancellation,
+                   std::span<Count> tallies) {
   const Count trace = random.below(traces.rows());
-  std::vector<double> scores = score_noisy_trace(traces, trace, sampler, test.rule, random);
-  if (test.threshold && sampler.scale() != 1) {
-    for (double& x : scores) x /= sampler.scale();
-  }
+  const Match match = match_noisy_trace(traces, trace, sampler, scores, test, random);
   std::vector<Count> evoked;
-  const Ending ending = evoke(traces, scores, test, random, cancellation, evoked);
+  const Ending ending = evoke(traces, match, test, random, cancellation, evoked);
   Count wrong = 0;
   if (evoked.size() != 1 || evoked.front() != trace) {
     const std::vector<Count> output = inputs(traces, evoked);
@@ -68,7 +68,7 @@ Spins noisy_signs(const BitMatrix& traces, Count trace, const OutputSampler& sam
                                                      << (k & 63);  // output 2 is the missing one
     }
   }
-  if (sampler.scaled_value(1) < sampler.scaled_value(0)) {
+  if (sampler.value(1) < sampler.value(0)) {
     for (std::size_t w = 0; w < words; ++w) cue.positive[w] ^= cue.known[w];
   }
   return cue;
@@ -116,6 +116,7 @@ RecallTrials two_phase_trials(const Channel& channel, const RecallSetting& setti
   const Sampler sampler = std::make_shared<OutputSampler>(channel, 1);
   const TwoPhaseTest test{
       .rule = filled(setting.rule), .threshold = setting.threshold, .passes = filled(setting.passes)};
+  const Scores scores(channel, {.N = setting.N, .rule = test.threshold ? Rule::neuronal : Rule::winner});
   const double bytes = two_phase_bytes(setting.N, setting.M);
   const auto make = [=, bits = BernoulliBits(filled(setting.theta))](Count network, const Execution&,
                                                                      const Cancellation& cancellation) {
@@ -123,10 +124,11 @@ RecallTrials two_phase_trials(const Channel& channel, const RecallSetting& setti
     Random random = stream(setting.seed, Stream::stored_traces, network);
     traces->randomize(bits, random);
     // Counting references to the sampler for each trial would make threads queue.
-    return [traces, &sampler, &test, &cancellation, seed = setting.seed](Range trials,
-                                                                         std::span<Count> tallies) {
+    return [traces, &sampler, &scores, &test, &cancellation, seed = setting.seed](Range trials,
+                                                                                  std::span<Count> tallies) {
       for (Count trial = trials.first; trial <= trials.last; ++trial) {
-        try_two_phase(*traces, *sampler, test, stream(seed, Stream::cue, trial), cancellation, tallies);
+        try_two_phase(*traces, *sampler, scores, test, stream(seed, Stream::cue, trial), cancellation,
+                      tallies);
       }
     };
   };

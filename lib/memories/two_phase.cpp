@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "antiphon/limits.hpp"
-#include "channel/state.hpp"
+#include "finite/scores.hpp"
 #include "network/step.hpp"
 #include "network/streams.hpp"
 #include "numerics/parallel.hpp"
@@ -13,8 +13,7 @@ namespace antiphon::detail {
 namespace {
 
 void require_test(const TwoPhaseTest& test) {
-  require(test.rule != Rule::separate,
-          "rule = separate has a capacity only; use neuronal, winner or efficient");
+  require_two_phase_rule(test.rule);
   require(test.threshold.has_value() == (test.rule == Rule::neuronal),
           "rule = {}, but a threshold must be given for the neuronal rule and no other", name(test.rule));
   require(std::isfinite(test.threshold.value_or(0)), "threshold = {} is not finite",
@@ -24,46 +23,29 @@ void require_test(const TwoPhaseTest& test) {
   require_passes(test.passes);
 }
 
-/// The sampler's outcome that a component of a cue stands for.
-double outcome_of(double y, const OutputSampler& sampler, std::span<const double> values) {
-  const Channel& channel = sampler.channel();
-  const Shape& shape = state_of(channel).shape();
-  require(shape.kind != RowKind::quadrature, "the efficient rule cannot weigh a cue by the density '{}'",
-          channel.name());
-  if (std::isnan(y)) {
-    require(shape.has_missing, "a cue has a missing component, which channel '{}' never gives",
-            channel.name());
-    return static_cast<double>(values.size() - 1);
-  }
-  if (values.empty()) {
-    require(shape.kind == RowKind::normal || (y >= 0 && y <= 1e15 && y == std::floor(y)),
-            "a cue has the component {}, which is not an output of channel '{}'", y, channel.name());
-    return y;
-  }
-  const auto observed = values.first(values.size() - (shape.has_missing ? 1 : 0));
-  require(std::ranges::count(observed, y) == 1,
-          "a cue has the component {}, which is not the value of exactly one output of channel '{}'", y,
-          channel.name());
-  return static_cast<double>(std::ranges::find(observed, y) - observed.begin());
-}
-
-std::vector<double> score_cue(const BitMatrix& traces, std::span<const double> cue,
-                              const std::optional<OutputSampler>& sampler) {
+Match match_cue(const BitMatrix& traces, std::span<const double> cue, const TwoPhaseTest& test,
+                const std::optional<OutputSampler>& sampler) {
   std::vector<double> y(cue.begin(), cue.end());
-  for (const double value : y) {
+  if (sampler) {
+    for (double& value : y) value = sampler->outcome_of(value, "a cue's component");
+    return {single_likelihoods(traces, *sampler, y)};
+  }
+  for (double& value : y) {
     require(!(std::abs(value) > max_output_value), "a cue has the component {}, larger in size than {}",
             value, max_output_value);
+    if (std::isnan(value)) value = 0;
   }
-  if (!sampler) {
-    std::ranges::replace_if(y, [](double value) { return std::isnan(value); }, 0.0);
-    return fields(traces, y);
-  }
-  const std::vector<double> values = sampler->channel().values();
-  for (double& value : y) value = outcome_of(value, *sampler, values);
-  return single_likelihoods(traces, *sampler, y);
+  const Scores scores(y, test.rule, std::ssize(y));
+  for (std::size_t k = 0; k < y.size(); ++k) y[k] = scores(static_cast<double>(k));
+  return {fields(traces, y), scores.level(test.threshold.value_or(0))};
 }
 
 }  // namespace
+
+void require_two_phase_rule(Rule rule) {
+  require(rule != Rule::separate,
+          "the two-phase memory has no separate rule; use neuronal, winner or efficient");
+}
 
 double two_phase_bytes(Count N, Count M) {
   require_trace_length(N);
@@ -73,18 +55,18 @@ double two_phase_bytes(Count N, Count M) {
   return bytes;
 }
 
-Ending evoke(const BitMatrix& traces, std::span<const double> scores, const TwoPhaseTest& test,
-             Random& random, const Cancellation& cancellation, std::vector<Count>& evoked) {
-  const auto choose = [&](std::span<const double> x) {
-    return test.threshold ? firing(x, *test.threshold) : winners(x, 1, random);
+Ending evoke(const BitMatrix& traces, const Match& match, const TwoPhaseTest& test, Random& random,
+             const Cancellation& cancellation, std::vector<Count>& evoked) {
+  const auto choose = [&](std::span<const double> x, double level) {
+    return test.threshold ? firing(x, level) : winners(x, 1, random);
   };
-  evoked = choose(scores);
+  evoked = choose(match.scores, match.level);
   Ending ending{1, test.rule == Rule::efficient};
   while (ending.passes < test.passes && !ending.settled) {
     cancellation.throw_if_cancelled(++ending.passes);
     const std::vector<Count> output = inputs(traces, evoked);
     const std::vector<double> x = fields(traces, std::vector<double>(output.begin(), output.end()));
-    std::vector<Count> next = choose(x);
+    std::vector<Count> next = choose(x, Scores({1}, test.rule, 1).level(test.threshold.value_or(0)));
     const bool by_luck =
         !test.threshold && std::ranges::count(x, x[static_cast<std::size_t>(next.front())]) > 1;
     ending.settled = next == evoked && !by_luck;
@@ -119,9 +101,9 @@ Recalled<std::int32_t> TwoPhaseMemory::recall(Rows<double> cues, const TwoPhaseT
   const detail::Cancellation cancellation(execution);
   detail::for_each_task(count, cancellation.execution(), [&](std::size_t cue) {
     detail::Random random = detail::stream(test.seed, detail::Stream::cue, static_cast<Count>(cue));
-    const std::vector<double> scores = detail::score_cue(*traces_, cues.cells.subspan(cue * N, N), sampler);
+    const detail::Match match = detail::match_cue(*traces_, cues.cells.subspan(cue * N, N), test, sampler);
     std::vector<Count> evoked;
-    endings[cue] = detail::evoke(*traces_, scores, test, random, cancellation, evoked);
+    endings[cue] = detail::evoke(*traces_, match, test, random, cancellation, evoked);
     std::ranges::copy(detail::inputs(*traces_, evoked), &recalled.outputs[cue * N]);
   });
   detail::record_endings(endings, recalled);

@@ -205,6 +205,18 @@ TEST_CASE("the paper's test of a cue picks out its trace, at about I(D)") {
   CHECK(memory.test(cue, expected / 2) == std::vector<Count>{7});
 }
 
+TEST_CASE("a cue's sum reaches a threshold of 0 but for its rounding, and a tiny component breaks a tie") {
+  const Cells traces{1, 1, 1, 1, 1, 0};
+  const TwoPhaseMemory memory({3, traces});
+  const std::vector<double> cancelling{0.3, -0.1, -0.2};
+  CHECK(memory.recall({3, cancelling}, {.rule = Rule::neuronal, .threshold = 0}).outputs ==
+        std::vector{2, 2, 1});
+  const std::vector<double> nearly_tied{1, 1, -1e-20};
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    CHECK(memory.recall({3, nearly_tied}, {.seed = seed}).outputs == std::vector{1, 1, 0});
+  }
+}
+
 TEST_CASE("the two-phase memory sums the traces that it evokes") {
   using Output = std::vector<std::int32_t>;
   const double missing = std::nan("");
