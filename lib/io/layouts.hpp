@@ -1,12 +1,15 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
+#include <vector>
 
 #include "antiphon/measured.hpp"
+#include "antiphon/network_file.hpp"
 #include "io/table_reader.hpp"
+#include "io/words.hpp"
 
-/// The two layouts of a channel table. Each reads to the end, or nothing at all if the table is not of its
-/// kind.
+/// The layouts of tables. Each reader reads to the end, or nothing at all if the table is not of its kind.
 namespace antiphon::detail {
 
 /// Long form (u, y and an amount) and trials (u, y).
@@ -14,5 +17,21 @@ std::optional<MeasuredChannels> read_list(TableReader& table, const ChannelOptio
 
 /// A row for each u, and a column for each y or for each trial.
 std::optional<MeasuredChannels> read_matrix(TableReader& table, const ChannelOptions& options);
+
+/// A line for each link, under a header with a column of samples and a column of pools.
+std::optional<LabelledNetwork> read_pairs(TableReader& table);
+
+/// What the columns of a channel's matrix are.
+struct MatrixHeader {
+  Row row{};                           ///< without cells if there is no header
+  std::optional<std::size_t> input{};  ///< without one the rows are u = 0, 1, …
+  bool names_input = false;            ///< an option or a heading says that this column holds u
+  Columns outputs{};
+  std::vector<double> values{};
+  NumberLabel wording{};  ///< of the headings of the outputs
+};
+
+/// Passes the titles and the header of a matrix, if there is a matrix.
+std::optional<MatrixHeader> take_matrix_header(TableReader& table, const ChannelOptions& options);
 
 }  // namespace antiphon::detail

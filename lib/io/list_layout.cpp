@@ -10,8 +10,6 @@
 namespace antiphon::detail {
 namespace {
 
-using Columns = std::vector<std::size_t>;
-
 /// A header with the columns that could have each role.
 struct ListHeader {
   Row row;
@@ -62,10 +60,7 @@ std::optional<ListHeader> list_header(const Row& row, const ChannelOptions& opti
   // A title's words run on: within the two cells, or between them if spaces separate the cells.
   const auto [first, last] = std::minmax(header.inputs[0], header.outputs[0]);
   for (std::size_t j = first; j <= last && options.input.empty() && options.response.empty(); ++j) {
-    if (has_word(row.text(j), " against and by each for from the versus vs with ") &&
-        (j == first || j == last || row.separator == ' '))
-      return std::nullopt;
-    if (is_one_of(row.text(j), " at in of on per to ")) return std::nullopt;
+    if ((j == first || j == last || row.separator == ' ') && is_prose(row.text(j))) return std::nullopt;
   }
   if (options.count.empty()) {
     find_amounts(header, taken);
@@ -90,10 +85,6 @@ class ListReader {
         options_(options),
         header_(std::move(header)),
         tally_(options, header_.row, header_.taken(), header_.kind) {
-    require_one(header_.inputs, "u", "--input");
-    require_one(header_.outputs, "y", "--response");
-    require_one(header_.amounts, "the amount", "--count");
-    if (!header_.amounts.empty()) amount_ = header_.amounts[0];
     if (!amount_ && !options.count.empty() && !is_one_of(options.count, " none "))
       header_.row.fail("no column is headed {}, as --count says", in_quotes(options.count));
     if (input_ == output_ || amount_ == input_ || amount_ == output_)
@@ -118,18 +109,11 @@ class ListReader {
   }
 
  private:
-  void require_one(const Columns& found, std::string_view meaning, std::string_view option) const {
-    if (found.size() < 2) return;
-    header_.row.fail("both {} and {} could be {}; choose with {} and a heading or a column's number{}",
-                     header_.row.shown(found[0]), header_.row.shown(found[1]), meaning, option,
-                     meaning == "y" ? ", or head a matrix with the values of y, as in \"u,0,1\"" : "");
-  }
-
   void read_row(const Row& row) {
     if (row.is_comment) return read_comment(row.without_comment_mark());
     const std::optional<double> y = response(row, output_);
     const std::optional<Number> amount = amount_ ? row.value(*amount_) : Number{1};
-    const bool is_plain = y && amount && row.value(input_);
+    const bool is_plain = y && amount && tally_.levels.knows(row, input_);
     if (!is_plain && !is_trial(row, y, amount)) return;
     if (!amount) row.fail("{} is not a count or a probability", row.shown(amount_.value_or(0)));
     for (std::size_t j = header_.row.cells.size(); j < row.cells.size() && header_.row.size() > 0; ++j) {
@@ -155,14 +139,13 @@ class ListReader {
       return false;
     if (repeats_header(row)) return false;
     const bool has_amount = amount_ && amount;
-    if (!y && !has_amount && is_missing(row, output_) && is_missing(row, input_) &&
-        (row.size() > 1 || table_.is_in_memory())) {
-      tally_.missing += amount_ ? 0 : 1;
-      return false;
-    }
     const bool says_missing = !row.is_blank(output_) && is_missing(row, output_);
-    if (!has_level && !y && !has_amount && !says_missing) {
-      tally_.note_title(row);
+    if (!y && !has_amount && !has_level && (!says_missing || is_missing(row, input_))) {
+      // With neither u nor y, a row that begins with a number, or has nothing else, is a trial that was lost.
+      const bool is_lost = is_missing(row, input_) && is_missing(row, output_) &&
+                           (row.value(row.start()) || is_missing(row, row.start()) || says_missing);
+      if (!is_lost) tally_.note_title(row);
+      if (is_lost && !amount_) ++tally_.missing;
       return false;
     }
     // Only the last row can be a total without saying so.
@@ -242,9 +225,9 @@ class ListReader {
   const ChannelOptions& options_;
   ListHeader header_;
   Tally tally_;
-  std::size_t input_ = header_.inputs[0];
-  std::size_t output_ = header_.outputs[0];
-  std::optional<std::size_t> amount_;
+  std::size_t input_ = one_column(header_.row, header_.inputs, "--input").value_or(0);
+  std::size_t output_ = one_column(header_.row, header_.outputs, "--response").value_or(0);
+  std::optional<std::size_t> amount_ = one_column(header_.row, header_.amounts, "--count");
   std::optional<std::size_t> other_numbers_;
   std::size_t rows_ = 0;
   double sum_ = 0;
@@ -253,50 +236,69 @@ class ListReader {
   std::optional<Place> comment_;
 };
 
+/// Whether the row is the first of the list under this header, even a faulty one.
+bool begins_list(const ListHeader& header, const Row& row) {
+  const std::size_t u = header.inputs[0];
+  const std::size_t y = header.outputs[0];
+  const bool has_level = number_label(row, u, Role::input).has_value();
+  const bool has_response = response(row, y) || (is_missing(row, y) && !row.is_blank(y));
+  // A comment is more often a title than a header, so its rows must fit well.
+  if (header.row.is_comment)
+    return has_response && row.size() == header.row.size() && (has_level || !row.value(u));
+  return has_level || has_response;
+}
+
+/// Passes the titles and the header of a list whose columns are found by their headings.
+std::optional<ListHeader> take_named_header(TableReader& table, const ChannelOptions& options) {
+  std::optional<ListHeader> header;
+  std::size_t at = 0;
+  for (std::size_t i = 0; i < max_preamble && table.peek(i) != nullptr; ++i) {
+    const Row& row = *table.peek(i);
+    if (header && !row.is_comment && header->row.lacks_corner(row) && row.value(row.size() - 1)) {
+      header->row.indent();
+      header = list_header(header->row, options);
+    }
+    if (!header || row.is_comment || !begins_list(*header, row)) {
+      // A comment below a header only describes it.
+      if (row.is_comment && header && !header->row.is_comment) continue;
+      if (auto found = list_header(row.without_comment_mark(), options)) {
+        header = std::move(found);
+        at = i;
+      }
+      continue;
+    }
+    if (role(row.text(header->inputs[0])) == Role::input) break;  // it was a title above a matrix
+    for (std::size_t k = 0; k < at; ++k) {
+      if (const Row& above = *table.peek(k);
+          above.count(header->inputs[0]) && above.value(header->outputs[0]) && !above.is_comment)
+        above.fail("there are data above the header, which is on {}", header->row.here());
+    }
+    table.skip(at + 1);
+    return header;
+  }
+  return std::nullopt;
+}
+
+/// The same where --input and --response give numbers, and so no header is needed.
+std::optional<ListHeader> take_numbered_header(TableReader& table, const ChannelOptions& options,
+                                               std::size_t output) {
+  for (std::size_t i = 0; i < max_preamble && table.peek(i) != nullptr; ++i) {
+    const Row& row = *table.peek(i);
+    if (!row.is_comment && !row.is_header() && response(row, output))
+      return list_header(table.take_header(i, row.size()), options);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<MeasuredChannels> read_list(TableReader& table, const ChannelOptions& options) {
-  // Columns that are given by number need no header.
-  std::optional<ListHeader> header = list_header(Row{{.table = table.reading.name, .number = 1}}, options);
-  const bool is_by_number = header.has_value();
-  std::size_t first_row = 0;
-  for (std::size_t i = 0; i < max_preamble && table.peek(i) != nullptr; ++i) {
-    const Row& row = *table.peek(i);
-    if (header && !row.is_comment) {
-      ListHeader aligned = *header;
-      const std::size_t size = header->row.size();
-      if (size > 0 && header->row.cells.size() == size && row.size() == size + 1 && row.value(size) &&
-          row.count(0).value_or(2) <= 1) {
-        aligned.row.indent();
-        aligned = list_header(aligned.row, options).value_or(aligned);
-      }
-      const std::size_t u = aligned.inputs[0];
-      const std::size_t y = aligned.outputs[0];
-      const bool has_level = !is_by_number && number_label(row, u, Role::input);
-      const bool has_response = response(row, y) || (is_missing(row, y) && !row.is_blank(y));
-      const bool is_data =
-          aligned.row.is_comment && !is_by_number
-              ? has_response && row.size() == aligned.row.size() && (has_level || !row.value(u))
-              : has_level || has_response;
-      if (is_data && role(row.text(u)) != Role::input) {
-        for (std::size_t k = 0; k + 1 < first_row; ++k) {
-          const Row& above = *table.peek(k);
-          if (!above.is_comment && above.count(u) && above.value(y))
-            above.fail("there are data above the header, which is on {}", aligned.row.here());
-        }
-        table.skip(first_row);
-        return ListReader(table, options, std::move(aligned)).read();
-      }
-      if (is_data) header.reset();  // it was a title above the header of a matrix
-    }
-    // A row of units is no better a header than the one above it.
-    if (is_by_number && header && words_of(row.text(header->inputs[0])).empty() && first_row > 0) continue;
-    if (auto found = list_header(row.without_comment_mark(), options)) {
-      header = std::move(found);
-      first_row = i + 1;
-    }
-  }
-  return std::nullopt;
+  const std::optional<ListHeader> numbered = list_header(Row(), options);
+  const std::optional<ListHeader> header = numbered
+                                               ? take_numbered_header(table, options, numbered->outputs[0])
+                                               : take_named_header(table, options);
+  if (!header) return std::nullopt;
+  return ListReader(table, options, *header).read();
 }
 
 }  // namespace antiphon::detail

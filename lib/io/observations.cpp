@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <map>
+#include <set>
 
 #include "antiphon/network_file.hpp"
 #include "io/table_reader.hpp"
@@ -101,99 +103,88 @@ class ObservationReader {
   bool is_empty_line(const Row& row) const { return row.size() == 0 && row.unit == "line"; }
 
   bool is_data(const Row& row) const {
-    if (row.number == 0 && row.unit == "row") return false;
-    if (row.is_comment)
-      return row.size() > 1 && row.text(0).size() > 1 && row.text(0)[1] != ' ' && nodes_.find(row, 0);
-    if (!columns_of_nodes(row).empty() || is_summary(row.text(row.start()))) return false;
+    if (row.is_comment) return row.size() > 1 && nodes_.find(row, 0) && !row.text(0).starts_with("# ");
+    if (row.is_header() || !columns_of_nodes(row, beta_words).empty() || is_summary(row.text(row.start())))
+      return false;
     for (std::size_t j = 0; j < row.size(); ++j) {
-      // A dash among words is a unit.
+      // A dash beside other cells may be a unit.
       if (nodes_.find(row, j) || (is_output(row, j) && (!sign_value(row.text(j)) || row.size() == 1)))
         return true;
     }
-    return false;
+    return row.size() == 0 && !is_empty_line(row);
+  }
+
+  /// The positions of the rows that hold outputs.
+  Columns data_rows() {
+    Columns found;
+    for (std::size_t i = 0; table_.peek(i) != nullptr; ++i) {
+      if (is_data(*table_.peek(i))) found.push_back(i);
+      if (found.size() > N_ + max_preamble)
+        table_.peek(i)->fail("there are far more outputs than the {} β-nodes", N_);
+    }
+    return found;
   }
 
   /// The rows from the header to the last output, after turning a table whose outputs run along a row.
   void find_rows() {
-    std::size_t rows = 0;
-    std::size_t width = 0;
-    for (std::size_t i = 0; table_.peek(i) != nullptr; ++i) {
-      const Row& row = *table_.peek(i);
-      if (!is_data(row)) continue;
-      width = std::max(width, row.cells.size());
-      if (++rows > N_ + max_preamble)
-        row.fail("there are far more outputs than the {} β-nodes of the network", N_);
+    Columns data = data_rows();
+    if (!data.empty() && data.size() < std::min(N_, table_.peek(data.back())->cells.size())) {
+      table_.transpose();
+      data = data_rows();
     }
-    if (rows < N_ && width > rows) table_.transpose();
-    std::size_t end = 0;
-    for (std::size_t i = 0; table_.peek(i) != nullptr; ++i) {
-      const Row& row = *table_.peek(i);
-      if (is_data(row) || (row.size() == 0 && row.unit != "line")) {
-        rows_.push_back(&row);
-        end = rows_.size();
-      } else if (end == 0 && row.size() > 0) {
-        if (row.size() >= header_.size() && (header_.size() == 0 || has_letters(row)))
-          header_ = row.without_comment_mark();
-        rows_.clear();
-      } else if (!row.is_comment && (end > 0 || header_.size() > 0)) {
-        rows_.push_back(&row);
-      }
+    if (!data.empty()) header_ = table_.take_header(data[0], table_.peek(data[0])->size());
+    data = data_rows();
+    for (std::size_t i = 0; !data.empty() && i <= data.back(); ++i) {
+      const Row* const row = table_.peek(i);
+      if (is_data(*row) || (!row->is_comment && (i > data[0] || row->size() == 0))) rows_.push_back(row);
     }
-    rows_.resize(end);
     // pandas heads a column that has no name "0".
     if (rows_.size() == N_ + 1 && rows_[0]->is_blank(0) && rows_[0]->text(1) == "0")
       rows_.erase(rows_.begin());
-    if (!rows_.empty() && header_.size() > 0 && header_.cells.size() + 1 == rows_.back()->cells.size() &&
-        rows_[0]->count(0) == 1)
-      header_.indent();
   }
 
-  static bool has_letters(const Row& row) { return !words_of(row.text(row.size() - 1)).empty(); }
-
-  /// The labels are under a heading that says so, or else they match the network's. The outputs likewise are
-  /// under a heading, or else the only ones.
+  /// A heading gives a column its role. Without one, row numbers are passed over, labels differ from each
+  /// other, and the outputs are what is left.
   void find_columns() {
-    std::vector<std::size_t> headed;
-    std::vector<std::size_t> outputs;
-    std::vector<std::size_t> labels;
-    std::size_t width = 0;
-    for (const Row* row : rows_) width = std::max(width, row->size());
-    const std::vector<std::size_t> named = columns_of_nodes(header_);
-    for (std::size_t j = 0; j < width && width > 1; ++j) {
-      std::map<std::string, int> different;
-      std::size_t numbered = 0;  // rows that hold their own number, from 0 or from 1
-      std::size_t filled = 0;
-      std::size_t readable = 0;
-      for (const Row* row : rows_) {
-        if (row->size() == 0) continue;
-        numbered += row->count(j) == rows_[0]->count(j).value_or(-1) + static_cast<Count>(filled++) ? 1 : 0;
-        readable += is_output(*row, j) ? 1 : 0;
-        if (!row->is_blank(j)) ++different[row->name(j)];
+    std::vector<const Row*> filled;
+    std::ranges::copy_if(rows_, std::back_inserter(filled), [](const Row* row) { return row->size() > 0; });
+    std::size_t width = header_.size();
+    for (const Row* row : filled) width = std::max(width, row->size());
+    if (width < 2 || filled.empty()) return;
+    if (const Columns named = columns_of_nodes(header_, beta_words); !named.empty()) label_ = named[0];
+    std::optional<std::size_t> counter;
+    Columns headed;
+    Columns others;
+    for (std::size_t j = 0; j < width; ++j) {
+      std::set<std::string> different;
+      std::vector<double> numbers;
+      for (const Row* row : filled) {
+        different.insert(row->name(j));
+        numbers.push_back(static_cast<double>(row->count(j).value_or(-1)));
       }
-      const bool counts_rows = numbered == filled && rows_[0]->count(j) <= 1 && filled > 2;
-      const bool is_named = std::ranges::count(named, j) > 0;
-      if (has_only_words(
-              header_.text(j),
-              " y output response outcome result readout observed observation call value test pool ") &&
-          !is_named) {
+      const bool has_outputs =
+          std::ranges::any_of(filled, [&](const Row* row) { return is_output(*row, j); });
+      const bool are_distinct = different.size() == filled.size();
+      if (j == label_) continue;
+      if (has_only_words(header_.text(j),
+                         " y output response outcome result readout observed observation call value test ")) {
         headed.push_back(j);
-      } else if (is_named) {
-        labels.insert(labels.begin(), j);
-      } else if (!counts_rows && readable > 0 && (j > 0 || different.size() < filled || header_.size() > 0) &&
-                 !(j == 0 && header_.is_blank(0) && header_.size() > 0)) {
-        outputs.push_back(j);
-      } else if (!counts_rows && (different.size() == filled || j == 0) && !different.empty()) {
-        const auto matches = [&](const Row* row) { return nodes_.find(*row, j).has_value(); };
-        labels.insert(named.empty() && std::ranges::all_of(rows_, matches) ? labels.begin() : labels.end(),
-                      j);
+      } else if ((j == 0 || header_.is_blank(j)) && (counts_from(0, numbers) || counts_from(1, numbers))) {
+        // Numbers from 1 are labels if the network has such, which it may have in another order.
+        const auto is_known = [&](const Row* row) { return nodes_.find(*row, j).has_value(); };
+        if (numbers[0] == 1 && std::ranges::all_of(filled, is_known)) counter = j;
+      } else if (!has_outputs || (j == 0 && are_distinct && std::ranges::min(numbers) >= 0)) {
+        if (!label_ && (j == 0 || are_distinct)) label_ = j;
+      } else {
+        others.push_back(j);
       }
     }
-    if (!headed.empty()) outputs = headed;
-    require(outputs.size() == 1 || width <= 1,
+    const Columns& outputs = headed.empty() ? others : headed;
+    require(outputs.size() == 1,
             "{} has {} columns that could hold the outputs; head the right one \"result\"",
             table_.reading.name, outputs.size());
-    if (!outputs.empty()) output_ = outputs[0];
-    if (!labels.empty()) label_ = labels[0];
+    output_ = outputs[0];
+    if (!label_) label_ = counter;
   }
 
   double output(const Row& row, const Channel& channel) {

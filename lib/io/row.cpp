@@ -97,7 +97,7 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "…" : "");
 }
 
-std::string Place::here() const { return number > 0 ? fmt::format("{} {}", unit, number) : "header"; }
+std::string Place::here() const { return is_header() ? "header" : fmt::format("{} {}", unit, number); }
 
 void Place::require_within_limit(std::string_view what, double amount, double limit) const {
   if (amount > limit) detail::require_within_limit(fmt::format("{}: {}", in_full(), what), amount, limit);
@@ -127,6 +127,7 @@ std::optional<Number> Row::value_of(const Cell& cell) const {
   }
   const std::string_view spelt = std::get<std::string_view>(cell);
   if (const auto whole = plain_digits(spelt); whole || spelt.empty()) return whole;
+  if (spelt[0] >= 'A' && spelt[0] <= 'z') return std::nullopt;
   const auto usual = printed_number(spelt, decimal_mark.value_or('.'));
   if (usual && decimal_mark) return usual;
   const auto other = printed_number(spelt, decimal_mark == ',' ? '.' : ',');
@@ -147,6 +148,30 @@ std::optional<Count> Row::count(std::size_t j) const {
   if (!read || read->per_cent || read->value != std::floor(read->value) || std::abs(read->value) >= 9e18)
     return std::nullopt;
   return static_cast<Count>(read->value);
+}
+
+bool Row::has_whole_numbers(const Columns& columns) const {
+  return std::ranges::all_of(columns, [&](std::size_t j) { return count(j).has_value(); });
+}
+
+double Row::sum(const Columns& columns) const {
+  double total = 0;
+  for (const std::size_t j : columns) total += value(j).value_or(Number()).value;
+  return total;
+}
+
+bool Row::holds_sum(std::size_t j, double sum, std::size_t terms) const {
+  const auto total = value(j);
+  if (!total) return false;
+  // Whole numbers add exactly, and a spreadsheet shows the sum of rounded probabilities as a bare 1.
+  const double place = sum == std::floor(sum) ? 0 : std::pow(10.0, -std::max(total->decimals, 2));
+  const double rounding = std::min(0.5 * place * static_cast<double>(terms + 1), 0.1 * sum);
+  return std::abs(total->value - sum) <= rounding + 1e-9 * std::abs(sum);
+}
+
+bool Row::repeats(const Row& header) const {
+  const auto end = cells.begin() + static_cast<std::ptrdiff_t>(size());
+  return size() > 0 && size() == header.size() && std::equal(cells.begin(), end, header.cells.begin());
 }
 
 Row Row::without_comment_mark() const {

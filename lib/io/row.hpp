@@ -38,6 +38,9 @@ struct Place {
   std::string_view unit = "line";
   Count number = 0;
 
+  /// Only a table in memory has a header that is known to be one.
+  bool is_header() const { return number == 0; }
+
   /// "line 3", and the same with the table's name before it.
   std::string here() const;
   std::string in_full() const { return fmt::format("{}, {}", table, here()); }
@@ -53,6 +56,8 @@ struct Place {
 
 /// Trimmed text, which belongs to the reader, or a number from a table in memory.
 using Cell = std::variant<std::string_view, double, Count>;
+
+using Columns = std::vector<std::size_t>;
 
 /// One record of a table. Past its last cell all cells are blank.
 struct Row : Place {
@@ -90,10 +95,27 @@ struct Row : Place {
   /// The same for a whole number below 9e18 in size, such as "12", "12.0", "1e6" or "10,000".
   std::optional<Count> count(std::size_t j) const;
 
+  bool has_whole_numbers(const Columns& columns) const;
+  double sum(const Columns& columns) const;
+
+  /// Whether cell j is the sum of `terms` numbers that were rounded as it was, or of the cells in `columns`.
+  bool holds_sum(std::size_t j, double sum, std::size_t terms) const;
+  bool holds_sum(std::size_t j, const Columns& columns) const {
+    return holds_sum(j, sum(columns), columns.size());
+  }
+
+  /// Whether the row is the header once more, as in files that were joined.
+  bool repeats(const Row& header) const;
+
   /// The row as a header. numpy.savetxt writes one behind '#', with whatever separators it was given.
   Row without_comment_mark() const;
 
-  /// Moves every cell one column to the right: R's write.table leaves no heading over its row names.
+  /// R's write.table leaves no heading over its row numbers, so such a header must move one column to the
+  /// right.
+  bool lacks_corner(const Row& below) const {
+    return !cells.empty() && cells.size() + 1 == below.cells.size() && size() < below.size() &&
+           below.count(0).value_or(2) <= 1;
+  }
   void indent() { cells.insert(cells.begin(), Cell()); }
 };
 

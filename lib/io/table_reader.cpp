@@ -84,18 +84,21 @@ Fit fit(const std::vector<std::string_view>& lines, char separator) {
     fit.score += std::exchange(width, row.cells.size()) == row.cells.size() ? 2 * tie_break : tie_break;
     double filled = 0;
     double whole = 0;
+    bool has_other = false;
     for (std::size_t j = 0; j < width; ++j) {
       const std::string_view field = row.text(j);
       const bool with_point = printed_number(field, '.').has_value();
       const bool with_comma = printed_number(field, ',') && !field.starts_with(',') && !field.ends_with(',');
-      const bool is_label =
-          field.find_first_of("\t;|,") == field.npos && printed_number(number_in(field), '.');
+      const bool is_joined = !with_point && !with_comma && field.find_first_of("\t;|,") != field.npos;
+      const bool is_label = !is_joined && printed_number(number_in(field), '.');
+      has_other |= is_joined;
       filled += field.empty() ? 0 : 1;
       whole += with_point || with_comma || is_label ? 1 : 0;
       fit.decimal_point |= with_point && !with_comma;
       fit.decimal_comma |= with_comma && !with_point;
     }
-    if (whole > 0) fit.score += whole / filled;
+    // Spaces part the words of any note, so they count for little in a line that has another separator.
+    if (whole > 0) fit.score += whole / filled * (separator == ' ' && has_other ? 0.1 : 1);
   }
   return fit;
 }
@@ -265,8 +268,8 @@ const Row* TableReader::peek(std::size_t ahead) {
   while (ahead_.size() <= ahead) {
     Row row = blank_row_;
     if (!read_record(row, kept_text_.emplace_back())) return nullptr;
-    // A row takes as much memory as five cells.
-    kept_cells_ += static_cast<double>(row.cells.size() + 5);
+    // A row takes as much memory as five cells. The first few rows are needed however long they are.
+    if (ahead_.size() > 8) kept_cells_ += static_cast<double>(row.cells.size() + 5);
     row.require_within_limit("the number of cells held in memory", kept_cells_, max_kept_cells);
     ahead_.push_back(std::move(row));
   }
@@ -282,6 +285,25 @@ const Row* TableReader::next() {
 
 void TableReader::skip(std::size_t rows) {
   while (rows-- > 0) next();
+}
+
+Row TableReader::take_header(std::size_t first, std::size_t width) {
+  for (std::size_t i = first; i-- > 0;) {
+    Row header = ahead_[i];
+    const std::size_t size = header.size();
+    const bool is_wide =
+        size > 0 && size + 1 >= width && size <= std::max(width + 1, ahead_[first].cells.size());
+    const bool has_units = size > 1 && header.cells[size - 1] == header.cells[size - 2];
+    if (!is_wide || has_units || header.is_comment || is_sentence(header)) continue;
+    // One heading too few is R's, unless only the first row has a cell more.
+    const bool all_longer = peek(first + 1) == nullptr || ahead_[first + 1].size() >= width;
+    if (header.cells.size() + 1 == ahead_[first].cells.size() && size < width && all_longer) header.indent();
+    skip(i + 1);
+    return header;
+  }
+  Row none = blank_row_;
+  none.number = 1;
+  return none;
 }
 
 void TableReader::transpose() {

@@ -37,6 +37,10 @@ class TableReader {
 
   void skip(std::size_t rows);
 
+  /// Passes the header above the row that is `first` rows ahead, and returns it; without cells if there is
+  /// none. It is the last row there that is about as wide as `width` and no title, comment or row of units.
+  Row take_header(std::size_t first, std::size_t width);
+
   /// Exchanges the rows and columns of all that is left, without comments and the titles above the table.
   void transpose();
 

@@ -50,22 +50,26 @@ Levels::Levels(const std::vector<std::string>& listed) {
 }
 
 bool Levels::knows(const Row& row, std::size_t j) const {
+  if (row.value(j) || spellings_.contains(row.text(j))) return true;
   return number_label(row, j, Role::input) || (!row.is_blank(j) && index_.has(level_key(row, j)));
 }
 
 std::size_t Levels::add(const Row& row, std::size_t j) {
   const auto number = row.value(j);
-  const std::size_t level =
-      number && !number->per_cent ? index_.add(number->value) : index_.add(level_key(row, j));
-  if (level < labels_.size() && !row.is_blank(j)) return level;
-  if (row.is_blank(j) || (is_missing(row, j) && row.number > 0))
+  const bool is_bare = number && !number->per_cent;
+  if (const auto known = is_bare ? spellings_.end() : spellings_.find(row.text(j)); known != spellings_.end())
+    return known->second;
+  if (!is_bare && (row.is_blank(j) || (is_missing(row, j) && !row.is_header())))
     row.fail("u = {} is not an input level", row.shown(j));
+  const std::size_t level = is_bare ? index_.add(number->value) : index_.add(level_key(row, j));
+  if (!is_bare && !row.text(j).empty() && std::ssize(spellings_) < max_measured_levels)
+    spellings_.emplace(row.text(j), level);
+  if (level < labels_.size()) return level;
   if (is_listed_) row.fail("u = {} is not among --levels", row.shown(j));
   row.require_within_limit("the number of levels", static_cast<double>(level) + 1, max_measured_levels);
   const auto label = number_label(row, j);
   if (label && label->names == Role::output)
     row.fail("the row is labelled {}, so the matrix looks transposed; give --transpose", row.shown(j));
-  const bool is_bare = number && !number->per_cent;
   labels_.push_back({is_bare ? fmt::format("{}", number->value) : row.name(j),
                      label    ? std::optional(label->value)
                      : number ? std::optional(number->value)
@@ -87,11 +91,9 @@ std::vector<std::size_t> Levels::in_order() const {
   for (std::size_t u = 0; u < order.size(); ++u) {
     const Label& label = labels_[order[u]];
     const auto& [value, words] = index_.keys[order[u]];
-    if (words == "+" && u + 1 < order.size()) {
-      const std::string fault = fmt::format("u = {} stands for all larger inputs, but there is also u = {}",
-                                            label.name, names[u + 1]);
-      is_listed_ ? throw InvalidInput("--levels: " + fault) : label.place.fail("{}", fault);
-    }
+    require(words != "+" || u + 1 == order.size(),
+            "{}: u = {} stands for all larger inputs, so it must be the last level",
+            is_listed_ ? "--levels" : label.place.in_full(), label.name);
     const bool is_number = words.empty() || words == "+";
     if (is_listed_ || (is_number && (value == static_cast<double>(u) || !have_sizes))) continue;
     label.place.fail("{}; if the labels stand for u = 0, 1, 2, …, list them in that order, as in --levels {}",
@@ -119,8 +121,7 @@ double Rounding::slack(double cell) const {
   return decimals_ == 0 ? 0 : 0.5 * std::pow(10.0, -std::min(decimals, decimals_));
 }
 
-Tally::Tally(const ChannelOptions& options, const Row& header, const std::vector<std::size_t>& taken,
-             Role amounts)
+Tally::Tally(const ChannelOptions& options, const Row& header, const Columns& taken, Role amounts)
     : levels(options.levels), options_(options), amounts_(amounts) {
   if (options.cells) amounts_ = options.cells == Cells::probabilities ? Role::probability : Role::count;
   pools_ = is_one_of(options.by, " none ");
@@ -128,7 +129,7 @@ Tally::Tally(const ChannelOptions& options, const Row& header, const std::vector
     const bool is_one = !columns_named(header, options.by).empty();
     for (const std::string_view name :
          is_one ? std::vector<std::string_view>{options.by} : text::split(options.by, ',')) {
-      const std::vector<std::size_t> found = columns_named(header, name);
+      const Columns found = columns_named(header, name);
       if (found.size() != 1 || std::ranges::count(taken, found[0]) > 0)
         header.fail("--by {} must name one column that has no other role", in_quotes(name));
       by_.push_back({found[0], header.is_blank(found[0]) ? std::string(name) : header.name(found[0])});
@@ -165,14 +166,16 @@ std::size_t Tally::channel_of(const Row& row) {
   return channel;
 }
 
-Tally::Line& Tally::line(const Row& row, std::size_t j) {
+Tally::Line& Tally::line(const Row& row, std::optional<std::size_t> j) {
   if (title_) {
     title_->fail(
         "a second block of data begins here; give each block a file, tell them apart in a column for "
         "--by, or pool them with --by none");
   }
   const std::size_t channel = by_.empty() && others_.empty() ? 0 : channel_of(row);
-  const std::size_t level = levels.add(row, j);
+  const std::size_t level =
+      j ? levels.add(row, *j)
+        : levels.add(Row{static_cast<const Place&>(row), {static_cast<Count>(lines)}}, 0);
   if (channel >= channels_.size()) channels_.emplace_back();
   if (std::vector<Line>& all = channels_[channel]; level >= all.size()) {
     room_ += level + 1 - all.size();
@@ -287,7 +290,7 @@ MeasuredChannels Tally::channels(Reading reading) const {
   double trials = 0;
   for (const std::vector<Line>& channel : channels_) {
     const std::string name =
-        by_.empty() ? reading.name : fmt::format("{}[{}]", reading.name, names_.all()[made.channels.size()]);
+        by_.empty() ? reading.name : fmt::format("{}[{}]", reading.name, names_.all[made.channels.size()]);
     const auto is_given = [&](std::size_t level) { return level < channel.size() && channel[level].place; };
     // A channel has the outputs that its own rows give, and the levels up to its own last.
     std::map<double, std::size_t> outputs;

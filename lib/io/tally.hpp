@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -69,6 +70,7 @@ class Levels {
 
   Index index_;
   std::vector<Label> labels_;
+  std::map<std::string, std::size_t, std::less<>> spellings_;  ///< of labels that are not bare numbers
   bool is_listed_ = false;
 };
 
@@ -99,13 +101,12 @@ class Tally {
 
   /// `amounts` is what the header says that the cells are; unless it or an option says, their sums decide.
   /// Of the columns that are not `taken`, some may tell neurons apart.
-  Tally(const ChannelOptions& options, const Row& header, const std::vector<std::size_t>& taken,
-        Role amounts);
+  Tally(const ChannelOptions& options, const Row& header, const Columns& taken, Role amounts);
 
   bool is_group_column(std::size_t j) const;
 
-  /// The line for this row, whose level is in column j. It lasts until the next call.
-  Line& line(const Row& row, std::size_t j);
+  /// The line for this row, whose level is in column j or else the next. It lasts until the next call.
+  Line& line(const Row& row, std::optional<std::size_t> j);
   void add(const Row& row, Line& line, double y, const Number& amount);
 
   /// A line of text below some data, which must not be followed by more unless the user pools them.

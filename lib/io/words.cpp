@@ -31,6 +31,7 @@ constexpr std::array vocabularies{
 
 Role role_of_words(std::string_view text) {
   const std::vector<std::string> words = words_of(text);
+  if (words.empty()) return Role::unknown;
   for (const Vocabulary& vocabulary : vocabularies) {
     const auto known = [&](const std::string& word) { return is_one_of(word, vocabulary.words); };
     if (std::ranges::any_of(words, known)) return vocabulary.role;
@@ -106,13 +107,13 @@ Role role(std::string_view heading) {
   return role_of_words(words[0]) == Role::output ? Role::output : found;
 }
 
-std::vector<std::size_t> columns_for(const Row& header, Role wanted, const std::vector<std::size_t>& taken) {
+Columns columns_for(const Row& header, Role wanted, const Columns& taken) {
   const auto says_more = [](const std::string& word) {
     return role_of_words(word) == Role::unknown &&
            !is_one_of(word, " of given relative rel conditional cond observed estimated empirical grand ");
   };
-  std::vector<std::size_t> exact;
-  std::vector<std::size_t> phrases;
+  Columns exact;
+  Columns phrases;
   for (std::size_t j = 0; j < header.cells.size(); ++j) {
     if (role(header.text(j)) != wanted || std::ranges::count(taken, j) > 0) continue;
     const std::vector<std::string> words = words_of(before_brackets(header.text(j)));
@@ -123,11 +124,11 @@ std::vector<std::size_t> columns_for(const Row& header, Role wanted, const std::
   return exact.empty() ? phrases : exact;
 }
 
-std::vector<std::size_t> columns_named(const Row& header, std::string_view option) {
+Columns columns_named(const Row& header, std::string_view option) {
   if (const Count number = text::to_count(option).value_or(0); number > 0)
     return {static_cast<std::size_t>(number - 1)};
-  std::vector<std::size_t> exact;
-  std::vector<std::size_t> near;
+  Columns exact;
+  Columns near;
   const std::string lower = text::lower_case(option);
   for (std::size_t j = 0; j < header.cells.size() && !option.empty(); ++j) {
     const std::string heading = header.name(j);
@@ -136,13 +137,31 @@ std::vector<std::size_t> columns_named(const Row& header, std::string_view optio
   return exact.empty() ? near : exact;
 }
 
-std::vector<std::size_t> columns_of_nodes(const Row& header) {
-  const std::string nodes = std::string(alpha_words).append(beta_words);
-  std::vector<std::size_t> columns;
+std::optional<std::size_t> one_column(const Row& header, const Columns& found, std::string_view option) {
+  if (found.size() > 1)
+    header.fail("both {} and {} could be meant; choose one with {}", header.shown(found[0]),
+                header.shown(found[1]), option);
+  return found.empty() ? std::nullopt : std::optional(found[0]);
+}
+
+bool is_prose(std::string_view text) {
+  return is_one_of(text, " at in of on per to ") ||
+         has_word(text, " against and by each for from the versus vs with ");
+}
+
+bool is_sentence(const Row& row) {
+  for (std::size_t j = 0; j < row.cells.size() && row.separator == ' '; ++j) {
+    if (is_prose(row.text(j))) return true;
+  }
+  return false;
+}
+
+Columns columns_of_nodes(const Row& header, std::string_view nodes) {
+  const std::string allowed = std::string(nodes) + "id name no nr number label node ";
+  Columns columns;
   for (std::size_t j = 0; j < header.cells.size(); ++j) {
     const std::string_view heading = header.text(j);
-    if (!has_digit(heading) && has_word(heading, nodes) &&
-        has_only_words(heading, nodes + "id name no nr number label node "))
+    if (!has_digit(heading) && has_word(heading, nodes) && has_only_words(heading, allowed))
       columns.push_back(j);
   }
   return columns;
@@ -172,6 +191,16 @@ std::optional<double> truth_value(std::string_view text) {
   if (is_one_of(text, " true positive pos yes detected reactive ")) return 1;
   const bool is_false = is_one_of(text, " false negative neg no undetected nonreactive non-reactive ");
   return is_false || text::lower_case(text) == "not detected" ? std::optional(0.0) : std::nullopt;
+}
+
+std::optional<bool> link_in(const Row& row, std::size_t j) {
+  const auto number = row.value(j);
+  const std::optional<double> value = number ? number->value : truth_value(row.text(j));
+  return value == 0 || value == 1 ? std::optional(value == 1) : std::nullopt;
+}
+
+bool counts_from(double first, const std::vector<double>& values) {
+  return std::ranges::all_of(values, [&](double value) { return value == first++; });
 }
 
 std::string_view number_in(std::string_view label) {
@@ -214,9 +243,9 @@ std::optional<NumberLabel> number_label(const Row& row, std::size_t j, std::opti
 }
 
 std::size_t Names::add(const Place& place, const std::string& name) {
-  const auto [entry, is_new] = numbers_.try_emplace(text::lower_case(name), names_.size());
-  if (is_new) names_.push_back(name);
-  if (const std::string& first = names_[entry->second]; first != name)
+  const auto [entry, is_new] = numbers_.try_emplace(text::lower_case(name), all.size());
+  if (is_new) all.push_back(name);
+  if (const std::string& first = all[entry->second]; first != name)
     place.fail("{} and {} differ only in letter case; spell them alike, or further apart", in_quotes(name),
                in_quotes(first));
   return entry->second;

@@ -42,19 +42,27 @@ Role role(std::string_view heading);
 
 /// The columns whose headings have this role, apart from those that are `taken`. An exact heading, which is
 /// one word, beats a phrase. An amount needs a heading that says nothing else, so "set_size" is none.
-std::vector<std::size_t> columns_for(const Row& header, Role wanted,
-                                     const std::vector<std::size_t>& taken = {});
+Columns columns_for(const Row& header, Role wanted, const Columns& taken = {});
 
 /// The columns that an option names: by number from 1, or by heading in any letter case.
-std::vector<std::size_t> columns_named(const Row& header, std::string_view option);
+Columns columns_named(const Row& header, std::string_view option);
+
+/// The one column among those, if there is any. Where there are two it fails, and names the option that
+/// chooses.
+std::optional<std::size_t> one_column(const Row& header, const Columns& found, std::string_view option);
+
+/// Whether a cell is part of a title rather than a heading, and whether a row is a title that spaces have cut
+/// up.
+bool is_prose(std::string_view text);
+bool is_sentence(const Row& row);
 
 /// What people call α-nodes and β-nodes.
 inline constexpr std::string_view alpha_words =
     " sample item specimen patient individual person subject donor alpha α ";
 inline constexpr std::string_view beta_words = " pool test assay beta β ";
 
-/// The columns that are headed as the names of α-nodes or β-nodes, as by "Sample" or "pool_id".
-std::vector<std::size_t> columns_of_nodes(const Row& header);
+/// The columns that are headed as the names of such nodes, as by "Sample" or "pool_id".
+Columns columns_of_nodes(const Row& header, std::string_view nodes);
 
 /// Whether a row with this label is a total, a mean or the like.
 bool is_summary(std::string_view label);
@@ -67,6 +75,12 @@ bool is_missing(const Row& row, std::size_t j);
 
 /// 0 for "negative", "FALSE" and the like, and 1 for their opposites.
 std::optional<double> truth_value(std::string_view text);
+
+/// Whether the cell is 1 or 0, as a number or as such a word.
+std::optional<bool> link_in(const Row& row, std::size_t j);
+
+/// Whether the values are `first`, `first` + 1, ….
+bool counts_from(double first, const std::vector<double>& values);
 
 /// The part of a label from its first digit to its last, with its sign.
 std::string_view number_in(std::string_view label);
@@ -88,11 +102,10 @@ class Names {
   /// Refuses a name that differs from an earlier one in letter case alone, since it may or may not be meant.
   std::size_t add(const Place& place, const std::string& name);
 
-  const std::vector<std::string>& all() const { return names_; }
+  std::vector<std::string> all;
 
  private:
   std::unordered_map<std::string, std::size_t> numbers_;
-  std::vector<std::string> names_;
 };
 
 /// The items with a separator between them, or the first of very many.

@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
-#include <optional>
+
 #include <sstream>
 #include <string>
+#include <vector>
 
 #include "antiphon/exceptions.hpp"
 #include "antiphon/measured.hpp"
@@ -20,11 +22,25 @@ Matrix read(const std::string& text) {
   return *read_channel(in, "file").matrix();
 }
 
-std::optional<Matrix> read_or_refuse(const std::string& text) {
+/// The options that the bits of two bytes choose.
+ChannelOptions options_of(unsigned first, unsigned second) {
+  constexpr std::array columns{"", "", "1", "2", "3", "none", "u", "cell"};
+  ChannelOptions options{.input = columns[first % 8],
+                         .response = columns[first / 8 % 8],
+                         .count = first / 64 == 3 ? columns[second % 8] : "",
+                         .by = first / 64 == 2 ? columns[second % 8] : "",
+                         .transpose = (second & 8) != 0};
+  if ((second & 16) != 0) options.levels = {"1", "low", "2+"};
+  if (second / 32 >= 5) options.cells = static_cast<Cells>(second / 32 - 5);
+  return options;
+}
+
+std::vector<Channel> read_or_refuse(const std::string& text, const ChannelOptions& options) {
+  std::istringstream in(text);
   try {
-    return read(text);
+    return read_channels(TextStream{&in, "file"}, options).channels;
   } catch (const InvalidInput&) {
-    return std::nullopt;
+    return {};
   }
 }
 
@@ -46,6 +62,10 @@ void check(const Matrix& matrix) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  if (const auto matrix = read_or_refuse(std::string(data, data + size))) check(*matrix);
+  if (size < 2) return 0;
+  for (const ChannelOptions& options : {ChannelOptions(), options_of(data[0], data[1])}) {
+    for (const Channel& channel : read_or_refuse(std::string(data + 2, data + size), options))
+      check(*channel.matrix());
+  }
   return 0;
 }

@@ -45,6 +45,7 @@ void try_as_runs(const std::string& text) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string text(reinterpret_cast<const char*>(data), size);
   try_as_matrix(text);
+  try_as_matrix("pool,sample\n" + text);
   try_as_runs(text);
   try_as_runs("N,M,s,theta,threshold,trials,errors,network,seed,first_trial,rule\n" + text);
   return 0;

@@ -193,6 +193,7 @@ TEST_CASE("each cell of a matrix may be one trial") {
 TEST_CASE("a role comes from an option, or else from an exact heading before a phrase") {
   check_all(labelled, counted,
             {list("Stimulus,Stim_length,spikes", "U,P,Y", true), list("level,spikes,set_size", "U,Y,C", true),
+             list("u,y,a,b", "U,Y,stim,response", true),
              list("level,spikes,spike_width,stim_frequency,p_correct", "U,Y,I,C,P", true)});
   check_all(labelled, counted,
             {list("n_active,Var2", "U,Y", true), list("Cell 7\nlevel,N_Active,y,var2", "I,U,C,Y", true)},
@@ -255,7 +256,7 @@ TEST_CASE("several neurons are never pooled unasked") {
   CHECK_THROWS_WITH(read(matrices), Contains("--by cell"));
   CHECK(read_all(matrices, {.by = "cell"}).channels.at(1).matrix()->trials == Trials{10, 4});
   for (const std::string between :
-       {"neuron 2\nu,y\n", "second day\n", "# neuron 2\n", "# second day\nu,y\n"}) {
+       {"neuron 2\nu,y\n", "second day\n", ",,second day\n", "# neuron 2\n", "# second day\nu,y\n"}) {
     const std::string text = "u,y\n0,0\n1,1\n" + between + "0,1\n1,1\n";
     CHECK_THROWS_WITH(read(text), Contains("line 4: a second block"));
     CHECK(read(text, {.by = "none"}).trials == Trials{2, 2});
@@ -414,7 +415,7 @@ TEST_CASE("a file that could be misread is refused with its line and the cause")
       {"u,y\n0,1\n0,0,5\n", "line 3: \"5\" stands in column 3"},
       {"u,y\n0,1\n1,1\n1+,0\n", "line 4"},
       {"0,1\nu,y\n0,0\n1,1\n", "line 1: there are data above the header"},
-      {"input,level,y\n0,0,1\n", "could be u"},
+      {"input,level,y\n0,0,1\n", "--input"},
       {"u,y\n0,0.11\n0,0.23\n1,0.92\n1,1.07\n", "round y to a few bins"},
       {"u,y\n0,1\n1e9,1\n", "no u = 1"},
       {"u,0,1\n0,1e16,1\n", "limit"}};

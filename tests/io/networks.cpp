@@ -59,6 +59,8 @@ TEST_CASE("a network reads the same however it was saved") {
            "a\t0\t1\t1\nb\t1\t0\t0\nc\t1\t1\t0\ntotal iron\t0\t0\t1\n",
            "# plan\n0.0e+00 1.0e+00 1.0e+00\n1.0 0.0 0.0\n1 1 0\n0 0 1\n",
            "FALSE,TRUE,TRUE\nTRUE,FALSE,FALSE\nTrue,True,False\nfalse,false,true\n",
+           "Plan of May\nA B C\na 0 1 1\nb 1 0 0\nc 1 1 0\nd 0 0 1\n",
+           "Plate 7 layout\n0 1 1\n1 0 0\n1 1 0\n0 0 1\n",
            "V1 V2 V3\n1 0 1 1\n2 1 0 0\n3 1 1 0\n4 0 0 1\n",
            "sample,A,M,N\n" + samples,
            "sample,P1,P2,P3\n-,-,-,-\n" + samples + "\nchecked twice,,,\n",
@@ -125,6 +127,7 @@ TEST_CASE("a faulty network is refused with its line, and never loses or gains a
            {"pool,sample\n1,1\n,2\n", "line 3"},
            {"pool,samples\n1,\"S1, S2\"\n", "line 2"},
            {"pool,samples\n1,S1,S2\n", "line 2"},
+           {"pool,sample\n1,1\n2,1\n#REF!,2\n", "among whole numbers"},
            {"pool,sample\n1,s1\n2,S1\n", "letter case"},
            {"pool,sample,x\n1,1,0\n1,2,1\n2,1,1\n2,2,0\n", "every pool"},
        }) {
@@ -147,6 +150,8 @@ TEST_CASE("observations read the same however they were saved") {
     CHECK(found == "1 nan 0 ");
   }
   CHECK(observed_in("P3,0.5\nP1,-2\nP2,7\n", plain, gaussian_channel(1)) == "-2 7 0.5 ");
+  CHECK(observed_in("0.5,P3\n-2,P1\n7,P2\n", plain, gaussian_channel(1)) == "-2 7 0.5 ");
+  CHECK(observed_in("1,4\n2,5\n3,6\n", "P3,P2,P1\n" + plain, adder_channel()) == "6 5 4 ");
   CHECK(observed_in("pos\nneg\npos\n", plain, or_channel().with_values({-1, 1})) == "1 -1 1 ");
   const DataTable array{.columns = {{.cells = std::vector{std::nan(""), 1.0, std::nan("")}}}};
   CHECK(observed(std::make_shared<const DataTable>(array), plain) == "nan 1 nan ");
