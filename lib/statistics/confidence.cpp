@@ -127,9 +127,7 @@ std::vector<ErrorProbability> errors_from_counts(const Channel& measured, std::s
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < settings.size(); ++i) {
     const Setting& setting = settings[i];
-    Setting chosen = setting;
-    if (std::isnan(density(setting))) chosen.theta = 0;
-    validate(measured, chosen);
+    validate_for_theory(measured, setting);
     require(
         !setting.threshold || counts_fix_threshold(setting.rule),
         "counts cannot fix a threshold for the separate rule, whose values log(P1/P0) are those of the true "

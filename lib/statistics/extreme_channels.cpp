@@ -246,7 +246,8 @@ std::optional<Channel> extreme_channel(CountTable counts, Rule rule, Binomial la
   double one_trial = 0;
   for (std::size_t u = 0; u < counts.cells.size(); ++u)
     one_trial += (weights.unlinked[u] + weights.linked[u]) / 2 / counts.trials(u);
-  const double freedom = std::round(1 / one_trial) - 1;
+  // By 10^4 degrees of freedom the quantile is within 0.02% of its limit, and far past that GSL loses it.
+  const double freedom = std::min(std::round(1 / one_trial) - 1, 1e4);
   if (freedom < 1) return {};
   // The number of standard errors from the estimate to the limit, negative on the worst side.
   const double score = gsl_cdf_tdist_Qinv(tail, freedom) * (side == worst ? -1 : 1);

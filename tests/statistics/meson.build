@@ -1,4 +1,5 @@
 case_files = files(
   'check.cpp',
+  'confidence.cpp',
   'debiased.cpp',
 )
