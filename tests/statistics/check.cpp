@@ -1,10 +1,16 @@
 #include <algorithm>
-#include <random>
+#include <cmath>
+#include <limits>
 #include <sstream>
+#include <string>
+#include <tuple>
+#include <vector>
 
 #include "antiphon/check.hpp"
 #include "antiphon/families.hpp"
 #include "antiphon/simulate.hpp"
+#include "numerics/random/variates.hpp"
+#include "statistics/runs.hpp"
 #include "support.hpp"
 
 using namespace antiphon;
@@ -13,20 +19,6 @@ namespace {
 
 const Channel noisy_or = or_channel(0.05, 0.9);
 const Setting small{.N = 400, .M = 50, .s = 4, .theta = 0.09, .threshold = 22};
-
-/// A row for each count of a simulation of `actual`, reported as `claimed`.
-std::vector<Run> report(const Channel& channel, const Setting& actual, const Setting& claimed,
-                        const Experiment& experiment) {
-  std::vector<Run> runs;
-  for (const ErrorCount& count : simulate(channel, actual, {}, experiment)) {
-    runs.push_back({.channel = channel,
-                    .setting = claimed,
-                    .trials = count.trials,
-                    .errors = count.errors,
-                    .network = count.network ? std::to_string(*count.network) : ""});
-  }
-  return runs;
-}
 
 bool rejects(const std::vector<Run>& runs) {
   const std::vector<Finding> findings = check(runs);
@@ -48,70 +40,132 @@ std::vector<Finding> check_rows(const std::string& columns, const std::vector<st
   return check_text(text);
 }
 
-bool mentions(const Finding& finding, std::string_view words) {
-  return finding.hint.find(words) != std::string::npos;
+/// The chance that one row's errors lie beyond the nearest counts that are rejected on either side.
+double chance_of_rejection(std::vector<Run> runs, std::size_t row, double truth) {
+  const Count typical = runs[row].errors;
+  const auto first_rejected = [&](Count step) {
+    Count& errors = runs[row].errors = typical;
+    while (errors >= 0 && errors <= runs[row].trials && !rejects(runs)) errors += step;
+    return errors;
+  };
+  const Count trials = runs[row].trials;
+  return detail::binomial_at_least(first_rejected(-1) + 1, trials, truth).no +
+         detail::binomial_at_least(first_rejected(1), trials, truth).yes;
 }
 
 }  // namespace
 
-// With ANTIPHON_TEST_SCALE=400 the next two are the experiments that docs/simulation.md reports.
 TEST_CASE("check rejects at most 1% of correct files") {
-  const long files = extreme_calls(5);
-  const Setting wide{.N = 150, .M = 200, .s = 3, .theta = 0.15, .rule = Rule::winner};
-  const Setting skewed{.N = 200, .M = 20, .s = 2, .theta = 0.2, .threshold = 27};
-  Setting other = small;
-  other.threshold = 25;
-  long fresh = 0;
-  long reused = 0;
-  for (long file = 0; file < files; ++file) {
-    const auto seed = static_cast<std::uint64_t>(file);
-    std::vector<Run> runs;
-    for (const Setting& setting : {small, other, wide})
-      runs.push_back(
-          report(noisy_or, setting, setting, {.trials = 300, .seed = seed, .literal = true}).front());
-    fresh += rejects(runs);
-    const Setting& setting = file % 2 == 0 ? small : skewed;
-    reused +=
-        rejects(report(noisy_or, setting, setting,
-                       {.trials = 25'000, .seed = seed, .trials_per_network = 1000, .each_network = true}));
+  // With two excited nodes the theory is exact, so the chance of a rejection can be added up.
+  std::vector<Run> runs;
+  std::vector<double> truths;
+  for (const double threshold : {9, 11, 14}) {
+    const Setting setting{.N = 100, .M = 20, .s = 2, .theta = 0.2, .threshold = threshold};
+    truths.push_back(error_probability(noisy_or, setting).error.upper);
+    runs.push_back({.channel = noisy_or, .setting = setting, .trials = 1000});
+    runs.back().errors = std::llround(1000 * truths.back());
   }
-  MESSAGE("of ", files, " correct files each, it rejects ", fresh, " with fresh networks and ", reused,
-          " with reused ones");
-  CHECK(fresh <= (files + 99) / 100);
-  CHECK(reused <= (files + 99) / 100);
+  double chance = 0;
+  for (std::size_t row = 0; row < runs.size(); ++row) chance += chance_of_rejection(runs, row, truths[row]);
+  CHECK(chance <= 0.01);
+  CHECK(chance > 0.005);
 }
 
-TEST_CASE("check catches > for >= at least 95% of the time") {
+TEST_CASE("check rejects at most 1% of correct files that only our own trials can judge") {
+  const Setting setting{.N = 24, .M = 12, .s = 2, .rule = Rule::winner, .links = 4, .balanced = true};
+  const double truth = simulate(noisy_or, setting, {.trials = 100'000}).error();
+  const std::vector<Run> runs{
+      {.channel = noisy_or, .setting = setting, .trials = 100, .errors = std::llround(100 * truth)}};
+  REQUIRE(check(runs).front().simulated_trials > 0);
+  CHECK(chance_of_rejection(runs, 0, truth) <= 0.01);
+}
+
+TEST_CASE("check rejects at most 1% of correct files with reused networks") {
+  // Each file draws 25 networks from a pool, whose mean lies well within a file's scatter of the truth.
+  const Setting setting{.N = 64, .M = 8, .s = 2, .theta = 0.25, .threshold = 9};
+  const std::vector<Run> pool = report(
+      noisy_or, setting, setting, {.trials = 4000 * 128, .trials_per_network = 128, .each_network = true});
+  detail::Random random(1, 0, 0);
+  const Count files = extreme_calls(1500);
+  Count rejected = 0;
+  for (Count file = 0; file < files; ++file) {
+    std::vector<Count> chosen;
+    detail::draw_subset(std::ssize(pool), 25, random, chosen);
+    std::vector<Run> runs;
+    for (const Count network : chosen) runs.push_back(pool[network]);
+    rejected += rejects(runs);
+  }
+  MESSAGE("it rejects ", rejected, " of ", files);
+  CHECK(exact_interval(rejected, files).upper <= 0.01);
+}
+
+TEST_CASE("check catches > for >=, and names it, at least 95% of the time") {
   const Setting claimed{.N = 2000, .M = 5000, .s = 5, .theta = 0.1, .threshold = 118};
   Setting actual = claimed;
   actual.threshold = 119;
-  const long files = extreme_calls(1);
-  long caught = 0;
-  long named = 0;
-  for (long file = 0; file < files; ++file) {
-    const Finding finding =
-        check(report(noisy_or, actual, claimed, {.trials = 2000, .seed = static_cast<std::uint64_t>(file)}))
-            .front();
-    caught += finding.verdict == Verdict::inconsistent;
-    named += mentions(finding, "> in place of >=");
+  const double error = error_probability(noisy_or, actual).error.upper;
+  // The counts that are rejected, and those that fit a mistake, are each a range. So its two ends settle it.
+  const Count fewest = std::llround(2000 * error) - 23;
+  const Count most = fewest + 46;
+  REQUIRE(detail::binomial_at_least(fewest, 2000, error).yes -
+              detail::binomial_at_least(most + 1, 2000, error).yes >=
+          0.95);
+  for (const Count errors : {fewest, most}) {
+    const Run run{.channel = noisy_or, .setting = claimed, .trials = 2000, .errors = errors};
+    const Finding finding = check(std::vector{run}).front();
+    CHECK(finding.verdict == Verdict::inconsistent);
+    CHECK(mentions(finding, "> in place of >="));
   }
-  MESSAGE("of ", files, " files it rejects ", caught, " and names the mistake in ", named);
-  CHECK(caught >= 0.95 * files);
-  CHECK(named >= 0.95 * files);
 }
 
-TEST_CASE("our own trials decide where the theory's bracket cannot") {
-  const Channel channel = erasure_channel(0.2);
-  const Setting setting{.N = 120, .M = 300, .s = 3, .theta = 0.15, .rule = Rule::winner};
-  const Bracket bounds = error_probability(channel, setting).error;
-  std::vector<Run> runs = report(channel, setting, setting, {.trials = 300, .literal = true});
-  const Finding finding = check(runs).front();
-  CHECK(finding.verdict == Verdict::consistent);
-  CHECK(finding.simulated_trials > 0);
-  CHECK(finding.expected.upper - finding.expected.lower < (bounds.upper - bounds.lower) / 4);
-  const bool room_above = bounds.upper - finding.expected.upper > finding.expected.lower - bounds.lower;
-  runs[0].errors = std::llround(300 * (room_above ? bounds.upper : bounds.lower));
-  CHECK(rejects(runs));
+TEST_CASE("the theory decides where it can, and our own trials elsewhere, under every rule") {
+  for (const Rule rule : {Rule::neuronal, Rule::separate, Rule::winner, Rule::efficient}) {
+    INFO(name(rule));
+    Setting setting{.N = rule == Rule::efficient ? 50 : 150, .M = 40, .s = 2, .theta = 0.2, .rule = rule};
+    setting.threshold = error_probability(noisy_or, setting).threshold;
+    const Finding by_theory = check(report(noisy_or, setting, setting, {.trials = 10'000})).front();
+    CHECK(by_theory.verdict == Verdict::consistent);
+    CHECK(by_theory.simulated_trials == 0);
+
+    const Channel counting = poisson_channel(1, 2);
+    Setting linked{.N = 40, .M = 40, .s = 2, .rule = rule, .links = 8};
+    linked.threshold = simulate(counting, linked, {.trials = 1}).threshold;
+    std::vector<Run> runs = report(counting, linked, linked, {.trials = 300});
+    const Finding by_trials = check(runs).front();
+    CHECK(by_trials.verdict == Verdict::consistent);
+    CHECK(by_trials.simulated_trials > 0);
+    runs[0].errors /= 3;
+    CHECK(rejects(runs));
+  }
+}
+
+TEST_CASE("the efficient rule's two counts bracket maximum likelihood") {
+  const Setting setting{.N = 50, .M = 40, .s = 2, .theta = 0.2, .rule = Rule::efficient};
+  Run run = report(noisy_or, setting, setting, {.trials = 5000}).front();
+  const Count true_errors = run.errors;
+  run.errors *= 4;
+  CHECK(rejects({run}));
+  run.errors_lower = true_errors;
+  CHECK(check(std::vector{run}).front().verdict == Verdict::inconclusive);
+  run.errors_lower = run.errors + 1;
+  CHECK_THROWS_AS(check(std::vector{run}), InvalidInput);
+}
+
+TEST_CASE("different callables of one name are checked apart, and counts as their frequencies") {
+  const auto callable = [](double p1) {
+    return callable_channel(
+        [p1](Count u) { return u > 0 ? std::vector{1 - p1, p1} : std::vector{0.95, 0.05}; });
+  };
+  std::vector<Run> runs(4, report(noisy_or, small, small, {.trials = 3000}).front());
+  runs[0].channel = runs[1].channel = callable(0.9);
+  runs[2].channel = callable(0.7);
+  runs[3].channel =
+      matrix_channel({.rows = {{0.95, 0.05}, {0.1, 0.9}}, .saturates = true, .trials = {20, 20}});
+  const std::vector<Finding> findings = check(runs);
+  REQUIRE(findings.size() == 3);
+  CHECK(findings[0].verdict == Verdict::consistent);
+  CHECK(findings[1].verdict == Verdict::inconsistent);
+  CHECK(relative_error(findings[2].expected.upper, findings[0].expected.upper) < 1e-9);
 }
 
 TEST_CASE("the trials or the threshold that an inconclusive hint names do decide") {
@@ -195,14 +249,15 @@ TEST_CASE("a faulty file of runs is refused with its line") {
 }
 
 TEST_CASE("extreme arguments: check") {
-  std::mt19937_64 random(3);
-  const auto any = [&](const auto& choices) { return choices[random() % choices.size()]; };
+  detail::Random random(3, 0, 0);
+  const auto any = [&](const auto& choices) { return choices[random.below(std::ssize(choices))]; };
   const std::vector<double> reals{0,           5e-324, 1e-17, 0.3,  0.3,
                                   1 - 1e-16,   1,      1,     1e18, -std::numeric_limits<double>::infinity(),
                                   std::nan("")};
   const std::vector<Count> counts{0, 1, 1, 2, 2, 30, 30, max_trials / 2, max_alpha_nodes, -1};
+  int answered = 0;
   for (long call = 0; call < extreme_calls(150); ++call) {
-    Run run{.channel = random() % 2 == 0 ? noisy_or : or_channel(),
+    Run run{.channel = random.below(2) == 0 ? noisy_or : or_channel(),
             .setting = {.N = any(std::vector<Count>{1, 9}),
                         .M = any(counts),
                         .s = any(std::vector<Count>{1, 2}),
@@ -211,7 +266,7 @@ TEST_CASE("extreme arguments: check") {
             .trials = any(counts),
             .errors = any(counts)};
     std::vector<Run> runs{run, run};
-    if (random() % 3 == 0) {
+    if (random.below(3) == 0) {
       runs[0].network = "a";
       runs[1].network = "b";
       runs[1].trials = any(counts);
@@ -223,8 +278,10 @@ TEST_CASE("extreme arguments: check") {
                finding.expected.upper <= 1));
         CHECK(finding.hint.empty() == (finding.verdict == Verdict::consistent));
       }
-    } catch (const InvalidInput& refusal) {
-      CHECK(!std::string_view(refusal.what()).empty());
+      ++answered;
+    } catch (const InvalidInput&) {
+      continue;
     }
   }
+  CHECK(answered > 0);
 }

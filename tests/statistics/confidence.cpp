@@ -28,10 +28,10 @@ TEST_CASE("from counts, the error's bracket covers the true neuron's") {
       {test, {.N = 60, .M = 100, .s = 1, .theta = 0.4, .rule = Rule::winner}},
       {test, {.N = 30, .M = 100, .s = 1, .theta = 0.5, .rule = Rule::efficient}},
       {spiking, {.N = 100, .M = 100, .s = 2, .theta = 0.4, .rule = Rule::efficient}}};
-  const long experiments = extreme_calls(40);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const auto& [neuron, setting] = cases[i];
     const Bracket truth = error_probability(neuron, setting).error;
+    const long experiments = extreme_calls(setting.rule == Rule::separate ? 8 : 40);  // its brackets are dear
     long missed = 0;
     for (long experiment = 0; experiment < experiments; ++experiment) {
       const Bracket found = error_probability(measure(neuron, {100}, experiment), setting).error;

@@ -2,4 +2,5 @@ case_files = files(
   'check.cpp',
   'confidence.cpp',
   'debiased.cpp',
+  'mistakes.cpp',
 )

@@ -64,8 +64,8 @@ void narrow(std::span<Sample* const> sweep, const std::function<double(const Sam
     trials = std::max(trials, wanted(*sample));
   }
   if (trials == 0) return;
-  const std::vector<ErrorCount> counts =
-      own_trials(sweep[0]->channel, sweep[0]->setting(), thresholds, trials, terms.budget, execution);
+  const std::vector<ErrorCount> counts = own_trials(sweep[0]->channel, sweep[0]->setting(), thresholds,
+                                                    /*literal=*/false, trials, terms.budget, execution);
   for (std::size_t i = 0; i < undecided.size() && !counts.empty(); ++i) {
     const ErrorCount& count = counts[thresholds.empty() ? 0 : i];
     Finding& finding = undecided[i]->finding;

@@ -66,6 +66,15 @@ std::vector<Mistake> common_mistakes() {
            [](Simulated& run) {
              if (run.setting.threshold && !run.setting.prevalence) run.setting.M = run.setting.s;
            }},
+          {"ties that favour the true set",
+           [](Simulated& run) { run.ties_favour_truth = !has_threshold(run.setting.rule); }},
+          {"a fixed number of links for each α-node (then give links in place of theta)",
+           [](Simulated& run) {
+             Setting& setting = run.setting;
+             if (setting.links) return;
+             setting.links = std::llround(setting.theta * static_cast<double>(setting.N));
+             setting.theta = no_value;
+           }},
           {"a single step", [](Simulated& run) { run.setting.steps = 1; }},
           {"successes counted as errors", [](Simulated& run) { run.counts_successes = true; }},
           other_rule(Rule::winner),
@@ -172,10 +181,14 @@ class File {
     const Bracket bounds = run.ties_favour_truth ? Bracket{0, expected.upper} : theory(run);
     if (!sample.is_blurred_by(bounds) || sample.p_value(bounds) <= level_) return bounds;
 
-    std::vector<ErrorCount> counts =
-        own_trials(run.channel, run.setting, {}, own_trials_per_trial * sample.trials(), budget_, execution_);
+    // Only built networks show which errors were ties.
+    std::vector<ErrorCount> counts = own_trials(run.channel, run.setting, {}, run.ties_favour_truth,
+                                                own_trials_per_trial * sample.trials(), budget_, execution_);
     if (counts.empty()) return bounds;
     ErrorCount& count = counts.front();
+    const Count spared = run.ties_favour_truth ? count.lost_ties.value_or(0) : 0;
+    count.errors -= spared;
+    count.errors_lower -= spared;
     // The row's own scatter is allowed for as well, so a plain 95% interval leaves room enough.
     return narrowed(bounds, count, 0.025);
   }

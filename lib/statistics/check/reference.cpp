@@ -52,9 +52,9 @@ std::vector<Bracket> theory_bounds(const Channel& channel, std::span<const Setti
 }
 
 std::vector<ErrorCount> own_trials(const Channel& channel, const Setting& setting,
-                                   std::span<const double> thresholds, double wanted, double budget,
-                                   const Execution& execution) {
-  Experiment experiment{.seed = own_seed};
+                                   std::span<const double> thresholds, bool literal, double wanted,
+                                   double budget, const Execution& execution) {
+  Experiment experiment{.seed = own_seed, .literal = literal};
   experiment.trials =
       static_cast<Count>(std::min(wanted, affordable_trials(channel, setting, experiment, budget)));
   if (experiment.trials < fewest_useful_trials) return {};

@@ -16,8 +16,8 @@ std::vector<Bracket> theory_bounds(const Channel& channel, std::span<const Setti
 /// Our own trials on fresh networks at each threshold: as many as are wanted and fit the budget. Empty if
 /// that is hardly any.
 std::vector<ErrorCount> own_trials(const Channel& channel, const Setting& setting,
-                                   std::span<const double> thresholds, double wanted, double budget,
-                                   const Execution& execution);
+                                   std::span<const double> thresholds, bool literal, double wanted,
+                                   double budget, const Execution& execution);
 
 /// The counts of each of up to `wanted` networks with `trials` trials each, as many as fit the budget.
 std::vector<ErrorCount> own_networks(const Channel& channel, const Setting& setting, Count wanted,
