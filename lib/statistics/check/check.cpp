@@ -43,11 +43,14 @@ struct Terms {
   double allowance() const { return spent_on_own_trials * level; }
 };
 
-/// Whether the expected error is known too loosely to give the sample a verdict.
+/// Whether the verdict could change if the expected error were known more closely.
 bool is_undecided(const Sample& sample, Terms terms) {
   const Bracket expected = sample.finding.expected;
   const double level = terms.level - terms.allowance();
-  return sample.is_testable() && sample.is_blurred_by(expected) && sample.p_value(expected) > level &&
+  if (!sample.is_testable() || !sample.is_blurred_by(expected) || sample.p_value(expected) <= level)
+    return false;
+  const auto would_reject = [&](double error) { return sample.p_value({error, error}) <= terms.level; };
+  return would_reject(expected.lower) || would_reject(expected.upper) ||
          !sample.sees_factor_of_two(expected, level);
 }
 
@@ -69,13 +72,15 @@ void narrow(std::span<Sample* const> sweep, const std::function<double(const Sam
   for (std::size_t i = 0; i < undecided.size() && !counts.empty(); ++i) {
     const ErrorCount& count = counts[thresholds.empty() ? 0 : i];
     Finding& finding = undecided[i]->finding;
-    finding.expected = narrowed(finding.expected, count, terms.allowance() / 4);
-    finding.simulated_trials = std::max(finding.simulated_trials, count.trials);
+    const Bracket closer = narrowed(finding.expected, count, terms.allowance() / 4);
+    if (closer.lower > finding.expected.lower || closer.upper < finding.expected.upper)
+      finding.simulated_trials = count.trials;
+    finding.expected = closer;
   }
 }
 
 /// The theory's bounds, then a quick round of our own trials where those do not decide, then a long round
-/// where an exact figure would.
+/// where a sample would be inconclusive for want of a closer figure.
 void find_expected(std::span<Sample* const> sweep, Terms terms, const Execution& execution) {
   std::vector<Setting> settings;
   for (const Sample* sample : sweep) settings.push_back(sample->setting());
@@ -91,8 +96,10 @@ void find_expected(std::span<Sample* const> sweep, Terms terms, const Execution&
     const double likely =
         std::clamp(sample.rate(), sample.finding.expected.lower, sample.finding.expected.upper);
     const double trials = std::min(sharp(sample), enough_own_errors / likely);
-    const bool would_help = trials > static_cast<double>(sample.finding.simulated_trials) &&
-                            sample.sees_factor_of_two({likely, likely}, terms.level);
+    const bool would_help =
+        trials > static_cast<double>(sample.finding.simulated_trials) &&
+        !sample.sees_factor_of_two(sample.finding.expected, terms.level - terms.allowance()) &&
+        sample.sees_factor_of_two({likely, likely}, terms.level);
     return would_help ? trials : 0;
   };
   narrow(sweep, decisive, terms, part_of(execution, 0.2, 1));

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -113,51 +115,57 @@ class File {
   const Sample& worst() const { return *samples_.front(); }
 
   bool fits(const Mistake& mistake) const {
-    bool explains = false;
-    for (const Sample* sample : samples_) {
-      const Bracket predicted = predict(*sample, mistake);
-      if (sample->p_value(predicted) <= level_) return false;
-      // A prediction that is wider than the discrepancy would fit nearly anything.
-      const Bracket expected = sample->finding.expected;
-      const double discrepancy = std::max(sample->rate() - expected.upper, expected.lower - sample->rate());
-      explains |= is_rejected(*sample) && predicted.upper - predicted.lower < discrepancy;
-      if (!explains && !is_rejected(*sample)) return false;
-    }
-    return explains;
+    const Sample& first = worst();
+    const Bracket expected = first.finding.expected;
+    const double discrepancy = std::max(first.rate() - expected.upper, expected.lower - first.rate());
+    const auto is_vague = [&](Bracket error) { return error.upper - error.lower >= discrepancy; };
+    Bracket predicted = predict(first, mistake, budget_);
+    // A prediction that is wider than the discrepancy would fit nearly anything.
+    if (is_vague(predicted) && first.p_value(predicted) > level_)
+      predicted = predict(first, mistake, mistake_budget);
+    if (is_vague(predicted) || first.p_value(predicted) <= level_) return false;
+    return std::all_of(samples_.begin() + 1, samples_.end(), [&](const Sample* sample) {
+      return sample->p_value(predict(*sample, mistake, budget_)) > level_;
+    });
   }
 
-  /// The value of a parameter at which the theory is nearest to the most discrepant rows, by Gauss–Newton
-  /// steps with secant slopes.
-  std::optional<double> best_value(const Parameter& parameter) const {
+  /// A value of a parameter at which the theory is nearest to the most discrepant rows, by Gauss–Newton steps
+  /// with secant slopes. The search keeps above the claimed value, or below it if `direction` is −1.
+  std::optional<double> best_value(const Parameter& parameter, double direction) const try {
     constexpr int most_steps = 8;
-    // The first step is small beside the parameter's range, and the last is far below its sampling error.
-    constexpr double first_step = 0.01;
-    constexpr double last_step = 1e-4;
+    // The first step is small beside the parameter's range, and the last is below its sampling error.
+    constexpr double first_step = 0.05;
+    constexpr double last_step = 1e-3;
     const double scale = std::max(std::abs(parameter.real()), 1.0);
     const double greatest = is_allowed(parameter, 2 * scale) ? HUGE_VAL : 1;
-    double before = parameter.real();
-    double value = before + (before + first_step > greatest ? -first_step : first_step) * scale;
-    std::vector<double> misfits_before = misfits(other_noise(parameter, before));
-    for (int step = 0; step < most_steps && std::abs(value - before) > last_step * scale; ++step) {
-      const std::vector<double> now = misfits(other_noise(parameter, value));
-      double along = 0;
-      double squares = 0;
-      for (std::size_t i = 0; i < now.size(); ++i) {
-        const double slope = (now[i] - misfits_before[i]) / (value - before);
-        along += slope * now[i];
-        squares += slope * slope;
-      }
-      if (!(squares > 0)) return {};
-      before = value;
+    double value = std::clamp(parameter.real() + direction * first_step * scale, 0.0, greatest);
+    double before = std::midpoint(parameter.real(), value);
+    std::vector<double> slopes;
+    const auto step = [&](const std::vector<double>& misfit) {
+      const double move = std::inner_product(slopes.begin(), slopes.end(), misfit.begin(), 0.0) /
+                          std::inner_product(slopes.begin(), slopes.end(), slopes.begin(), 0.0);
+      before =
+          std::exchange(value, std::clamp(value - std::clamp(move, -scale / 2, scale / 2), 0.0, greatest));
+      return (value - parameter.real()) * direction > 0;
+    };
+    std::vector<double> misfits_before = misfits(other_noise(parameter, before), 0);
+    for (int count = 0; count < most_steps && std::abs(value - before) > last_step * scale; ++count) {
+      const std::vector<double> now = misfits(other_noise(parameter, value), 0);
+      slopes.clear();
+      for (std::size_t i = 0; i < now.size(); ++i)
+        slopes.push_back((now[i] - misfits_before[i]) / (value - before));
       misfits_before = now;
-      value = std::clamp(value - std::clamp(along / squares, -scale / 2, scale / 2), 0.0, greatest);
+      if (!step(now)) return {};
     }
-    return value;
+    // The middle of a wide bracket may be far from the error, which one step on our own trials mends.
+    if (!step(misfits(other_noise(parameter, value), budget_))) return {};
+    if (!is_allowed(parameter, value)) return {};
+    return std::round(value / scale * 1e4) / 1e4 * scale;  // so that noise which was left out reads as 0
+  } catch (const InvalidInput&) {
+    return {};  // the search left the family's domain
   }
 
  private:
-  static bool is_rejected(const Sample& sample) { return sample.finding.verdict == Verdict::inconsistent; }
-
   static Simulated as_claimed(const Sample& sample) { return {sample.channel, sample.setting()}; }
 
   bool is_allowed(const Parameter& parameter, double value) const try {
@@ -168,22 +176,20 @@ class File {
     return false;
   }
 
-  Bracket theory(const Simulated& run) const {
-    return theory_bounds(run.channel, {&run.setting, 1}, execution_).front();
-  }
-
-  Bracket predict(const Sample& sample, const Mistake& mistake) const {
+  Bracket predict(const Sample& sample, const Mistake& mistake, double budget) const {
     Simulated run = as_claimed(sample);
     mistake.make(run);
     const Bracket expected = sample.finding.expected;
     if (run == as_claimed(sample)) return expected;
     if (run.counts_successes) return {1 - expected.upper, 1 - expected.lower};
-    const Bracket bounds = run.ties_favour_truth ? Bracket{0, expected.upper} : theory(run);
+    const Bracket bounds = run.ties_favour_truth
+                               ? Bracket{0, expected.upper}
+                               : theory_bounds(run.channel, {&run.setting, 1}, execution_).front();
     if (!sample.is_blurred_by(bounds) || sample.p_value(bounds) <= level_) return bounds;
 
     // Only built networks show which errors were ties.
     std::vector<ErrorCount> counts = own_trials(run.channel, run.setting, {}, run.ties_favour_truth,
-                                                own_trials_per_trial * sample.trials(), budget_, execution_);
+                                                own_trials_per_trial * sample.trials(), budget, execution_);
     if (counts.empty()) return bounds;
     ErrorCount& count = counts.front();
     const Count spared = run.ties_favour_truth ? count.lost_ties.value_or(0) : 0;
@@ -193,18 +199,16 @@ class File {
     return narrowed(bounds, count, 0.025);
   }
 
-  /// How many standard deviations each of the first rows lies from the middle of the theory's bracket, on the
+  /// How many standard deviations each of the first rows lies from the middle of its prediction, on the
   /// scale of log-odds. A few rows fix one number well enough.
-  std::vector<double> misfits(const Mistake& mistake) const {
+  std::vector<double> misfits(const Mistake& mistake, double budget) const {
     constexpr std::size_t most_rows = 4;
     std::vector<double> found;
     for (const Sample* sample : std::span(samples_).first(std::min(most_rows, samples_.size()))) {
-      Simulated run = as_claimed(*sample);
-      mistake.make(run);
-      const auto [lower, upper] = theory(run);
+      const auto [lower, upper] = predict(*sample, mistake, budget);
       // Half an error and half a success keep the odds finite.
       const double rate = (sample->rate() * sample->trials() + 0.5) / (sample->trials() + 1);
-      found.push_back((log_odds(std::sqrt(lower * upper)) - log_odds(rate)) *
+      found.push_back((log_odds(std::midpoint(lower, upper)) - log_odds(rate)) *
                       std::sqrt(sample->trials() * rate * (1 - rate) / sample->inflation));
     }
     return found;
@@ -226,13 +230,12 @@ std::vector<std::string> likely_mistakes(const File& file) {
   if (!found.empty() || spec == nullptr) return found;
   for (const Parameter& parameter : spec->parameters) {
     if (!std::holds_alternative<double>(parameter.value)) continue;
-    try {
-      const std::optional<double> value = file.best_value(parameter);
+    // At a good threshold the error rises whichever way a parameter moves.
+    for (const double direction : {-1, 1}) {
+      const std::optional<double> value = file.best_value(parameter, direction);
       if (!value) continue;
       const Mistake mistake = other_noise(parameter, *value);
       if (file.fits(mistake)) found.push_back(mistake.description);
-    } catch (const InvalidInput&) {
-      continue;  // the search left the family's domain
     }
   }
   return found;
