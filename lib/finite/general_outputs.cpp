@@ -17,29 +17,24 @@ namespace {
 /// A refinement is left out if it could move the bracket by no more than this share of the error.
 constexpr double least_gain = 5e-3;
 
-/// For a search, a law with more atoms than this is replaced by one with an eighth as many.
-constexpr std::size_t most_search_atoms = 256;
+/// For a search, a law with more atoms than this is coarsened.
+constexpr std::size_t most_search_atoms = 1024;
 
-/// Neighbouring atoms merged into normal ones with the same mass, mean and variance.
+/// Neighbouring atoms merged into normal ones with the same mass, mean and variance. A group spans ⅛ of a
+/// standard deviation plus ⅛ of its distance from the mean, which leaves a few dozen.
 std::vector<Atom> coarsened(std::vector<Atom> law) {
-  if (law.size() <= most_search_atoms) return law;
-  const std::size_t run = 8 * law.size() / most_search_atoms + 1;
-  const auto infinite =
-      std::ranges::stable_partition(law, [](const Atom& y) { return !std::isinf(y.value); });
-  std::vector<Atom> merged;
-  for (const double value : {-HUGE_VAL, HUGE_VAL}) {
-    merged.push_back({value, 0});
-    for (const Atom& y : infinite) merged.back().mass += y.value == value ? y.mass : 0;
-  }
-  law.erase(infinite.begin(), infinite.end());
   if (!std::ranges::is_sorted(law, {}, &Atom::value)) std::ranges::sort(law, {}, &Atom::value);
+  const Moments whole = moments(law);
+  std::vector<Atom> merged;
   for (auto first = law.begin(); first != law.end();) {
-    const auto last = first + std::min<std::ptrdiff_t>(run, law.end() - first);
+    const double start = first->value;
+    const double end =
+        std::isinf(start) ? start : start + (whole.deviation + std::abs(start - whole.mean)) / 8;
+    const auto last = std::ranges::upper_bound(first, law.end(), end, {}, &Atom::value);
     const auto [mean, deviation] = moments({first, last});
-    merged.push_back({mean, 0, deviation * deviation});
+    merged.push_back({std::isinf(start) ? start : mean, 0, deviation * deviation});
     for (; first != last; ++first) merged.back().mass += first->mass;
   }
-  std::erase_if(merged, [](const Atom& y) { return y.mass == 0; });
   return merged;
 }
 
@@ -53,12 +48,17 @@ double any_of_at_least(double n, double one, double two) {
 /// What one node's mistakes come from: the law P₁ of the scores on an excited node's links, and the law P of
 /// those on an unexcited node's.
 struct Nodes {
-  Nodes(std::vector<Atom> linked_law, std::vector<Atom> any_law, const Setting& setting, double resolved)
-      : linked(std::move(linked_law)),
+  Nodes(const NodeOutputs& outputs, const Setting& setting)
+      : Nodes(outputs.given_link(true), outputs.any(), setting, outputs.resolved()) {}
+
+  Nodes(std::vector<Atom> linked_law, std::vector<Atom> any_law, const Setting& setting, double frequency)
+      : resolved(frequency),
+        linked(std::move(linked_law)),
         any(std::move(any_law)),
         excited(add_scaled({{0, 1 - setting.theta}}, linked, setting.theta), setting.N, resolved),
         unexcited(add_scaled({{0, 1 - setting.theta}}, any, setting.theta), setting.N, resolved) {}
 
+  double resolved;
   std::vector<Atom> linked;
   std::vector<Atom> any;
   SumTails excited;
@@ -73,8 +73,9 @@ class GeneralOutputsError final : public NeuronalError {
         setting_(setting),
         link_{1 - setting.theta, setting.theta},
         is_coarsened_(outputs_.any().size() > most_search_atoms),
-        search_(coarsened(outputs_.given_link(true)), coarsened(outputs_.any()), setting,
-                is_coarsened_ ? HUGE_VAL : outputs_.resolved()) {
+        search_(is_coarsened_ ? Nodes(coarsened(outputs_.given_link(true)), coarsened(outputs_.any()),
+                                      setting, HUGE_VAL)
+                              : Nodes(outputs_, setting)) {
     const auto n = static_cast<double>(setting.N);
     of_excited_ = moments(add_scaled({{0, link_[0]}}, search_.linked, link_[1]), n);
     of_unexcited_ = moments(add_scaled({{0, link_[0]}}, search_.any, link_[1]), n);
@@ -108,7 +109,7 @@ class GeneralOutputsError final : public NeuronalError {
  private:
   const Nodes& exact_nodes() const {
     if (!is_coarsened_) return search_;
-    if (!exact_) exact_.emplace(outputs_.given_link(true), outputs_.any(), setting_, outputs_.resolved());
+    if (!exact_) exact_.emplace(outputs_, setting_);
     return *exact_;
   }
 
@@ -144,11 +145,7 @@ class GeneralOutputsError final : public NeuronalError {
   /// Two nodes whose β-nodes have these laws given each class of links. A score of +∞ becomes one that
   /// nearly always reaches the level, so a node can only fire less often.
   NodePair pair_of(const Nodes& nodes, double level, std::array<const std::vector<Atom>*, 4> laws) const {
-    NodePair pair{{},
-                  beta_nodes_,
-                  level,
-                  nodes.unexcited.unit(),
-                  &nodes == &search_ && is_coarsened_ ? HUGE_VAL : outputs_.resolved()};
+    NodePair pair{{}, beta_nodes_, level, nodes.unexcited.unit(), nodes.resolved};
     double losses = 0;
     for (const Atom& y : nodes.any) losses += y.value < 0 && !std::isinf(y.value) ? -y.value * y.mass : 0;
     const double unit = pair.unit.value_or(1);

@@ -7,6 +7,7 @@
 #include "antiphon/efficient_bounds.hpp"
 #include "antiphon/error.hpp"
 #include "antiphon/families.hpp"
+#include "antiphon/separate.hpp"
 #include "support.hpp"
 
 using namespace antiphon;
@@ -110,12 +111,25 @@ void check_neuronal(const Channel& channel, const Setting& network, const Truth&
   }
 }
 
+/// The separate rule, with numbers far out of range for its infinite values.
+void check_separate(const Matrix& law, Setting network) {
+  const Channel channel = matrix_channel(law);
+  Matrix scored = law;
+  scored.values = separate_values(channel, Binomial{network.s, network.theta}).values;
+  for (double& value : scored.values) value = std::clamp(value, -1e9, 1e4);
+  const Truth truth = Enumeration(scored, network).truth;
+  network.rule = Rule::separate;
+  check_neuronal(channel, network, truth, false);
+}
+
 void check_network(const Matrix& law, const Setting& network) {
   const Channel channel = matrix_channel(law);
   const Truth truth = Enumeration(law, network).truth;
   const bool two_outputs = law.values.size() == 2;
   check_neuronal(channel, network, truth,
                  two_outputs && law.values[0] == 0 && law.values[1] > 0 && network.s <= 2);
+
+  check_separate(law, network);
 
   Setting setting = network;
   setting.rule = Rule::efficient;

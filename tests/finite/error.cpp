@@ -266,13 +266,18 @@ TEST_CASE("extreme arguments: error probabilities and designs") {
                     {},
                     pick(all_rules, random),
                     random() % 4 == 0 ? pick(sizes, random) : 1};
-    if (setting.rule == Rule::neuronal && random() % 3 != 0) setting.threshold = pick(levels, random);
+    if (random() % 4 == 0) setting.rule = Rule::separate;
+    if (has_threshold(setting.rule) && random() % 3 != 0) setting.threshold = pick(levels, random);
+    if (std::isnan(setting.theta) && random() % 2 == 0) setting.links = pick(sizes, random);
     INFO(channel.name(), " N ", setting.N, " M ", setting.M, " s ", setting.s, " theta ", setting.theta,
          " rule ", name(setting.rule), " d ", setting.threshold.value_or(nan), " steps ", setting.steps,
          " call ", call);
     try {
       if (call % 20 == 0) {
-        const Target target{setting.M, setting.s, setting.theta, setting.rule, setting.steps};
+        Target target{setting.M, setting.s, setting.theta, setting.rule, setting.steps};
+        if (random() % 3 == 0) target.N = setting.N;
+        if (random() % 3 == 0) target.theta = pick(chances, random);
+        target.best_links = random() % 4 == 0;
         const Design found = design(channel, target);
         CHECK(found.error_upper <= target.error);
       } else if (call % 10 == 0) {

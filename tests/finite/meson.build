@@ -1,5 +1,6 @@
 case_files = files(
   'enumeration.cpp',
   'error.cpp',
+  'thresholds.cpp',
 )
 subdir('rivals')
