@@ -33,10 +33,11 @@ void count_overlaps(const BitMatrix& matrix, const Word* probe, Count* counts) {
 }
 
 /// Each word writes a few places whether it needs them or not, since a branch for each 1 would mispredict.
-std::size_t list_ones(const Word* row, std::size_t words, std::uint32_t* columns, int shift) {
+std::size_t list_columns(const Word* row, std::size_t stride, std::size_t words, std::uint32_t* columns,
+                         int shift) {
   std::uint32_t* next = columns;
   for (std::size_t w = 0; w < words; ++w) {
-    Word word = row[w * band_rows];
+    Word word = row[w * stride];
     const auto base = static_cast<std::uint32_t>(64 * w);
     const std::size_t found = hwy::PopCount(word);
 #if HWY_TARGET <= HWY_AVX3_DL
@@ -120,7 +121,7 @@ namespace antiphon::detail {
 namespace {
 
 HWY_EXPORT(count_overlaps);
-HWY_EXPORT(list_ones);
+HWY_EXPORT(list_columns);
 HWY_EXPORT(add_strip);
 HWY_EXPORT(transpose_lines);
 
@@ -129,6 +130,10 @@ constexpr std::align_val_t cache_line{64};
 }  // namespace
 
 void transpose_squares(Word* lines) { HWY_DYNAMIC_DISPATCH(transpose_lines)(lines); }
+
+std::size_t list_ones(std::span<const Word> row, std::uint32_t* places) {
+  return HWY_DYNAMIC_DISPATCH(list_columns)(row.data(), 1, row.size(), places, 0);
+}
 
 void BitMatrix::Release::operator()(Word* words) const { ::operator delete[](words, cache_line); }
 
@@ -154,7 +159,7 @@ void BitMatrix::set_row(Count row, std::span<const Word> bits) {
 }
 
 std::size_t BitMatrix::list_row(Count row, std::uint32_t* columns, int shift) const {
-  return HWY_DYNAMIC_DISPATCH(list_ones)(row_start(row), row_words_, columns, shift);
+  return HWY_DYNAMIC_DISPATCH(list_columns)(row_start(row), band_rows, row_words_, columns, shift);
 }
 
 BitMatrix BitMatrix::transposed() const {

@@ -15,6 +15,10 @@ namespace antiphon::detail {
 /// aligned to 64 bytes.
 void transpose_squares(Word* lines);
 
+/// Writes the places of a row's ones in increasing order, and returns their number. It may overwrite the
+/// `BitMatrix::list_slack` elements after them.
+std::size_t list_ones(std::span<const Word> row, std::uint32_t* places);
+
 /// A matrix of bits. Rows are stored in bands of eight with their words interleaved, so that one vector holds
 /// the same word of eight rows, and no sum along a row ever crosses lanes.
 class BitMatrix {
@@ -50,8 +54,7 @@ class BitMatrix {
   BitRow row(Count row) const;
   void set_row(Count row, std::span<const Word> bits);
 
-  /// Writes the columns of a row's ones in increasing order, times 2^`shift`, and returns their number. It
-  /// may overwrite the `list_slack` places after them.
+  /// `list_ones` for a row, with each column times 2^`shift`.
   std::size_t list_row(Count row, std::uint32_t* columns, int shift = 0) const;
   static constexpr std::size_t list_slack = 16;
 

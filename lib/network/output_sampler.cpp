@@ -95,7 +95,13 @@ double OutputSampler::draw(Count u, Random& random) const {
 
 std::vector<double> OutputSampler::draw(std::span<const Count> inputs, Random& random) const {
   std::vector<double> outcomes(inputs.size());
-  std::transform(inputs.begin(), inputs.end(), outcomes.begin(), [&](Count u) { return draw(u, random); });
+  if (kind_ != RowKind::normal) {
+    std::ranges::transform(inputs, outcomes.begin(), [&](Count u) { return draw(u, random); });
+    return outcomes;
+  }
+  draw_normals(outcomes, random);
+  for (std::size_t k = 0; k < inputs.size(); ++k)
+    outcomes[k] = mean(rows_.clamp(inputs[k])) + sigma_ * outcomes[k];
   return outcomes;
 }
 

@@ -42,7 +42,7 @@ class OutputSampler {
 
   double draw(Count u, Random& random) const;
 
-  /// One outcome for each input.
+  /// One outcome for each input, as drawing them in turn gives.
   std::vector<double> draw(std::span<const Count> inputs, Random& random) const;
 
   /// The value y of an outcome.

@@ -76,10 +76,10 @@ class Simulator {
       draw_bits(trial);
       return decide_from_bits(trial);
     }
-    std::vector<double> y = outcomes(setup_.sampler, inputs(links_, trial.excited), trial.random);
+    std::vector<double> y = setup_.sampler.draw(inputs(links_, trial.excited), trial.random);
     if (setup_.decoder) return decode(*setup_.decoder, y, trial);
     if (!setup_.scores) return decide(single_likelihoods(links_, setup_.sampler, y), trial);
-    for (double& outcome : y) outcome = setup_.weight(outcome);
+    setup_.weigh(y);
     decide(fields(links_, y), trial);
   }
 

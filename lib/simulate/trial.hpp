@@ -78,6 +78,12 @@ struct TrialSetup {
     return scores ? (*scores)(outcome)
                   : sampler.log_likelihood(outcome, 1) - sampler.log_likelihood(outcome, 0);
   }
+
+  /// Turns outcomes into their weights.
+  void weigh(std::span<double> outcomes) const {
+    if (scores && sampler.is_normal()) return;
+    for (double& outcome : outcomes) outcome = weight(outcome);
+  }
 };
 
 /// A way to run the trials, with rough estimates of what it takes. No count depends on those.

@@ -1,3 +1,4 @@
 case_files = files(
+  'decode.cpp',
   'network.cpp',
 )

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -7,7 +8,10 @@
 #include "antiphon/exceptions.hpp"
 #include "antiphon/families.hpp"
 #include "antiphon/network.hpp"
+#include "network/every_family.hpp"
 #include "network/network_size.hpp"
+#include "network/random_links.hpp"
+#include "network/step.hpp"
 #include "numerics/random/variates.hpp"
 #include "simulate/trial_batch.hpp"
 #include "support.hpp"
@@ -58,9 +62,69 @@ TEST_CASE("fields are the plain sums for counts, a few values and reals, on ever
       for (Count j = 0; j < 21; ++j) {
         for (Count k = 0; k < N; ++k) x[j] += network.linked(j, k) ? y[k] : 0;
       }
-      on_every_vector_target([&] { CHECK(network.fields(y) == x); });
+      on_every_vector_target([&] {
+        CHECK(detail::plain_fields(detail::NetworkAccess::links(network), y) == x);
+        CHECK(network.fields(y) == x);
+      });
     }
   }
+}
+
+TEST_CASE("the fast ways to draw outputs agree with equation (10)") {
+  const Network network = Network::random({.N = 20'000, .M = 3, .theta = 0.4});
+  const std::vector<Count> excited{0, 1, 2};
+  const std::vector<Count> u = network.inputs(excited);
+  for (const Channel& channel : every_family()) {
+    INFO(channel.name());
+    const detail::OutputSampler sampler(channel, 3);
+    detail::Random random(3, 0, 0);
+    detail::Random same = random;
+    const std::vector<double> plain = detail::outcomes(sampler, u, random);
+    CHECK(sampler.draw(u, same) == plain);
+    if (!sampler.draws_bits()) continue;
+    detail::BitRow bits(detail::words_for(network.N()));
+    sampler.draw_bits(detail::NetworkAccess::links(network), excited, random, bits);
+    std::vector<double> excess(4);
+    for (std::size_t k = 0; k < u.size(); ++k)
+      excess[u[k]] += plain[k] - detail::bit(bits, static_cast<Count>(k));
+    for (Count input = 0; input < 4; ++input)
+      CHECK(std::abs(excess[input]) < 3.5 * std::sqrt(std::ranges::count(u, input)));
+  }
+}
+
+TEST_CASE("a random network has the same links as bits and as lists") {
+  for (const Setting& setting : {Setting{.N = 3000, .M = 333, .theta = 0.004},
+                                 {.N = 5, .M = 3, .theta = 0.01},
+                                 {.N = 70, .M = 50, .links = 60}}) {
+    detail::RandomNetwork drawn(setting, true);
+    drawn.draw(5, 2);
+    const Network network = Network::random(setting, 5, 2);
+    std::vector<detail::Node> scratch;
+    for (Count j = 0; j < setting.M; ++j) {
+      const auto links = drawn.links().of(j, scratch);
+      std::vector<Count> row(setting.N);
+      for (const detail::Node k : links) ++row[k];
+      CHECK(network.inputs(std::vector{j}) == row);
+    }
+  }
+}
+
+TEST_CASE("fixed links are uniform, and balanced pools differ by at most one") {
+  for (const Count links : {2, 3}) {
+    const Network network = Network::random({.N = 5, .M = 10'000, .links = links});
+    std::map<std::vector<Count>, int> seen;
+    for (Count j = 0; j < network.M(); ++j) ++seen[network.inputs(std::vector{j})];
+    CHECK(seen.size() == 10);
+    for (const auto& [row, times] : seen) CHECK(std::abs(times - 1000) < 130);
+  }
+  for (const auto& [N, M, links] :
+       {std::tuple(48, 384, 6), {7, 5, 3}, {9, 2, 1}, {6, 11, 5}, {4, 3, 4}, {4, 3, 0}}) {
+    const Network network = Network::random({.N = N, .M = M, .links = links, .balanced = true});
+    CHECK(network.degrees() == std::vector<Count>(M, links));
+    const auto [least, most] = std::ranges::minmax(network.transposed().degrees());
+    CHECK(most - least <= 1);
+  }
+  CHECK_THROWS_AS(Network::random({.N = 4, .M = 3, .links = 5}), InvalidInput);
 }
 
 TEST_CASE("a batch finds each trial's weakest excited node and strongest rival, on every vector target") {
@@ -72,6 +136,8 @@ TEST_CASE("a batch finds each trial's weakest excited node and strongest rival, 
       detail::TrialBatch batch(detail::NetworkAccess::links(network));
       for (const int trials : {512, 77}) {
         std::vector<std::pair<double, double>> wanted;
+        const std::vector<Count> levels{0, N / 9, N / 3, N + 1};
+        std::vector<Count> reaching(2 * levels.size());
         for (int t = 0; t < trials; ++t) {
           std::vector<Count> excited;
           detail::draw_subset(19, 3, random, excited);
@@ -80,12 +146,21 @@ TEST_CASE("a batch finds each trial's weakest excited node and strongest rival, 
           batch.add(excited, bits);
           std::vector<Count> x(detail::NetworkAccess::links(network).padded_rows());
           detail::NetworkAccess::links(network).overlaps(bits, x);
+          for (Count j = 0; j < 19; ++j) {
+            for (std::size_t i = 0; i < levels.size(); ++i)
+              reaching[2 * i + std::ranges::count(excited, j)] += x[j] >= levels[i];
+          }
           Count weakest = N;
           for (const Count j : excited) weakest = std::min(weakest, std::exchange(x[j], 0));
           wanted.emplace_back(weakest, *std::max_element(x.begin(), x.begin() + 19));
         }
         std::vector<std::pair<double, double>> got;
-        for (const auto& [weakest, rival] : batch.finish()) got.emplace_back(weakest, rival);
+        const auto [extremes, fired] = batch.finish(levels);
+        got.reserve(extremes.size());
+        for (const auto& [weakest, rival] : extremes) got.emplace_back(weakest, rival);
+        for (std::size_t i = 0; i < levels.size(); ++i)
+          CHECK(std::pair(fired[i].others, fired[i].excited) ==
+                std::pair(reaching[2 * i], reaching[2 * i + 1]));
         CHECK(got == wanted);
       }
     });

@@ -1,3 +1,4 @@
 case_files = files(
+  'built_networks.cpp',
   'simulate.cpp',
 )

@@ -6,6 +6,7 @@
 #include "antiphon/error.hpp"
 #include "antiphon/families.hpp"
 #include "antiphon/simulate.hpp"
+#include "network/every_family.hpp"
 #include "numerics/binomial.hpp"
 #include "support.hpp"
 #include "vector_targets.hpp"
@@ -15,26 +16,6 @@ using namespace antiphon;
 namespace {
 
 const Channel noisy_or = or_channel(0.05, 0.9);
-
-std::vector<Channel> every_family() {
-  std::vector<Channel> channels;
-  for (const char* const spec :
-       {"binary:0.1,0.6,0.9", "threshold:level=2,p0=0.02,p1=0.95", "or", "or:p1=0.8", "bsc:flip=0.1",
-        "dilution:miss=0.3,p0=0.02", "logistic:gain=3,level=0.7", "erasure:prob=0.3", "adder", "adder:cap=2",
-        "poisson:base=0.3,gain=2", "poisson:base=0,gain=900", "gaussian:sigma=0.6",
-        "gaussian:sigma=0.4,cap=1"}) {
-    channels.push_back(parse_channel(spec));
-  }
-  channels.push_back(bsc_channel(0.1).with_values(std::vector{-1.0, 1.0}));
-  channels.push_back(bsc_channel(0.9).with_values(std::vector{0.0, -0.1}));
-  channels.push_back(matrix_channel({.rows = {{0.7, 0.2, 0.1}, {0.1, 0.3, 0.6}},
-                                     .values = {-1.0 / 3, 0.2, std::sqrt(2.0)},
-                                     .saturates = true}));
-  channels.push_back(
-      density_channel({.pdf = [](double y, Count u) { return u == 0 ? 3 * (1 - y) * (1 - y) : 3 * y * y; },
-                       .breakpoints = {0, 1}}));
-  return channels;
-}
 
 /// Whether the count is not a one-in-100,000 event under some probability in the bracket.
 bool fits(const ErrorCount& count, Bracket bracket) {
@@ -116,7 +97,8 @@ double enumerated_error(const Channel& channel, const Network& network, Count s,
 TEST_CASE("the literal simulator falls inside the theory's brackets for every family") {
   std::mt19937_64 random(1);
   for (const Channel& channel : every_family()) {
-    for (const Rule rule : {Rule::neuronal, Rule::winner, Rule::efficient}) {
+    for (const Rule rule : {Rule::neuronal, Rule::winner, Rule::efficient, Rule::separate}) {
+      if (rule == Rule::separate && channel.is_continuous()) continue;
       Setting setting{.N = 20 + static_cast<Count>(random() % 50),
                       .M = 6 + static_cast<Count>(random() % 10),
                       .s = 1 + static_cast<Count>(random() % 3),
@@ -140,11 +122,16 @@ TEST_CASE("sampling in law agrees with built networks for every family, rule and
                                     {.N = 64, .M = 5000, .s = 1, .theta = 0.4, .steps = 3}};
   for (const Channel& channel : every_family()) {
     for (Setting setting : shapes) {
-      for (const Rule rule : {Rule::neuronal, Rule::winner, Rule::efficient}) {
-        if (rule == Rule::efficient && setting.s > 1) continue;
+      for (const Rule rule : {Rule::neuronal, Rule::winner, Rule::efficient, Rule::separate}) {
+        if ((rule == Rule::efficient && setting.s > 1) || (rule == Rule::separate && channel.is_continuous()))
+          continue;
         Setting here = setting;
         here.rule = rule;
-        if (rule == Rule::efficient) here.N /= 3;
+        if (rule == Rule::efficient || rule == Rule::separate) here.N /= 3;
+        if (rule == Rule::separate) here.threshold = 2;
+        // Where so small a network would be built, take one that is not.
+        if (rule == Rule::neuronal) here.threshold = 0;
+        while (simulate(channel, here, {.trials = 1}).literal) here.M *= 3;
         INFO(channel.name(), " ", name(rule), " M=", here.M);
         const auto thresholds =
             rule == Rule::neuronal ? telling_thresholds(channel, here) : std::vector<double>();
@@ -153,6 +140,7 @@ TEST_CASE("sampling in law agrees with built networks for every family, rule and
         const auto built = simulate(channel, here, thresholds, {.trials = trials, .literal = true});
         for (std::size_t i = 0; i < built.size(); ++i) {
           INFO(in_law[i].error(), " against ", built[i].error());
+          CHECK((!in_law[i].literal && built[i].literal));
           CHECK(agree(in_law[i], built[i]));
         }
       }
@@ -307,6 +295,7 @@ TEST_CASE("extreme arguments: simulate") {
     channels.push_back(parse_channel(spec));
   }
   channels.push_back(noisy_or.with_values(std::vector{-1e100, 1e-100}));
+  long answered = 0;
   for (long call = 0; call < extreme_calls(1500); ++call) {
     const Channel channel = any(channels);
     Setting setting{.N = any(sizes),
@@ -321,14 +310,29 @@ TEST_CASE("extreme arguments: simulate") {
     if (random() % 8 == 0) experiment.shard = {any(sizes), any(sizes)};
     INFO(channel.name(), " ", name(setting.rule), " N=", setting.N, " M=", setting.M, " s=", setting.s,
          " theta=", setting.theta, " d=", setting.threshold.value_or(0), " steps=", setting.steps);
+    const auto [index, shards] = experiment.shard;
+    const bool is_valid =
+        std::min({setting.N, setting.s, setting.steps, experiment.trials_per_network, index}) >= 1 &&
+        setting.s <= setting.M && index <= shards && setting.theta >= 0 && setting.theta <= 1 &&
+        std::isfinite(setting.threshold.value_or(0));
+    if (!is_valid) {
+      CHECK_THROWS_AS(simulate(channel, setting, experiment), InvalidInput);
+      continue;
+    }
     try {
       if (trial_seconds(channel, setting, experiment) > 2e-4) continue;
       const ErrorCount count = simulate(channel, setting, experiment);
-      CHECK((count.errors >= 0 && count.errors <= count.trials && count.trials <= 3));
+      CHECK((count.errors_lower >= 0 && count.errors_lower <= count.errors && count.errors <= count.trials &&
+             count.trials <= 3));
       CHECK((count.interval.lower >= 0 && count.interval.lower < count.interval.upper &&
              count.interval.upper <= 1));
-    } catch (const InvalidInput& refusal) {
-      CHECK(!std::string_view(refusal.what()).empty());
+      ++answered;
+    } catch (const LimitExceeded& refusal) {
+      INFO(std::string(refusal.what()));
+      const double largest = static_cast<double>(std::max({setting.N, setting.M, setting.steps}));
+      CHECK(std::max(largest, static_cast<double>(setting.N) * static_cast<double>(setting.steps)) >
+            max_built_nodes);
     }
   }
+  CHECK(answered > extreme_calls(200));
 }

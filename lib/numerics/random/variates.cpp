@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "antiphon/exceptions.hpp"
-#include "numerics/deviance.hpp"
+#include "numerics/weights.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -17,16 +17,16 @@ constexpr double small_mean = 30;
 /// Every round below succeeds more often than not.
 constexpr int most_rounds = 1000;
 
-/// Inversion, given `at_zero()` = P(0) and `ratio(k)` = P(k)/P(k − 1).
-template <class AtZero, class Ratio>
-std::int64_t search_from_zero(double mean, AtZero at_zero, Ratio ratio, Random& random) {
+/// Inversion, where `at_zero()` gives P(0).
+template <class AtZero>
+std::int64_t search_from_zero(const CountLaw& law, AtZero at_zero, Random& random) {
   for (int round = 0; round < most_rounds; ++round) {
     double left = random.uniform();
     // P(0) ≥ 1 − mean, which spares most rare counts an exponential.
-    if (left < 1 - mean) return 0;
+    if (left < 1 - law.mean()) return 0;
     double mass = at_zero();
     // Rounding can leave a sliver of the unit interval past the last count, which is then drawn again.
-    for (std::int64_t k = 0; mass > 1e-30; mass *= ratio(static_cast<double>(++k))) {
+    for (std::int64_t k = 0; mass > 1e-30; mass *= law.ratio(static_cast<double>(k++))) {
       left -= mass;
       if (left <= 0) return k;
     }
@@ -34,7 +34,8 @@ std::int64_t search_from_zero(double mean, AtZero at_zero, Ratio ratio, Random& 
   throw NotConverged("the search for a random count did not end");
 }
 
-/// The hat of Hörmann's transformed rejection (1993), whose constants are fitted for each law.
+/// The hat of Hörmann's transformed rejection (1993), whose constants he fitted for each law: algorithms
+/// BTRS and PTRS.
 struct Hat {
   double a;
   double b;
@@ -62,15 +63,6 @@ std::int64_t transformed_rejection(const Hat& hat, LogMass log_mass, Random& ran
   throw NotConverged("the rejection of random counts did not end");
 }
 
-double log_poisson_pmf(std::int64_t k, double mean) {
-  if (k == 0) return -mean;
-  // At its own mean k, a Poisson law has √(1 − k/n) times the mass of a binomial with a vast n.
-  constexpr std::int64_t vast = std::int64_t{1} << 62;
-  const auto count = static_cast<double>(k);
-  const double share = count / static_cast<double>(vast);
-  return log_binomial_pmf(k, vast, share) + std::log1p(-share) / 2 - deviance(count, mean);
-}
-
 /// Random in the form that Boost takes.
 struct Engine {
   using result_type = std::uint64_t;
@@ -88,9 +80,8 @@ std::int64_t draw_binomial(std::int64_t n, Chance chance, Random& random) {
   const auto trials = static_cast<double>(n);
   const double mean = trials * chance.yes;
   if (mean < small_mean) {
-    const double odds = chance.yes / chance.no;
-    const auto ratio = [&](double k) { return odds * (trials + 1 - k) / k; };
-    return search_from_zero(mean, [&] { return std::exp(trials * std::log1p(-chance.yes)); }, ratio, random);
+    const auto at_zero = [&] { return std::exp(trials * std::log1p(-chance.yes)); };
+    return search_from_zero({trials, chance.yes, chance.no}, at_zero, random);
   }
   const double spread = std::sqrt(mean * chance.no);
   const double b = 1.15 + 2.53 * spread;
@@ -109,9 +100,8 @@ std::int64_t draw_binomial(std::int64_t n, Chance chance, Random& random) {
 
 std::int64_t draw_poisson(double mean, Random& random) {
   if (mean == 0) return 0;
-  if (mean < small_mean)
-    return search_from_zero(
-        mean, [&] { return std::exp(-mean); }, [&](double k) { return mean / k; }, random);
+  const CountLaw law{HUGE_VAL, mean};
+  if (mean < small_mean) return search_from_zero(law, [&] { return std::exp(-mean); }, random);
   const double b = 0.931 + 2.53 * std::sqrt(mean);
   const Hat hat{.a = -0.059 + 0.02483 * b,
                 .b = b,
@@ -119,12 +109,18 @@ std::int64_t draw_poisson(double mean, Random& random) {
                 .shift = 0.43,
                 .height = 1.1239 + 1.1328 / (b - 3.4),
                 .sure = 0.9277 - 3.6224 / (b - 2)};
-  return transformed_rejection(hat, [&](std::int64_t k) { return log_poisson_pmf(k, mean); }, random);
+  return transformed_rejection(hat, [&](std::int64_t k) { return law.log_probability(k); }, random);
 }
 
 double draw_normal(Random& random) {
   Engine engine{&random};
   return boost::random::normal_distribution<double>()(engine);
+}
+
+[[gnu::flatten]] void draw_normals(std::span<double> values, Random& stream) {
+  Random random = stream;  // a copy stays in registers
+  for (double& value : values) value = draw_normal(random);
+  stream = random;
 }
 
 void draw_subset(std::int64_t n, std::int64_t size, Random& random, std::vector<std::int64_t>& subset) {

@@ -18,6 +18,7 @@ std::int64_t draw_poisson(double mean, Random& random);
 
 /// Normal(0, 1).
 double draw_normal(Random& random);
+void draw_normals(std::span<double> values, Random& stream);
 
 /// A uniformly chosen set of `size` of the numbers 0, …, n − 1, in increasing order.
 void draw_subset(std::int64_t n, std::int64_t size, Random& random, std::vector<std::int64_t>& subset);

@@ -51,7 +51,8 @@ class FalseAlarms {
  public:
   FalseAlarms(const TrialSetup& setup, LinkCounts::Kind kind) : setup_(setup), weight_(kind.weight) {
     const Range likely = likely_counts(setup.setting.N, kind.probability);
-    if (static_cast<double>(likely.size()) * static_cast<double>(setup.levels.size()) > 50'000) return;
+    if (static_cast<double>(likely.size()) * static_cast<double>(setup.levels.size()) > most_tabulated)
+      return;
     tabulated_ = likely;
     for (Count m = likely.first; m <= likely.last; ++m) {
       for (const double level : setup.levels) table_.push_back(chance(m, level));
@@ -72,6 +73,9 @@ class FalseAlarms {
   }
 
  private:
+  /// A table of this size takes about 20 ms.
+  static constexpr double most_tabulated = 50'000;
+
   double chance(Count m, double level) const {
     const Setting& setting = setup_.setting;
     if (setting.M == setting.s) return 0;
@@ -111,7 +115,8 @@ class CountedTrials {
  private:
   Safe run(Response& response, LinkCounts::Progress& progress, Random& random) const {
     Safe safe = setup_.all_levels();
-    if (false_alarms_) safe.first = false_alarms_->levels_reached(response.groups[0].size, random);
+    if (false_alarms_)
+      safe.first = false_alarms_->levels_reached(static_cast<Count>(response.groups[0].size), random);
     if (safe.empty()) return safe;
     const double needed = has_threshold(setup_.setting.rule) ? setup_.levels[safe.first] : -infinity;
     Weakest weakest;
@@ -136,6 +141,7 @@ class DrawnTrials {
  public:
   explicit DrawnTrials(const TrialSetup& setup) : setup_(setup), link_(setup.setting.theta) {}
 
+  /// The lists of the excited links, and for each step its outcomes, groups and tilt.
   static double bytes(const Setting& setting) {
     const auto s = static_cast<double>(setting.s);
     return 64 * s +
@@ -155,22 +161,25 @@ class DrawnTrials {
   Safe run(Random& random) const {
     const Setting& setting = setup_.setting;
     std::vector<Count> inputs(static_cast<std::size_t>(setting.N));
-    std::vector<std::vector<std::uint32_t>> excited(static_cast<std::size_t>(setting.s));
+    LinkLists excited;
     BitRow row(words_for(setting.N));
-    for (std::vector<std::uint32_t>& linked : excited) {
+    std::vector<Node> linked(inputs.size() + BitMatrix::list_slack);
+    for (Count j = 0; j < setting.s; ++j) {
       link_.fill_row(row, setting.N, random);
-      for_each_one(row, [&](std::size_t k) { linked.push_back(static_cast<std::uint32_t>(k)); });
-      for (const std::uint32_t k : linked) ++inputs[k];
+      const auto count = static_cast<std::ptrdiff_t>(list_ones(row, linked.data()));
+      excited.links.insert(excited.links.end(), linked.begin(), linked.begin() + count);
+      excited.end_row();
     }
+    for (const Node k : excited.links) ++inputs[k];
     Safe safe = setup_.all_levels();
     std::vector<Response> steps;
     while (std::ssize(steps) < setting.steps && !safe.empty()) {
       setup_.cancellation.throw_if_cancelled(std::ssize(steps) + 1);
       std::vector<double> weights = setup_.sampler.draw(inputs, random);
-      for (double& outcome : weights) outcome = setup_.weight(outcome);
+      setup_.weigh(weights);
       Response& response = steps.emplace_back(group_weights(weights, setup_.sampler.is_normal()));
       Weakest weakest;
-      for (const std::vector<std::uint32_t>& linked : excited) weakest.add(response.score(linked));
+      for (std::size_t j = 0; j < excited.rows(); ++j) weakest.add(response.score(excited[j]));
       apply(setup_, weakest, response, safe, random);
     }
     return face_rivals(setup_, steps, safe, random);
@@ -211,6 +220,7 @@ std::optional<Method> trials_in_law(const TrialSetup& setup) {
   require_within_limit("the size in bytes of one trial's outputs and excited links", bytes,
                        max_network_bytes);
   require_within_limit("the size in bytes of the excited part of a network", N * s / 8, max_network_bytes);
+  // Measured: 60 ns for each output, and 3 ns for each excited link.
   const double seconds =
       1e-9 * N * static_cast<double>(setting.steps) * (60 + s * (0.05 + 3 * setting.theta)) + 1e-7 * s;
   return method_of(DrawnTrials(setup), seconds, bytes);

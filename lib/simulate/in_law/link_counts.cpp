@@ -58,6 +58,8 @@ std::optional<LinkCounts> LinkCounts::prepare(const TrialSetup& setup) {
     counts.kinds_.push_back({weight, law[0]});
     busy_weights += std::min(1.0, N * law[0]);
   }
+  // Compares the binomial draws of a step with the work of drawing each β-node, in measured proportions. The
+  // inputs that occur span about six standard deviations. Seeded results depend on this choice.
   const double busy_states =
       busy_weights * std::min(states_per_weight, s * (2 + 6 * std::sqrt(s * setting.theta)));
   if (busy_states + static_cast<double>(counts.kinds_.size()) / 4 > 100 + N * (1 + s * setting.theta / 4))
@@ -106,14 +108,16 @@ void LinkCounts::draw_groups(Random& random, std::vector<Group>& groups) const {
   groups.resize(kinds_.size());
   Count left = nodes_;
   for (std::size_t g = 0; g < kinds_.size(); ++g) {
-    groups[g] = {kinds_[g].weight, left == 0 ? 0 : tables_.draw(size_laws_[g], left, random)};
-    left -= groups[g].size;
+    const Count size = left == 0 ? 0 : tables_.draw(size_laws_[g], left, random);
+    groups[g] = {kinds_[g].weight, static_cast<double>(size)};
+    left -= size;
   }
 }
 
 void LinkCounts::begin(std::span<const Group> groups, Progress& progress) const {
   progress.nodes.assign(groups.size() * inputs_, 0);
-  for (std::size_t g = 0; g < groups.size(); ++g) progress.nodes[g * inputs_] = groups[g].size;
+  for (std::size_t g = 0; g < groups.size(); ++g)
+    progress.nodes[g * inputs_] = static_cast<Count>(groups[g].size);
   progress.excited = 0;
 }
 

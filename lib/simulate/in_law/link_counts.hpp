@@ -54,7 +54,7 @@ class LinkCounts {
         nodes[u] -= linked;
         nodes[std::min(u + 1, inputs_ - 1)] += linked;
       }
-      score += groups[g].score(links);
+      score += groups[g].score(static_cast<double>(links));
     }
     ++progress.excited;
     return score;

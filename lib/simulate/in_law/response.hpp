@@ -13,11 +13,11 @@ namespace antiphon::detail {
 /// β-nodes whose outputs add the same weight to the score of a linked α-node.
 struct Group {
   double weight;
-  Count size;
+  double size;
 
   /// What `links` links into the group add. An infinite weight demands all of them, or forbids any.
-  double score(Count links) const {
-    if (std::isfinite(weight)) return weight * static_cast<double>(links);
+  double score(double links) const {
+    if (std::isfinite(weight)) return weight * links;
     return links == (weight > 0 ? size : 0) ? 0 : -std::numeric_limits<double>::infinity();
   }
 };
@@ -26,7 +26,7 @@ struct Group {
 /// α-nodes with the same numbers of links tie exactly.
 struct Response {
   std::vector<Group> groups{};
-  /// The group of each β-node, where they are told apart.
+  /// The group of each β-node, where they are told apart and not `distinct`.
   std::vector<std::uint32_t> group_of{};
   /// Whether each β-node is a group of its own, with a finite weight.
   bool distinct = false;

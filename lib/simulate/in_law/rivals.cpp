@@ -17,13 +17,33 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// The highest of n nodes has a probability of about 1/n, and Chernoff's bound on that is some times more.
 constexpr double chernoff_excess = 6;
 
-/// A trial draws some tens of nodes.
+/// A trial draws some tens of nodes, each costing its groups and as much as 100 more. This is many seconds.
 constexpr double most_drawn_groups = 2e9;
 
-/// Give each rival a uniform mark v, one of the T steps, and links from that step's tilted law. Call it real
-/// if that step is the first in which it stands highest, and v < T·(true law)/(tilted law). Where that ratio
-/// is at most 1, which holds above a floor, real rivals have just the true law. High rivals need low marks,
-/// so drawing the marks in increasing order finds them all early.
+/// Where no more rivals than the first number are expected to beat the commonest score, the floor is raised
+/// until about the second number of marks lie below it.
+constexpr double few_above_commonest = 100;
+constexpr double most_marks = 2000;
+
+/// Finds the highest of n independent rivals without drawing them all, by rejection sampling.
+///
+/// Take one step first. Let P be the true law of a rival's links, and Q the tilted one, under which high
+/// scores x are common. Their ratio R(x) = P/Q depends on the score alone, and falls as it rises. The *floor*
+/// is a score from which R ≤ 1.
+///
+/// 1. Give each of the n rivals links from Q and a uniform mark v. Call it *real* if x is at or above the
+/// floor
+///    and v < R(x). The chance of being real with given links is Q·R = P, so the real rivals have exactly the
+///    law of the true rivals at or above the floor.
+/// 2. A real rival that reaches level L has v < R(L). So the marks are drawn in increasing order, links are
+///    drawn for each in turn, and the search ends at the first mark above R(L) for the lowest level not yet
+///    reached. That takes about n·R(L) rivals, and the tilt is chosen to make them a handful.
+/// 3. If none is real, all n true rivals lie below the floor. Only if a level lies there too are they drawn,
+///    one by one from P, rejecting those that reach the floor, until the levels are settled.
+///
+/// Over T steps a rival's *height* is its greatest score, less that step's bar. Each rival picks one step at
+/// random and takes that step's Q. It is real only if that is the first step in which it stands highest,
+/// which gives every set of links one way to be real, and v < T·R(x), which makes up for the choice of step.
 class RivalSearch {
  public:
   RivalSearch(std::span<const Response> steps, Count rivals, double theta, std::span<const double> levels,
@@ -39,7 +59,7 @@ class RivalSearch {
     for (const Response& step : steps) {
       const TiltedLinks& tilt = tilts_.emplace_back(step.groups, theta, rarity);
       highest = std::max(highest, tilt.top() - step.bar);
-      floor_ = std::max(floor_, tilt.score_at(log_highest_mark(step) - log_steps_) - step.bar);
+      floor_ = std::max(floor_, tilt.score_at(log_highest_mark(tilt) - log_steps_) - step.bar);
     }
     levels_ = levels.first(count_up_to(highest));
   }
@@ -52,14 +72,11 @@ class RivalSearch {
  private:
   /// Where θ is so near 0 or 1 that hardly any rival beats the commonest score, no real one would end the
   /// scan of the marks. The floor is then raised to keep it short.
-  double log_highest_mark(const Response& step) const {
-    double gainful = 0;
-    for (const Group& group : step.groups) {
-      if (theta_ < 0.5 ? group.weight > 0 : group.weight < 0) gainful += static_cast<double>(group.size);
-    }
+  double log_highest_mark(const TiltedLinks& tilt) const {
     const auto rivals = static_cast<double>(rivals_);
-    if (gainful == 0 || rivals * gainful * std::min(theta_, 1 - theta_) > 100) return 0;
-    return std::min(0.0, std::log(2000 / rivals) + log_steps_);
+    const double above_commonest = rivals * tilt.gainful() * std::min(theta_, 1 - theta_);
+    if (tilt.gainful() == 0 || above_commonest > few_above_commonest) return 0;
+    return std::min(0.0, std::log(most_marks / rivals) + log_steps_);
   }
 
   bool settled() const { return reached_ == levels_.size(); }
@@ -87,6 +104,7 @@ class RivalSearch {
     double log_last = log_last_mark();
     double hazard = 0;
     for (Count left = rivals_; left > 0; --left) {
+      // The least of `left` exponentials exceeds the one before by an exponential over `left`.
       hazard -= std::log(random_.uniform()) / static_cast<double>(left);
       const double log_mark = std::log(-std::expm1(-hazard));
       if (log_mark > log_last) break;
@@ -125,11 +143,12 @@ class RivalSearch {
     if (drawn_groups_ > most_drawn_groups)
       throw NotConverged("the search for the highest unexcited node did not end");
     if (steps_.size() > 1) {
-      linked_.resize(step.group_of.size());
+      linked_.resize(step.distinct ? step.groups.size() : step.group_of.size());
       std::size_t count = 0;
       for (std::size_t k = 0; k < linked_.size(); ++k) {
         linked_[count] = static_cast<std::uint32_t>(k);
-        count += static_cast<std::size_t>(random_.uniform() < chances[step.group_of[k]].yes);
+        count +=
+            static_cast<std::size_t>(random_.uniform() < chances[step.distinct ? k : step.group_of[k]].yes);
       }
       linked_.resize(count);
       return step.score(linked_);
@@ -138,8 +157,10 @@ class RivalSearch {
     for (std::size_t g = 0; g < chances.size(); ++g) {
       const Group& group = step.groups[g];
       if (group.weight == 0) continue;
-      score += group.score(group.size == 1 ? Count{random_.uniform() < chances[g].yes}
-                                           : draw_binomial(group.size, chances[g], random_));
+      const Count links = group.size == 1
+                              ? Count{random_.uniform() < chances[g].yes}
+                              : draw_binomial(static_cast<Count>(group.size), chances[g], random_);
+      score += group.score(static_cast<double>(links));
     }
     return score;
   }

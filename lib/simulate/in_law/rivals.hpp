@@ -12,7 +12,7 @@ namespace antiphon::detail {
 ///
 /// Given the outputs those nodes are independent, and only the few that could be highest are drawn, so the
 /// time does not grow with their number. The answer is exact in law, and at each level it does not depend on
-/// the other levels. Several steps need `Response::group_of`.
+/// the other levels. Several steps need responses that tell the β-nodes apart.
 std::size_t levels_reached(std::span<const Response> steps, Count rivals, double theta,
                            std::span<const double> levels, Random& random);
 

@@ -4,84 +4,133 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <utility>
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simulate/in_law/tilted_links.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "numerics/vector_math-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+
+using P = Pack<hn::ScalableTag<double>, 1>;
+
+HWY_INLINE double sum_of(const P& x) { return hn::GetLane(hn::SumOfLanes(P::Tag(), x.v[0])); }
+
+/// A link is *favoured* if it is as the top score wants it: present where the weight is positive, and absent
+/// where it is negative. The tilt multiplies the chance of the other case by e^(−t·|weight|).
+TiltedLinks::Sums tilted_sums(std::span<const Group> groups, double theta, double t) {
+  // Lone nodes share one logarithm, taken before two more factors could underflow.
+  constexpr double least_product = 1e-100;
+  const bool can_multiply = std::min(theta, 1 - theta) > least_product;
+  P product = 1, log_scale = 0, shortfall = 0, variance = 0, rising = 0, falling = 0, heaviest = 0;
+  std::array<Group, P::lanes> last{};
+  const std::size_t whole = groups.size() - groups.size() % P::lanes;
+  std::ranges::copy(groups.subspan(whole), last.begin());
+  for (std::size_t g = 0; g < groups.size(); g += P::lanes) {
+    P signed_weight, size;
+    hn::LoadInterleaved2(P::Tag(), reinterpret_cast<const double*>(g < whole ? &groups[g] : last.data()),
+                         signed_weight.v[0], size.v[0]);
+    const auto rises = signed_weight > 0;
+    const auto matters = !(signed_weight == 0);
+    const auto is_finite = abs(signed_weight) < std::numeric_limits<double>::infinity();
+    const P weight = select(is_finite, abs(signed_weight), 0);
+    const P favoured = select(rises, theta, 1 - theta);
+    const P against =
+        select(is_finite, select(rises, 1 - theta, theta), 0) * (t == 0 ? P(1) : exp(-t * weight));
+    const P total = select(matters, favoured + against, 1);
+    if (can_multiply && (size <= 1).all()) {
+      product *= select(size == 1, total, 1);
+      if ((product < least_product).any()) {
+        log_scale += log(product);
+        product = 1;
+      }
+    } else {
+      log_scale += size * log(max(total, std::numeric_limits<double>::min()));
+    }
+    const P inverse = 1 / max(total, std::numeric_limits<double>::min());
+    const P lost = size * weight * (against * inverse);
+    shortfall += lost;
+    variance += lost * weight * (favoured * inverse);
+    rising += select(rises, size, 0);
+    falling += select(signed_weight < 0, size, 0);
+    heaviest = max(heaviest, weight);
+  }
+  return {sum_of(log_scale + log(product)),
+          sum_of(shortfall),
+          sum_of(variance),
+          sum_of(rising),
+          sum_of(falling),
+          heaviest.greatest()};
+}
+
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace antiphon::detail {
 namespace {
 
+HWY_EXPORT(tilted_sums);
+
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// The chance that a link is as the top score wants it. Signs come at random, so a branch would be slow.
-Chance favoured(const Group& group, Chance link) {
-  const std::array ways{link.no, link.yes};
-  return {ways[group.weight > 0 ? 1 : 0], ways[group.weight > 0 ? 0 : 1]};
-}
+/// t·score is kept below this, so that its rounding moves no probability by more than 1e-9 of itself.
+constexpr double largest_tilt = 1e7;
 
 }  // namespace
 
-TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rarity) {
-  const Chance link(theta);
-  if (theta == 0 || theta == 1) {
-    chances_.assign(groups.size(), link);
-    for (const Group& group : groups) top_ += group.score(theta == 1 ? group.size : 0);
-    return;
-  }
-  const std::array log_ways{link.complement().log(), link.log()};
-  double top_rarity = 0;
-  double heaviest = 0;
-  for (const Group& group : groups) {
-    const auto gains = static_cast<Count>(group.weight > 0);
-    top_ += group.score(gains * group.size);
-    if (group.weight != 0) top_rarity -= static_cast<double>(group.size) * log_ways[gains];
-    if (std::isfinite(group.weight)) heaviest = std::max(heaviest, std::abs(group.weight));
-  }
-  // The divergence rises with t towards the rarity of the top score, and √divergence is nearly linear in t.
+TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rarity)
+    : groups_(groups), theta_(theta) {
+  const bool is_fixed = theta == 0 || theta == 1;
+  // Scores are summed in the same order, so that one can equal the top.
+  double top = 0;
+  for (const Group& group : groups)
+    top += group.score(static_cast<double>(is_fixed ? theta == 1 : group.weight > 0) * group.size);
+  top_ = top;
+  if (is_fixed) return;
+  Sums at = HWY_DYNAMIC_DISPATCH(tilted_sums)(groups, theta, 0);
+  log_scale_ = at.log_scale;
+  gainful_ = theta < 0.5 ? at.rising : at.falling;
+
+  // The divergence of the tilted law from the true one rises with t towards the rarity of the top score.
+  // √divergence is nearly linear in t, so Newton's method on it comes within one nat in a round or two.
+  const double top_rarity = -at.rising * Chance(theta).log() - at.falling * Chance(theta).complement().log();
   const double target = std::min(rarity, top_rarity - 0.5);
-  Moments at = set(0, groups, link);
-  const double least = at.divergence;
+  const double least = -at.log_scale;
   if (target <= least || !(at.variance > 0)) return;
+  const double largest_t = top > 0 ? largest_tilt / top : infinity;
+  double divergence = least;
   double low = 0;
   double high = infinity;
-  // A few rounds are usual, but t at most doubles in each, and weights can differ by a factor of 1e200.
-  for (int round = 0; round < 1000; ++round) {
-    const double root = std::sqrt(2 * std::max(at.divergence - least, 0.0));
+  // t at most doubles in each round, and weights can differ by a factor of 1e200.
+  for (int round = 0; round < 1000 && low < largest_t; ++round) {
+    const double root = std::sqrt(2 * std::max(divergence - least, 0.0));
     const double slope = t_ > 0 ? t_ * at.variance / root : std::sqrt(at.variance);
-    double t = std::min(t_ + (std::sqrt(2 * (target - least)) - root) / slope, 2 * t_ + 4 / heaviest);
-    if (!(t > low && t < high)) t = std::isinf(high) ? 2 * low : (low + high) / 2;
-    at = set(t, groups, link);
-    if (at.divergence >= target - 1 && at.divergence <= std::min(target + 1, top_rarity - 0.1)) return;
-    (at.divergence < target ? low : high) = t;
+    t_ = std::min(t_ + (std::sqrt(2 * (target - least)) - root) / slope, 2 * t_ + 4 / at.heaviest);
+    if (!(t_ > low && t_ < high)) t_ = std::isinf(high) ? 2 * low : (low + high) / 2;
+    t_ = std::min(t_, largest_t);
+    at = HWY_DYNAMIC_DISPATCH(tilted_sums)(groups, theta, t_);
+    log_scale_ = at.log_scale;
+    divergence = -t_ * at.shortfall - at.log_scale;
+    if (divergence >= target - 1 && divergence <= std::min(target + 1, top_rarity - 0.1)) return;
+    (divergence < target ? low : high) = t_;
   }
 }
 
-TiltedLinks::Moments TiltedLinks::set(double t, std::span<const Group> groups, Chance link) {
-  t_ = t;
-  log_scale_ = 0;
-  chances_.assign(groups.size(), link);
-  double shortfall = 0;
-  double variance = 0;
-  double product = 1;  // lone nodes share one logarithm
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    const Group& group = groups[g];
-    if (group.weight == 0) continue;
-    const auto size = static_cast<double>(group.size);
-    const double weight = std::abs(group.weight);
-    const Chance plain = favoured(group, link);
-    const double against = std::isinf(weight) ? 0 : t == 0 ? plain.no : plain.no * std::exp(-t * weight);
-    const double total = plain.yes + against;
-    const Chance tilted(plain.yes / total, against / total);
-    chances_[g] = favoured(group, tilted);
-    if (group.size == 1 && product * total > 1e-280) {
-      product *= total;
-    } else {
-      log_scale_ += size * std::log(total) + std::log(std::exchange(product, 1.0));
-    }
-    if (std::isinf(weight)) continue;
-    shortfall += size * weight * tilted.no;
-    variance += size * weight * weight * tilted.yes * tilted.no;
+const std::vector<Chance>& TiltedLinks::chances() {
+  if (chances_.size() == groups_.size()) return chances_;
+  const Chance link(theta_);
+  for (const auto& [weight, size] : groups_) {
+    const double factor = link.yes == 0 || link.no == 0 ? 1
+                          : std::isinf(weight)          ? 0
+                                                        : std::exp(-t_ * std::abs(weight));
+    chances_.push_back(
+        Chance::share(link.yes * (weight < 0 ? factor : 1), link.no * (weight > 0 ? factor : 1)));
   }
-  log_scale_ += std::log(product);
-  return {.divergence = -t * shortfall - log_scale_, .variance = variance};
+  return chances_;
 }
 
 double TiltedLinks::score_at(double limit) const {
@@ -91,3 +140,4 @@ double TiltedLinks::score_at(double limit) const {
 }
 
 }  // namespace antiphon::detail
+#endif

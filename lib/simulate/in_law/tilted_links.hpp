@@ -15,10 +15,11 @@ namespace antiphon::detail {
 class TiltedLinks {
  public:
   /// Makes typical those scores that have a probability of about e^{−rarity}, or else the top score.
+  /// It refers to the groups.
   TiltedLinks(std::span<const Group> groups, double theta, double rarity);
 
-  /// The chance of a link into each group.
-  const std::vector<Chance>& chances() const { return chances_; }
+  /// The chance of a link into each group. Most trials never ask for it.
+  const std::vector<Chance>& chances();
 
   /// The highest score that can occur.
   double top() const { return top_; }
@@ -30,17 +31,26 @@ class TiltedLinks {
   /// The least score from which `log_ratio` is at most `limit`.
   double score_at(double limit) const;
 
- private:
-  struct Moments {
-    double divergence;  ///< of the tilted law from the true one
-    double variance;
+  /// How many β-nodes would raise a score if their link were not as it usually is.
+  double gainful() const { return gainful_; }
+
+  /// Sums over the β-nodes at one t.
+  struct Sums {
+    double log_scale;  ///< log E e^{t(x − top)} under the true law
+    double shortfall;  ///< E(top − x) under the tilted law
+    double variance;   ///< of x under the tilted law
+    double rising;     ///< β-nodes with a positive weight
+    double falling;    ///< and with a negative one
+    double heaviest;   ///< the largest size of a finite weight
   };
 
-  Moments set(double t, std::span<const Group> groups, Chance link);
-
+ private:
+  std::span<const Group> groups_;
+  double theta_;
   double t_ = 0;
   double top_ = 0;
   double log_scale_ = 0;
+  double gainful_ = 0;
   std::vector<Chance> chances_;
 };
 
