@@ -45,7 +45,7 @@ OutputSampler::OutputSampler(Channel channel, Count max_input)
     read_rows();
     choose_scale();
   }
-  if (!listed_.empty()) return;
+  if (kind_ != RowKind::poisson) return;
   for (Count u = rows_.first; u <= std::min(rows_.last, rows_.first + most_kept_means); ++u)
     means_.push_back(mean(u));
 }
@@ -89,7 +89,7 @@ double OutputSampler::draw(Count u, Random& random) const {
   u = rows_.clamp(u);
   if (!listed_.empty())
     return static_cast<double>(tables_.draw(static_cast<std::size_t>(u - rows_.first), random));
-  if (kind_ == RowKind::normal) return mean(u) + sigma_ * draw_normal(random);
+  if (kind_ == RowKind::normal) return static_cast<double>(u) + sigma_ * draw_normal(random);
   return static_cast<double>(draw_poisson(mean(u), random));
 }
 
@@ -101,7 +101,7 @@ std::vector<double> OutputSampler::draw(std::span<const Count> inputs, Random& r
   }
   draw_normals(outcomes, random);
   for (std::size_t k = 0; k < inputs.size(); ++k)
-    outcomes[k] = mean(rows_.clamp(inputs[k])) + sigma_ * outcomes[k];
+    outcomes[k] = static_cast<double>(std::min(inputs[k], rows_.last)) + sigma_ * outcomes[k];
   return outcomes;
 }
 
@@ -142,7 +142,7 @@ double OutputSampler::log_likelihood(double outcome, Count u) const {
   if (std::isnan(outcome)) return 0;
   u = rows_.clamp(u);
   if (kind_ == RowKind::normal || kind_ == RowKind::poisson) {
-    const double centre = mean(u);
+    const double centre = kind_ == RowKind::normal ? static_cast<double>(u) : mean(u);
     if (kind_ == RowKind::poisson)
       return centre == 0 && outcome > 0 ? impossible : -deviance(outcome, centre);
     // Against the row of mean 0, so that a large σ does not drown the differences between rows.

@@ -84,7 +84,7 @@ class OutputSampler {
   double sigma_;
   std::vector<double> values_;  ///< if there is a list of them
   std::vector<Row> listed_;
-  std::vector<double> means_;  ///< of the first rows, if they are not listed
+  std::vector<double> means_;  ///< of the first Poisson rows
   AliasTables tables_;
   std::vector<BernoulliBits> firing_;
   std::vector<double> scaled_values_;

@@ -27,6 +27,7 @@ double log_likelihood(const Channel& channel, double y, Count u) {
     const double mean = spec->parameters[0].real() + spec->parameters[1].real() * static_cast<double>(u);
     return (y == 0 ? 0 : y * std::log(mean)) - mean;
   }
+  if (channel.is_continuous()) return 2 * std::log(u == 0 ? 1 - y : y);
   const OutputLaw row = channel.row(u);
   const auto found = std::ranges::find(row.values, y);
   return std::log(found == row.values.end() ? 0 : row.probabilities[found - row.values.begin()]);

@@ -50,7 +50,7 @@ TiltedLinks::Sums tilted_sums(std::span<const Group> groups, double theta, doubl
     } else {
       log_scale += size * log(max(total, std::numeric_limits<double>::min()));
     }
-    const P inverse = 1 / max(total, std::numeric_limits<double>::min());
+    const P inverse = t == 0 ? P(1) : 1 / max(total, std::numeric_limits<double>::min());
     const P lost = size * weight * (against * inverse);
     shortfall += lost;
     variance += lost * weight * (favoured * inverse);
@@ -84,13 +84,16 @@ constexpr double largest_tilt = 1e7;
 
 TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rarity)
     : groups_(groups), theta_(theta) {
-  const bool is_fixed = theta == 0 || theta == 1;
-  // Scores are summed in the same order, so that one can equal the top.
+  if (theta == 0 || theta == 1) {
+    for (const Group& group : groups) top_ += group.score(theta * group.size);
+    return;
+  }
+  // Scores are summed in the same order, so that one can equal the top. Signs come at random, so a branch on
+  // them would be slow.
   double top = 0;
-  for (const Group& group : groups)
-    top += group.score(static_cast<double>(is_fixed ? theta == 1 : group.weight > 0) * group.size);
+  for (const auto& [weight, size] : groups)
+    top += std::isinf(weight) ? 0 : (weight + std::abs(weight)) / 2 * size;
   top_ = top;
-  if (is_fixed) return;
   Sums at = HWY_DYNAMIC_DISPATCH(tilted_sums)(groups, theta, 0);
   log_scale_ = at.log_scale;
   gainful_ = theta < 0.5 ? at.rising : at.falling;
