@@ -47,8 +47,7 @@ void apply_summing_rule(const Channel& channel, const Setting& setting, const Ou
                         const BitMatrix& links, std::vector<double> y, Random& random,
                         const Cancellation& cancellation, Decoded& decoded) {
   const Scores scores(channel, setting);
-  for (double& outcome : y)
-    outcome = std::isnan(outcome) ? 0 : channel.is_continuous() ? sampler.value(outcome) : scores(outcome);
+  for (double& outcome : y) outcome = std::isnan(outcome) ? 0 : scores(outcome);
   const std::vector<double> x = fields(links, y);
   if (setting.rule == Rule::winner) {
     if (setting.s > 0) decoded.excited = winners(x, setting.s, random);

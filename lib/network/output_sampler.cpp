@@ -42,8 +42,8 @@ OutputSampler::OutputSampler(Channel channel, Count max_input)
     // A row reaches about 15 standard deviations each way, and 50 cells more at a small mean.
     if (static_cast<double>(rows_.size()) * (50 + 30 * std::sqrt(largest)) <= most_poisson_cells) read_rows();
   } else if (kind_ != RowKind::normal) {
+    if (kind_ == RowKind::quadrature) nodes_ = state.shape().values;
     read_rows();
-    choose_scale();
   }
   if (kind_ != RowKind::poisson) return;
   for (Count u = rows_.first; u <= std::min(rows_.last, rows_.first + most_kept_means); ++u)
@@ -64,19 +64,9 @@ void OutputSampler::read_rows() {
     tables_.add(row.first, row.p);
   }
   const auto is_binary = [](const Row& row) { return row.first == 0 && row.p.size() == 2; };
-  if (rows_.last < most_inputs_for_bits && std::all_of(listed_.begin(), listed_.end(), is_binary)) {
+  if (nodes_.empty() && rows_.last < most_inputs_for_bits &&
+      std::all_of(listed_.begin(), listed_.end(), is_binary)) {
     for (const Row& row : listed_) firing_.emplace_back(Chance(row.p[1], row.p[0]));
-  }
-}
-
-void OutputSampler::choose_scale() {
-  scaled_values_ = channel_.values();
-  for (int decimals = 0, power = 1; decimals <= 6; ++decimals, power *= 10) {
-    const auto is_whole = [&](double y) { return std::round(y * power) / power == y; };
-    if (!std::all_of(scaled_values_.begin(), scaled_values_.end(), is_whole)) continue;
-    scale_ = power;
-    for (double& y : scaled_values_) y = std::round(y * power);
-    return;
   }
 }
 
@@ -87,8 +77,7 @@ double OutputSampler::mean(Count u) const {
 
 double OutputSampler::draw(Count u, Random& random) const {
   u = rows_.clamp(u);
-  if (!listed_.empty())
-    return static_cast<double>(tables_.draw(static_cast<std::size_t>(u - rows_.first), random));
+  if (!listed_.empty()) return outcome_at(tables_.draw(static_cast<std::size_t>(u - rows_.first), random));
   if (kind_ == RowKind::normal) return static_cast<double>(u) + sigma_ * draw_normal(random);
   return static_cast<double>(draw_poisson(mean(u), random));
 }
@@ -106,10 +95,7 @@ std::vector<double> OutputSampler::draw(std::span<const Count> inputs, Random& r
 }
 
 double OutputSampler::value(double outcome) const {
-  if (values_.empty()) return outcome;
-  const auto below = static_cast<std::size_t>(outcome);
-  const double part = outcome - static_cast<double>(below);
-  return part == 0 ? values_[below] : std::lerp(values_[below], values_[below + 1], part);
+  return values_.empty() ? outcome : values_[static_cast<std::size_t>(outcome)];
 }
 
 double OutputSampler::outcome_of(double y, std::string_view what) const {
@@ -120,22 +106,12 @@ double OutputSampler::outcome_of(double y, std::string_view what) const {
   };
   require_output(std::abs(y) <= max_output_value);
   if (values_.empty()) {
-    require_output(kind_ == RowKind::normal || (y >= 0 && y <= 0x1p53 && y == std::floor(y)));
+    require_output(channel_.is_continuous() || (y >= 0 && y <= 0x1p53 && y == std::floor(y)));
     return y;
-  }
-  if (kind_ == RowKind::quadrature) {
-    const auto above = std::ranges::upper_bound(values_, y);
-    if (above == values_.begin()) return 0;
-    const auto below = static_cast<double>(above - values_.begin() - 1);
-    return above == values_.end() ? below : below + (y - above[-1]) / (above[0] - above[-1]);
   }
   const auto observed = std::span(values_).first(values_.size() - (has_missing ? 1 : 0));
   require_output(std::ranges::count(observed, y) == 1);
   return static_cast<double>(std::ranges::find(observed, y) - observed.begin());
-}
-
-double OutputSampler::unlisted_value(double outcome) const {
-  return state_of(channel_).value(static_cast<Count>(outcome), depth);
 }
 
 double OutputSampler::log_likelihood(double outcome, Count u) const {
@@ -148,18 +124,20 @@ double OutputSampler::log_likelihood(double outcome, Count u) const {
     // Against the row of mean 0, so that a large σ does not drown the differences between rows.
     return centre * (outcome - centre / 2) / (sigma_ * sigma_);
   }
-  const auto below = static_cast<Count>(outcome);
-  const double part = outcome - static_cast<double>(below);
-  if (part == 0) return listed_log_likelihood(below, u);
-  // The weights of the two nodes are the same for every u. At the edge of a support the nearer node counts.
-  const double between =
-      (1 - part) * listed_log_likelihood(below, u) + part * listed_log_likelihood(below + 1, u);
-  return between > impossible ? between : listed_log_likelihood(std::llround(outcome), u);
+  if (nodes_.size() < 2) return listed_log_likelihood(nodes_.empty() ? static_cast<Count>(outcome) : 0, u);
+  // Between two nodes, whose weights are the same for every u. At the edge of a support the nearer one
+  // counts.
+  const auto above = std::upper_bound(nodes_.begin() + 1, nodes_.end() - 1, outcome);
+  const double part = std::clamp((outcome - above[-1]) / (above[0] - above[-1]), 0.0, 1.0);
+  const double left = listed_log_likelihood(above - nodes_.begin() - 1, u);
+  const double right = listed_log_likelihood(above - nodes_.begin(), u);
+  if (std::min(left, right) == impossible) return part > 0.5 ? right : left;
+  return std::lerp(left, right, part);
 }
 
-double OutputSampler::listed_log_likelihood(Count outcome, Count u) const {
+double OutputSampler::listed_log_likelihood(Count output, Count u) const {
   const auto& [first, p] = row(u);
-  const Count cell = outcome - first;
+  const Count cell = output - first;
   return cell >= 0 && cell < std::ssize(p) ? std::log(p[static_cast<std::size_t>(cell)]) : impossible;
 }
 

@@ -15,9 +15,8 @@ namespace antiphon::detail {
 
 /// Draws the outputs of β-nodes: equation (10).
 ///
-/// An *outcome* says which output came up. It is y itself for Poisson and normal rows, and otherwise the
-/// number of the output, which tells a missing observation from a 0. An observed value of a user's density
-/// has a fractional number, between those of the nodes of its quadrature rule.
+/// An *outcome* says which output came up. It is y itself for Poisson rows and continuous outputs, and
+/// otherwise the number of the output, which tells a missing observation from a 0.
 class OutputSampler {
  public:
   /// For inputs from 0 to `max_input`, which the channel must have rows for.
@@ -28,7 +27,7 @@ class OutputSampler {
   /// The inputs up to `max_input` that have rows of their own; the others have the row of the nearer end.
   Range rows() const { return rows_; }
 
-  /// The probabilities of the outcomes from `first` on.
+  /// The probabilities of the outputs numbered from `first` on.
   struct Row {
     Count first;
     std::vector<double> p;
@@ -39,6 +38,10 @@ class OutputSampler {
   bool is_normal() const { return kind_ == RowKind::normal; }
 
   const Row& row(Count u) const { return listed_[static_cast<std::size_t>(rows_.clamp(u) - rows_.first)]; }
+
+  double outcome_at(Count output) const {
+    return nodes_.empty() ? static_cast<double>(output) : nodes_[static_cast<std::size_t>(output)];
+  }
 
   double draw(Count u, Random& random) const;
 
@@ -52,15 +55,6 @@ class OutputSampler {
   /// Throws InvalidInput, naming y as `what`, unless it is the value of exactly one output.
   double outcome_of(double y, std::string_view what) const;
 
-  /// y times `scale()`.
-  double scaled_value(double outcome) const {
-    if (!scaled_values_.empty()) return scaled_values_[static_cast<std::size_t>(static_cast<Count>(outcome))];
-    return kind_ == RowKind::poisson || kind_ == RowKind::normal ? outcome : unlisted_value(outcome);
-  }
-
-  /// A power of ten that makes whole numbers of values such as 0.1, so that their sums and ties are exact.
-  double scale() const { return scale_; }
-
   /// log p(outcome|u), less a term that does not depend on u; −∞ where it cannot occur, and 0 for NaN.
   double log_likelihood(double outcome, Count u) const;
 
@@ -73,22 +67,19 @@ class OutputSampler {
 
  private:
   void read_rows();
-  void choose_scale();
   double mean(Count u) const;
-  double listed_log_likelihood(Count outcome, Count u) const;
-  double unlisted_value(double outcome) const;
+  double listed_log_likelihood(Count output, Count u) const;
 
   Channel channel_;
   RowKind kind_;
   Range rows_;
   double sigma_;
   std::vector<double> values_;  ///< if there is a list of them
+  std::vector<double> nodes_;   ///< of a density's quadrature rule
   std::vector<Row> listed_;
   std::vector<double> means_;  ///< of the first Poisson rows
   AliasTables tables_;
   std::vector<BernoulliBits> firing_;
-  std::vector<double> scaled_values_;
-  double scale_ = 1;
 };
 
 }  // namespace antiphon::detail

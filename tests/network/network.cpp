@@ -81,6 +81,8 @@ TEST_CASE("the fast ways to draw outputs agree with equation (10)") {
     detail::Random same = random;
     const std::vector<double> plain = detail::outcomes(sampler, u, random);
     CHECK(sampler.draw(u, same) == plain);
+    const std::vector<double> y = network.outputs(channel, excited, 1);
+    if (!sampler.is_normal()) CHECK(std::ranges::count(channel.row(u[0]).values, y[0]) > 0);
     if (!sampler.draws_bits()) continue;
     detail::BitRow bits(detail::words_for(network.N()));
     sampler.draw_bits(detail::NetworkAccess::links(network), excited, random, bits);

@@ -18,7 +18,7 @@ std::map<double, std::vector<double>> weight_laws(const TrialSetup& setup, doubl
     const OutputSampler::Row& row = setup.sampler.row(static_cast<Count>(u));
     for (std::size_t i = 0; i < row.p.size(); ++i) {
       if (row.p[i] == 0) continue;
-      const double weight = setup.weight(static_cast<double>(row.first) + static_cast<double>(i));
+      const double weight = setup.weight(setup.sampler.outcome_at(row.first + static_cast<Count>(i)));
       laws.try_emplace(weight, inputs).first->second[u] += row.p[i];
       if (static_cast<double>(laws.size() - laws.count(0)) > most_weights) return {};
     }
