@@ -124,7 +124,7 @@ bool is_header(const MatrixHeader& header, const Rows& data, const ChannelOption
 std::optional<MatrixHeader> header_at(TableReader& table, std::size_t i, const ChannelOptions& options) {
   Row row = table.peek(i)->without_comment_mark();
   MatrixHeader header = outputs_of(row, options);
-  const Rows data = header.outputs.empty() ? Rows() : data_from(table, i + 1, 3);
+  const Rows data = header.outputs.empty() ? Rows() : data_from(table, i + 1, 2);
   if (data.empty()) return std::nullopt;
   // One cell more in each row is its name, unless it is its total.
   const auto has_total = [&](const Row* below) {

@@ -100,7 +100,8 @@ class LinkMatrixReader {
     if (!label_ || row.is_blank(*label_) || row.number != last_line_ + 1 || is_summary(row.text(*label_)))
       return false;
     if (rows_ == 0) return has_digit(row.text(*label_));
-    return row.cells.size() >= width_ || words_of(row.text(*label_)) == words_of(row_labels_.back());
+    return (row.cells.size() >= width_ && row.size() <= *label_ + 1) ||
+           words_of(row.text(*label_)) == words_of(row_labels_.back());
   }
 
   /// Whether the cells count 0, 1, 2, … or 1, 2, 3, … or back, as a header may.
@@ -151,9 +152,13 @@ class LinkMatrixReader {
   }
 
   void find_labels() {
+    const auto is_link = [&](std::size_t j) {
+      return firsts_.size() > 2 &&
+             std::ranges::all_of(firsts_, [&](const Row& row) { return link_in(row, j).has_value(); });
+    };
     for (const std::string_view nodes : {beta_words, alpha_words}) {
-      if (const Columns named = columns_of_nodes(header_, nodes); !named.empty() && width_ > 1)
-        label_ = named[0];
+      const Columns named = columns_of_nodes(header_, nodes);
+      if (!named.empty() && width_ > 1 && !is_link(named[0])) label_ = named[0];
     }
     if (label_ || width_ == 1) return;
     if (holds_labels(0)) label_ = 0;
@@ -166,6 +171,9 @@ class LinkMatrixReader {
     for (std::size_t j = 0; j < width_; ++j) numbered += has_digit(header_.name(j)) ? 1 : 0;
 
     const bool words_stand_out = 2 * numbered > width_;
+    // A title such as "Date,3 May" can pass for the header of a very narrow matrix, and must not cost a
+    // column.
+    const bool has_many = numbered > 1 || (label_ && width_ > 4);
     Columns doubtful;
     Columns others;
     for (std::size_t j = 0; j < width_; ++j) {
@@ -175,7 +183,7 @@ class LinkMatrixReader {
         continue;
       const bool is_word = !heading.empty() && !has_digit(heading);
       const bool is_known =
-          heading.size() > 1 && has_only_words(heading, other_words) && (label_ || words_stand_out);
+          heading.size() > 1 && has_only_words(heading, other_words) && (has_many || !link_in(firsts_[0], j));
       const bool is_other = is_word && (is_known || (words_stand_out && !link_in(firsts_[0], j)));
       (is_other ? others : links_).push_back(j);
       if (is_word && !is_other && words_stand_out) doubtful.push_back(j);

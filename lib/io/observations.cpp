@@ -170,9 +170,9 @@ class ObservationReader {
                          " y output response outcome result readout observed observation call value test ")) {
         headed.push_back(j);
       } else if ((j == 0 || header_.is_blank(j)) && (counts_from(0, numbers) || counts_from(1, numbers))) {
-        // Numbers from 1 are labels if the network has such, which it may have in another order.
+        // The numbers are labels if the network has such, which it may have in another order.
         const auto is_known = [&](const Row* row) { return nodes_.find(*row, j).has_value(); };
-        if (numbers[0] == 1 && std::ranges::all_of(filled, is_known)) counter = j;
+        if (std::ranges::all_of(filled, is_known)) counter = j;
       } else if (!has_outputs || (j == 0 && are_distinct && std::ranges::min(numbers) >= 0)) {
         if (!label_ && (j == 0 || are_distinct)) label_ = j;
       } else {

@@ -62,7 +62,7 @@ bool looks_like_row(std::string_view line, std::size_t j, char separator) {
 
 /// How much lines look like a table when they are cut at one separator.
 struct Fit {
-  /// The sum, over lines of several fields, of the share of fields that are numbers or labels like "Pool 3".
+  /// The sum, over lines of several fields, of the share of fields like "3", "Pool 3" or "TRUE".
   double score = 0;
   bool decimal_point = false;
   bool decimal_comma = false;
@@ -93,7 +93,7 @@ Fit fit(const std::vector<std::string_view>& lines, char separator) {
       const bool is_label = !is_joined && printed_number(number_in(field), '.');
       has_other |= is_joined;
       filled += field.empty() ? 0 : 1;
-      whole += with_point || with_comma || is_label ? 1 : 0;
+      whole += with_point || with_comma || is_label || truth_value(field) ? 1 : 0;
       fit.decimal_point |= with_point && !with_comma;
       fit.decimal_comma |= with_comma && !with_point;
     }

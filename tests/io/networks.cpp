@@ -91,6 +91,7 @@ TEST_CASE("labels are kept, whichever way round they stand") {
     CHECK(read(text).beta_labels == Labels{"P1", "P2", "P3"});
   }
   CHECK(read(plain).alpha_labels.empty());
+  CHECK(read("Date,3 May\na,0,1\nb,1,0\nc,1,1\n").network.N() == 2);
 }
 
 TEST_CASE("a wide matrix needs a size, unless it is just as it was saved") {
