@@ -66,6 +66,7 @@ struct Fit {
   double score = 0;
   bool decimal_point = false;
   bool decimal_comma = false;
+  bool has_gaps = false;  ///< some field is blank or has a space
 };
 
 Fit fit(const std::vector<std::string_view>& lines, char separator) {
@@ -92,8 +93,9 @@ Fit fit(const std::vector<std::string_view>& lines, char separator) {
       const bool is_joined = !with_point && !with_comma && field.find_first_of("\t;|,") != field.npos;
       const bool is_label = !is_joined && printed_number(number_in(field), '.');
       has_other |= is_joined;
+      fit.has_gaps |= field.empty() || field.find(' ') != field.npos;
       filled += field.empty() ? 0 : 1;
-      whole += with_point || with_comma || is_label || truth_value(field) ? 1 : 0;
+      whole += with_point || with_comma || is_label || is_one_of(field, " true false ") ? 1 : 0;
       fit.decimal_point |= with_point && !with_comma;
       fit.decimal_comma |= with_comma && !with_point;
     }
@@ -172,7 +174,10 @@ void TableReader::find_dialect() {
   Fit best;
   for (const char separator : choices) {
     const Fit tried = fit(lines, separator);
-    if (tried.score <= best.score && choices.size() > 1) continue;
+    // Spaces cut wherever tabs do, and would split or drop some cells. Then they must do clearly better, and
+    // not just by a title like "Cell 7".
+    const double margin = separator == ' ' && blank_row_.separator == '\t' && best.has_gaps ? 1.25 : 1;
+    if (tried.score <= margin * best.score && choices.size() > 1) continue;
     best = tried;
     blank_row_.separator = separator;
   }

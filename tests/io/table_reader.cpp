@@ -45,6 +45,7 @@ TEST_CASE("every usual dialect gives the same records") {
 
 TEST_CASE("lines are counted through blanks, comments, quoted breaks and a declared separator") {
   CHECK(records("sep=;\n\n# a;b\n\"x\ny\";1\n\n2;3\n") == "3#a/b/4:x\ny/1/7:2/3/");
+  CHECK(records("Cell 7\n0\t\t2\n1\t3\t4\n") == "1:Cell 7/2:0//2/3:1/3/4/");
   CHECK(records("#,u\n#N/A,1\n") == "1:#/u/2:#N/A/1/");
   CHECK(records("a\tb\tc\n1\t\t2\n") == "1:a/b/c/2:1//2/");
 }
