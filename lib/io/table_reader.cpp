@@ -173,11 +173,11 @@ void TableReader::find_dialect() {
     choices = separators.substr(separators.find(buffer_[hint + 4]), 1);
   Fit best;
   for (const char separator : choices) {
+    // Spaces cut wherever tabs do. Where that would split or drop cells, a title like "Cell 7" has no say.
+    if (separator == ' ' && blank_row_.separator == '\t' && best.has_gaps)
+      std::erase_if(lines, [](std::string_view line) { return line.find('\t') == line.npos; });
     const Fit tried = fit(lines, separator);
-    // Spaces cut wherever tabs do, and would split or drop some cells. Then they must do clearly better, and
-    // not just by a title like "Cell 7".
-    const double margin = separator == ' ' && blank_row_.separator == '\t' && best.has_gaps ? 1.25 : 1;
-    if (tried.score <= margin * best.score && choices.size() > 1) continue;
+    if (tried.score <= best.score && choices.size() > 1) continue;
     best = tried;
     blank_row_.separator = separator;
   }

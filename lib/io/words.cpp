@@ -31,7 +31,7 @@ constexpr std::array vocabularies{
 
 Role role_of_words(std::string_view text) {
   const std::vector<std::string> words = words_of(text);
-  if (words.empty()) return Role::unknown;
+
   for (const Vocabulary& vocabulary : vocabularies) {
     const auto known = [&](const std::string& word) { return is_one_of(word, vocabulary.words); };
     if (std::ranges::any_of(words, known)) return vocabulary.role;
@@ -86,6 +86,7 @@ bool has_only_words(std::string_view text, std::string_view list) {
 }
 
 Role role(std::string_view heading) {
+  if (std::ranges::all_of(heading, [](char c) { return is_digit(c) || c == '.'; })) return Role::unknown;
   const std::string_view outside = before_brackets(heading);
   Role found = role_of_words(outside);
   if (found == Role::unknown && outside.size() < heading.size()) found = role_of_words(heading);
