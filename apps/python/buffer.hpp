@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
+#include <type_traits>
+#include <vector>
 
 #include "antiphon/input_law.hpp"
 
@@ -14,6 +17,8 @@
 namespace antiphon::python {
 
 namespace py = pybind11;
+
+inline bool is_number(py::handle object) { return PyLong_Check(object.ptr()) || PyFloat_Check(object.ptr()); }
 
 /// The memory of a C-contiguous array, held for as long as this lives. py::buffer_info would allocate.
 class Buffer {
@@ -40,6 +45,11 @@ class Buffer {
     return {static_cast<T*>(view_.buf), static_cast<std::size_t>(view_.len) / sizeof(T)};
   }
 
+  template <class T>
+  std::vector<T> copy() const {
+    return {elements<const T>().begin(), elements<const T>().end()};
+  }
+
   /// Empty for a scalar.
   std::span<const Py_ssize_t> shape() const { return {view_.shape, static_cast<std::size_t>(view_.ndim)}; }
 
@@ -49,9 +59,14 @@ class Buffer {
   Py_buffer view_{};
 };
 
-/// Makes NumPy arrays.
-class ArrayMaker {
+/// Makes and recognises NumPy arrays.
+class Arrays {
  public:
+  /// Whether it is a number or a plain array. The buffer of a subclass may not be all of it: it omits a mask.
+  bool is_plain(py::handle object) const {
+    return is_number(object) || py::type::handle_of(object).is(plain_);
+  }
+
   /// An uninitialised array of doubles.
   py::object reals(std::span<const Py_ssize_t> shape) const {
     py::tuple sizes(shape.size());
@@ -63,13 +78,16 @@ class ArrayMaker {
 
   template <class T>
   py::object copy(std::span<const T> elements) const {
-    py::object array = empty_(elements.size(), py::format_descriptor<T>::format());
+    static_assert(std::is_signed_v<T>);
+    py::object array =
+        empty_(elements.size(), (std::is_integral_v<T> ? "i" : "f") + std::to_string(sizeof(T)));
     std::ranges::copy(elements, Buffer(array, PyBUF_WRITABLE).elements<T>().begin());
     return array;
   }
 
  private:
   py::object empty_ = py::module_::import("numpy").attr("empty");
+  py::object plain_ = py::module_::import("numpy").attr("ndarray");
 };
 
 }  // namespace antiphon::python

@@ -13,7 +13,7 @@
 #include "commands/framework/output.hpp"
 #include "commands/framework/refuse.hpp"
 #include "python/buffer.hpp"
-#include "python/released.hpp"
+#include "python/gil.hpp"
 
 /// `antiphon.capacity`. A whole call may take a few microseconds, so arrays are neither copied nor handled in
 /// Python on their way.
@@ -56,8 +56,6 @@ inline double load_of(Count s, double given, bool by_lambda) {
   }
   return given / nodes;
 }
-
-inline bool is_number(py::handle object) { return PyLong_Check(object.ptr()) || PyFloat_Check(object.ptr()); }
 
 /// The values of s and of θ or λ as spans, where the arguments are numbers or plain arrays of one shape.
 class Points {
@@ -116,16 +114,17 @@ class Points {
   bool plain_ = true;
 };
 
-/// A float or an array, or None if NumPy must first convert or broadcast the points.
-inline py::object capacity_at(const ArrayMaker& arrays, const Channel& channel, py::handle s, py::handle load,
+/// A float or an array, or None if NumPy must first unmask, convert or broadcast the points.
+inline py::object capacity_at(const Arrays& arrays, const Channel& channel, py::handle s, py::handle load,
                               bool by_lambda, std::string_view rule_name, std::string_view unit,
                               int threads) {
+  if (!arrays.is_plain(s) || !arrays.is_plain(load)) return py::none();
   const Points points(s, load);
   if (!points.is_plain()) return py::none();
   const Rule rule = parse_rule(rule_name);
   const bool in_bits = commands::parse_unit(unit) == commands::Unit::bits;
   const auto fill = [&](std::span<double> values) {
-    return run_released(threads, [&](const Execution& execution) {
+    return run_without_gil(threads, [&](const Execution& execution) {
       if (!values.empty()) points.evaluate(channel, by_lambda, rule, values, execution);
       if (in_bits) {
         for (double& value : values) value /= std::numbers::ln2;

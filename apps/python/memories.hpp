@@ -11,7 +11,7 @@
 #include "antiphon/kanerva.hpp"
 #include "antiphon/two_phase.hpp"
 #include "python/buffer.hpp"
-#include "python/released.hpp"
+#include "python/gil.hpp"
 
 /// The associative memories on the user's own patterns. _recall.py gives every array its type.
 namespace antiphon::python {
@@ -22,11 +22,11 @@ auto with_rows(py::handle array, int threads, const Work& work) {
   const Buffer buffer(array);
   if (buffer.shape().empty()) throw InvalidInput("a pattern is a sequence of components, not one number");
   const Rows<Cell> rows{buffer.shape().back(), buffer.elements<const Cell>()};
-  return run_released(threads, [&](const Execution& execution) { return work(rows, execution); });
+  return run_without_gil(threads, [&](const Execution& execution) { return work(rows, execution); });
 }
 
 template <class Cell>
-py::tuple to_python(const ArrayMaker& arrays, const Recalled<Cell>& recalled) {
+py::tuple to_python(const Arrays& arrays, const Recalled<Cell>& recalled) {
   return py::make_tuple(arrays.copy<Cell>(recalled.outputs), arrays.copy<Count>(recalled.passes),
                         recalled.settled);
 }
@@ -37,14 +37,14 @@ Memory store(py::handle traces) {
 }
 
 template <class Memory>
-auto recall_signs(const ArrayMaker& arrays) {
+auto recall_signs(const Arrays& arrays) {
   return [arrays](const Memory& memory, py::handle cues, Count passes, int threads) {
     const auto work = [&](Patterns rows, const Execution& how) { return memory.recall(rows, passes, how); };
     return to_python(arrays, with_rows<std::int8_t>(cues, threads, work));
   };
 }
 
-inline void bind_two_phase(py::module_& module, const ArrayMaker& arrays) {
+inline void bind_two_phase(py::module_& module, const Arrays& arrays) {
   const auto recall = [arrays](const TwoPhaseMemory& memory, py::handle cues, std::string_view rule,
                                std::optional<double> threshold, const std::optional<Channel>& channel,
                                Count passes, std::uint64_t seed, int threads) {
@@ -57,7 +57,7 @@ inline void bind_two_phase(py::module_& module, const ArrayMaker& arrays) {
       .def("recall", recall);
 }
 
-inline void bind_hopfield(py::module_& module, const ArrayMaker& arrays) {
+inline void bind_hopfield(py::module_& module, const Arrays& arrays) {
   py::class_<HopfieldMemory>(module, "HopfieldMemory")
       .def(py::init(&store<HopfieldMemory>))
       .def("recall", recall_signs<HopfieldMemory>(arrays));
@@ -68,7 +68,7 @@ inline void bind_hopfield(py::module_& module, const ArrayMaker& arrays) {
   module.def("hopfield_exact_recall_load", hopfield_exact_recall_load);
 }
 
-inline void bind_kanerva(py::module_& module, const ArrayMaker& arrays) {
+inline void bind_kanerva(py::module_& module, const Arrays& arrays) {
   const auto make = [](py::handle traces, Count locations, std::optional<Count> radius, std::uint64_t seed,
                        int threads) {
     return with_rows<std::int8_t>(traces, threads, [&](Patterns rows, const Execution& how) {
@@ -103,8 +103,8 @@ inline void bind_kanerva(py::module_& module, const ArrayMaker& arrays) {
   module.def("kanerva_limiting_rate", kanerva_limiting_rate);
 }
 
-inline void bind_memories(py::module_& module) {
-  const ArrayMaker arrays;
+inline void bind_memories(py::module_& module, const Arrays& arrays) {
+  module.attr("default_seed") = default_seed;
   bind_two_phase(module, arrays);
   bind_hopfield(module, arrays);
   bind_kanerva(module, arrays);

@@ -1,18 +1,18 @@
 // antiphon._core, which _core.pyi describes. It is one translation unit because pybind11 is slow to compile.
-#include <pybind11/functional.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
 #include <exception>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "antiphon/exceptions.hpp"
 #include "antiphon/families.hpp"
-#include "antiphon/measured.hpp"
 #include "antiphon/shannon.hpp"
 #include "antiphon/version.hpp"
 #include "python/capacity.hpp"
@@ -22,16 +22,17 @@
 namespace antiphon::python {
 namespace {
 
-/// Whatever may read a channel's rows lets go of the GIL. Otherwise it could wait for a table that another
-/// thread is filling from a Python callable.
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
+/// Whatever may build a channel's rows lets other Python threads run meanwhile.
+using ReleasingGil = py::call_guard<WithoutGil>;
 
 using Reals = std::vector<double>;
 using MatrixFields = std::tuple<std::vector<Reals>, Reals, bool, std::vector<Count>, bool>;
+using SpecFields = std::pair<std::string, py::dict>;
 
 void raise_as(const char* type, const std::exception& problem) {
-  PyErr_SetObject(py::module_::import("antiphon._exceptions").attr(type).ptr(),
-                  decoded(problem.what()).ptr());
+  const py::object messages = py::module_::import("sys").attr("modules")["antiphon._messages"];
+  const py::object exception = call(messages.attr("exception"), type, decoded(problem.what()));
+  PyErr_SetObject(py::type::handle_of(exception).ptr(), exception.ptr());
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
@@ -41,7 +42,7 @@ void translate(std::exception_ptr thrown) {
   } catch (const LimitExceeded& problem) {
     raise_as("LimitExceeded", problem);
   } catch (const InvalidInput& problem) {
-    PyErr_SetObject(PyExc_ValueError, decoded(problem.what()).ptr());
+    raise_as("InvalidInput", problem);
   } catch (const NotConverged& problem) {
     raise_as("NotConverged", problem);
   }
@@ -51,6 +52,23 @@ std::optional<MatrixFields> matrix_fields(const Channel& channel) {
   const Matrix* const matrix = channel.matrix();
   if (matrix == nullptr) return std::nullopt;
   return MatrixFields(matrix->rows, matrix->values, matrix->saturates, matrix->trials, matrix->continuous);
+}
+
+std::optional<SpecFields> spec_fields(const Channel& channel) {
+  const Spec* const spec = channel.spec();
+  if (spec == nullptr) return std::nullopt;
+  py::dict parameters;
+  for (const Parameter& parameter : spec->parameters) parameters[decoded(parameter.name)] = parameter.value;
+  return SpecFields(spec->family, parameters);
+}
+
+Channel from_spec_fields(const SpecFields& fields) {
+  Spec spec{fields.first};
+  for (const auto& [name, value] : fields.second) {
+    Parameter& parameter = spec.parameters.emplace_back(Parameter{name.cast<std::string>(), as_real(value)});
+    if (py::isinstance<py::int_>(value)) parameter.value = value.cast<Count>();
+  }
+  return family_channel(spec);
 }
 
 void bind_channel(py::module_& module) {
@@ -66,50 +84,56 @@ void bind_channel(py::module_& module) {
       .def("is_continuous", &Channel::is_continuous)
       .def("last_row", &Channel::last_row)
       .def("matrix", matrix_fields)
-      .def("values", &Channel::values, WithoutGil())
-      .def("row", row, WithoutGil())
-      .def("with_values", with_values, WithoutGil());
+      .def("spec", spec_fields)
+      .def("values", &Channel::values, ReleasingGil())
+      .def("row", row, ReleasingGil())
+      .def("with_values", with_values, ReleasingGil());
 }
 
 void bind_channel_makers(py::module_& module) {
-  module.def("open_channel", [](const std::string& spec_or_path, bool saturate) {
-    return run_released(1, [&](const Execution& how) { return open_channel(spec_or_path, saturate, how); });
-  });
-  module.def("read_channel", [](const std::string& path, bool saturate) {
-    return run_released(1, [&](const Execution& how) { return read_channel(path, saturate, how); });
-  });
+  module.def("read_channels", read_channel_option);
+  module.def("family_channel", from_spec_fields);
   module.def("matrix_channel", [](MatrixFields fields, std::string name) {
     auto& [rows, values, saturates, trials, continuous] = fields;
     return matrix_channel({std::move(rows), std::move(values), saturates, std::move(trials), continuous},
                           std::move(name));
   });
-  module.def("callable_channel", callable_channel);
-  module.def("density_channel",
-             [](const std::function<double(double, Count)>& pdf, Count cap, const Reals& breakpoints,
-                std::string name) { return density_channel({pdf, cap, breakpoints}, std::move(name)); });
+  module.def("callable_channel", [](py::handle row, std::optional<Count> cap, std::string name) {
+    return callable_channel(callback<Reals, Count>(row), cap, std::move(name));
+  });
+  module.def("density_channel", [](py::handle pdf, Count cap, const Reals& breakpoints, std::string name) {
+    return density_channel({callback<double, double, Count>(pdf), cap, breakpoints}, std::move(name));
+  });
 }
 
-void bind_calculations(py::module_& module) {
-  const ArrayMaker arrays;
+void bind_commands(py::module_& module, const Arrays& arrays) {
+  py::class_<DataTable, std::shared_ptr<DataTable>>(module, "DataTable").def(py::init(&make_table));
+  py::class_<Network>(module, "Network").def(py::init(&make_network));
+  module.attr("max_rows") = commands::max_rows;
+  module.attr("no_integer") = commands::no_integer;
+  module.attr("options") = list_options();
+  module.def("run_command",
+             [arrays](std::string_view name, const Options& options, std::string_view unit, int threads) {
+               return run_command(arrays, name, options, unit, threads);
+             });
+}
+
+void bind_calculations(py::module_& module, const Arrays& arrays) {
   module.def("excited_count", excited_count);
   module.def("capacity", [arrays](const Channel& channel, py::handle s, py::handle load, bool by_lambda,
                                   std::string_view rule, std::string_view unit, int threads) {
     return capacity_at(arrays, channel, s, load, by_lambda, rule, unit, threads);
   });
-  module.def("run_command",
-             [arrays](std::string_view name, const Options& options, std::string_view unit, int threads) {
-               return run_command(arrays, name, options, unit, threads);
-             });
   module.def(
       "neuronal_supremum",
       [](const Channel& channel, Count s, double load, bool by_lambda) {
         const NeuronalSupremum top = neuronal_supremum(channel, InputLaw(s, load_of(s, load, by_lambda)));
         return std::pair(top.capacity, top.z);
       },
-      WithoutGil());
-  module.def("shannon_capacity", [](const Channel& channel, Count s, int threads) {
+      ReleasingGil());
+  module.def("shannon_capacity", [](const Channel& channel, Count s) {
     const auto best =
-        run_released(threads, [&](const Execution& how) { return shannon_capacity(channel, s, how); });
+        run_without_gil(1, [&](const Execution& how) { return shannon_capacity(channel, s, how); });
     return std::tuple(best.capacity, best.upper_bound, best.inputs, best.probabilities);
   });
   module.def(
@@ -117,7 +141,7 @@ void bind_calculations(py::module_& module) {
       [](const Channel& channel, const std::vector<Count>& inputs, const Reals& probabilities) {
         return mutual_information(channel, inputs, probabilities);
       },
-      WithoutGil());
+      ReleasingGil());
 }
 
 }  // namespace
@@ -125,12 +149,13 @@ void bind_calculations(py::module_& module) {
 
 PYBIND11_MODULE(_core, module) {
   using namespace antiphon::python;
+  const Arrays arrays;
   py::register_local_exception_translator(translate);
   module.attr("version") = antiphon::version();
   module.attr("infinite") = antiphon::infinite;
-  module.attr("no_integer") = antiphon::commands::no_integer;
   bind_channel(module);
   bind_channel_makers(module);
-  bind_calculations(module);
-  bind_memories(module);
+  bind_commands(module, arrays);
+  bind_calculations(module, arrays);
+  bind_memories(module, arrays);
 }

@@ -55,6 +55,19 @@ def test_values_matter_and_survive_pickling(source, options):
     assert not np.allclose(curves(signed)[1], curves(plain)[1])
 
 
+@pytest.mark.parametrize("family, parameters, spec", [
+    ("or", dict(p1=np.float64(0.9), p0=np.array(0.1 + 0.2)), "or:p0=0.30000000000000004,p1=0.9"),
+    ("threshold", dict(level=10**18 - 1), "threshold:level=999999999999999999"),
+    ("poisson", dict(base=1, gain=np.float32(0.5), cap=3.0), "poisson:base=1,gain=0.5,cap=3"),
+    ("binary", dict(p2=1, p0=0, p1=0.5), "binary:0,0.5,1"),
+])
+def test_a_family_takes_its_parameters_as_keywords(family, parameters, spec):
+    made = antiphon.channel(family, **parameters)
+    assert (made.name, made.family) == (spec, family)
+    assert antiphon.channel(made.family, **made.parameters).name == spec
+    assert pickle.loads(pickle.dumps(made)).name == spec
+
+
 def test_a_file_is_not_read_again_after_pickling(tmp_path):
     path = tmp_path / "neuron é.csv"
     path.write_text("u,0,1\n0,95,5\n1,10,90\n")
@@ -82,6 +95,10 @@ def test_rows_and_properties():
     (lambda: antiphon.channel([[0.5, 0.6]]), "1.1"),
     (lambda: antiphon.channel([0.5, 0.5]), "shape"),
     (lambda: antiphon.channel("or", cap=3), "cap"),
+    (lambda: antiphon.channel("bsc", flips=0.1), "flip"),
+    (lambda: antiphon.channel("or:p0=0.1", p1=0.9), "not both"),
+    (lambda: antiphon.channel("or", p0=0.1, saturate=True), "saturate"),
+    (lambda: antiphon.channel({"u": [0, 1], "y": [0, 1, 1]}), "differ in length"),
     (lambda: antiphon.channel("or", values=[1, 2, 3]), "values"),
     (lambda: antiphon.channel(dilution, cap=1.5), "cap = 1.5"),
     (lambda: antiphon.channel("or").row(-1), "-1"),
@@ -127,7 +144,7 @@ def test_the_labels_of_a_data_frame_count():
     made = antiphon.channel(pd.DataFrame(ROWS[::-1], index=[1, 0], columns=[-1, 1]))
     assert made.row(0).probabilities.tolist() == ROWS[0] and made.values.tolist() == [-1, 1]
     assert antiphon.channel(pd.DataFrame(ROWS)).row(1).probabilities.tolist() == ROWS[1]
-    with pytest.raises(ValueError, match="^DataFrame as CSV, line 1: .* transposed"):
+    with pytest.raises(ValueError, match="^DataFrame.* transpose=True"):
         antiphon.channel(pd.DataFrame(ROWS, columns=["u=0", "u=1"]))
 
 
@@ -135,6 +152,65 @@ def test_trials_in_a_data_frame_are_counted():
     trials = pd.DataFrame({"u": [1, 0, 0, 1, 1, 0, 0], "y": [1, 0, 1, 1, 0, 0, 0]}, index=range(20, 13, -1))
     for frame in (trials, pd.crosstab(trials.u, trials.y), trials.value_counts()):
         assert antiphon.describe(frame)["count"].tolist() == [3, 1, 1, 2]
+
+
+LAB = {
+    "cell": ["a"] * 4 + ["b"] * 4,
+    "dose": ["none", "none", "high", "high"] * 2,
+    "spikes": [0, 1, 1, 1, 0, 0, 1, 0],
+}
+
+
+@pytest.mark.parametrize("kind", ["dictionary", "frame", "categories", "records", "file"])
+def test_the_reading_options(kind, tmp_path):
+    frame = pd.DataFrame(LAB, index=range(30, 22, -1))
+    frame.to_csv(tmp_path / "lab.csv", index=False)
+    source = {"dictionary": LAB, "frame": frame, "categories": frame.astype("category"),
+              "records": frame.to_records(index=False), "file": tmp_path / "lab.csv"}[kind]
+    reading = dict(input="dose", response=3, levels=["none", "high"])
+    first, second = antiphon.channel(source, by="cell", **reading)
+    assert first.name.endswith("[cell=a]")
+    assert [each.row(1).probabilities.tolist() for each in (first, second)] == [[0, 1], [0.5, 0.5]]
+    assert antiphon.channel(source, by="none", **reading).row(1).probabilities.tolist() == [0.25, 0.75]
+    found = antiphon.table(source, s=3, theta=0.2, by="cell", saturate=True, **reading)
+    assert found.channel.tolist() == [first.name, second.name]
+    with pytest.raises(ValueError, match="by"):
+        antiphon.channel(source, **reading)
+
+
+def test_a_bare_array_may_hold_counts():
+    made = antiphon.channel(np.array([[9, 3], [1, 27]], np.uint8), cells="counts", transpose=True)
+    assert antiphon.describe(made)["count"].tolist() == [9, 1, 3, 27]
+
+
+def test_a_column_for_each_trial_is_not_taken_for_counts():
+    trials = pd.DataFrame({"u": [0, 0, 0, 1, 1, 1], "trial": [0, 1, 2] * 2, "y": [0, 1, 1, 2, 2, 1]})
+    pivot = trials.pivot(index="u", columns="trial", values="y")
+    with pytest.raises(ValueError, match="cells"):
+        antiphon.channel(pivot)
+    assert antiphon.describe(pivot, cells="responses")["count"].tolist() == [1, 2, 0, 0, 1, 2]
+
+
+def test_single_precision_means_the_decimals_that_it_shows():
+    rows = [[0.1, 0.9], [0.3, 0.7]]
+    made = antiphon.channel(pd.DataFrame(rows, dtype=np.float32))
+    np.testing.assert_allclose([made.row(u).probabilities for u in (0, 1)], rows, rtol=1e-15)
+    assert antiphon.channel({"u": [0, 0, 1], "y": np.float32([0, 0.1, 0.1])}).values.tolist() == [0, 0.1]
+
+
+def test_a_frame_may_have_numbers_as_headings_and_anything_in_other_columns():
+    frame = pd.DataFrame({0: [0, 0, 1], 1: [0, 1, 1], "spike_times": [np.ones(n) for n in (0, 2, 3)]})
+    assert antiphon.channel(frame, input=0, response=1).row(1).probabilities.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.Series, iter])
+def test_any_list_of_channels(kind):
+    assert antiphon.table(kind(["or", "adder"]), 1, 0.3).channel.tolist() == ["or", "adder"]
+
+
+def test_numbers_in_a_table_stay_exact():
+    y = [0.1 + 0.2, 0.3, 1 / 3]
+    assert antiphon.channel({"u": [0, 0, 1], "y": y}).values.tolist() == sorted(y)
 
 
 @pytest.mark.parametrize("source", [ROWS, np.array(ROWS), lambda u: ROWS[min(u, 1)]])

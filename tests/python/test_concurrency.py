@@ -71,3 +71,55 @@ with ThreadPoolExecutor(4) as pool:
     for s, values in zip(sizes, pool.map(work, sizes)):
         np.testing.assert_allclose(values, antiphon.capacity(antiphon.channel(row), s, theta), rtol=1e-12)
 """)
+
+
+def test_forking_while_other_threads_are_inside_calls():
+    # A family with no last row keeps extending its tables, under a lock that a child must not inherit.
+    succeeds("""
+import os, signal, threading, warnings
+warnings.simplefilter("ignore", DeprecationWarning)
+shared, theta = antiphon.channel("adder"), np.linspace(0.01, 0.02, 4000)
+wanted, stop = antiphon.capacity(shared, 5, theta), threading.Event()
+
+def work():
+    while not stop.is_set():
+        antiphon.capacity(shared, np.arange(4000) % 7 + 1, theta, threads=2)
+
+workers = [threading.Thread(target=work, daemon=True) for _ in range(2)]
+for worker in workers:
+    worker.start()
+for _ in range(300):
+    if (child := os.fork()) == 0:
+        signal.alarm(20)
+        os._exit(not np.array_equal(antiphon.capacity(shared, 5, theta, threads=2), wanted))
+    assert os.waitpid(child, 0)[1] == 0
+stop.set()
+""")
+
+
+@pytest.mark.parametrize("call", [
+    "antiphon.capacity('or', 3, np.linspace(0, 1, 1000))",
+    "antiphon.optimum('poisson:base=1,gain=1,cap=200', np.arange(300, 10**5), threads=2)",
+    "antiphon.capacity(lambda u: [1 / (u + 1), u / (u + 1)], 10**7, np.linspace(0, 1, 10**5), threads=2)",
+    "antiphon.channel(lambda u: time.sleep(0.001) or [1, 0], cap=10**4)",
+    "antiphon.channel('poisson:base=1e6,gain=1').row(1)",
+    "antiphon.table('or', s=1)",
+], ids=["short", "long", "callable", "sleeping callable", "row", "refusal"])
+def test_python_exits_while_a_daemon_thread_is_inside_a_call(call):
+    # The pause at the last moment gives the thread time to come back to an interpreter that has gone.
+    succeeds(f"""
+import contextlib, sys, threading, time
+
+def work():
+    while True:
+        with contextlib.suppress(ValueError):
+            {call}
+
+class Last:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.15)
+
+sys.last = Last()
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)
+""")

@@ -40,3 +40,25 @@ def test_a_design_can_be_checked_with_error():
 def test_an_unreachable_target_is_an_error():
     with pytest.raises(ValueError, match="no N can meet"):
         antiphon.design("binary:0.5", M=100, s=2, error=1e-2)
+
+
+def test_error_finds_theta_and_design_keeps_it_or_finds_m():
+    best = antiphon.error(NEURON, N=400, M=30, s=2)
+    others = antiphon.error(NEURON, N=400, M=30, s=2, theta="0.05..0.5/10")
+    assert best.error_upper <= others.error_upper.min()
+    plan = antiphon.design(NEURON, M=1000, s=3, error=1e-2, theta=0.1)
+    assert plan.theta == 0.1
+    assert antiphon.design(NEURON, N=plan.N, s=3, error=1e-2, theta=0.1).M >= 1000
+
+
+def test_fixed_links_and_the_separate_rule_need_fewer_nodes():
+    target = dict(M=1000, s=3, error=1e-2)
+    usual, best = antiphon.design(NEURON, **target), antiphon.design(NEURON, **target, links="best")
+    assert best.N < usual.N and antiphon.design(NEURON, **target, rule="separate").N < usual.N
+    assert antiphon.design(NEURON, **target, links=[best.links]).N.tolist() == [best.N]
+    assert antiphon.error(NEURON, N=best.N, M=1000, s=3, links=best.links).error_upper == best.error_upper
+
+
+def test_describe_gives_the_laws_without_and_with_a_link():
+    laws = antiphon.describe(NEURON, s=2, theta=0.25)
+    np.testing.assert_allclose([laws.P0, laws.P1], [[0.7, 0.3], [0.1, 0.9]], rtol=1e-14)

@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,26 @@ def test_own_patterns_come_back_in_the_shape_of_the_cues(memory, signs):
     assert np.array_equal(stored.recall(list(cues[3])).outputs, signs[3])
     assert not stored.recall(cues[3], passes=1).settled
     assert stored.recall(cues[:0]).outputs.shape == (0, 300)
+
+
+@pytest.mark.parametrize("make", [
+    antiphon.HopfieldMemory,
+    lambda traces: antiphon.TwoPhaseMemory(traces > 0),
+    lambda traces: antiphon.KanervaMemory(traces, 300, seed=7),
+])
+def test_memories_can_be_pickled(make, signs):
+    traces, cues = signs[:5, :29].copy(), np.random.default_rng(1).choice([-1, 1], (50, 29))
+    memory = make(traces)
+    traces[:] = 1
+    restored = pickle.loads(pickle.dumps(memory))
+    assert np.array_equal(restored.recall(cues).outputs, memory.recall(cues).outputs)
+    assert "5 traces of length 29" in repr(restored)
+
+
+def test_the_default_seed_is_one(signs):
+    assert antiphon.recall("bsc:flip=0.1", "hopfield", 30, 3, trials=2).seed == 1
+    usual, one = antiphon.KanervaMemory(signs, 10), antiphon.KanervaMemory(signs, 10, seed=1)
+    assert np.array_equal(usual.addresses(), one.addresses())
 
 
 def test_two_phase_takes_its_rule_from_its_arguments():

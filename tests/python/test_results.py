@@ -2,8 +2,8 @@ import io
 import math
 import os
 import pickle
-import re
 import subprocess
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -25,12 +25,6 @@ def test_a_table_is_the_program_s():
     theirs = pd.read_csv(io.StringIO(program(line)), float_precision="round_trip")
     pd.testing.assert_frame_equal(pd.DataFrame(ours), theirs, check_exact=True, check_dtype=False)
     assert np.array_equal(ours.efficient, ours["efficient_bits"]) and np.array_equal(ours.lam, ours["lambda"])
-
-
-def test_every_command_has_a_function():
-    commands = re.findall(r"^  ([a-z]+) ", program("--help"), re.MULTILINE)
-    assert "optimum" in commands
-    assert set(commands) - {"antiphon"} <= set(antiphon.__all__)
 
 
 def test_every_public_name_is_documented():
@@ -78,6 +72,38 @@ def test_results_can_be_pickled_and_shown():
     assert repr(antiphon.table("or", s=range(1, 101), theta=0.1)).endswith("100 rows in all")
     with pytest.raises(AttributeError, match="capacity_nats"):
         best.capacitance
+
+
+@pytest.mark.parametrize("s, wanted", [(2, "-1,1"), ([2, 3], ["-1,1"] * 2)])
+def test_the_column_values_is_an_attribute_of_what_is_still_a_dictionary(s, wanted):
+    result = antiphon.table(SPEC, s, 0.1, values=[-1, 1])
+    assert np.array_equal(result.values, wanted)
+    assert np.array_equal(pickle.loads(pickle.dumps(result.values)), wanted)
+    for each in (result, antiphon.table(SPEC, s, 0.1)):
+        assert len(each.values()) == len(each) == len(pd.DataFrame(each).columns)
+
+
+def test_every_column_is_an_attribute():
+    network = dict(N=40, M=20, s=2, theta=0.2, values=[0, 2])
+    runs = antiphon.simulate(SPEC, **network, trials=50, literal=True, theory=True)
+    for result in (
+        runs, antiphon.check(runs), antiphon.error(SPEC, **network), antiphon.describe(SPEC),
+        antiphon.design(SPEC, M=20, s=2, error=0.1), antiphon.gamma(SPEC, 2, 0.1),
+        antiphon.scaling(SPEC, 0.5), antiphon.optimum(SPEC, [2]),
+        antiphon.decode(SPEC, np.eye(3), [0, 1, 0], s=1),
+        antiphon.recall("bsc:flip=0.1", ["two-phase", "hopfield", "kanerva"], 30, 3, trials=2),
+    ):
+        for name, column in result.items():
+            assert str(np.ravel(getattr(result, name)).tolist()) == str(column.tolist())
+
+
+def test_a_notebook_shows_a_table_in_which_text_stays_text():
+    named = antiphon.channel([[1, 0], [0, 1]], name="<b>&</b>")
+    result = antiphon.table(named, 1, np.linspace(0, 1, 30))
+    page = ElementTree.fromstring(f"<div>{result._repr_html_()}</div>")
+    assert [cell.text for cell in page.iter("th")][:3] == ["channel", "s", "theta"]
+    assert [row[0].text for row in page.find("table/tbody")] == ["<b>&</b>"] * 20
+    assert "30 rows" in page.find("p").text
 
 
 def test_a_long_table_keeps_its_rows_in_order():

@@ -49,7 +49,51 @@ def test_a_wrong_table_is_inconsistent_and_a_faulty_one_is_named():
     runs = dict(SMALL, threshold=22, trials=10000, errors=3000)
     verdict = antiphon.check(runs, NOISY).verdict
     assert isinstance(verdict, str) and verdict == "inconsistent"
-    with pytest.raises(ValueError, match="^table 1, line 2: errors = 10001"):
+    with pytest.raises(ValueError, match="^table 1, row 1: errors = 10001"):
         antiphon.check({**runs, "errors": 10001}, NOISY)
-    with pytest.raises(antiphon.LimitExceeded):
-        antiphon.simulate("or", N=40, M=1000, s=5, theta=0.1, rule="efficient")
+
+
+def test_a_large_seed_stays_exact_beside_a_missing_one():
+    runs = dict(SMALL, threshold=22, trials=1000, errors=30, seed=[2**60, 2**60 + 1, None])
+    assert antiphon.check(runs, NOISY).trials == 3000
+
+
+def test_networks_as_people_build_them():
+    built = antiphon.simulate(NOISY, M=60, N=30, prevalence=0.02, links=4, balanced=np.True_, trials=200,
+                              rule=["separate", "efficient"])
+    assert (built.errors_lower <= built.errors).all() and (built.miss >= built.false_alarm).all()
+    at_rate = antiphon.simulate(NOISY, M=64, s=1, theta=0.5, rate=0.26, unit="bits", trials=10)
+    assert (at_rate.N, at_rate.rate_bits) == (24, pytest.approx(0.25))
+
+
+PLAN = np.array([[1, 1, 0, 0], [1, 0, 1, 0], [0, 1, 1, 0], [0, 0, 1, 1], [1, 0, 0, 1], [0, 1, 0, 1]])
+
+
+def test_decode_gives_the_posterior_of_each_node():
+    observed = np.array([0, 1, 1, 0])
+    found = antiphon.decode(NOISY, PLAN, observed, s=1)
+    fires = np.where(PLAN, 0.9, 0.05)
+    likelihood = np.where(observed, fires, 1 - fires).prod(axis=1)
+    assert (found.node[0], found.index[0], found.excited.tolist()) == (3, 2, [1, 0, 0, 0, 0, 0])
+    np.testing.assert_allclose(found.posterior, (likelihood / likelihood.sum())[found.index], atol=0.02)
+
+
+@pytest.mark.parametrize("observed", [
+    np.ma.array([1, 1, 1, 0], mask=[1, 0, 0, 0]), [None, True, True, False], [np.nan, 1, 1, 0],
+    [np.nan, "positive", "positive", "negative"], pd.Series([pd.NA, 1, 1, 0], dtype="Int64"),
+])
+def test_decode_takes_missing_observations(observed, tmp_path):
+    np.savetxt(tmp_path / "plan.csv", PLAN, "%d", ",")
+    (tmp_path / "plate.txt").write_text("NA,1,1,0\n")
+    wanted = antiphon.decode(NOISY, tmp_path / "plan.csv", tmp_path / "plate.txt", s=1)
+    assert np.array_equal(antiphon.decode(NOISY, PLAN, observed, s=1).posterior, wanted.posterior)
+
+
+def test_decode_matches_labels():
+    plan = pd.DataFrame(PLAN, [f"Sample {each}" for each in "ABCDEF"], [f"Pool {k}" for k in range(1, 5)])
+    plate = {"Pool 4": 1, "Pool 3": 1, "Pool 1": 0, "Pool 2": 0}
+    for matrix in (plan, plan.T):
+        for observed in (plate, pd.Series(plate), [0, 0, 1, 1], pd.Series([0, 0, 1, 1])):
+            assert antiphon.decode("or", matrix, observed, prevalence=0.1).node[0] == "Sample D"
+    numbered = pd.DataFrame(PLAN)
+    assert antiphon.decode("or", numbered[[3, 2, 1, 0]], numbered.loc[3], s=1).node[0] == 3

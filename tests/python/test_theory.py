@@ -35,9 +35,11 @@ WRITERS = {
 def test_files_from_pandas_and_numpy(writer, tmp_path):
     path = tmp_path / "cell.txt"
     WRITERS[writer](path)
+    # Nothing in these two says that the cells are counts, and the rows differ in their sums.
+    made = antiphon.channel(path, cells="counts" if writer in ("no index", "savetxt values") else None)
     for rule in ("efficient", "neuronal"):
         expected = antiphon.capacity(SHARES, 2, 0.3, rule=rule)
-        assert math.isclose(antiphon.capacity(path, 2, 0.3, rule=rule), expected, rel_tol=1e-12)
+        assert math.isclose(antiphon.capacity(made, 2, 0.3, rule=rule), expected, rel_tol=1e-12)
 
 
 def test_gamma_is_a_table():

@@ -4,11 +4,13 @@ Make a `channel`, then ask for its `capacity` at given points or its `optimum`. 
 has a function here that returns its table as a `Result`. Bad input raises ValueError.
 """
 
+import inspect as _inspect
+
 from . import _core
 from ._capacity import NeuronalSupremum, capacity, describe, families, neuronal_supremum, optimum, table
 from ._channel import Channel, OutputLaw, channel, density_channel
-from ._exceptions import LimitExceeded, NotConverged
 from ._finite import design, error
+from ._messages import LimitExceeded, NotConverged
 from ._recall import (
     HopfieldMemory,
     KanervaMemory,
@@ -25,7 +27,7 @@ from ._recall import (
     recall,
 )
 from ._result import Result
-from ._simulate import check, simulate
+from ._simulate import check, decode, simulate
 from ._theory import ShannonCapacity, gamma, mutual_information, scaling, shannon_capacity
 
 __version__ = _core.version
@@ -45,6 +47,7 @@ __all__ = [
     "capacity",
     "channel",
     "check",
+    "decode",
     "density_channel",
     "describe",
     "design",
@@ -68,3 +71,14 @@ __all__ = [
     "simulate",
     "table",
 ]
+
+
+def _shorten_signatures() -> None:
+    """Leaves the types out of what `help` shows, where they would fill several lines."""
+    for function in filter(_inspect.isfunction, map(globals().get, __all__)):
+        signature = _inspect.signature(function)
+        bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
+        setattr(function, "__signature__", _inspect.Signature(bare))
+
+
+_shorten_signatures()

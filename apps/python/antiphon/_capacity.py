@@ -1,14 +1,18 @@
 """Capacities and their optima."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from typing import Any, NamedTuple, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from . import _arrays, _core
-from ._arrays import Reals
+from . import _core
+from ._arrays import MANY_THREADS, at_points, excited, one_excited, real, reals, thread_count, unmask, word
 from ._channel import Channel, ChannelLike, native
 from ._commands import Channels, Numbers, Words, run
+from ._options import is_listed
 from ._result import Result
 
 _ONE_LOAD = "give either theta or lam"
@@ -17,14 +21,14 @@ _ONE_LOAD = "give either theta or lam"
 @overload
 def capacity(
     channel: ChannelLike, s: float, theta: float | None = ..., *, lam: float | None = ...,
-    rule: str = ..., unit: str = ..., threads: int = ...,
+    rule: str = ..., values: ArrayLike | None = ..., unit: str = ..., threads: int = ...,
 ) -> float: ...
 
 
 @overload
 def capacity(
     channel: ChannelLike, s: ArrayLike, theta: ArrayLike | None = ..., *, lam: ArrayLike | None = ...,
-    rule: str = ..., unit: str = ..., threads: int = ...,
+    rule: Words = ..., values: ArrayLike | None = ..., unit: str = ..., threads: int = ...,
 ) -> Any: ...
 
 
@@ -34,31 +38,49 @@ def capacity(
     theta: ArrayLike | None = None,
     *,
     lam: ArrayLike | None = None,
-    rule: str = "efficient",
+    rule: Words = "efficient",
+    values: ArrayLike | None = None,
     unit: str = "nats",
     threads: int = 1,
-) -> float | Reals:
+) -> Any:
     """The capacity per β-node, with s nodes excited and links present with probability `theta`.
 
     `s` is a whole number up to 1e18, or inf for the Poisson limit. Give `theta`, or the mean input
     `lam` = s·theta, which the limit needs. They broadcast against `s`, and scalars give a float.
-    `rule` is "efficient", "neuronal", "winner" or "separate", and `unit` is "nats" or "bits".
+    A masked point gives a masked result. `rule` is "efficient", "neuronal", "winner" or "separate", and a
+    list of rules adds a first axis. `values` gives the outputs other values, and `unit` is "nats" or "bits".
     `threads=0` uses every core, and no result depends on it.
 
     Every value above 1e-100 has a relative error of at most 1e-12 under the efficient rule with discrete
     outputs, and otherwise 1e-10. Where a channel's steps cancel, as in parity, other rules may lose more.
     """
-    law = channel._native if isinstance(channel, Channel) else native(channel)
+    law = channel._native if isinstance(channel, Channel) and values is None else native(channel, values)
     by_lambda = theta is None
     if by_lambda == (lam is None):
         raise ValueError(_ONE_LOAD)
     load = lam if by_lambda else theta
-    result = _core.capacity(law, s, load, by_lambda, rule, unit, threads)
-    if result is None:
-        points = _arrays.broadcast(_arrays.excited(s), _arrays.reals("lam" if by_lambda else "theta", load))
-        result = _core.capacity(law, *points, by_lambda, rule, unit, threads)
-        assert result is not None
-    return result
+    if type(rule) is str and type(unit) is str and type(threads) is int and 0 <= threads < MANY_THREADS:
+        # Numbers and plain arrays need nothing more.
+        if (found := _core.capacity(law, s, load, by_lambda, rule, unit, threads)) is not None:
+            return found
+    if not is_listed(rule):
+        return _converted(law, s, load, by_lambda, rule, unit, threads)
+    each = [_converted(law, s, load, by_lambda, one, unit, threads) for one in rule]
+    return np.array(each) if unmask(each)[1] is None else np.ma.stack(each)
+
+
+def _converted(
+    law: _core.Channel, s: object, load: object, by_lambda: bool, rule: object, unit: object, threads: object
+) -> Any:
+    settings = by_lambda, word("rule", rule), word("unit", unit), thread_count(threads)
+
+    def evaluate(s: object, load: object) -> Any:
+        points: Sequence[NDArray[Any]] = excited(s), reals("lam" if by_lambda else "theta", load)
+        if all(each.ndim for each in points):
+            points = [np.ascontiguousarray(each) for each in np.broadcast_arrays(*points)]
+        return _core.capacity(law, points[0], points[1], *settings)
+
+    return at_points(evaluate, s, load)
 
 
 class NeuronalSupremum(NamedTuple):
@@ -69,14 +91,17 @@ class NeuronalSupremum(NamedTuple):
 
 
 def neuronal_supremum(
-    channel: ChannelLike, s: float, theta: float | None = None, *, lam: float | None = None
+    channel: ChannelLike, s: float, theta: float | None = None, *, lam: float | None = None,
+    values: ArrayLike | None = None,
 ) -> NeuronalSupremum:
     """The supremum in the paper's (18) at one point, which is given as for `capacity`."""
     load = lam if theta is None else theta
-    if load is None or None not in (theta, lam):
+    if (theta is None) == (lam is None):
         raise ValueError(_ONE_LOAD)
-    top = _core.neuronal_supremum(native(channel), _core.excited_count(s), load, theta is None)
-    return NeuronalSupremum(*top)
+    if unmask(s)[1] is not None or unmask(load)[1] is not None:
+        return NeuronalSupremum(np.nan, np.nan)
+    point = one_excited(s), real("lam" if theta is None else "theta", load), theta is None
+    return NeuronalSupremum(*_core.neuronal_supremum(native(channel, values), *point))
 
 
 def table(
@@ -87,8 +112,10 @@ def table(
     lam: Numbers | None = None,
     rule: Words = ("efficient", "neuronal"),
     asymptotic: bool = False,
+    values: ArrayLike | None = None,
     unit: str = "nats",
     threads: int = 1,
+    **reading: Any,
 ) -> Result:
     """A row for every channel, s and `theta` or `lam`, with a column of capacities for each rule.
 
@@ -96,11 +123,7 @@ def table(
     Poisson limit and 1/s expansion, and a channel from counts adds debiased values and standard errors.
     Points with `lam` above s are left out with a warning.
     """
-    rules = rule if isinstance(rule, str) else ",".join(rule)
-    return run(
-        "table", channel=channel, s=s, theta=theta, lam=lam, rule=rules, asymptotic=asymptotic, unit=unit,
-        threads=threads,
-    )
+    return run("table", locals())
 
 
 def optimum(
@@ -109,8 +132,10 @@ def optimum(
     *,
     rule: Words = "efficient",
     shannon: bool = False,
+    values: ArrayLike | None = None,
     unit: str = "nats",
     threads: int = 1,
+    **reading: Any,
 ) -> Result:
     """The global maximum of the capacity over theta, or over lam where s is inf.
 
@@ -122,28 +147,36 @@ def optimum(
     - "tie": equal peaks, of which the first is reported and the tuple `ties` holds the others;
     - "flat": a plateau, whose ends are in `ties`;
     - "zero": no information anywhere, so that theta and lam are NaN;
-    - "rising": still growing where the search ends.
+    - "rising": no lam reaches the top. The capacity is its limit if lam is inf, and otherwise a lower bound.
 
     `shannon` adds the capacity over all input laws on 0..s, an upper limit. A channel from counts adds a
     debiased value and its standard error.
     """
-    result = run("optimum", channel=channel, s=s, rule=rule, shannon=shannon, unit=unit, threads=threads)
-    ties = np.empty(len(result["ties"]), dtype=object)
-    ties.fill(())
-    for row in np.flatnonzero(result["ties"] != ""):
-        ties[row] = tuple(map(float, result["ties"][row].split()))
-    result["ties"] = ties
-    return Result(result, np.shape(s)) if np.ndim(s) > 1 and np.size(s) == len(ties) else result
+    result = run("optimum", locals())
+    shape = np.shape(unmask(s)[0])
+    return Result(result, shape) if len(shape) > 1 and np.prod(shape) == len(result["s"]) else result
 
 
 def families() -> Result:
     """The families that a spec can name, with columns spec and law."""
-    return run("channel")
+    return run("channel", {})
 
 
-def describe(channel: Channels, u: Numbers | None = None) -> Result:
-    """The law as it was understood: a row for each input u and output y that has a probability p above 0.
+def describe(
+    channel: Channels,
+    u: Numbers | None = None,
+    *,
+    s: Numbers | None = None,
+    theta: Numbers | None = None,
+    lam: Numbers | None = None,
+    values: ArrayLike | None = None,
+    **reading: Any,
+) -> Result:
+    """The law as it was understood: a row for each input u and output y, with its probability p.
 
     By default `u` is every input up to the last row, or the first few of a family with many.
+
+    With `s`, and `theta` or `lam`, there is a row for each y instead. Its probability is P0 when a β-node has
+    no link to one given excited node, and P1 when it has. The separate rule sums their log_ratio.
     """
-    return run("channel", channel=channel, u=u)
+    return run("channel", locals())

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-import tempfile
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, NamedTuple, Union
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Union, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import Reals, reals, whole
+from ._arrays import Reals, complete, flag, real, reals, whole, word
+from ._messages import warn
+from ._options import READING, as_options
+from ._tables import Columns, has_headings, is_file, measurements
 
 Rows = Callable[[int], ArrayLike]
 
@@ -41,6 +42,18 @@ class Channel:
     def name(self) -> str:
         """For a family, a spec that makes the same law; otherwise the name or path it was given."""
         return self._native.name()
+
+    @property
+    def family(self) -> str | None:
+        """The name of the family, or None for a channel from measurements, a matrix or a function."""
+        spec = self._native.spec()
+        return spec[0] if spec else None
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """The family's parameters, defaults included: `channel(family, **parameters)` has the same law."""
+        spec = self._native.spec()
+        return spec[1] if spec else {}
 
     @property
     def is_continuous(self) -> bool:
@@ -74,97 +87,151 @@ class Channel:
 
     def __reduce__(self) -> tuple[Callable[..., Channel], tuple[Any, ...]]:
         matrix = self._native.matrix()
-        return _restore, (self.name, matrix, None if matrix else self._rows, self._native.values())
+        return _restore, (self.name, matrix, self._native.spec() or self._rows, self._native.values())
 
 
-ChannelLike = Union[Channel, str, "os.PathLike[str]"]
+ChannelLike = Union[Channel, str, "os.PathLike[str]", Columns, Rows, ArrayLike]
+"""A channel, or anything from which `channel` makes one."""
 
 
-def _restore(name: str, matrix: _core.MatrixFields | None, rows: Rows | None, values: list[float]) -> Channel:
+def _restore(name: str, matrix: _core.MatrixFields | None, law: Any, values: list[float]) -> Channel:
     if matrix is not None:
         made = Channel(_core.matrix_channel(matrix, name))
     else:
-        made = channel(name) if rows is None else channel(rows, name=name)
+        made = channel(law, name=name) if callable(law) else Channel(_core.family_channel(law))
     return made if made._native.values() == values else made.with_values(values)
 
 
-def _from_matrix(source: object, saturate: bool, trials: ArrayLike | None, name: str) -> Channel:
-    rows = reals("a channel's matrix", source)
+def _from_family(family: str, parameters: Mapping[str, object]) -> Channel:
+    if ":" in family:
+        raise ValueError(f"give the parameters either in the spec '{family}' or as keywords, not both")
+    numbers: dict[str, float] = {}
+    # This order puts the p0, p1, …, p10 of "binary" in theirs.
+    for key in sorted(parameters, key=lambda key: (len(key), key)):
+        value, number = parameters[key], real(key, parameters[key])
+        numbers[key] = int(value) if isinstance(value, (int, np.integer)) and abs(number) < 9e18 else number
+    return Channel(_core.family_channel((family, numbers)))
+
+
+def _from_matrix(source: object, name: str, saturate: object, trials: ArrayLike | None) -> Channel:
+    rows = reals("matrix", source)
     if rows.ndim != 2:
         raise ValueError(f"a matrix has a row for each u and a column for each y, not shape {rows.shape}")
-    counts = [] if trials is None else [whole("trials", n) for n in np.broadcast_to(trials, len(rows))]
-    return Channel(_core.matrix_channel((rows.tolist(), [], saturate, counts, False), name))
+    counts = [] if trials is None else [whole("trials", n) for n in np.ravel(complete("trials", trials))]
+    if len(counts) == 1:
+        counts *= len(rows)
+    return Channel(_core.matrix_channel((rows.tolist(), [], flag("saturate", saturate), counts, False), name))
 
 
-def _from_frame(frame: Any, saturate: bool, name: str) -> Channel:
-    """A DataFrame's labels mean what a file's do, so the same reader takes it."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table")
-        frame.to_csv(path)
-        try:
-            matrix = _core.read_channel(os.fsencode(path), saturate).matrix()
-        except ValueError as problem:
-            raise type(problem)(str(problem).replace(str(path), f"{name} as CSV")) from None
-    assert matrix is not None
-    return Channel(_core.matrix_channel(matrix, name))
+def _from_callable(rows: Rows, name: str, cap: object) -> Channel:
+    def row(u: int) -> Any:
+        return reals(f"the row at u = {u}", rows(u)).ravel().tolist()
+
+    if cap is None:
+        return Channel(_core.callable_channel(row, None, name), rows)
+    return Channel(_core.callable_channel(row, whole("cap", cap), name))
 
 
-def _from_callable(rows: Rows, cap: int | None, name: str) -> Channel:
-    def row(u: int) -> list[float]:
-        return list(reals(f"the row at u = {u}", rows(u)).ravel().tolist())
+def _from_table(source: Any, name: str | None, reading: Mapping[str, Any]) -> list[Channel]:
+    keywords = {"channel": source, **reading} if is_file(source) else measurements(source, name, reading)
+    found, notes = _core.read_channels(as_options("table", keywords), isinstance(source, str))
+    warn(notes)
+    return [Channel(each) for each in found]
 
-    return Channel(_core.callable_channel(row, None if cap is None else whole("cap", cap), name), rows)
+
+def _make(source: Any, keywords: Mapping[str, Any]) -> list[Channel]:
+    """The channels of a source, after checking that each keyword applies to it."""
+    given = {
+        key: value
+        for key, value in keywords.items()
+        if (flag(key, value) if key in ("saturate", "transpose") else value is not None)
+    }
+
+    def allow(kind: str, *known: str) -> None:
+        for key in given.keys() - known:
+            if key not in (*READING, "cap", "trials", "name"):
+                raise TypeError(f"unexpected keyword argument '{key}' for a channel made from {kind}")
+            raise ValueError(f"{key} does not apply to a channel made from {kind}")
+
+    name = word("name", given["name"]) if "name" in given else None
+    reading = {key: value for key, value in given.items() if key in READING}
+    if isinstance(source, Channel):
+        allow("another")
+        return [source]
+    is_spec = isinstance(source, str) and source.partition(":")[0].strip().isalpha()
+    if is_spec and (parameters := given.keys() - {*READING, "trials", "name"}):
+        allow("a family", *parameters)
+        return [_from_family(source, given)]
+    if is_file(source):
+        allow("a spec or file", *READING)
+        return _from_table(source, name, reading)
+    if callable(source):
+        allow("a callable", "cap", "name")
+        return [_from_callable(source, name or "callable", given.get("cap"))]
+    if has_headings(source) or reading.keys() - {"saturate"}:
+        allow("a table", *READING, "name")
+        return _from_table(source, name, reading)
+    allow("a matrix", "saturate", "trials", "name")
+    return [_from_matrix(source, name or "matrix", given.get("saturate"), given.get("trials"))]
 
 
-def _refuse_unused(source: str, **options: object) -> None:
-    for option, value in options.items():
-        if value is not None and value is not False:
-            raise ValueError(f"{option} does not apply to a channel made from {source}")
+@overload
+def channel(source: ChannelLike, *, by: None = None, **keywords: Any) -> Channel: ...
+
+
+@overload
+def channel(source: ChannelLike, *, by: str | int, **keywords: Any) -> Any: ...
 
 
 def channel(
-    source: ChannelLike | Rows | ArrayLike,
+    source: ChannelLike,
     *,
     values: ArrayLike | None = None,
     saturate: bool = False,
     cap: int | None = None,
     trials: ArrayLike | None = None,
     name: str | None = None,
-) -> Channel:
-    """Make a channel.
+    input: str | int | None = None,
+    response: str | int | None = None,
+    count: str | int | None = None,
+    levels: str | Sequence[object] | None = None,
+    by: str | int | None = None,
+    cells: str | None = None,
+    transpose: bool = False,
+    **parameters: Any,
+) -> Channel | list[Channel]:
+    """Make a channel, the law p(y|u) of a β-node's output y given its input u.
 
     `source` is one of these:
 
-    - a spec such as "or:p0=0.05,p1=0.9"; `families()` lists them;
-    - the path of a file of measurements;
-    - a DataFrame in any layout of such a file, whose index and headings count as the file's would;
+    - a family with its parameters, as in `channel("or", p0=0.05, p1=0.9)`; `families()` lists them;
+    - a spec, as in "or:p0=0.05,p1=0.9";
+    - measurements: the path of a file, a DataFrame or a dictionary of columns;
     - a matrix of probabilities, with a row for each input u = 0, 1, … and a column for each output;
     - a callable that gives the row of an input u, always over the same outputs.
 
-    `values` gives the outputs other values than 0, 1, ….
-    `saturate` lets the last row of a table or matrix hold for all larger inputs, which are otherwise refused.
-    `cap` is the input from which a callable's rows stay the same. Rows up to it are read at once; with no
-    cap the callable is kept, and is called from any thread as rows are needed.
-    `trials` is the number of trials behind each row of a matrix of frequencies, and adds debiased columns.
-    `name` labels a matrix or callable in results.
+    values     Other values for the outputs than 0, 1, ….
+    saturate   The last row of a table or matrix holds for all larger inputs, which are otherwise refused.
+    cap        The input from which a callable's rows stay the same. With no cap the callable is kept, and is
+               called from any thread as rows are needed.
+    trials     The number of trials behind each row of a matrix of frequencies.
+    name       The label of a table, matrix or callable in results.
+
+    These say how to read measurements whose headings do not tell, a bare array included. The functions that
+    return tables take them too, and `saturate`, as `**reading`.
+
+    input, response, count   The columns of u, of y and of the amount, by heading or by number from 1.
+    levels     The table's labels for u = 0, 1, 2, …, in order.
+    by         A column with a channel for each of its values; the result is then a list. "none" pools them.
+    cells      What the cells of a matrix are: "counts", "probabilities" or "responses".
+    transpose  The matrix has a column for each u.
     """
-    if isinstance(source, Channel):
-        _refuse_unused("another", saturate=saturate, cap=cap, trials=trials, name=name)
-        made = source
-    elif isinstance(source, (str, os.PathLike)):
-        _refuse_unused("a spec or file", cap=cap, trials=trials, name=name)
-        read = _core.open_channel if isinstance(source, str) else _core.read_channel
-        made = Channel(read(os.fsencode(source), saturate))
-    elif hasattr(source, "to_csv"):
-        _refuse_unused("a DataFrame", cap=cap, trials=trials)
-        made = _from_frame(source, saturate, name or "DataFrame")
-    elif callable(source):
-        _refuse_unused("a callable", saturate=saturate, trials=trials)
-        made = _from_callable(source, cap, name or "callable")
-    else:
-        _refuse_unused("a matrix", cap=cap)
-        made = _from_matrix(source, saturate, trials, name or "matrix")
-    return made if values is None else made.with_values(values)
+    keywords = dict(
+        saturate=saturate, cap=cap, trials=trials, name=name, input=input, response=response, count=count,
+        levels=levels, by=by, cells=cells, transpose=transpose, **parameters,
+    )
+    made = [each if values is None else each.with_values(values) for each in _make(source, keywords)]
+    return made[0] if by is None or str(by).lower() == "none" else made
 
 
 def density_channel(
@@ -174,14 +241,22 @@ def density_channel(
 
     `breakpoints` are increasing and finite: the two ends of the range of y and, between them, any jumps or
     narrow peaks. A row whose integral is not 1 within 1e-9 is refused. `pdf` is called only here.
-
-    The channel keeps the masses at its quadrature nodes. `error`, `design` and `simulate` work on those, so
-    for the density itself their figures are estimates and not bounds.
     """
     points = reals("breakpoints", breakpoints).ravel().tolist()
-    return Channel(_core.density_channel(lambda y, u: float(pdf(y, u)), whole("cap", cap), points, name))
+
+    def density(y: float, u: int) -> float:
+        value = pdf(y, u)
+        return value if isinstance(value, float) else real(f"pdf({y}, {u})", value)
+
+    return Channel(_core.density_channel(density, whole("cap", cap), points, word("name", name)))
 
 
-def native(given: ChannelLike) -> _core.Channel:
+def natives(source: ChannelLike, reading: Mapping[str, Any]) -> list[_core.Channel]:
+    """The extension's channels. One that is already made needs no reading."""
+    return [each._native for each in ([source] if isinstance(source, Channel) else _make(source, reading))]
+
+
+def native(source: ChannelLike, values: ArrayLike | None = None) -> _core.Channel:
     """The extension's channel, for a call that has no command."""
-    return channel(given)._native
+    (made,) = _make(source, {})
+    return (made if values is None else made.with_values(values))._native

@@ -1,12 +1,16 @@
 """The table that a command returns."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-_UNITS = ("", "_nats", "_bits", "_nats2", "_bits2")
+_UNIT = re.compile(r"_(nats|bits)2?$")
 _SHOWN_ROWS = 20
 
 
@@ -23,21 +27,65 @@ class Result(dict[str, NDArray[Any]]):
         self._shape = shape
 
     def __getattr__(self, name: str) -> Any:
-        for unit in _UNITS:
-            if (key := ("lambda" if name == "lam" else name) + unit) in self:
-                column = self[key].reshape(self._shape)
-                return column if column.ndim else column.item()
-        raise AttributeError(f"there is no column '{name}', only {', '.join(self)}")
+        key = name if name in self else self._short_names().get(name)
+        if key is None:
+            raise AttributeError(f"there is no column '{name}', only {', '.join(self)}")
+        column = self[key].reshape(self._shape)
+        return column if column.ndim else column.item()
+
+    @property
+    def values(self) -> Any:
+        """The column of that name, if there is one. A call of it gives all the columns, as for a dict."""
+        if "values" not in self:
+            return super().values
+        column = self.__getattr__("values")
+        both = _ValuesText(column) if isinstance(column, str) else column.view(_ValuesArray)
+        both.result = self
+        return both
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *("lam" if key == "lambda" else key for key in self)]
+        return [*super().__dir__(), *{*self, *self._short_names()} - {"lambda", "values"}]
 
     def __repr__(self) -> str:
-        count = len(next(iter(self.values()), ()))
+        rows, footer = self._shown()
+        widths = [max(map(len, column)) for column in zip(*rows)]
+        lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in rows]
+        return "\n".join([*lines, footer] if footer else lines)
+
+    def _repr_html_(self) -> str:
+        rows, footer = self._shown()
+        head, body = _html_rows("th", rows[:1]), _html_rows("td", rows[1:])
+        # The classes keep a notebook from setting text between dollar signs as mathematics.
+        start = '<table class="tex2jax_ignore mathjax_ignore">'
+        table = f"{start}<thead>{head}</thead><tbody>{body}</tbody></table>"
+        return f"{table}<p>{footer}</p>" if footer else table
+
+    def _short_names(self) -> dict[str, str]:
+        return {"lam" if key == "lambda" else _UNIT.sub("", key): key for key in self}
+
+    def _shown(self) -> tuple[list[tuple[str, ...]], str]:
+        """The headings and first rows as text, and a line to say if there are more."""
+        count = max((len(cells) for _, cells in self.items()), default=0)
         columns = [[name, *map(_cell, cells[:_SHOWN_ROWS])] for name, cells in self.items()]
-        widths = [max(map(len, column)) for column in columns]
-        lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in zip(*columns)]
-        return "\n".join(lines + ([f"… {count} rows in all"] if count > _SHOWN_ROWS else []))
+        return list(zip(*columns)), f"… {count} rows in all" if count > _SHOWN_ROWS else ""
+
+
+class _DictionaryMethod:
+    """Lets the column `values` also serve the code that takes a Result for a dictionary."""
+
+    result: Result
+
+    def __call__(self) -> Iterable[NDArray[Any]]:
+        return dict.values(self.result)
+
+
+class _ValuesText(_DictionaryMethod, str):
+    pass
+
+
+class _ValuesArray(_DictionaryMethod, np.ndarray):  # type: ignore[type-arg]
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
 
 
 def _cell(value: object) -> str:
@@ -46,3 +94,8 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         return "" if np.isnan(value) else f"{value:.6g}"
     return str(value)
+
+
+def _html_rows(tag: str, rows: Iterable[Iterable[str]]) -> str:
+    cells = ("".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row) for row in rows)
+    return "".join(f"<tr>{row}</tr>" for row in cells)

@@ -1,83 +1,110 @@
-"""Simulation of finite networks, and the check of any simulator against the theory."""
+"""Simulation and decoding of finite networks, and the check of any simulator against the theory."""
 
-import csv
-import os
-import tempfile
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Any, Optional, Protocol, Union
+from __future__ import annotations
 
-import numpy as np
+from collections.abc import Sequence
+from typing import Any
+
 from numpy.typing import ArrayLike
 
-from ._arrays import Reals, reals
+from . import _core
+from ._channel import ChannelLike
 from ._commands import Channels, Numbers, Words, run
+from ._messages import warn
 from ._result import Result
-
-FileName = Union[str, "os.PathLike[str]"]
-
-
-class Columns(Protocol):
-    """A table by columns, such as a DataFrame, a dictionary or the result of `simulate`."""
-
-    def items(self) -> Iterable[tuple[Any, Any]]: ...
+from ._tables import Columns, FileName, data_table, has_headings, is_file, network, node_labels, observations
 
 
 def simulate(
     channel: Channels,
     *,
-    s: Numbers,
-    N: Optional[Numbers] = None,
-    M: Optional[Numbers] = None,
-    theta: Optional[Numbers] = None,
-    threshold: Optional[Numbers] = None,
+    s: Numbers | None = None,
+    prevalence: Numbers | None = None,
+    M: Numbers | None = None,
+    N: Numbers | None = None,
+    rate: Numbers | None = None,
+    theta: Numbers | None = None,
+    lam: Numbers | None = None,
+    links: Numbers | None = None,
+    balanced: bool = False,
+    threshold: Numbers | None = None,
     rule: Words = "neuronal",
     steps: Numbers = 1,
-    trials: Optional[float] = None,
-    seed: int = 1,
+    trials: float | None = None,
+    seed: int = _core.default_seed,
     literal: bool = False,
-    trials_per_network: Optional[float] = None,
+    trials_per_network: float | None = None,
     each_network: bool = False,
-    matrix: Union[FileName, ArrayLike, None] = None,
-    save_matrix: Optional[FileName] = None,
-    shard: Union[str, tuple[int, int], None] = None,
+    matrix: FileName | Columns | ArrayLike | None = None,
+    save_matrix: FileName | None = None,
+    shard: str | tuple[int, int] | None = None,
     theory: bool = False,
-    values: Optional[ArrayLike] = None,
+    values: ArrayLike | None = None,
+    unit: str = "nats",
     threads: int = 1,
+    **reading: Any,
 ) -> Result:
     """Errors in random trials, with 95% intervals, for every combination of the settings.
 
-    There are 10,000 trials by default. Each has a fresh network unless `trials_per_network`, `matrix` or
-    `save_matrix` says otherwise.
+    The settings are those of `error`, and these:
 
-    All the thresholds share the same trials. `matrix` is a file or an array of 0s and 1s with a row for each
-    α-node, and gives M, N and theta. `shard=(I, K)` runs part I of K, with I from 1. `theory` adds the
-    bounds of `error`. A seed gives the same counts on any number of threads.
+    prevalence    In place of s, the chance that each α-node is excited.
+    balanced      With `links`, the β-nodes have equal numbers of links, to within one.
+    trials        10,000 by default. All the thresholds share them.
+    seed          The same seed gives the same counts, on any number of threads.
+    literal       Build every network and follow the paper step by step.
+    trials_per_network, each_network   Reuse each network for that many trials, and give a row for each.
+    matrix        Run on this network: a file, DataFrame or array of 0s and 1s, with a row for each α-node.
+    save_matrix   Run on one random network, and write it to this file.
+    shard         (I, K) runs part I of K of the trials, with I from 1.
+    theory        Add the bounds of `error`.
     """
-    options: dict[str, Any] = dict(
-        channel=channel, values=values, N=N, M=M, s=s, theta=theta, threshold=threshold, rule=rule,
-        steps=steps, trials=trials, seed=seed, literal=literal, trials_per_network=trials_per_network,
-        each_network=each_network, save_matrix=save_matrix, theory=theory, threads=threads,
-        shard=shard if shard is None or isinstance(shard, str) else "/".join(map(str, shard)),
-    )
-    if matrix is None or isinstance(matrix, (str, os.PathLike)):
-        return run("simulate", matrix=matrix, **options)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "array")
-        path.write_bytes(_matrix_text(reals("matrix", matrix)))
-        result = _run_without(folder, "simulate", matrix=path, **options)
-    result["matrix"][:] = path.name
+    return run("simulate", dict(locals(), matrix=network(matrix)))
+
+
+def decode(
+    channel: ChannelLike,
+    matrix: FileName | Columns | ArrayLike,
+    observed: FileName | Columns | ArrayLike,
+    *,
+    s: int | None = None,
+    prevalence: float | None = None,
+    rule: str = "efficient",
+    threshold: float | None = None,
+    M: int | None = None,
+    N: int | None = None,
+    values: ArrayLike | None = None,
+    threads: int = 1,
+    **reading: Any,
+) -> Result:
+    """Which α-nodes of a network were excited, given the outputs of its β-nodes.
+
+    matrix    A file, a DataFrame or an array of 0s and 1s with a row for each α-node. Labels such as
+              "Pool 3", or `M` or `N`, can say that it is the other way round.
+    observed  An output for each β-node: a file, a sequence in their order, or a Series or dictionary by their
+              labels. NaN, None or a masked element is a missing observation.
+    s, prevalence   The number of excited nodes, or the chance that each one is.
+
+    There is a row for each α-node, the excited ones first. The columns are node (its label, or its number
+    from 1), excited (1 or 0), posterior (an estimate) and status ("proved", "tie" or "best found").
+    Without labels there is also the column index, which numbers the nodes from 0 as NumPy does.
+    """
+    result = run("decode", dict(locals(), matrix=network(matrix), observed=observations(observed, matrix)))
+    if result["node"].dtype != object:
+        result["index"] = result["node"] - 1
+    elif hasattr(matrix, "columns"):
+        result["node"] = node_labels(result["node"], matrix)
     return result
 
 
 def check(
-    runs: Union[FileName, Columns, Sequence[Union[FileName, Columns]]],
-    channel: Optional[Channels] = None,
+    runs: FileName | Columns | Sequence[FileName | Columns],
+    channel: Channels | None = None,
     *,
-    rule: Optional[str] = None,
-    values: Optional[ArrayLike] = None,
-    saturate: bool = False,
+    rule: str | None = None,
+    values: ArrayLike | None = None,
     threads: int = 1,
+    **reading: Any,
 ) -> Result:
     """A verdict on each setting of a simulator's results: consistent, inconclusive or inconsistent.
 
@@ -85,48 +112,17 @@ def check(
     the columns N, M, s, theta, threshold, trials and errors. `channel` and `rule` serve the rows that name
     none; pass a channel made from a matrix or a callable even if the rows name it.
     """
-    several = isinstance(runs, Sequence) and not isinstance(runs, str)
-    given: Any = runs
-    with tempfile.TemporaryDirectory() as folder:
-        written: dict[int, Path] = {}
-        files: list[FileName] = []
-        for number, table in enumerate(given if several else [given], 1):
-            if not isinstance(table, (str, os.PathLike)) and id(table) not in written:
-                written[id(table)] = _write_runs(table, Path(folder, f"table {number}"))
-            files.append(table if isinstance(table, (str, os.PathLike)) else written[id(table)])
-        return _run_without(
-            folder, "check", files=files if several else files[0], channel=channel, rule=rule, values=values,
-            saturate=saturate, threads=threads,
-        )
+    return run("check", dict(locals(), runs=_run_tables(runs)))
 
 
-def _run_without(folder: str, command: str, **options: Any) -> Result:
-    """Runs a command, leaving the temporary folder out of its messages."""
-    try:
-        return run(command, **options)
-    except ValueError as problem:
-        raise type(problem)(str(problem).replace(folder + os.sep, "")) from None
-
-
-def _matrix_text(links: Reals) -> bytes:
-    if links.ndim != 2 or links.size == 0:
-        raise ValueError(f"matrix has shape {links.shape}, not (M, N) with M, N ≥ 1")
-    ones = links == 1
-    if (wrong := ~ones & (links != 0)).any():
-        j, k = np.argwhere(wrong)[0]
-        raise ValueError(f"matrix[{j}, {k}] is {links[j, k]}, but a link must be 0 or 1")
-    text = np.full((len(links), links.shape[1] + 1), ord("\n"), np.uint8)
-    text[:, :-1] = ones.view(np.uint8) + ord("0")
-    return text.tobytes()
-
-
-def _write_runs(table: Columns, path: Path) -> Path:
-    if not hasattr(table, "items"):
-        raise TypeError(f"runs must be a file or a table of named columns, not {type(table).__name__}")
-    columns = dict(table.items())
-    cells = np.broadcast_arrays(*(np.atleast_1d(np.asarray(each, object)) for each in columns.values()))
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(columns)
-        writer.writerows(zip(*(each.tolist() for each in cells)))
-    return path
+def _run_tables(runs: Any) -> object:
+    several = isinstance(runs, Sequence) and not is_file(runs)
+    tables: dict[int, object] = {}
+    for number, table in enumerate(runs if several else [runs], 1):
+        if id(table) in tables:
+            warn([f"table {number} is given twice and counted once"])
+        elif is_file(table) or has_headings(table):
+            tables[id(table)] = table if is_file(table) else data_table(table, f"table {number}")
+        else:
+            raise TypeError(f"runs must be a file or a table of named columns, not {type(table).__name__}")
+    return list(tables.values()) if several else tables[id(runs)]
