@@ -184,8 +184,10 @@ class DesignSearch {
     if (!is_tuned()) return links_.evaluate(start, Effort::precise);
     const double stride = is_uneven ? LinkSearch::long_stride : LinkSearch::short_stride;
     const Plan plan = links_.evaluate(links_.tune(made_whole(start), stride).setting, Effort::precise);
-    if (meets(plan) || has_threshold(start.rule) || excess(plan) > near_miss / 4) return plan;
-    // The estimates of the other rules may have their valley a little way from that of the bound.
+    if (meets(plan) || has_threshold(start.rule) || start.N > small_network || excess(plan) > near_miss / 4)
+      return plan;
+    // The estimates of the other rules may have their valley a little way from that of the bound. That costs
+    // a few tenths of a per cent of N, which shows only in a small network.
     const Plan tuned = links_.tune(plan.setting, LinkSearch::long_stride / 2, Effort::precise);
     return meets(tuned) ? links_.evaluate(tuned.setting, Effort::precise) : plan;
   }

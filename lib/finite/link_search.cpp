@@ -24,6 +24,8 @@ constexpr Range positions{-7'000'000'000, 3'500'000'000};
 constexpr double flat_at_threshold = 1e-5;
 constexpr double flat_on_lattice = 1e-4;
 constexpr double flat_elsewhere = 5e-3;
+/// The bounds of the efficient and winner rules ripple by a per cent or two as their rounding changes.
+constexpr double flat_with_ripples = 0.05;
 
 Count clamped_position(double position) {
   return std::llround(std::clamp<double>(position, positions.first, positions.last));
@@ -116,7 +118,9 @@ Plan LinkSearch::tune(const Setting& start, double stride, Effort effort) {
     if (position != first) seen.emplace(position, evaluate(at_position(start, position), effort));
     return std::log(seen.at(position).upper);
   };
-  const double flat = seen.at(first).spacing ? flat_on_lattice : flat_elsewhere;
+  const double flat = seen.at(first).spacing    ? flat_on_lattice
+                      : effort == Effort::rough ? flat_elsewhere
+                                                : flat_with_ripples;
   Plan best = seen.at(descend(log_upper, first, in_steps(stride), positions, flat));
   if (best.spacing) return follow_ridge(best, *best.spacing);
   // The valley is far wider than this rounding.

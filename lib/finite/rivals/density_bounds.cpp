@@ -23,6 +23,9 @@ namespace {
 constexpr double most_first_atoms = 3e6;
 constexpr double most_other_atoms = 4e5;
 
+/// Bounds are reported to 1e-9.
+constexpr double certain = 1 - 1e-9;
+
 /// A finite list of outputs costs little more at a greater depth.
 Depth depth_of(const Channel& channel) {
   return channel.values().empty() || channel.is_continuous() ? Depth::shallow : Depth::middle;
@@ -37,20 +40,23 @@ ScoredOutputs density_outputs(const Channel& channel, const Setting& setting, Co
   return likelihoods(channel, relevant_law(channel, setting, r), depth_of(channel), resolution);
 }
 
-IidSum density_sum(const ScoredOutputs& outputs, Count beta_nodes, Count r) {
-  Rows chances = outputs.log_chances;
-  for (Row& row : chances) row.exponentiate();
+/// The sum of log[p(y|u)/Q(y|v)], where Q is in proportion to (E_w p^{1/(1+ρ)})^{1+ρ}. At ρ = 0 that is Zᵣ.
+IidSum density_sum(const ScoredOutputs& outputs, Count beta_nodes, Count r, double rho = 0) {
+  const Rows chances = score_powers(outputs, 1);
+  const Rows powers = score_powers(outputs, 1 / (1 + rho));
+  const double log_total = rho == 0 ? 0 : gallager_at(outputs, 1, r, rho).log_mean;
   const Weights swapped = outputs.links(r);
   const Weights kept = outputs.links(outputs.nodes - r);
   std::vector<Atom> atoms;
   for (Count v = kept.counts.first; v <= kept.counts.last; ++v) {
     const std::vector<Input> inputs = outputs.inputs(v, swapped);
-    Row log_means = mixture(chances, inputs);
+    Row log_means = mixture(powers, inputs);
     log_means.take_logarithms();
     for (const auto [u, chance] : inputs) {
       for (Count y = chances[u].outputs.first; y <= chances[u].outputs.last; ++y) {
         const double mass = kept[v] * chance * chances[u][y];
-        if (std::isnormal(mass)) atoms.push_back({outputs.log_chances[u][y] - log_means[y], mass});
+        if (std::isnormal(mass))
+          atoms.push_back({outputs.scores[u][y] - (1 + rho) * log_means[y] + log_total, mass});
       }
     }
   }
@@ -119,8 +125,7 @@ double log_threshold_bound(const Channel& channel, const Setting& setting, Count
 double counting_bound(const Channel& channel, const Setting& setting) {
   if (channel.is_continuous()) return 0;
   const ScoredOutputs outputs = likelihoods(channel, {setting.s, setting.theta}, Depth::shallow);
-  Rows chances = outputs.log_chances;
-  for (Row& row : chances) row.exponentiate();
+  const Rows chances = score_powers(outputs, 1);
   const Row any = mixture(chances, outputs.inputs(0, outputs.links(setting.s)));
   Row greatest(any.outputs);
   for (const Row& row : chances) {
@@ -136,8 +141,9 @@ double counting_bound(const Channel& channel, const Setting& setting) {
   return std::max(0.0, 1 - right - std::exp(outputs.log_left_out(setting.N)));
 }
 
-void find_converses(const Channel& channel, const Setting& setting, std::span<const Count> swaps,
-                    double to_beat, const Execution& execution, EfficientBounds& bounds) {
+Converses find_converses(const Channel& channel, const Setting& setting, std::span<const Count> swaps,
+                         double to_beat, const Execution& execution) {
+  Converses bounds;
   const auto n = static_cast<double>(setting.N);
   const auto log_candidates = [&](Count r) { return log_choose(setting.M - setting.s + r, r); };
   // Each r, after the number of deviations by which Zᵣ is expected to exceed log Mᵣ.
@@ -157,9 +163,8 @@ void find_converses(const Channel& channel, const Setting& setting, std::span<co
   std::optional<double> atoms_left;
   for (const auto& [margin, r] : margins) {
     report_progress(execution, done++ / static_cast<double>(margins.size()));
-    // Bounds are reported to 1e-9.
     to_beat = std::max(to_beat, bounds.meta_converse);
-    if (to_beat > 1 - 1e-9) return;
+    if (to_beat > certain) break;
     const ScoredOutputs outputs = density_outputs(finer, setting, r, Resolution::finer);
     const double atoms = outputs.terms({outputs.nodes - r, r});
     if (atoms > atoms_left.value_or(most_first_atoms)) continue;
@@ -167,9 +172,19 @@ void find_converses(const Channel& channel, const Setting& setting, std::span<co
     const Gallager gallager = efficient_swaps(channel, setting, r, 0.03).gallager;
     if (gallager.log_bound(log_candidates(r)) < std::log(to_beat)) continue;
     atoms_left = atoms_left ? *atoms_left - atoms : most_other_atoms;
-    const double found = meta_converse(density_sum(outputs, setting.N, r), log_candidates(r), to_beat);
-    bounds.meta_converse = std::max(bounds.meta_converse, found);
+    const auto converse = [&](double rho) {
+      return meta_converse(density_sum(outputs, setting.N, r, rho), log_candidates(r), to_beat);
+    };
+    bounds.meta_converse = std::max(bounds.meta_converse, converse(0));
+    // Any law Q gives a converse. That of Gallager's bound is about the best, and above capacity that of
+    // Arimoto's, which is the same expression at a negative ρ.
+    const auto log_arimoto = [&](double rho) {
+      return gallager_at(outputs, setting.N, r, rho).log_bound(log_candidates(r));
+    };
+    const double rho = gallager.rho > 0 ? gallager.rho : minimize(log_arimoto, -0.7, 0, 0.03).at;
+    if (bounds.meta_converse < certain) bounds.tilted = std::max(bounds.tilted, converse(rho));
   }
+  return bounds;
 }
 
 }  // namespace antiphon::detail

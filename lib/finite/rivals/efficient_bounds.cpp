@@ -48,7 +48,10 @@ EfficientBounds efficient_bounds(const Channel& channel, const Setting& setting,
 
   std::vector<Count> swaps(network.s);
   std::iota(swaps.begin(), swaps.end(), 1);
-  find_converses(channel, network, swaps, 0, part_of(execution, 0.7, 1), bounds);
+  const Converses converses = find_converses(channel, network, swaps, 0, part_of(execution, 0.7, 1));
+  bounds.fano = converses.fano;
+  bounds.meta_converse = converses.meta_converse;
+  bounds.normal_approximation = converses.normal_approximation;
   return bounds;
 }
 

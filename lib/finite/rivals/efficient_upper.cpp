@@ -28,11 +28,10 @@ constexpr double spare_share = 0.02;
 constexpr double usual_gain = 50;
 
 /// The most work to spend on sharpening, in cases of one β-node: about 0.1 s.
-constexpr double most_work = 3e6;
+constexpr double most_work = 1.5e6;
 
 /// Level 0 leaves nothing out. The others have τ at even steps, from where about one rival of r = s wins.
 constexpr std::size_t levels = 17;
-constexpr double level_step = 0.6;
 using ByLevel = std::array<double, levels>;
 
 /// A value at level 0, and no bound at the others.
@@ -80,7 +79,7 @@ class UnionBound {
     const Count most = std::min(setting_.s, setting_.M - setting_.s);
     if (!add_end(most) || (most > 1 && !add_end(1))) return 1;
     if (most > 2) add_middle(most);
-    if (most == setting_.s) try_levels();
+    if (most > 2 && most == setting_.s) try_levels();
     while (sharpen_largest()) report_progress(execution_, 1);
     return total(best_level(&Term::at), &Term::at);
   }
@@ -93,6 +92,11 @@ class UnionBound {
     return term.whole < 0.999 || setting_.s == 1;
   }
 
+  /// The larger of the terms for the nearest and the furthest rivals.
+  double ends() const {
+    return std::clamp(std::max(terms_[0].whole, terms_[1].whole), negligible_error, 1.0);
+  }
+
   /// Gallager's mean at a smaller r serves for as long as the term is negligible, so few r are evaluated.
   void add_middle(Count most) {
     const Count half = std::min(setting_.s / 2, most);
@@ -102,10 +106,8 @@ class UnionBound {
                          widest.terms({widest.nodes - half, half}), max_density_atoms / 10);
 
     // Sharpening lowers the ends by far less than 1e3, so the rest stays below 1e-3 of the result.
-    const double ends =
-        std::clamp(std::max(terms_.front().whole, terms_.back().whole), negligible_error, 1.0);
-    const double log_negligible = std::log(1e-6 * ends / static_cast<double>(most));
-    Gallager last = terms_.back().swaps.gallager;
+    const double log_negligible = std::log(1e-6 * ends() / static_cast<double>(most));
+    Gallager last = terms_[1].swaps.gallager;
     for (Count r = 2; r < most; ++r) {
       Swaps swaps(setting_, r);
       swaps.gallager = last;
@@ -135,8 +137,12 @@ class UnionBound {
     const std::optional<double> joint = log_subset_bound(outputs, setting_, swaps);
     double log_each = joint.value_or(0);
     // Past a million β-nodes Z is rounded coarsely, and the simpler bound may be the better one.
-    if ((!joint || setting_.N > 1'000'000) && outputs.terms({outputs.nodes - swaps.r, swaps.r}) < most_work)
+    // Each of its values takes the time of five cases.
+    const double simpler_work = 5 * outputs.terms({outputs.nodes - swaps.r, swaps.r});
+    if ((!joint || setting_.N > 1'000'000) && simpler_work < 10 * most_work) {
+      work_ += simpler_work;
       log_each = std::min(log_each, log_threshold_bound(channel_, setting_, swaps.r));
+    }
     term.whole = std::min(term.whole, std::exp(swaps.log_subsets + log_each));
   }
 
@@ -156,16 +162,18 @@ class UnionBound {
         information_law(outputs_, setting_.N, last.r, *information_, last.gallager.rho);
     if (!law) return;
     // Given Z, a rival wins with a chance of at least about e^{−Z−4}.
+    // P(Zₛ < τ) grows as e^{ρτ}, and so by about a third from one level to the next.
+    level_step_ = 0.3 / std::clamp(last.gallager.rho, 0.2, 0.5);
     first_tau_ = last.log_rivals + information_->drift - 4;
     for (std::size_t level = 1; level < levels; ++level)
       below_[level] = std::exp(log_add(law->log_below(tau(level)), outputs_.log_left_out(setting_.N)));
-    const double negligible = 1e-3 * std::min(terms_.front().whole, 1.0) / static_cast<double>(terms_.size());
+    const double negligible = spare_share / usual_gain * ends() / static_cast<double>(terms_.size());
     for (Term& term : terms_) {
       if (term.whole > negligible) bound_above(term);
     }
   }
 
-  double tau(std::size_t level) const { return first_tau_ + level_step * static_cast<double>(level); }
+  double tau(std::size_t level) const { return first_tau_ + level_step_ * static_cast<double>(level); }
 
   /// By symmetry between the two sets, this t is the best for the weight e^{γZₛ}.
   Tilt tilt_above(double gamma) const {
@@ -235,7 +243,9 @@ class UnionBound {
 
   void add_work(const ScoredOutputs& outputs, Count r) {
     constexpr double for_transforms = 2e4;
-    work_ += for_transforms + std::min(outputs.terms({outputs.nodes - r, r, r}), most_cases);
+    // Nine cases in ten are only looked at, and then cost little.
+    const double cases = outputs.terms({outputs.nodes - r, r, r});
+    work_ += for_transforms + (cases > most_cases ? 0 : cases / 5);
   }
 
   const Channel& channel_;
@@ -250,6 +260,7 @@ class UnionBound {
   ScoredOutputs outputs_{};
   std::optional<Information> information_;
   double first_tau_ = 0;
+  double level_step_ = 0;
   ByLevel below_ = at_first_level(0);
 };
 

@@ -27,9 +27,11 @@ struct Cases {
   std::vector<Count> densities;
   std::vector<Atom> leads;
   std::vector<Count> outputs;
+  /// The weight of the cases that are left out.
+  double light = 0;
 };
 
-Cases all_cases(const ScoredOutputs& outputs, Count r, const Tilt& tilt) {
+Cases all_cases(const ScoredOutputs& outputs, Count r, const Tilt& tilt, double least_weight) {
   const Information& information = *tilt.information;
   const Rows excited = excited_factors(outputs, {&tilt, 1});
   const Rows rival = rival_factors(outputs, tilt);
@@ -47,7 +49,10 @@ Cases all_cases(const ScoredOutputs& outputs, Count r, const Tilt& tilt) {
         const double prior = kept[v] * chance * other_chance;
         for (Count y = shared.first; y <= shared.last; ++y) {
           const double weight = prior * own[y] * rival[other][y];
-          if (weight == 0) continue;
+          if (weight <= least_weight) {
+            cases.light += weight;
+            continue;
+          }
           const double rival_part =
               information.kind == Information::symmetric ? information.scores[other][y] : 0;
           cases.densities.push_back(
@@ -107,8 +112,15 @@ std::optional<PairSum> likelihood_sum(const ScoredOutputs& outputs, const Cases&
   const auto win = [&](Count steps) {
     return unweighted_win(static_cast<double>(steps) * rounded.step(), tilt.t);
   };
-  return pair_sum(lower ? split_pairs(cases, rounded.step(), tilt.t) : nearest_pairs(cases, rounded, tilt.t),
-                  beta_nodes, win, nats_for(beta_nodes), most_points);
+  std::optional<PairSum> sum =
+      pair_sum(lower ? split_pairs(cases, rounded.step(), tilt.t) : nearest_pairs(cases, rounded, tilt.t),
+               beta_nodes, win, nats_for(beta_nodes), most_points);
+  if (sum && !lower && cases.light > 0) {
+    // Rounding could have raised the weight of a light case by up to half a step.
+    const auto n = static_cast<double>(beta_nodes);
+    sum->spill += std::expm1(n * cases.light * std::exp(tilt.t * rounded.step() / 2 - sum->log_total / n));
+  }
+  return sum;
 }
 
 /// The winner rule is fixed, so the rounded Δ is moved to the safe side by a margin that covers its error.
@@ -184,8 +196,15 @@ std::optional<TiltedLaw> information_law(const ScoredOutputs& outputs, Count bet
 
 std::optional<TiltedLaw> winning_law(const ScoredOutputs& outputs, Count beta_nodes, Count r,
                                      const Tilt& tilt) {
-  if (outputs.terms({outputs.nodes - r, r, r}) > most_cases) return {};
-  const Cases cases = all_cases(outputs, r, tilt);
+  const double count = outputs.terms({outputs.nodes - r, r, r});
+  if (count > most_cases) return {};
+  // Of many cases, most are far too light to matter, and those near the limit weigh about a thousand times
+  // it.
+  const auto n = static_cast<double>(beta_nodes);
+  const double total = std::exp(log_tilted_mean(outputs, 1, r, tilt));
+  const bool are_many = outputs.is_likelihood && count > 1e4;
+  const Cases cases =
+      all_cases(outputs, r, tilt, are_many ? total * std::exp(-nats_for(beta_nodes)) / n / 1e3 : 0);
   if (cases.leads.empty()) return {};
   std::optional<PairSum> sum =
       with_least_noise(outputs.is_likelihood ? likelihood_noise : margin_noise, [&](double noise) {
@@ -235,7 +254,7 @@ ScoredOutputs with_exact_ties(ScoredOutputs outputs, Count beta_nodes) {
       outputs.scores.back().outputs.first != all.first)
     return outputs;
   const Information information(outputs, beta_nodes, 1, 1, Information::symmetric);
-  const std::vector<Atom> leads = all_cases(outputs, 1, {&information, 0, 0.5}).leads;
+  const std::vector<Atom> leads = all_cases(outputs, 1, {&information, 0, 0.5}, 0).leads;
   const double step = RoundedLeads(outputs, leads, beta_nodes, likelihood_noise, true).step();
 
   // Each likelihood, as a ratio to the output's greatest, is a mean of the two nearest on the lattice. Draw

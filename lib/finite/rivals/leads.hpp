@@ -12,7 +12,7 @@
 namespace antiphon::detail {
 
 /// The most cases of one β-node that a law may be built from. They take about 0.1 s.
-inline constexpr double most_cases = 2e6;
+inline constexpr double most_cases = 5e6;
 
 /// A measure on the values of Z, held under the weight e^{tilt·Z}.
 struct TiltedLaw {

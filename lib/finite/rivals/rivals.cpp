@@ -4,8 +4,10 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <set>
 #include <vector>
 
+#include "antiphon/efficient_bounds.hpp"
 #include "antiphon/exceptions.hpp"
 #include "finite/neuronal.hpp"
 #include "finite/rivals/continuous.hpp"
@@ -75,11 +77,13 @@ class Winner {
   Swaps swaps_;
 };
 
-/// Errors come from the nearest rivals or from the furthest, so these two stand for the rest.
+/// A few values of r stand for the rest.
 double efficient_estimate(const Channel& channel, const Setting& setting) {
   const Count most = std::min(setting.s, setting.M - setting.s);
-  const double furthest = most > 1 ? efficient_swaps(channel, setting, most).log_estimate() : log_zero;
-  return reported_upper(log_add(efficient_swaps(channel, setting, 1).log_estimate(), furthest));
+  double log_sum = log_zero;
+  for (const Count r : std::set<Count>{1, most - most / 2, most - most / 4, most - most / 8, most})
+    log_sum = log_add(log_sum, efficient_swaps(channel, setting, r, 0.01).log_estimate());
+  return reported_upper(log_sum);
 }
 
 /// The few classes of rivals that win most often, in that order.
@@ -99,7 +103,10 @@ std::vector<Swaps> likeliest_swaps(const Channel& channel, const Setting& settin
       if (!matters(swaps) && (upwards || i > 0)) break;
     }
   }
-  std::erase_if(found, std::not_fn(matters));
+  // Where the far rivals win in crowds, a converse does better than counting them, and costs far less.
+  std::erase_if(found, [&](const Swaps& swaps) {
+    return !matters(swaps) || (channel.is_continuous() && swaps.r > 4 && swaps.gallager.rho < 0.7);
+  });
   std::ranges::stable_sort(found, std::greater(), &Swaps::log_estimate);
   while (found.size() > most_classes) found.pop_back();
   return found;
@@ -122,15 +129,12 @@ double converse(const Channel& channel, const Setting& setting, double to_beat, 
   constexpr Count every_r_below = 16;
   std::vector<Count> swaps{setting.s};
   for (Count r = 1; r < setting.s; r += r < every_r_below ? 1 : r / 3) swaps.push_back(r);
-  EfficientBounds bounds;
-  double counted = 0;
   try {
-    counted = counting_bound(channel, setting);
-    find_converses(channel, setting, swaps, to_beat, execution, bounds);
+    const Converses found = find_converses(channel, setting, swaps, to_beat, execution);
+    return std::max({found.fano, found.meta_converse, found.tilted, counting_bound(channel, setting)});
   } catch (const LimitExceeded&) {
-    // The bounds found so far still hold.
+    return 0;
   }
-  return std::max({bounds.fano, bounds.meta_converse, counted});
 }
 
 double efficient_upper_bound(const Channel& channel, const Setting& setting, const Execution& execution) {

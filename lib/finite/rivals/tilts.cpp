@@ -23,10 +23,6 @@ Rows exponentials(Rows logs, Exponent exponent) {
   return logs;
 }
 
-Rows score_powers(const ScoredOutputs& outputs, double t) {
-  return exponentials(outputs.scores, [&](std::size_t, Count, double score) { return t * score; });
-}
-
 Rows chance_times_power(const ScoredOutputs& outputs, double t) {
   return exponentials(outputs.log_chances,
                       [&](std::size_t u, Count y, double log_p) { return log_p + t * outputs.scores[u][y]; });
@@ -50,7 +46,26 @@ Rows in_steps(Rows rows, double step) {
   return rows;
 }
 
+/// Under the winner rule the kept links cancel from the density, and must do so after rounding too. The rows
+/// hold only one of the kept nodes, and another pair of rivals would hold another.
+void remove_kept_links(Information& information) {
+  const Row& unit = information.scores[1];
+  const double parts = information.kind == Information::symmetric ? 2 : 1;
+  if (information.scores.size() > 2) {
+    information.scores[2] = unit;
+    information.scores[2].add(unit, 1);
+  }
+  if (information.log_means.size() > 1) {
+    information.log_means[1] = information.log_means[0];
+    information.log_means[1].add(unit, parts);
+  }
+}
+
 }  // namespace
+
+Rows score_powers(const ScoredOutputs& outputs, double t) {
+  return exponentials(outputs.scores, [&](std::size_t, Count, double score) { return t * score; });
+}
 
 double log_power(double mean, Count beta_nodes) {
   constexpr double overflow = 1e15;  // above N times the logarithm of any double
@@ -144,6 +159,7 @@ Information::Information(const ScoredOutputs& outputs, Count beta_nodes, Count r
   for (step = 2 * noise;;) {
     scores = in_steps(outputs.scores, parts * step / t);
     log_means = in_steps(exact_means, step);
+    if (!outputs.is_likelihood) remove_kept_links(*this);
     double first = 0;
     double second = 0;
     const Weights kept = outputs.links(outputs.nodes - r);

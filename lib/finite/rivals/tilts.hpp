@@ -10,6 +10,9 @@
 /// has u′ = v + w′. The rival's lead is q(u′, y) − q(u, y), and its sum over the β-nodes is Δ.
 namespace antiphon::detail {
 
+/// The rows of e^{t·q}.
+Rows score_powers(const ScoredOutputs& outputs, double t);
+
 /// Gallager's bound, e^{ρ·log rivals + log_mean}, on the chance that one of many such rivals has Δ ≥ 0.
 struct Gallager {
   double rho;

@@ -1,17 +1,18 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 #include <numbers>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "antiphon/design.hpp"
 #include "antiphon/efficient_bounds.hpp"
 #include "antiphon/error.hpp"
 #include "antiphon/families.hpp"
-#include "finite/rivals/swaps.hpp"
+#include "antiphon/simulate.hpp"
+#include "finite/rivals/second_moment.hpp"
 #include "numerics/binomial.hpp"
 #include "support.hpp"
 
@@ -139,4 +140,47 @@ TEST_CASE("too few β-nodes to tell the sets apart give an error near 1") {
   CHECK(
       error_probability(poisson_channel(0.5, 2), {5000, 100'000, 300, 0.5, {}, Rule::efficient}).error.lower >
       0.999);
+}
+
+TEST_CASE("the second moment stays below 1 where many rivals win together") {
+  // There it is within a few per cent of 1, so a slip of that size between its terms shows.
+  for (const std::string spec : {"adder", "or", "bsc:flip=0.2", "poisson:base=0.5,gain=2"}) {
+    for (const Count N : {10, 20, 45, 100}) {
+      for (const Count s : {2, 4, 12}) {
+        const Setting setting{N, 1'000'000'000'000, s, 0.3, {}, Rule::winner};
+        INFO(spec, " N ", N, " s ", s);
+        detail::Swaps swaps(setting, 1);
+        auto outputs = detail::winner_outputs(parse_channel(spec), setting, detail::Depth::shallow);
+        swaps.gallager = detail::fit_scale(outputs, N, swaps.log_rivals);
+        CHECK(detail::second_moment_bound(outputs, setting, {&swaps, 1}, {}) <= 1);
+      }
+    }
+  }
+  CHECK(error_probability(adder_channel(), {20, 10'000, 4, 0.3, {}, Rule::winner}).error.lower <= 1);
+}
+
+TEST_CASE("simulated errors of large networks lie within the brackets") {
+  const auto laplace = [](double y, Count u) { return std::exp(-2 * std::abs(y - static_cast<double>(u))); };
+  const Channel callable = density_channel({.pdf = laplace, .cap = 2, .breakpoints = {-20, 0, 1, 2, 22}});
+  const std::vector<std::pair<Channel, Setting>> cases{
+      {or_channel(), {70, 2000, 4, 0.16, {}, Rule::efficient}},
+      {or_channel(0.05, 0.9), {160, 300, 6, 0.13, {}, Rule::efficient}},
+      {dilution_channel(0.3), {110, 300, 4, 0.2, {}, Rule::efficient}},
+      {poisson_channel(0.5, 2), {70, 300, 3, 0.3, {}, Rule::efficient}},
+      {gaussian_channel(1), {90, 200, 2, 0.5, {}, Rule::efficient}},
+      {callable, {60, 200, 3, 0.4, {}, Rule::efficient}},
+      {or_channel(0.05, 0.9), {1300, 5000, 8, 0.045, {}, Rule::winner}},
+      {poisson_channel(0.5, 2), {550, 2000, 4, 0.18, {}, Rule::winner}},
+      {bsc_channel(0.1).with_values({-1.0, std::numbers::e}), {240, 1000, 3, 0.15, {}, Rule::winner}},
+      {gaussian_channel(1), {320, 500, 3, 0.25, {}, Rule::winner}},
+      {callable, {220, 300, 3, 0.2, {}, Rule::winner}}};
+  for (const auto& [channel, setting] : cases) {
+    INFO(channel.name(), " ", name(setting.rule));
+    const Bracket bounds = error_probability(channel, setting).error;
+    const ErrorCount count = simulate(channel, setting, {.trials = 1500});
+    // Neither count may be as far out as one in 100,000 would be.
+    CHECK(detail::binomial_at_least(count.errors_lower, count.trials, bounds.upper).yes > 1e-5);
+    CHECK(detail::binomial_at_least(count.errors + 1, count.trials, bounds.lower).no > 1e-5);
+    CHECK(bounds.lower * static_cast<double>(count.trials) > 12);
+  }
 }
