@@ -6,11 +6,24 @@ subdir('cli')
 # The library does the heavy work, and this code compiles much faster with less optimisation.
 lightly_optimised = get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
 
-# The commands, which the Python module shares, and the program's parts. As one library they need only one
-# precompiled header, and each user links just what it calls.
+# Most of the time goes in instantiating the same templates again, unless sources are compiled as one.
+as_one = lightly_optimised + ['unity=on', 'unity_size=100']
+
+# What the command line and the Python module share. Each command has its own `run` and `plot`, and so stays a
+# unit by itself.
+framework = static_library(
+  'antiphon_framework',
+  framework_sources,
+  override_options: as_one,
+  include_directories: app_includes,
+  dependencies: [core_dep, fmt_dep],
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true,
+)
 commands = static_library(
   'antiphon_commands',
-  commands_sources + cli_sources,
+  commands_sources,
+  link_with: framework,
   cpp_pch: '../lib/pch/common.hpp',
   override_options: lightly_optimised,
   include_directories: app_includes,
@@ -26,9 +39,8 @@ commands_dep = declare_dependency(
 
 antiphon_program = executable(
   'antiphon',
-  'cli/main.cpp',
-  'cli/options.cpp',
-  override_options: lightly_optimised,
+  cli_sources,
+  override_options: as_one,
   dependencies: [commands_dep, dependency('CLI11', include_type: 'system'), dependency('threads')],
   install: true,
 )

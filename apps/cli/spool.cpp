@@ -13,7 +13,7 @@ using commands::Table;
 using commands::Texts;
 
 constexpr std::size_t max_held_bytes = 16 << 20;
-constexpr const char* failure = "cannot keep the table in a temporary file (see TMPDIR)";
+constexpr const char* spool_failure = "cannot keep the table in a temporary file (see TMPDIR)";
 
 std::size_t bytes_of(const Table& chunk) {
   std::size_t bytes = chunk.rows() * chunk.columns().size() * sizeof(double);
@@ -53,7 +53,7 @@ class Transfer {
   void move_bytes(void* data, std::size_t bytes) const {
     const std::size_t moved =
         direction_ == store ? std::fwrite(data, 1, bytes, file_) : std::fread(data, 1, bytes, file_);
-    if (moved != bytes) require_success(false, failure);
+    if (moved != bytes) require_success(false, spool_failure);
   }
 
   std::FILE* file_;
@@ -76,7 +76,7 @@ void Spool::add(Table&& chunk) {
   if (!file_) file_ = commands::scratch_file();
   stored_columns_.push_back(chunk.columns().size());
   for (Column& column : chunk.columns()) std::visit(Transfer(file_.get(), Transfer::store), column.cells);
-  require_success(std::fflush(file_.get()) == 0, failure);
+  require_success(std::fflush(file_.get()) == 0, spool_failure);
 }
 
 std::vector<std::size_t> Spool::result_columns() const {
@@ -89,7 +89,7 @@ std::vector<std::size_t> Spool::result_columns() const {
 }
 
 void Spool::replay(const Execution& execution, const std::function<void(const Table&)>& visit) const {
-  if (file_) require_success(std::fseek(file_.get(), 0, SEEK_SET) == 0, failure);
+  if (file_) require_success(std::fseek(file_.get(), 0, SEEK_SET) == 0, spool_failure);
   std::size_t done = 0;
   for (std::size_t i = 0; i < held_.size() + stored_columns_.size(); ++i) {
     if (i > 0) report_progress(execution, static_cast<double>(done) / static_cast<double>(rows_));

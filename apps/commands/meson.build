@@ -1,10 +1,4 @@
-commands_sources = files(
-  'channel.cpp',
-  'check.cpp',
-  'command.cpp',
-  'decode.cpp',
-  'design.cpp',
-  'error.cpp',
+framework_sources = files(
   'framework/arguments.cpp',
   'framework/channels.cpp',
   'framework/destination.cpp',
@@ -12,6 +6,15 @@ commands_sources = files(
   'framework/output.cpp',
   'framework/settings.cpp',
   'framework/table.cpp',
+)
+
+commands_sources = files(
+  'channel.cpp',
+  'check.cpp',
+  'command.cpp',
+  'decode.cpp',
+  'design.cpp',
+  'error.cpp',
   'gamma.cpp',
   'matrix_option.cpp',
   'optimum.cpp',

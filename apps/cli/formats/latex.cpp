@@ -35,14 +35,14 @@ struct Tex {
 using Row = std::vector<Tex>;
 
 /// How tightly a table is set. `line` is the least \textwidth of the three sizes, in ems of its font.
-struct Style {
+struct Typesetting {
   std::string_view commands;
   double line;
   double column_gap;
   bool breaks_titles;
 };
 
-constexpr std::array<Style, 3> styles{
+constexpr std::array<Typesetting, 3> styles{
     {{"", 32.5, 1.2, false},
      {"", 32.5, 1.2, true},
      {"\\footnotesize\\setlength{\\tabcolsep}{0.4em}\\renewcommand{\\arraystretch}{1.15}\n", 38.5, 0.8,
@@ -158,7 +158,7 @@ Tex escape(std::string_view cell) {
   return cell.empty() ? escaped : escaped += escape("…");
 }
 
-Tex number(std::string_view cell) {
+Tex set_number(std::string_view cell) {
   const bool negative = cell.starts_with('-');
   Tex set = negative ? Tex{"-", 0.78} : Tex{};
   cell.remove_prefix(negative ? 1 : 0);
@@ -184,7 +184,7 @@ Tex number(std::string_view cell) {
 }
 
 Tex content(const Layout::Field& field, std::string_view cell) {
-  return field.numeric ? number(cell) : escape(cell);
+  return field.numeric ? set_number(cell) : escape(cell);
 }
 
 /// The words of a column's title, on lines no wider than `ems` where they allow it.
@@ -248,10 +248,10 @@ class Floats {
   /// The rows go in the loosest style that fits. If none does, the columns are shared among several
   /// tabulars, each of which repeats the columns that tell the rows apart.
   void add(std::vector<Row> rows) {
-    for (Row& row : rows) row.push_back(number(std::to_string(++rows_)));
+    for (Row& row : rows) row.push_back(set_number(std::to_string(++rows_)));
     std::vector<std::size_t> all(row_numbers());
     std::iota(all.begin(), all.end(), 0);
-    for (const Style& style : styles) {
+    for (const Typesetting& style : styles) {
       measure(rows, style);
       if (width_of(all) <= style.line) return add_tabular(rows, all);
     }
@@ -271,7 +271,7 @@ class Floats {
   /// The position of a last column, shown only where it is needed.
   std::size_t row_numbers() const { return headings_.size() - 1; }
 
-  void measure(const std::vector<Row>& rows, const Style& style) {
+  void measure(const std::vector<Row>& rows, const Typesetting& style) {
     style_ = style;
     widths_.assign(headings_.size(), 0);
     titles_.clear();
@@ -367,7 +367,7 @@ class Floats {
   Tex caption_;
   std::vector<Heading> headings_;
   commands::Destination& out_;
-  Style style_{};
+  Typesetting style_{};
   std::string_view last_commands_;
   std::vector<double> widths_;
   std::vector<Row> titles_;

@@ -18,7 +18,7 @@ using commands::Destination;
 using commands::joined;
 using commands::Table;
 
-constexpr std::size_t page_width = 100;
+constexpr std::size_t text_width = 100;
 constexpr std::size_t gap = 2;
 
 /// What one pass over a column finds.
@@ -88,12 +88,12 @@ class Survey {
 std::string text_heading(const Report& report, const Layout& layout) {
   std::vector<std::string> items;
   for (const Layout::Field& field : layout.heading()) items.push_back(field.name + " = " + field.first);
-  std::vector<std::string> lines = wrap(items, "   ", page_width);
+  std::vector<std::string> lines = wrap(items, "   ", text_width);
   std::vector<std::string> readings;
   for (const std::string& reading : report.readings) {
     if (std::ranges::count(readings, printable(reading)) == 0) readings.push_back(printable(reading));
   }
-  for (const std::string& line : wrap(readings, "; ", page_width)) lines.push_back(line);
+  for (const std::string& line : wrap(readings, "; ", text_width)) lines.push_back(line);
   return lines.empty() || !report.columns.empty() ? "" : joined(lines, "\n") + "\n\n";
 }
 
@@ -182,7 +182,7 @@ void write_text(const Report& report, Destination& out) {
   out.write(text_heading(report, layout));
 
   // One row that is too wide for the page reads better downward.
-  if (report.spool.rows() == 1 && total > page_width) {
+  if (report.spool.rows() == 1 && total > text_width) {
     for (const Layout::Field& field : layout.body()) {
       out.write(fmt::format("{:{}}{}\n", field.name, widest_name + gap, field.first));
     }
