@@ -65,8 +65,9 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
     confidence.add(row, found.confidence, output);
   };
   for_each_combination(execution, write, Channels(arguments, execution), rules(arguments),
-                       arguments.integers(given_size), arguments.integers("s"), linkings(arguments),
-                       arguments.integers("steps"), arguments.reals("error"));
+                       arguments.named_integers(given_size), arguments.named_integers("s"),
+                       linkings(arguments), arguments.named_integers("steps"),
+                       arguments.named_reals("error"));
 }
 
 Plot plot(const Arguments& arguments) {
@@ -78,13 +79,15 @@ Plot plot(const Arguments& arguments) {
             .series = {"rule"},
             .layers = {{.y = "M"}},
             .y_label = "largest M (α-nodes)",
-            .log_y = true};
+            .log_y = true,
+            .follower = arguments.has("lambda") ? "theta" : ""};
   }
   return {.x = axes,
           .series = {"rule"},
           .layers = {{.y = "N", .label = "least N"}, {.y = "asymptotic_N", .label = "from the capacity"}},
           .y_label = "N (β-nodes)",
-          .log_y = true};
+          .log_y = true,
+          .follower = arguments.has("lambda") ? "theta" : ""};
 }
 
 std::vector<Option> options() {

@@ -71,9 +71,11 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
 Plot plot(const Arguments& arguments) {
   return {.x = setting_axes(arguments),
           .series = {"rule"},
-          .layers = {{.style = Style::band, .low = "error_lower", .high = "error_upper"}},
+          .layers = {{.style = Style::band, .low = "error_lower", .high = "error_upper"},
+                     {.style = Style::x_mark, .y = "capacity_nats", .label = "capacity"}},
           .y_label = "error probability (lower and upper bound)",
-          .log_y = true};
+          .log_y = true,
+          .follower = arguments.has("lambda") ? "theta" : ""};
 }
 
 }  // namespace

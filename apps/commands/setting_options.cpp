@@ -1,6 +1,7 @@
 #include "commands/setting_options.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <numeric>
 #include <utility>
@@ -10,6 +11,19 @@
 #include "commands/framework/settings.hpp"
 
 namespace antiphon::commands {
+namespace {
+
+/// The numbers of a setting, for a message.
+std::string described(const Setting& setting) {
+  std::string text = fmt::format("N = {}", setting.N);
+  text += setting.prevalence ? fmt::format(", prevalence = {}", *setting.prevalence)
+                             : fmt::format(", s = {}", setting.s);
+  if (setting.links) text += fmt::format(", links = {}", *setting.links);
+  if (!std::isnan(setting.theta)) text += fmt::format(", theta = {}", setting.theta);
+  return text;
+}
+
+}  // namespace
 
 Option finite_rule_option() {
   return rule_option("neuronal", {Rule::neuronal, Rule::separate, Rule::winner, Rule::efficient});
@@ -131,15 +145,17 @@ void Sweeps::for_each(const std::function<void(const std::vector<Setting>&)>& vi
         set_pattern(pattern, setting);
         set_size(size, setting);
         set_density(density, setting);
-        if (!has_threshold(rule) || !arguments_.has("d")) return visit({setting});
-        std::vector<Setting> sweep;
-        for (const double threshold : arguments_.reals("d")) {
-          setting.threshold = threshold;
-          sweep.push_back(setting);
+        const bool has_thresholds = has_threshold(rule) && arguments_.has("d");
+        std::vector<Setting> sweep(has_thresholds ? arguments_.reals("d").size() : 1, setting);
+        for (std::size_t i = 0; has_thresholds && i < sweep.size(); ++i)
+          sweep[i].threshold = arguments_.reals("d")[i];
+        try {
+          visit(sweep);
+        } catch (const InvalidInput&) {
+          refuse_item(sizes_ * patterns_ * densities_ > 1 ? described(setting) : "");
         }
-        visit(sweep);
       },
-      rules_, indices(sizes_), arguments_.integers("M"), indices(patterns_), indices(densities_),
+      rules_, indices(sizes_), arguments_.named_integers("M"), indices(patterns_), indices(densities_),
       arguments_.integers("steps"));
 }
 
@@ -163,7 +179,10 @@ void ConfidenceColumn::add(Table& row, std::optional<double> confidence, const O
 }
 
 std::vector<std::string> setting_axes(const Arguments& arguments) {
-  std::vector<std::string> axes{arguments.has("rate") ? "rate_nats" : "N"};
+  std::vector<std::string> axes;
+  if (!arguments.has("rate")) axes.emplace_back("N");
+  // One rate still differs a little from row to row, since N is whole.
+  if (arguments.has("rate") && arguments.reals("rate").size() > 1) axes.emplace_back("rate_nats");
   if (arguments.has("links")) axes.emplace_back("links");
   if (arguments.has("theta") || arguments.has("lambda")) axes.emplace_back("theta");
   axes.insert(axes.end(), {"M", "s", "steps"});

@@ -29,18 +29,21 @@ struct Target {
 };
 
 struct Design {
-  Setting setting{};        ///< with its N, θ and, for the neuronal rule, threshold
-  double error_upper = 1;   ///< what `error_probability` gives for that setting: at most the target
-  double asymptotic_N = 0;  ///< log C(M, s) over the rule's greatest capacity; infinite if that is 0
+  Setting setting{};       ///< with its N, M, θ or links, and any threshold
+  double error_upper = 1;  ///< what `error_probability` gives for that setting: at most the target
+  /// log C(M, s) over the rule's capacity at the fixed θ, or else its greatest; infinite if that is 0. With
+  /// links it takes the separate rule's capacity.
+  double asymptotic_N = 0;
   /// Set for a channel estimated from counts: the confidence with which the bound holds for the true channel.
   std::optional<double> confidence{};
 };
 
-/// The least N at which some θ and threshold bring the upper bound of `error_probability` down to the target:
-/// an extension of the paper. That the design meets the target is certain. That none is smaller rests on a
-/// search from every high peak of the capacity, which follows each whole threshold to its own best θ.
+/// The least N, or the largest M, at which some θ and threshold bring the upper bound of `error_probability`
+/// down to the target: an extension of the paper. That the design meets the target is certain. That none is
+/// better rests on a search from every high peak of the capacity, which follows each whole threshold to its
+/// own best θ.
 ///
-/// Throws InvalidInput when no N can meet the target, and LimitExceeded when none up to `max_beta_nodes`
+/// Throws InvalidInput when no size can meet the target, and LimitExceeded when no N up to `max_beta_nodes`
 /// does.
 ANTIPHON_API Design design(const Channel& channel, const Target& target, const Execution& execution = {});
 

@@ -16,15 +16,16 @@
 /// random networks. Over T steps on one network it lies between the one-step error e and 1 − (1 − e)^T.
 namespace antiphon {
 
-/// The most values of a β-node's output that may matter to the neuronal or winner rule.
+/// The most values of a β-node's output that may matter to the neuronal, separate or winner rule.
 inline constexpr Count max_node_outputs = 200'000;
 
 /// What is known about one setting.
 struct ErrorProbability {
   /// Rounding may move either bound by 1e-9 of its value. An upper bound that is not 0 is at least 1e-280.
   Bracket error{};
-  /// The remaining fields are for the neuronal rule alone. This one is the threshold given, or else the one
-  /// with the least upper bound.
+  /// This field and the next two are for the neuronal and separate rules. It is the threshold given, or else
+  /// the one with the least upper bound. Unless the outputs are 0 and 1, it is found on estimates of that
+  /// bound.
   std::optional<double> threshold{};
   /// The chance that one given excited node stays silent in one step.
   std::optional<double> miss{};
@@ -37,17 +38,20 @@ struct ErrorProbability {
   std::optional<double> confidence{};
 };
 
-/// The probability that the pattern is lost within `setting.steps` steps.
+/// The probability that the pattern is lost within `setting.steps` steps. If the setting has neither a θ nor
+/// links, the best θ is found. `docs/finite-networks.md` gives the widths of the brackets.
 ///
 /// - neuronal, outputs 0 and one positive value: exact for s ≤ 2, and above that the bounds of Dawson–Sankoff
 ///   and Hunter given the number of β-nodes that fire. `miss` and `false_alarm` are right to 1e-9 relative.
-/// - neuronal, other outputs: bounds from single nodes and pairs. `miss` and `false_alarm` are right to 1e-8
-///   on a lattice, and otherwise to about 1e-6.
-/// - efficient and winner, s = 1, two outputs: exact, up to an N of several thousand.
-/// - efficient otherwise: the best of `efficient_bounds`, taking the smaller upper term for each r.
-/// - winner otherwise: the efficient rule's lower bound, and the neuronal rule's least upper bound.
+/// - neuronal with other outputs, and separate: bounds from single nodes, pairs and the activity of the
+///   β-nodes. `miss` and `false_alarm` are right to 1e-8 on a lattice, and otherwise to about 1e-6.
+/// - neuronal and separate with `links`: exact, or for very large networks a bracket. The channel needs two
+///   output values, and the chance of the higher may depend only on whether u ≥ 1, which must not lower it.
+/// - efficient and winner: bounds from the rival sets, exact for s = 1 and two outputs up to an N of several
+///   thousand.
 ///
-/// A density given as a callable counts as the masses at the nodes of its quadrature rule.
+/// For a density given as a callable, the bracket holds for the density itself. Any other use of `links`, and
+/// any use of `balanced` or `prevalence`, throws InvalidInput: `simulate` takes those.
 ANTIPHON_API ErrorProbability error_probability(const Channel& channel, const Setting& setting,
                                                 const Execution& execution = {});
 

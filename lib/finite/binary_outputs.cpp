@@ -87,7 +87,7 @@ class BinaryOutputsError final : public NeuronalError {
             std::exp(logs.false_alarm)};
   }
 
-  double upper(double threshold, Effort effort) const override { return sums(threshold, effort).error.upper; }
+  double upper(double threshold) const override { return sums(threshold, Effort::precise).error.upper; }
 
   Risk risk(double threshold) const override {
     const Sums found = sums(threshold, Effort::rough);

@@ -75,8 +75,14 @@ std::vector<ErrorProbability> known_error(const Channel& channel, std::span<cons
   std::vector<ErrorProbability> results(settings.size());
   for_each_long_task(starts.size() - 1, execution, [&](std::size_t task, const Execution& part) {
     const std::size_t size = starts[task + 1] - starts[task];
-    evaluate_run(channel, settings.subspan(starts[task], size),
-                 std::span(results).subspan(starts[task], size), part);
+    const Setting& first = settings[starts[task]];
+    try {
+      evaluate_run(channel, settings.subspan(starts[task], size),
+                   std::span(results).subspan(starts[task], size), part);
+    } catch (const LimitExceeded& limit) {
+      if (starts.size() == 2) throw;
+      throw LimitExceeded(fmt::format("N = {}, M = {}, s = {}: {}", first.N, first.M, first.s, limit.what()));
+    }
   });
   return results;
 }

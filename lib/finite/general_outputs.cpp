@@ -89,17 +89,18 @@ class GeneralOutputsError final : public NeuronalError {
     const Nodes& nodes = exact_nodes();
     const LogProbability miss = nodes.excited.at(level, Precision::full).below;
     const LogProbability false_alarm = nodes.unexcited.at(level, Precision::full).at_least;
-    const double upper = upper_from(nodes, level, {miss.upper, false_alarm.upper}, Effort::precise);
+    const double upper =
+        reported_upper(risk_by_cells(nodes, level, {miss.upper, false_alarm.upper}, Effort::precise).total);
     const double lower = upper > negligible_error ? lower_from(level, miss, false_alarm, upper) : 0;
     return {
         {std::min(lower, upper), upper}, threshold, std::exp(miss.estimate), std::exp(false_alarm.estimate)};
   }
 
-  double upper(double threshold, Effort effort) const override {
+  double upper(double threshold) const override {
     const double level = scores_.level(threshold);
-    const Nodes& nodes = effort == Effort::precise ? exact_nodes() : search_;
-    const Precision precision = effort == Effort::precise ? Precision::fine : Precision::rough;
-    return upper_from(nodes, level, upper_node_errors(nodes, level, precision), effort);
+    const Nodes& nodes = exact_nodes();
+    return reported_upper(
+        risk_by_cells(nodes, level, upper_node_errors(nodes, level, Precision::fine), Effort::precise).total);
   }
 
   Risk risk(double threshold) const override {
@@ -131,15 +132,15 @@ class GeneralOutputsError final : public NeuronalError {
   Risk risk_of(NodeErrors logs) const {
     Risk risk = union_risk(logs);
     if (risk.total == log_zero) return risk;
-    risk.misses = std::min(risk.misses, 0.0);
     // Below this the two agree, and only the union does not underflow.
     if (risk.false_alarms > -40) risk.false_alarms = std::log(any_of(unexcited_, std::exp(logs.false_alarm)));
-    risk.total = std::min(log_add(log_add(risk.misses, risk.false_alarms), std::log(left_out())), 0.0);
-    return risk;
+    return with_total(std::min(risk.misses, 0.0), risk.false_alarms);
   }
 
-  double left_out() const {
-    return (excited_ + unexcited_) * static_cast<double>(beta_nodes_) * outputs_.left_out();
+  Risk with_total(double log_misses, double log_false_alarms) const {
+    const double left_out = (excited_ + unexcited_) * static_cast<double>(beta_nodes_) * outputs_.left_out();
+    const double total = log_add(log_add(log_misses, log_false_alarms), std::log(left_out));
+    return {log_misses, log_false_alarms, std::min(total, 0.0)};
   }
 
   /// Two nodes whose β-nodes have these laws given each class of links. A score of +∞ becomes one that
@@ -174,22 +175,28 @@ class GeneralOutputsError final : public NeuronalError {
     return unexcited_ > 1 && link_[0] > 0 && link_[1] > 0 && logs.false_alarm > std::log(negligible_error);
   }
 
-  bool can_beat_risk(double threshold) const override {
+  bool has_sharper_risk(double threshold) const override {
     const NodeErrors logs = log_node_errors(threshold);
+    // A bound that is this high may have given up on the false alarms, and be mostly misses.
+    if (risk_of(logs).total > std::log(0.5)) return true;
     if (!has_activity(logs)) return false;
     const NodePair pair = unexcited_pair(search_, scores_.level(threshold));
     return are_clustered({pair, link_[1]}, std::exp(logs.false_alarm), std::exp(risk_of(logs).total));
   }
 
+  Risk sharper_risk(double threshold) const override {
+    const double level = scores_.level(threshold);
+    return risk_by_cells(search_, level, upper_node_errors(search_, level, Precision::rough), Effort::rough);
+  }
+
   /// Jensen's inequality holds within each cell of the activity too. The sum over the cells is taken both as
   /// it stands and as the union bound less what each cell saves, which is better when they save little.
-  double upper_from(const Nodes& nodes, double level, NodeErrors logs, Effort effort) const {
+  Risk risk_by_cells(const Nodes& nodes, double level, NodeErrors logs, Effort effort) const {
     const Risk risk = risk_of(logs);
-    const double upper = reported_upper(risk.total);
-    if (!has_activity(logs) || risk.misses == 0) return upper;
+    if (!has_activity(logs) || risk.misses == 0) return risk;
     const NodePair pair = unexcited_pair(nodes, level);
     const ActivityCells cells(pair, link_[1]);
-    if (!are_clustered(cells, std::exp(logs.false_alarm), upper)) return upper;
+    if (!are_clustered(cells, std::exp(logs.false_alarm), std::exp(risk.total))) return risk;
 
     const std::vector<double> chances = cells.probabilities();
     const std::vector<Bracket> fires = cells.one_fires(effort);
@@ -201,8 +208,8 @@ class GeneralOutputsError final : public NeuronalError {
       direct += some(fires[i].upper);
       from_union -= unexcited_ * fires[i].lower - some(fires[i].lower);
     }
-    const double false_alarms = std::min(direct, from_union + rounding);
-    return std::min(upper, std::max(std::exp(risk.misses) + false_alarms + left_out(), negligible_error));
+    return with_total(risk.misses,
+                      std::min(risk.false_alarms, std::log(std::min(direct, from_union + rounding))));
   }
 
   /// P(some miss) + P(some false alarm) − P(both), with each part bounded on its safe side.

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "numerics/descent.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/sums/lattice.hpp"
 
@@ -75,13 +74,8 @@ NeuronalError::Best NeuronalError::best() const {
   if (least.total > std::log(union_suffices_)) {
     least = search([&](double d) { return risk(d); }, least.step, stride, is_precise ? 1 : rough_step);
   }
-  if (is_precise && can_beat_risk(threshold_at(least.step))) {
-    const auto moved = [&](Count steps) { return grid_.steps.clamp(least.step + steps * fine); };
-    const auto log_upper = [&](Count steps) {
-      return std::log(upper(threshold_at(moved(steps)), Effort::rough));
-    };
-    constexpr Count furthest = 32 * 30;
-    least.step = moved(descend(log_upper, 0, 1 + stride / fine / 2, {-furthest, furthest}, 0));
+  if (is_precise && has_sharper_risk(threshold_at(least.step))) {
+    least = search([&](double d) { return sharper_risk(d); }, least.step, stride, fine);
   }
   return {threshold_at(least.step), least.total};
 }

@@ -31,8 +31,11 @@ class NeuronalError {
 
   virtual ErrorProbability at(double threshold) const = 0;
 
-  /// With precise effort an upper bound that is at or barely above that of `at`; otherwise an estimate of it.
-  virtual double upper(double threshold, Effort effort) const = 0;
+  /// An upper bound that is at or barely above that of `at`.
+  virtual double upper(double threshold) const = 0;
+
+  /// For callers that have not yet dropped the effort.
+  double upper(double threshold, Effort /*effort*/) const { return upper(threshold); }
 
   /// A cheap estimate of the upper bound, with its parts, for searches.
   virtual Risk risk(double threshold) const = 0;
@@ -69,8 +72,9 @@ class NeuronalError {
   /// The bound s·miss + (M − s)·false alarm, which is cheap and never underflows.
   Risk union_risk(NodeErrors logs) const;
 
-  /// Whether the rough `upper` may lie well below `risk` here.
-  virtual bool can_beat_risk(double /*threshold*/) const { return false; }
+  /// Whether `sharper_risk`, a dearer estimate that is closer to the bound, may lie well below `risk` here.
+  virtual bool has_sharper_risk(double /*threshold*/) const { return false; }
+  virtual Risk sharper_risk(double threshold) const { return risk(threshold); }
 
   Scores scores_;
   Count beta_nodes_;

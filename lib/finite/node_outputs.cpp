@@ -17,9 +17,9 @@ constexpr Depth depth = Depth::deepest;
 /// A density's rule neglects panels that hold less than this.
 constexpr double negligible_mass = 1e-17;
 
-/// A density is put on panels of ⅛ of a standard deviation, which brackets the tail of a sum of n links to
-/// within about 16%/√n. A long tail gets wider panels, so that there are not many more than 1024.
-constexpr double panels_per_deviation = 8;
+/// A density is put on panels of 1/20 of a standard deviation, which brackets the tail of a sum of n links to
+/// within about 6%/√n. A long tail gets wider panels, so that there are not many more than 1024.
+constexpr double panels_per_deviation = 20;
 constexpr double most_panels = 1024;
 
 }  // namespace

@@ -43,12 +43,21 @@ BENCHMARK_CAPTURE(error_one_setting, N2000_efficient, neuron, {2000, 5000, 5, 0.
 BENCHMARK_CAPTURE(error_one_setting, N2000_exact_efficient, "binary:0.3,0.4",
                   {2000, 5000, 1, 0.5, {}, Rule::efficient})
     ->Unit(ms);
+BENCHMARK_CAPTURE(error_one_setting, N1000_separate, neuron, {1000, 5000, 5, 0.1, {}, Rule::separate})
+    ->Unit(ms);
+BENCHMARK_CAPTURE(error_one_setting, N700_links, neuron, {.N = 700, .M = 10'000, .s = 10, .links = 40})
+    ->Unit(ms);
+BENCHMARK_CAPTURE(error_one_setting, N2000_best_theta, neuron, {2000, 5000, 5})->Unit(ms);
 BENCHMARK_CAPTURE(error_one_setting, N1e6_best_d, "bsc:flip=0.48", {1'000'000, 5000, 5, 0.1})->Unit(ms);
 BENCHMARK_CAPTURE(error_100_thresholds, binary, neuron, 80)->Unit(ms);
 BENCHMARK_CAPTURE(error_100_thresholds, poisson, counts, 550)->Unit(ms);
 BENCHMARK_CAPTURE(error_100_thresholds, gaussian, noisy_sum, 150)->Unit(ms);
 BENCHMARK_CAPTURE(design_network, neuronal, neuron, {10'000, 10, 1e-3})->Unit(ms);
 BENCHMARK_CAPTURE(design_network, neuronal_s100, neuron, {1'000'000, 100, 1e-3})->Unit(ms);
+BENCHMARK_CAPTURE(design_network, separate, neuron, {10'000, 10, 1e-3, Rule::separate})->Unit(ms);
+BENCHMARK_CAPTURE(design_network, winner, neuron, {10'000, 10, 1e-3, Rule::winner})->Unit(ms);
+BENCHMARK_CAPTURE(design_network, best_links, neuron, {.M = 10'000, .s = 10, .best_links = true})->Unit(ms);
+BENCHMARK_CAPTURE(design_network, large_counts, "poisson:base=100,gain=1000", {1000, 5, 0.01})->Unit(ms);
 BENCHMARK_CAPTURE(design_network, gaussian, noisy_sum, {10'000, 10, 1e-3})->Unit(ms);
 BENCHMARK_CAPTURE(design_network, efficient, neuron, {10'000, 10, 1e-3, Rule::efficient})->Unit(ms);
 

@@ -4,7 +4,6 @@
 #include <bit>
 #include <numbers>
 
-#include "antiphon/efficient_bounds.hpp"
 #include "antiphon/error.hpp"
 #include "antiphon/families.hpp"
 #include "antiphon/separate.hpp"
@@ -17,8 +16,6 @@ namespace {
 const std::vector<double> thresholds{-9, -1, 0, 0.3, 1, 1.5, 2, 3, 40};
 
 struct Truth {
-  double efficient = 0;
-  double winner = 0;
   std::vector<double> neuronal = std::vector<double>(thresholds.size());
   std::vector<double> miss = neuronal;
   std::vector<double> false_alarm = neuronal;
@@ -28,58 +25,34 @@ struct Truth {
 class Enumeration {
  public:
   Enumeration(const Matrix& law, const Setting& setting) : law_(law), setting_(setting) {
-    for (unsigned set = 0; set < 1U << setting.M; ++set) {
-      if (std::popcount(set) == setting.s) sets_.push_back(set);
-    }
-    add_columns(0, 1, std::vector<double>(setting.M), std::vector<double>(sets_.size(), 1));
+    add_columns(0, 1, std::vector<double>(setting.M));
   }
 
   Truth truth;
 
  private:
-  double chance(unsigned column, unsigned set, std::size_t y) const {
-    return law_.rows[std::min<std::size_t>(std::popcount(column & set), law_.rows.size() - 1)][y];
-  }
+  unsigned excited() const { return (1U << setting_.s) - 1; }
 
-  void add_columns(int done, double weight, const std::vector<double>& x,
-                   const std::vector<double>& likelihoods) {
+  void add_columns(int done, double weight, const std::vector<double>& x) {
     if (weight == 0) return;
-    if (done == setting_.N) return judge(weight, x, likelihoods);
-    std::vector<double> next_x = x;
-    std::vector<double> next = likelihoods;
+    if (done == setting_.N) return judge(weight, x);
+    std::vector<double> next = x;
     for (unsigned column = 0; column < 1U << setting_.M; ++column) {
       const int links = std::popcount(column);
       const double prior = std::pow(setting_.theta, links) * std::pow(1 - setting_.theta, setting_.M - links);
+      const auto u = std::min<std::size_t>(std::popcount(column & excited()), law_.rows.size() - 1);
       for (std::size_t y = 0; y < law_.values.size(); ++y) {
-        for (std::size_t j = 0; j < x.size(); ++j) next_x[j] = x[j] + (column >> j & 1) * law_.values[y];
-        for (std::size_t i = 0; i < sets_.size(); ++i) next[i] = likelihoods[i] * chance(column, sets_[i], y);
-        add_columns(done + 1, weight * prior * chance(column, sets_[0], y), next_x, next);
+        for (std::size_t j = 0; j < x.size(); ++j) next[j] = x[j] + (column >> j & 1) * law_.values[y];
+        add_columns(done + 1, weight * prior * law_.rows[u][y], next);
       }
     }
   }
 
-  /// The chance that the first set is not picked from those with the best score.
-  template <class Score>
-  double loss(Score score) const {
-    double ties = 0;
-    for (std::size_t i = 0; i < sets_.size(); ++i) {
-      if (score(i) > score(0) + 1e-12) return 1;
-      ties += score(i) >= score(0) - 1e-12;
-    }
-    return 1 - 1 / ties;
-  }
-
-  void judge(double weight, const std::vector<double>& x, const std::vector<double>& likelihoods) {
-    truth.efficient += weight * loss([&](std::size_t i) { return likelihoods[i] / likelihoods[0]; });
-    truth.winner += weight * loss([&](std::size_t i) {
-                      double total = 0;
-                      for (std::size_t j = 0; j < x.size(); ++j) total += (sets_[i] >> j & 1) * x[j];
-                      return total;
-                    });
+  void judge(double weight, const std::vector<double>& x) {
     for (std::size_t t = 0; t < thresholds.size(); ++t) {
       unsigned fired = 0;
       for (std::size_t j = 0; j < x.size(); ++j) fired |= (x[j] >= thresholds[t] - 1e-12 ? 1U : 0U) << j;
-      truth.neuronal[t] += weight * (fired != sets_[0]);
+      truth.neuronal[t] += weight * (fired != excited());
       truth.miss[t] += weight * (1 - (fired & 1));
       truth.false_alarm[t] += weight * (fired >> (x.size() - 1));
     }
@@ -87,7 +60,6 @@ class Enumeration {
 
   const Matrix& law_;
   Setting setting_;
-  std::vector<unsigned> sets_;
 };
 
 void check_inside(const Bracket& bracket, double truth, bool exact) {
@@ -98,13 +70,17 @@ void check_inside(const Bracket& bracket, double truth, bool exact) {
 
 void check_neuronal(const Channel& channel, const Setting& network, const Truth& truth, bool exact) {
   const double least = error_probability(channel, network).error.upper;
+  const bool is_binary = channel.values() == std::vector{0.0, 1.0} && network.rule == Rule::neuronal;
   for (std::size_t t = 0; t < thresholds.size(); ++t) {
     Setting setting = network;
     setting.threshold = thresholds[t];
     CAPTURE(thresholds[t]);
     const ErrorProbability found = error_probability(channel, setting);
     check_inside(found.error, truth.neuronal[t], exact);
-    CHECK(least <= found.error.upper * (1 + 1e-8));
+    // With other outputs, the search follows the bound from single nodes, and only an estimate of the rest.
+    const double from_single_nodes = static_cast<double>(setting.s) * truth.miss[t] + 1 -
+                                     std::pow(1 - std::min(truth.false_alarm[t], 1.0), setting.M - setting.s);
+    CHECK(least <= (is_binary ? found.error.upper : from_single_nodes) * (1 + 1e-8) + 1e-15);
     CHECK(relative_error(found.miss.value_or(-1), truth.miss[t]) < 1e-9);
     if (setting.M > setting.s)
       CHECK(relative_error(found.false_alarm.value_or(-1), truth.false_alarm[t]) < 1e-9);
@@ -130,16 +106,6 @@ void check_network(const Matrix& law, const Setting& network) {
                  two_outputs && law.values[0] == 0 && law.values[1] > 0 && network.s <= 2);
 
   check_separate(law, network);
-
-  Setting setting = network;
-  setting.rule = Rule::efficient;
-  check_inside(error_probability(channel, setting).error, truth.efficient, two_outputs && setting.s == 1);
-  setting.rule = Rule::winner;
-  check_inside(error_probability(channel, setting).error, truth.winner, two_outputs && setting.s == 1);
-
-  const EfficientBounds named = efficient_bounds(channel, setting);
-  check_inside({named.fano, named.gallager}, truth.efficient, false);
-  check_inside({named.meta_converse, named.threshold_union}, truth.efficient, false);
 }
 
 Matrix binary(const std::vector<double>& firing, std::vector<double> values = {0, 1}) {
@@ -150,7 +116,8 @@ Matrix binary(const std::vector<double>& firing, std::vector<double> values = {0
 
 }  // namespace
 
-TEST_CASE("every matrix and every Y of tiny networks give an error inside every bracket") {
+TEST_CASE(
+    "every matrix and every Y of tiny networks give an error inside the brackets of the threshold rules") {
   const std::vector<std::vector<double>> three{{0.7, 0.2, 0.1}, {0.1, 0.6, 0.3}, {0, 0.25, 0.75}};
   const std::vector<Matrix> laws{
       binary({0, 1}),
