@@ -11,7 +11,7 @@ import pytest
     ("table -c adder -s inf --lambda 1e12", "inputs that matter"),
     ("table -c adder -s inf --lambda 1e308", "largest input"),
     ("table -c adder -s 1e18 --theta 0.9999999999999", "largest input"),
-    ("table -c poisson:base=1,gain=50 -s inf --lambda 1e6", "probabilities"),
+    ("table -c gaussian:sigma=0.3 -s inf --lambda 1e10", "probabilities"),
     ("optimum -c adder -s 1e15", "search for the optimum"),
     ("simulate -c poisson:base=1e16,gain=1 -N 9 -M 9 -s 1 --theta 0.1 -d 3", "mean"),
 ])
