@@ -10,6 +10,9 @@
 namespace antiphon::detail {
 namespace {
 
+/// A few rows of numbers as wide as this begin a matrix, which need not be searched through for a header.
+constexpr std::size_t wide_row = 100;
+
 /// A header with the columns that could have each role.
 struct ListHeader {
   Row row;
@@ -252,6 +255,7 @@ bool begins_list(const ListHeader& header, const Row& row) {
 std::optional<ListHeader> take_named_header(TableReader& table, const ChannelOptions& options) {
   std::optional<ListHeader> header;
   std::size_t at = 0;
+  int wide_rows = 0;
   for (std::size_t i = 0; i < max_preamble && table.peek(i) != nullptr; ++i) {
     const Row& row = *table.peek(i);
     if (header && !row.is_comment && header->row.lacks_corner(row) && row.value(row.size() - 1)) {
@@ -261,6 +265,7 @@ std::optional<ListHeader> take_named_header(TableReader& table, const ChannelOpt
     if (!header || row.is_comment || !begins_list(*header, row)) {
       // A comment below a header only describes it.
       if (row.is_comment && header && !header->row.is_comment) continue;
+      if (!header && row.value(1) && row.size() > wide_row && ++wide_rows > 2) break;
       if (auto found = list_header(row.without_comment_mark(), options)) {
         header = std::move(found);
         at = i;

@@ -48,7 +48,7 @@ class LinkMatrixReader {
     find_links();
     std::optional<Place> end;
     for (const Row* next = table_.next(); next != nullptr; next = table_.next()) {
-      const Row& row = spread(*next);
+      const Row& row = spread(next);
       if (row.is_comment && (!label_ || row.cells.size() < width_ || !is_row(row))) continue;
       if (!is_row(row) && !is_blank_row(row)) {
         if (!end && rows_ > 0) end = row;
@@ -63,7 +63,8 @@ class LinkMatrixReader {
 
  private:
   /// A lone run of digits, such as 01101, has a cell for each.
-  const Row& spread(const Row& row) {
+  const Row& spread(const Row* given) {
+    const Row& row = *given;
     const std::string_view digits = row.text(0);
     if (row.size() != 1 || digits.size() < 2 || !std::ranges::all_of(digits, is_digit)) return row;
     spread_ = row;
@@ -120,7 +121,7 @@ class LinkMatrixReader {
     std::size_t start = 0;
     for (const bool behind_mark : {false, true}) {
       for (std::size_t i = 0; i < max_preamble && firsts_.size() < 4 && table_.peek(i) != nullptr; ++i) {
-        const Row& row = spread(*table_.peek(i));
+        const Row& row = spread(table_.peek(i));
         if (row.is_comment != behind_mark || row.is_header() || !is_row(row) ||
             (firsts_.empty() && numbers_columns(row)))
           continue;
@@ -146,7 +147,9 @@ class LinkMatrixReader {
       links += link_in(row, j) ? 1 : 0;
     }
     const bool has_header = header_.size() > 0;
-    if (links == 0 || (has_header && header_.is_blank(j) && different.size() == firsts_.size())) return true;
+    const bool has_blank_corner = j == 0 && header_.size() > 1 && header_.is_blank(0);
+    if (links == 0 || (has_blank_corner && firsts_[0].count(0) == 0 && different.size() == firsts_.size()))
+      return true;
     return links < firsts_.size() && different.size() == firsts_.size() &&
            (has_header || firsts_.size() >= 4);
   }

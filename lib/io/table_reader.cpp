@@ -121,7 +121,8 @@ TableReader::TableReader(const TableSource& source, Execution execution, bool ke
   } else if (const auto* const stream = std::get_if<TextStream>(&source)) {
     in_ = stream->in;
     reading.name = stream->name;
-  } else if ((table_ = std::get<std::shared_ptr<const DataTable>>(source))) {
+  } else if (const auto& table = std::get<std::shared_ptr<const DataTable>>(source)) {
+    table_ = table;
     reading.name = table_->name;
     blank_row_.unit = "row";
     const auto has_heading = [](const DataColumn& column) { return column.heading != DataColumn().heading; };
@@ -296,8 +297,8 @@ Row TableReader::take_header(std::size_t first, std::size_t width) {
   for (std::size_t i = first; i-- > 0;) {
     Row header = ahead_[i];
     const std::size_t size = header.size();
-    const bool is_wide =
-        size > 0 && size + 1 >= width && size <= std::max(width + 1, ahead_[first].cells.size());
+    const bool is_wide = size >= (width > 1 ? 2U : 1U) && size + 1 >= width &&
+                         size <= std::max(width + 1, ahead_[first].cells.size());
     const bool has_units = size > 1 && header.cells[size - 1] == header.cells[size - 2];
     if (!is_wide || has_units || header.is_comment || is_sentence(header)) continue;
     // One heading too few is R's, unless only the first row has a cell more.

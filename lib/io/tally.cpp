@@ -84,7 +84,7 @@ std::vector<std::size_t> Levels::in_order() const {
   const bool have_sizes =
       std::ranges::all_of(labels_, [](const Label& label) { return label.size.has_value(); });
   if (!is_listed_ && have_sizes)
-    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return labels_[i].size; });
+    std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(labels_[i].size, i); });
   std::vector<std::string> names;
   names.reserve(order.size());
   for (const std::size_t i : order) names.push_back(labels_[i].name);
@@ -293,12 +293,12 @@ MeasuredChannels Tally::channels(Reading reading) const {
         by_.empty() ? reading.name : fmt::format("{}[{}]", reading.name, names_.all[made.channels.size()]);
     const auto is_given = [&](std::size_t level) { return level < channel.size() && channel[level].place; };
     // A channel has the outputs that its own rows give, and the levels up to its own last.
-    std::map<double, std::size_t> outputs;
-    for (const Line& line : channel) {
-      for (std::size_t k = 0; k < line.cells.size(); ++k) {
-        if (line.cells[k] >= 0) outputs.try_emplace(outputs_.keys[k].first, k);
-      }
+    std::vector<std::pair<double, std::size_t>> outputs;
+    for (std::size_t k = 0; k < outputs_.keys.size(); ++k) {
+      const auto has_it = [&](const Line& line) { return k < line.cells.size() && line.cells[k] >= 0; };
+      if (std::ranges::any_of(channel, has_it)) outputs.emplace_back(outputs_.keys[k].first, k);
     }
+    std::ranges::sort(outputs);
     const auto top = std::find_if(order.rbegin(), order.rend(), is_given);
     Matrix matrix{.saturates = options_.saturate || levels.is_open_ended(*top)};
     for (const auto& [y, k] : outputs) matrix.values.push_back(y);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -29,9 +28,9 @@ class Index {
 
   /// The same, sooner, for the small whole numbers that most trials have.
   std::size_t add(double value) {
-    const auto whole =
-        value >= 0 && value < static_cast<double>(small_.size()) ? static_cast<std::size_t>(value) : 0;
+    const auto whole = value >= 0 && value < most_small ? static_cast<std::size_t>(value) : 0;
     if (static_cast<double>(whole) != value) return add({value, ""});
+    if (whole >= small_.size()) small_.resize(whole + 1);
     if (small_[whole] == 0) small_[whole] = add({value, ""}) + 1;
     return small_[whole] - 1;
   }
@@ -42,7 +41,8 @@ class Index {
 
  private:
   std::map<Key, std::size_t> numbers_;
-  std::array<std::size_t, 256> small_{};
+  static constexpr double most_small = 65536;
+  std::vector<std::size_t> small_;  ///< one more than the number, or 0
 };
 
 /// The labels of a table's levels, which are either those of --levels or 0, 1, 2, … in some spelling.

@@ -224,7 +224,7 @@ std::optional<NumberLabel> number_label(const Row& row, std::size_t j, std::opti
   const std::string_view spelt = number_in(text);
   const auto number = row.value_of(spelt);
   if (!number) return std::nullopt;
-  std::string before(text.data(), spelt.data());
+  std::string before(text.substr(0, text.find(spelt)));
   std::string after = text::lower_case(text.substr(before.size() + spelt.size()));
 
   NumberLabel label{number->value};

@@ -91,6 +91,7 @@ TEST_CASE("labels are kept, whichever way round they stand") {
     CHECK(read(text).beta_labels == Labels{"P1", "P2", "P3"});
   }
   CHECK(read(plain).alpha_labels.empty());
+  CHECK(read("Plate 7\n0,1\n1,0\n").network.N() == 2);
   CHECK(read("Date,3 May\na,0,1\nb,1,0\nc,1,1\n").network.N() == 2);
 }
 
