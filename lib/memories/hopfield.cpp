@@ -144,8 +144,9 @@ Hopfield::Hopfield(BitMatrix traces)
       every_trace_(units_.columns()),
       weight_depth_(weight_depth(units_.columns())),
       effect_words_(effect_words(units_.columns())),
-      found_(kept_bytes(units_.rows(), units_.columns()) > 0 ? static_cast<std::size_t>(units_.rows()) : 0),
-      kept_(found_.size() * effect_words_) {}
+      progress_(kept_bytes(units_.rows(), units_.columns()) > 0 ? static_cast<std::size_t>(units_.rows())
+                                                                : 0),
+      kept_(progress_.size() * effect_words_) {}
 
 void Hopfield::find_effect(Count unit, Word* effect) const {
   const std::size_t stride = every_trace_.known.size();
@@ -160,17 +161,16 @@ void Hopfield::find_effect(Count unit, Word* effect) const {
 }
 
 const Word* Hopfield::effect_of(Count unit, Lines& scratch) const {
-  if (kept_.empty()) {
-    find_effect(unit, scratch.data());
-    return scratch.data();
-  }
   const auto index = static_cast<std::size_t>(unit);
-  Word* const effect = &kept_[index * effect_words_];
-  if (!found_[index].load(std::memory_order_acquire)) {
-    const std::scoped_lock lock(finding_);
-    if (!found_[index]) find_effect(unit, effect);
-    found_[index].store(true, std::memory_order_release);
-  }
+  Progress progress =
+      kept_.empty() ? Progress::being_found : progress_[index].load(std::memory_order_acquire);
+  if (progress == Progress::kept) return &kept_[index * effect_words_];
+  // No thread waits for another, which after a fork may no longer exist.
+  const bool keeps = progress == Progress::unknown &&
+                     progress_[index].compare_exchange_strong(progress, Progress::being_found);
+  Word* const effect = keeps ? &kept_[index * effect_words_] : scratch.data();
+  find_effect(unit, effect);
+  if (keeps) progress_[index].store(Progress::kept, std::memory_order_release);
   return effect;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -43,8 +43,8 @@ class Hopfield {
   std::size_t effect_words_;
 
   /// The effects are kept from their first use on, if there is room for all of them.
-  mutable std::mutex finding_;
-  mutable std::vector<std::atomic<bool>> found_;
+  enum class Progress : std::uint8_t { unknown, being_found, kept };
+  mutable std::vector<std::atomic<Progress>> progress_;
   mutable Lines kept_;
 };
 
