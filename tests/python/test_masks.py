@@ -87,6 +87,7 @@ RUN = dict(N=400, M=50, s=4, theta=0.09, threshold=22, trials=1000)
     lambda: antiphon.table("or", s=2, theta=np.ma.masked),
     lambda: antiphon.table("or", s=2, theta=0.1, values=ROWS[1]),
     lambda: antiphon.simulate("or", s=1, matrix=ROWS > 0.5),
+    lambda: antiphon.simulate("or", s=1, matrix={"Pool 1": [1, 0], "Pool 2": ROWS[1] > 0.5}),
     lambda: antiphon.mutual_information("or", ROWS[1]),
     lambda: antiphon.mutual_information("or", ROWS[0], np.ma.array([0, 1], mask=[0, 1])),
     lambda: antiphon.shannon_capacity("or", np.ma.array(3, mask=True)),

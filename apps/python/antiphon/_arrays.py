@@ -83,7 +83,7 @@ def real(name: str, given: object) -> float:
 def whole(name: str, given: object) -> int:
     """One integer, which may be written as 1e6."""
     number = given if isinstance(given, (int, np.integer)) else real(name, given)
-    if not abs(float(number)) < 9e18 or number != int(number):
+    if not -9e18 < number < 9e18 or number != int(number):
         raise ValueError(f"{name} = {number} is not a whole number below the limit of 9e18")
     return int(number)
 
@@ -108,12 +108,16 @@ def flag(name: str, given: object) -> bool:
     return bool(array)
 
 
+def is_small(array: NDArray[Any]) -> bool:
+    """Whether doubles hold all the integers up to the size of its finite elements."""
+    return not np.any(np.isfinite(array) & (np.abs(array) >= 2**53))
+
+
 def exact(given: object) -> NDArray[Any]:
     """An array in which no integer is rounded, as NumPy would round those of [10**18 - 1, inf]."""
     array = np.asarray(given)
-    if array.dtype.kind != "f" or hasattr(given, "dtype"):
-        return array
-    return np.asarray(given, object) if np.any(np.isfinite(array) & (np.abs(array) >= 2**53)) else array
+    is_exact = array.dtype.kind != "f" or hasattr(given, "dtype") or is_small(array)
+    return array if is_exact else np.asarray(given, object)
 
 
 def excited(s: object) -> NDArray[Any]:

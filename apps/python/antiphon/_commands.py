@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import Mask, exact, thread_count, unmask, word
+from ._arrays import Mask, exact, is_small, thread_count, unmask, word
 from ._channel import Channel, ChannelLike, natives
 from ._messages import OPTIONS, warn
 from ._options import READING, as_options, is_listed
@@ -108,6 +108,6 @@ def _column(cells: _core.Cells) -> NDArray[Any]:
     if not special.any():
         return cells
     # Only floats can be inf or NaN, and only Python's integers are exact beside them.
-    column: NDArray[Any] = cells.astype(object if np.any(~special & (np.abs(cells) > 2**53)) else np.float64)
+    column: NDArray[Any] = cells.astype(np.float64 if is_small(cells[~special]) else object)
     column[infinite], column[empty] = np.inf, np.nan
     return column

@@ -5,14 +5,14 @@ from __future__ import annotations
 import numbers
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol, Union
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import complete, exact, reals, unmask
+from ._arrays import complete, exact, is_small, reals, unmask
 
 FileName = Union[str, "os.PathLike[str]"]
 
@@ -63,6 +63,7 @@ def network(source: Any) -> FileName | _core.DataTable | _core.Network | None:
     if source is None or is_file(source):
         return source  # type: ignore[no-any-return]
     if has_headings(source):
+        _refuse_masks(source, lambda heading: True)
         return data_table(source, row_numbers=True)
     links = np.asarray(complete("matrix", source.toarray() if hasattr(source, "toarray") else source))
     if links.dtype.kind not in "biuf":
@@ -77,7 +78,7 @@ def network(source: Any) -> FileName | _core.DataTable | _core.Network | None:
 
 
 def observations(source: Any, matrix: object) -> FileName | _core.DataTable:
-    """The value of `observed`. A Series, or a dictionary of single outputs, has them by the β-nodes' labels."""
+    """The value of `observed`. A Series or a dictionary of single outputs goes by the β-nodes' labels."""
     if is_file(source):
         return source  # type: ignore[no-any-return]
     if isinstance(source, dict) and not any(np.ndim(each) for _, each in source.items()):
@@ -111,10 +112,15 @@ def measurements(source: Any, name: str | None, reading: Mapping[str, Any]) -> d
     if "response" not in reading and str(reading.get("cells")).lower() != "responses":
         if not has_headings(source):
             complete("matrix", source)
-        for heading, column in source.items() if isinstance(source, dict) else ():
-            if isinstance(heading, numbers.Real):
-                complete(f"column {heading}", column)
+        _refuse_masks(source, lambda heading: isinstance(heading, numbers.Real))
     return {"channel": data_table(source, name), **keywords}
+
+
+def _refuse_masks(source: object, is_chosen: Callable[[object], bool]) -> None:
+    """For those columns of a dictionary in which a blank would count as 0."""
+    for heading, column in source.items() if isinstance(source, dict) else ():
+        if is_chosen(heading):
+            complete(f"column {heading}", column)
 
 
 def _index_columns(frame: Any, row_numbers: bool) -> list[tuple[Any, Any]]:
@@ -167,7 +173,7 @@ def _cells(column: object, name: str) -> Any:
         raise ValueError(f"{name} has shape {array.shape}, but must be one-dimensional")
     if array.dtype == np.float32:
         array = _as_decimals(array)
-    if array.dtype.kind == "f" or (mask is not None and array.dtype.kind in "biu" and _is_small(array)):
+    if array.dtype.kind == "f" or (mask is not None and array.dtype.kind in "biu" and is_small(array)):
         return reals(name, array if mask is None else np.where(mask, np.nan, array))
     if array.dtype.kind in "biu" and mask is None and np.can_cast(array.dtype, np.int64):
         return np.require(array, np.int64, ["C", "A"])
@@ -177,7 +183,7 @@ def _cells(column: object, name: str) -> Any:
         return items
     if all(issubclass(kind, (numbers.Real, np.bool_, type(None))) for kind in types):
         array = np.array(items, np.float64)
-        if _is_small(array):
+        if is_small(array):
             return array
     return [_text(item) for item in items]
 
@@ -191,13 +197,8 @@ def _as_decimals(singles: NDArray[Any]) -> NDArray[Any]:
         for digits in (9, 8, 7, 6):
             scale = 10.0 ** (digits - 1 - exponents)
             decimals = np.rint(singles.astype(np.float64) * scale) / scale
-            doubles = np.where(decimals.astype(np.float32) == singles, decimals, doubles)
+            doubles = np.where((scale >= 1) & (decimals.astype(np.float32) == singles), decimals, doubles)
     return doubles
-
-
-def _is_small(array: NDArray[Any]) -> bool:
-    """Whether a double holds each integer of these sizes."""
-    return not np.any(np.isfinite(array) & (np.abs(array) >= 2**53))
 
 
 def _text(item: object) -> str:
