@@ -1,12 +1,39 @@
 #include "channel/state.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <mutex>
+#include <utility>
 
 #include "antiphon/limits.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon::detail {
+namespace {
+
+/// The locks on the channels' latest tables, each held only to copy a pointer. Channels share these few so
+/// that `fork` can wait for them all: a child would wait for ever on one that another thread had held.
+/// Their number is a prime, since addresses share their low bits.
+constinit std::array<std::mutex, 31> locks;
+
+void lock_all() {
+  for (std::mutex& lock : locks) lock.lock();
+}
+
+void unlock_all() {
+  for (std::mutex& lock : locks) lock.unlock();
+}
+
+[[maybe_unused]] const int fork_handlers = pthread_atfork(lock_all, unlock_all, unlock_all);
+
+std::mutex& lock_of(const ChannelState* state) {
+  return locks[reinterpret_cast<std::uintptr_t>(state) % locks.size()];
+}
+
+}  // namespace
 
 ChannelState::ChannelState(Source source) : source_(std::move(source)) {
   for (const double value : has_given_values() ? source_.values : shape().values) {
@@ -76,15 +103,16 @@ std::shared_ptr<const Table> ChannelState::table(Range rows, Depth depth) const 
   }
   Range held;
   {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(lock_of(this));
     if (latest_[slot]) held = latest_[slot]->rows();
     if (held.contains(rows)) return latest_[slot];
   }
   // Built outside the lock, since a user's callable may wait on locks of its own.
   auto built = std::make_shared<const Table>(*this, rows_worth_building(rows, held, depth), depth);
-  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<const Table> replaced;  // freed outside the lock too
+  const std::scoped_lock lock(lock_of(this));
   if (complete_[slot].load(std::memory_order_relaxed) == nullptr) {
-    latest_[slot] = built;
+    replaced = std::exchange(latest_[slot], built);
     if (built->rows().contains(shape().rows)) complete_[slot].store(built.get(), std::memory_order_release);
   }
   return built;

@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -65,7 +64,6 @@ class ChannelState {
   double least_value_ = 0;
   double greatest_value_ = 0;
 
-  mutable std::mutex mutex_;
   mutable std::array<std::shared_ptr<const Table>, depth_count> latest_;
   /// Set once a table holds every row, after which it is never replaced and is read without the lock.
   mutable std::array<std::atomic<const Table*>, depth_count> complete_{};
