@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <vector>
 
 #include "antiphon/overlap.hpp"
 #include "commands/command.hpp"
@@ -29,10 +32,14 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
   check_size(arguments, channels, points);
   const auto write = [&](const Execution& part, const LabelledChannel& labelled, const Point& point) {
     const auto [s, theta, lambda] = point;
-    const Binomial law{.s = s, .theta = theta};
-    for (const Overlap& overlap : arguments.has("r")
-                                      ? overlaps(labelled.channel, law, within(arguments, s), part)
-                                      : all_overlaps(labelled.channel, law, part)) {
+    std::vector<Overlap> found;
+    try {
+      found = arguments.has("r") ? overlaps(labelled.channel, {s, theta}, within(arguments, s), part)
+                                 : all_overlaps(labelled.channel, {s, theta}, part);
+    } catch (const LimitExceeded&) {
+      refuse_item(points.size() > 1 ? fmt::format("s = {}: theta = {}", s, theta) : "");
+    }
+    for (const Overlap& overlap : found) {
       output.row(labelled)
           .integer("s", s)
           .real("theta", theta)

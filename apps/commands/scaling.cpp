@@ -1,5 +1,7 @@
 #include "antiphon/scaling.hpp"
 
+#include <fmt/format.h>
+
 #include <vector>
 
 #include "commands/command.hpp"

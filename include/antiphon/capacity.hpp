@@ -21,11 +21,10 @@ namespace antiphon {
 
 /// The capacity under a rule.
 ///
-/// - efficient: Cₛᴱ = H[P] − E H[p(·|U)], which is (28), C₁ᴱ of (17) and (20) at s = 1, and C∞ᴱ for Poisson
-/// U.
-/// - neuronal and winner: Cₛᴬ = s sup_{t≥0} Σ_y [θ t y P₁(y) − P(y) log(φ + θe^{ty})], which is C₁ᴬ of (18)
-/// at
-///   s = 1, and (19) for outputs 0 and 1. In the limit it is λ sup_{t≥0} Σ_y [t y P₁(y) − P(y)(e^{ty} − 1)].
+/// - efficient: Cₛᴱ = H[P] − E H[p(·|U)], which is (28). It is (17) at s = 1, and C∞ᴱ for Poisson U.
+/// - neuronal and winner: Cₛᴬ = s sup_{t≥0} Σ_y [θ t y P₁(y) − P(y) log(φ + θe^{ty})].
+///   It is (18) at s = 1, and (19) for outputs 0 and 1.
+///   In the limit it is λ sup_{t≥0} Σ_y [t y P₁(y) − P(y)(e^{ty} − 1)].
 /// - separate: Cₛˢ = s [θ D(P₁‖P) + φ D(P₀‖P)], and λ D(P₁‖P₀) in the limit.
 ///
 /// Throws LimitExceeded when the inputs that matter, or their table of outputs, pass `limits.hpp`.

@@ -36,7 +36,7 @@ struct Optimum {
 };
 
 /// The global maximum of `capacity` over 0 ≤ θ ≤ 1, or over λ ≥ 0 when s is `infinite`.
-/// Without a cap, a callable is searched only as far as `max_searched_lambda` says.
+/// In the limit, a callable without a cap is searched only up to a λ of about 1e5.
 /// The value has a relative error of at most 1e-10, and the position of a peak at most 1e-8.
 ANTIPHON_API Optimum optimum(const Channel& channel, Count s, Rule rule = Rule::efficient);
 

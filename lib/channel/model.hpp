@@ -36,7 +36,7 @@ struct Shape {
   /// For RowKind::normal.
   double sigma = 0;
   /// For a family whose rows change smoothly and in one direction: the inputs, in increasing order, near
-  /// which they may change quickly. Past the last (which may be `unbounded`) the capacity only falls.
+  /// which they may change quickly. Soon after the last (which may be `unbounded`) the capacity only falls.
   /// Empty when any row may differ from its neighbours.
   std::vector<double> landmarks{};
 

@@ -1,5 +1,4 @@
 library_sources += files(
-  'band_matrix.cpp',
   'binomial.cpp',
   'descent.cpp',
   'deviance.cpp',

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "numerics/band_matrix.hpp"
 #include "numerics/deviance.hpp"
 #include "numerics/require.hpp"
 #include "numerics/sum.hpp"
+#include "optimum/band_matrix.hpp"
 
 namespace antiphon::detail {
 namespace {

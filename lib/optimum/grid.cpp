@@ -17,6 +17,10 @@ constexpr double usual_step = 0.5;
 /// Away from its landmarks a smooth family changes on the scale of the distance to them.
 constexpr double step_per_distance = 0.15;
 
+/// At z standard deviations past its last landmark, a smooth family's capacity goes at most as z²·Q(z), whose
+/// one broad peak is at z = 1.2. This is well beyond it.
+constexpr double last_peak = 2.5;
+
 /// Within this of either end, the mean number of links present (or absent) falls by a fixed ratio at each
 /// point.
 constexpr double end_zone = 1;
@@ -71,6 +75,7 @@ double Grid::finest_step(double height, double length) const {
 
 double Grid::step_at(double position, double finest) const {
   if (!smooth_) return finest;
+  if (position > changing_to_) return 2 * finest;
   const double distance = std::min(
       {position, std::abs(position - first_landmark_), std::abs(position - changing_to_), end_ - position});
   return std::max(finest, step_per_distance * distance);
@@ -96,10 +101,10 @@ double Grid::cost_at(double load) const {
 
 Grid::Loads Grid::loads(double height, double budget, double horizon) const {
   // At a distance z in ξ from all the rows that change, they have a weight below exp(−z²/4), and a weight w
-  // gives less than 20w nats here. Past its last landmark a smooth family only falls.
+  // gives less than 20w nats here. A smooth family needs less room past its last landmark.
   const double margin = 2 * std::sqrt(std::log(20 / height));
   const double from = changing_from_ - margin;
-  const double to = changing_to_ + (smooth_ ? usual_step : margin);
+  const double to = changing_to_ + (smooth_ ? last_peak : margin);
   const double zone = std::min(end_zone, end_ / 4);
   const double least = least_mean(height) / (is_limit() ? 1 : static_cast<double>(s_));
 

@@ -1,4 +1,5 @@
 library_sources += files(
+  'band_matrix.cpp',
   'best_law.cpp',
   'grid.cpp',
   'optimum.cpp',

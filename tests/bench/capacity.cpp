@@ -109,6 +109,11 @@ void optimum_each_s(benchmark::State& state, Rule rule) {
   count_points(state, s.size());
 }
 
+/// Each round starts without tables, as a run of the program does.
+void optimum_far_out(benchmark::State& state, const char* spec, Count s, Rule rule) {
+  for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(optimum(parse_channel(spec), s, rule));
+}
+
 Channel swept_bsc(double share) { return bsc_channel(share / 2); }
 Channel swept_logistic(double share) { return logistic_channel(1 + share, 1.5); }
 Channel swept_poisson(double share) { return poisson_channel(0.5, 1 + share, 4); }
@@ -125,6 +130,9 @@ BENCHMARK_CAPTURE(optimum_each_s, efficient, Rule::efficient);
 
 // Other shapes.
 BENCHMARK_CAPTURE(optimum_each_s, neuronal, Rule::neuronal);
+BENCHMARK_CAPTURE(optimum_far_out, dilution, "dilution:miss=0.99999999", infinite, Rule::neuronal);
+BENCHMARK_CAPTURE(optimum_far_out, gaussian, "gaussian:sigma=2.74e7", infinite, Rule::neuronal);
+BENCHMARK_CAPTURE(optimum_far_out, poisson, "poisson:base=0.5,gain=2", 100'000, Rule::efficient);
 BENCHMARK(capacity_single_call);
 BENCHMARK_CAPTURE(capacity_grid, threshold_unsorted,
                   Grid{.channel = threshold, .s = 10, .highest = 0.999, .points = 4000, .sorted = false});

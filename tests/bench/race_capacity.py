@@ -1,9 +1,9 @@
-"""The module against SciPy, NumPy and Numba: speed on seven workloads, and accuracy on the hard cases."""
+"""The module against SciPy, NumPy and Numba: speed on two sets of workloads, and accuracy on the hard cases."""
 
 import csv
 import math
 import statistics
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +44,14 @@ WORKLOADS = [
     Workload("neuronal", "poisson:base=0.5,gain=1.5,cap=4", 10, 0.4, 2000),
     Workload("optimum", "logistic:gain=2,level=1.5", 1000, 1, 200),
 ]
+OTHER_WORKLOADS = [
+    Workload("efficient", "or:p0=0.05,p1=0.9", 5, 0.999, 4000),
+    Workload("efficient", "adder:cap=10", 40, 0.5, 2000),
+    Workload("efficient", "poisson:base=2,gain=0.5,cap=6", math.inf, 8, 2000),
+    Workload("neuronal", "poisson:base=1,gain=0.7,cap=8", 30, 0.3, 2000),
+    Workload("optimum", "dilution:miss=0.5,p0=0.02", 400, 1, 200),
+    Workload("optimum", "poisson:base=0.5,gain=1.5,cap=4", 400, 1, 200),
+]
 
 
 def ours(job: str, spec: str, s: float) -> Evaluator:
@@ -75,9 +83,9 @@ def seconds_for_a_point(work: Workload) -> dict[str, float]:
     return {"plain SciPy": first} | {name: seconds / work.points for name, seconds in rest.items()}
 
 
-def speed_rows() -> Iterator[list[str]]:
+def speed_rows(workloads: Sequence[Workload]) -> Iterator[list[str]]:
     ratios = []
-    for work in WORKLOADS:
+    for work in workloads:
         *theirs, mine = seconds_for_a_point(work).values()
         ratios.append(min(theirs) / mine)
         yield [str(work), *map(duration, [*theirs, mine]), f"{figure(ratios[-1])}×"]
@@ -107,7 +115,9 @@ def print_accuracy() -> None:
 
 
 def main() -> None:
-    print_table("Time for one point", ["workload", *PEERS, "antiphon", "against the best"], speed_rows())
+    header = ["workload", *PEERS, "antiphon", "against the best"]
+    print_table("Time for one point", header, speed_rows(WORKLOADS))
+    print_table("The same on other channels and sizes", header, speed_rows(OTHER_WORKLOADS))
     print_accuracy()
 
 

@@ -138,6 +138,56 @@ TEST_CASE("a reference row is given up before a sweep into saturation leaves it 
   CHECK(worst < 1e-12);
 }
 
+TEST_CASE("long sweeps over channels with two outputs agree with the careful form") {
+  Draws draws(13);
+  for (long i = 0; i < extreme_calls(60); ++i) {
+    const double p0 = draws.one_of({0.0, 1e-9, draws.uniform()});
+    const Channel channel =
+        std::array{threshold_channel(draws.integer(1, 40), p0, draws.one_of({1.0, 0.9, p0 * 0.999999})),
+                   dilution_channel(1 - draws.spread(1e-4, 1), p0),
+                   logistic_channel(draws.spread(1e-3, 5), draws.spread(1, 900)),
+                   parse_channel(draws.binary_spec(draws.integer(2, 40)))}[i % 4];
+    const Count s = draws.excited();
+    const double from = i % 3 == 0 ? 0 : draws.load(s, 1e-6, 900);
+    const double to = i % 5 == 0 ? 1 : draws.load(s, 1e-3, 900);
+    Numbers loads(700);
+    for (std::size_t j = 0; j < loads.size(); ++j)
+      loads[j] = std::lerp(from, to, static_cast<double>(j) / 699);
+    INFO(channel.name(), " s = ", s, " from ", from, " to ", to);
+    on_every_vector_target([&] {
+      const Numbers nats = batch(channel, s, loads, Rule::efficient);
+      double worst = 0;
+      for (std::size_t j = 0; j < loads.size(); j += 7) {
+        worst = std::max(worst, share_of_contract(nats[j], careful(channel, {s, loads[j]}, Rule::efficient),
+                                                  channel, Rule::efficient));
+      }
+      CHECK(worst < 1);
+    });
+  }
+}
+
+TEST_CASE("long sweeps of the neuronal rule, whose points start from their neighbours, agree with (18)") {
+  Draws draws(14);
+  for (long i = 0; i < extreme_calls(30); ++i) {
+    const Channel channel =
+        std::array{poisson_channel(draws.one_of({0.0, 0.5, 20.0}), draws.spread(0.05, 9), 6),
+                   gaussian_channel(draws.spread(0.1, 9), 5), adder_channel(),
+                   bsc_channel(draws.spread(1e-9, 0.5)).with_values({-draws.spread(1e-3, 9), 1.0})}[i % 4];
+    const Count s = draws.excited();
+    const double last = draws.load(s, 1e-3, 30);
+    Numbers loads(300);
+    for (std::size_t j = 0; j < loads.size(); ++j) loads[j] = last * static_cast<double>(j + 1) / 300;
+    INFO(channel.name(), " s = ", s, " to ", last);
+    const Numbers nats = batch(channel, s, loads, Rule::neuronal);
+    double worst = 0;
+    for (std::size_t j = 0; j < loads.size(); j += 7) {
+      worst = std::max(worst, share_of_contract(nats[j], careful(channel, {s, loads[j]}, Rule::neuronal),
+                                                channel, Rule::neuronal));
+    }
+    CHECK(worst < 1);
+  }
+}
+
 TEST_CASE("the rules are ordered, and the separate rule is efficient at s = 1") {
   Draws draws(6);
   for (int i = 0; i < 400; ++i) {

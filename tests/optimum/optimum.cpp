@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <string>
 #include <vector>
 
 #include "antiphon/capacity.hpp"
@@ -80,6 +81,20 @@ TEST_CASE("no point of a dense scan beats the optimum, and the best comes close"
       CHECK(std::ranges::max(nats) <= best.capacity * (1 + 1e-10));
       if (best.status != Status::zero)
         CHECK(relative_error(capacity(channel, {s, best.theta}, rule), best.capacity) < 1e-10);
+    }
+  }
+}
+
+TEST_CASE("a peak just past the last input at which the rows change is found") {
+  for (const char* spec : {"poisson:base=1,gain=-0.01,cap=100", "poisson:base=4,gain=-4,cap=1",
+                           "logistic:gain=-900,level=99.5"}) {
+    for (const Rule rule : {Rule::efficient, Rule::separate}) {
+      INFO(std::string(spec), " ", name(rule));
+      const Optimum best = optimum(parse_channel(spec), infinite, rule);
+      CHECK(best.status == Status::ok);
+      for (const double factor : {0.99, 1.01, 1.2}) {
+        CHECK(capacity(parse_channel(spec), Poisson{factor * best.lambda}, rule) < best.capacity);
+      }
     }
   }
 }

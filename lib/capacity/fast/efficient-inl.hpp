@@ -15,6 +15,7 @@
 #include <variant>
 #include <vector>
 
+#include "capacity/equations.hpp"
 #include "capacity/fast/mixture-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -72,9 +73,8 @@ class ReferenceRow {
         weights, outputs_, {0, rows_, divergences_.data() + Column::margin, nullptr},
         [](const Column& output, const Wide& d)
             ANTIPHON_INLINE_LAMBDA { return deviance<Wide>(output.value + d, output.value, d); });
-    // Where P(y) lies far below q(y), the rounding of q + d comes back multiplied by log(q/P).
     return {of_rows - of_mixture,
-            of_rows * (8 * rounding_of_sums(weights.counts().size() + std::ssize(outputs_)))};
+            of_rows * reference_rounding(weights.counts().size() + std::ssize(outputs_))};
   }
 
  private:
@@ -129,12 +129,20 @@ class Efficient {
       value = select(good, difference, no_value);
       entropies_may_do_ = false;
       // Care would be wasted if the window is too shallow for so small a value.
-      if (P::lanes > 1 && mixture.depth() == Depth::shallow && mixture.truncated() &&
+      if (mixture.depth() == Depth::shallow && mixture.truncated() &&
           accuracy.is_broken_by<P>(sensitivity * cut(Depth::shallow), difference).any()) {
         return {0, sensitivity};
       }
     }
-    if constexpr (P::lanes > 1) value = from_references(mixture, value, accuracy);
+    if constexpr (P::lanes > 1) {
+      value = from_references(mixture, value, accuracy);
+    } else {
+      // One point cannot repay a reference row.
+      Weights weights{mixture.weights().counts(), std::vector<double>(mixture.weights().counts().size())};
+      for (Count i = 0; i < weights.counts.size(); ++i)
+        weights.values[i] = mixture.weights().at(weights.counts.first + i).front();
+      value = equation_28(mixture.table(), weights);
+    }
     entropies_may_do_ = !accuracy.is_broken_by<P>(2 * entropy_rounding, value).any();
     return {value, sensitivity};
   }

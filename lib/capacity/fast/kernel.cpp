@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "capacity/accuracy.hpp"
 #include "capacity/equations.hpp"
@@ -19,6 +20,7 @@
 
 #include "capacity/fast/efficient-inl.hpp"
 #include "capacity/fast/neuronal-inl.hpp"
+#include "capacity/fast/two_outputs-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
@@ -54,6 +56,9 @@ class Evaluator {
     nats = select(nats < smallest_capacity, 0, nats);
     return true;
   }
+
+  const ChannelState& channel() const { return mixture_.channel(); }
+  Rule rule() const { return rule_; }
 
  private:
   /// The efficient rule takes the weights of U, and the others those of V.
@@ -138,25 +143,65 @@ HWY_INLINE bool together(Evaluator<Wide>& evaluator, const Points& points, std::
   return evaluator(s, load, first_s == infinite, same_s, size, nats);
 }
 
-void fast_capacities(const ChannelState& channel, Points points, Rule rule, double* nats) {
+/// The points from `first` to `end`, in packs that are halved until their lanes can share a window.
+HWY_NOINLINE void in_packs(Evaluator<Wide>& evaluator, const Points& points, std::size_t first,
+                           std::size_t end, double* nats) {
   constexpr std::size_t too_few_for_a_pack = 2;
-  Evaluator<Wide> evaluator(channel, rule, points.scale);
-  for (std::size_t first = 0, size = 0; first < points.load.size(); first += size) {
-    size = std::min(Wide::lanes, points.load.size() - first);
+  for (std::size_t size = 0; first < end; first += size) {
+    size = std::min(Wide::lanes, end - first);
     Wide values = NAN;
     while (size > too_few_for_a_pack && !together(evaluator, points, first, size, values)) size /= 2;
-    const bool is_done = size > too_few_for_a_pack;
     if (size == Wide::lanes && (values >= 0).all()) [[likely]] {
       values.store(nats + first);
       continue;
     }
     const auto lanes = values.to_array();
     for (std::size_t i = first; i < first + size; ++i) {
-      nats[i] = is_done && lanes[i - first] >= 0
-                    ? lanes[i - first]
-                    : fast_capacity(channel, {points.s_at(i), points.load[i]}, rule, points.scale);
+      const bool is_done = size > too_few_for_a_pack && lanes[i - first] >= 0;
+      nats[i] = is_done ? lanes[i - first]
+                        : fast_capacity(evaluator.channel(), {points.s_at(i), points.load[i]},
+                                        evaluator.rule(), points.scale);
     }
   }
+}
+
+/// Takes stretches of a sweep by TwoOutputs, and returns where the last ends.
+HWY_NOINLINE std::size_t in_stretches(Evaluator<Wide>& evaluator, const Points& points, double* nats) {
+  using Part = TwoOutputs::Part;
+  // A shorter stretch would not repay its polynomials, and a longer one would gain no more.
+  constexpr std::size_t shortest = 96;
+  constexpr std::size_t longest = 12 * shortest;
+  const ChannelState& channel = evaluator.channel();
+  const double trials = points.s[0] == infinite ? HUGE_VAL : static_cast<double>(points.s[0]);
+  const double precision = 1 / tolerance(Rule::efficient, channel.shape());
+  TwoOutputs polynomials;
+  std::size_t first = 0;
+  while (first + shortest <= points.load.size()) {
+    std::size_t size = std::min(longest, (points.load.size() - first) / Part::lanes * Part::lanes);
+    const auto prepare = [&] {
+      const auto [low, high] = std::minmax(points.load[first], points.load[first + size - 1]);
+      return polynomials.prepare(channel, {trials, low}, {trials, high});
+    };
+    while (size >= shortest && !prepare()) size = size / (2 * Part::lanes) * Part::lanes;
+    const std::size_t end = first + std::max(size, shortest);
+    if (size < shortest) in_packs(evaluator, points, std::exchange(first, end), end, nats);
+    for (Part values; first < end; first += Part::lanes) {
+      if (polynomials.evaluate(Part::load(&points.load[first]), precision, values)) [[likely]] {
+        values.store(nats + first);
+      } else {
+        in_packs(evaluator, points, first, first + Part::lanes, nats);
+      }
+    }
+  }
+  return first;
+}
+
+void fast_capacities(const ChannelState& channel, Points points, Rule rule, double* nats) {
+  Evaluator<Wide> evaluator(channel, rule, points.scale);
+  const bool is_binary_sweep =
+      rule == Rule::efficient && channel.shape().values.size() == 2 && points.s.size() == 1;
+  in_packs(evaluator, points, is_binary_sweep ? in_stretches(evaluator, points, nats) : 0, points.load.size(),
+           nats);
 }
 
 #endif

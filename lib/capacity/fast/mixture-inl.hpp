@@ -40,7 +40,10 @@ struct Estimate {
   P sensitivity;  ///< see accuracy.hpp
 };
 
-/// Room for the means of some columns, which come in threes.
+/// So many columns share a pass over the weights: their sums fit the registers, of which AVX2 has only 16.
+inline constexpr std::size_t columns_per_pass = HWY_TARGET == HWY_AVX2 ? 3 : 4;
+
+/// Room for the means of some columns, with what a last pass may write past them.
 template <class P, std::size_t size>
 class Means {
  public:
@@ -48,50 +51,52 @@ class Means {
   HWY_INLINE P operator[](std::size_t j) const { return P::load(&cells_[j * P::lanes]); }
 
  private:
-  static_assert(size % 3 == 0);
-  alignas(64) std::array<double, size * P::lanes> cells_;
+  alignas(64) std::array<double, (size + columns_per_pass - 1) * P::lanes> cells_;
 };
 
 template <class P>
 HWY_NOINLINE P column_mean(const PackWeights<P>& weights, const Column& column) {
   const Range terms = column.band.overlap(weights.counts());
-  if (terms.empty()) return 0;
-  const double* const p = column.p + (terms.first - column.band.first);
-  return weights.means(p, p, p, terms)[0];  // the compiler drops the two that are not read
+  return terms.empty() ? P(0)
+                       : weights.means(std::array{column.p + (terms.first - column.band.first)}, terms)[0];
 }
 
-/// Writes the means of three columns: in one pass if their bands nearly agree, as those of neighbours do.
-template <class P>
-HWY_INLINE void three_means(const PackWeights<P>& weights, const Column& a, const Column& b, const Column& c,
-                            double* to) {
-  const Range hull{std::min({a.band.first, b.band.first, c.band.first}),
-                   std::max({a.band.last, b.band.last, c.band.last})};
-  const Range common = a.band.overlap(b.band).overlap(c.band);
+/// Writes the means of three or four columns: in one pass if their bands nearly agree, as those of neighbours
+/// do.
+template <class P, std::size_t size>
+HWY_INLINE void means_together(const PackWeights<P>& weights, const std::array<const Column*, size>& columns,
+                               double* to) {
+  Range hull = columns[0]->band;
+  Range common = hull;
+#pragma GCC unroll 4
+  for (const Column* column : columns) {
+    hull = {std::min(hull.first, column->band.first), std::max(hull.last, column->band.last)};
+    common = common.overlap(column->band);
+  }
   const Range terms = hull.overlap(weights.counts());
-  const auto from = [](const Column& column, Range rows) {
-    return column.p + (rows.first - column.band.first);
-  };
-  if (!terms.empty() && terms.first >= common.first - Column::margin &&
-      terms.last <= common.last + Column::margin) [[likely]] {
-    const auto means = weights.means(from(a, terms), from(b, terms), from(c, terms), terms);
-    means[0].store(to);
-    means[1].store(to + P::lanes);
-    means[2].store(to + 2 * P::lanes);
+  if (terms.empty() || terms.first < common.first - Column::margin ||
+      terms.last > common.last + Column::margin) [[unlikely]] {
+    for (std::size_t k = 0; k < size; ++k) column_mean(weights, *columns[k]).store(to + k * P::lanes);
     return;
   }
-  for (const Column* column : {&a, &b, &c}) {
-    column_mean(weights, *column).store(to);
-    to += P::lanes;
-  }
+  std::array<const double*, size> cells;
+#pragma GCC unroll 4
+  for (std::size_t k = 0; k < size; ++k) cells[k] = columns[k]->p + (terms.first - columns[k]->band.first);
+  const auto [a, b, c, d] = weights.means(cells, terms);
+  a.store(to);
+  b.store(to + P::lanes);
+  c.store(to + 2 * P::lanes);
+  if constexpr (size > 3) d.store(to + 3 * P::lanes);
 }
 
-/// Writes the mean of each column, and up to two more packs.
+/// Writes the mean of each column. The last pass is filled up with the last column.
 template <class P>
 HWY_NOINLINE void column_means(const PackWeights<P>& weights, std::span<const Column> columns, double* to) {
-  const std::size_t last = columns.size() - 1;
-  for (std::size_t j = 0; j < columns.size(); j += 3) {
-    three_means(weights, columns[j], columns[std::min(j + 1, last)], columns[std::min(j + 2, last)],
-                to + j * P::lanes);
+  for (std::size_t j = 0; j < columns.size(); j += columns_per_pass) {
+    std::array<const Column*, columns_per_pass> some;
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < some.size(); ++k) some[k] = &columns[std::min(j + k, columns.size() - 1)];
+    means_together(weights, some, to + j * P::lanes);
   }
 }
 
@@ -100,14 +105,14 @@ template <class P, class Term>
 HWY_INLINE std::array<P, 2> sum_over_columns(const PackWeights<P>& weights, std::span<const Column> columns,
                                              const Column& beside, Term term) {
   // Means and terms each need all the registers, so they take turns on a group of columns.
-  constexpr std::size_t group = 12;
+  constexpr std::size_t group = 24;
   Means<P, group> means;
   const bool is_binary = columns.size() == 2;
   LongSum<P> sum;
   for (std::size_t first = 0; first < columns.size(); first += group) {
     const std::span<const Column> some = columns.subspan(first, std::min(group, columns.size() - first));
     if (is_binary) {
-      three_means(weights, columns[0], columns[1], beside, means.data());
+      means_together(weights, std::array{&columns[0], &columns[1], &beside}, means.data());
     } else {
       column_means(weights, some, means.data());
     }
@@ -172,8 +177,8 @@ class Mixture {
     const Range terms = counts.overlap({column.band.first - 1, column.band.last});
     if (terms.empty()) return {0, 0, 0};
     const Count skipped = terms.first - column.band.first;
-    const auto [absent, present, rise] =
-        weights_.means(column.p + skipped, column.p + skipped + 1, column.step + skipped, terms);
+    const auto [absent, present, rise, unused] =
+        weights_.means(std::array{column.p + skipped, column.p + skipped + 1, column.step + skipped}, terms);
     return {absent, terms.last == last ? mul_add(weights_.at(last), column.at(last), present) : present,
             rise};
   }
@@ -191,6 +196,10 @@ class Mixture {
 /// An estimate of the relative rounding error of sums that have this many terms between them. Independent
 /// roundings grow as the square root, and this lies beyond five of their standard deviations.
 inline double rounding_of_sums(Count terms) { return roundoff * (4 + std::sqrt(static_cast<double>(terms))); }
+
+/// The error of E D(p(·|U) ‖ q) − D(P ‖ q), as a share of its first term. Where P(y) lies far below q(y), the
+/// rounding of P comes back multiplied by log(q/P), and the factor leaves room for that.
+inline double reference_rounding(Count terms) { return 8 * rounding_of_sums(terms); }
 
 }  // namespace antiphon::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -203,7 +203,7 @@ class Neuronal {
   HWY_NOINLINE Estimate<P> search(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
                                   std::span<const Column> columns, Accuracy accuracy) {
     const ChannelState& channel = mixture.channel();
-    double* const overall = scratch_.reserve((columns.size() + 2) * P::lanes);
+    double* const overall = scratch_.reserve((columns.size() + columns_per_pass) * P::lanes);
     inputs_.add_trial(mixture.weights(), laws.theta(), mixture.rows().last);
     column_means(inputs_, columns, overall);
     Means<P, 3> moments;

@@ -103,29 +103,34 @@ class PackWeights {
     return best;
   }
 
-  /// The means of three functions over `terms`, which are among the counts: three sums just fit AVX2's
-  /// registers. Each function points to its value at the first term.
-  HWY_INLINE std::array<P, 3> means(const double* f, const double* g, const double* h, Range terms) const {
+  /// The means of up to four functions over `terms`, which are among the counts, in one pass. Each function
+  /// points to its value at the first term. The sums have names, since g++ would keep an array in memory.
+  template <std::size_t size>
+  HWY_INLINE std::array<P, 4> means(const std::array<const double*, size>& f, Range terms) const {
     const auto run = [&](std::int64_t from) ANTIPHON_INLINE_LAMBDA {
       P a = 0;
       P b = 0;
       P c = 0;
-      for (std::int64_t i = from; i < std::min(from + long_run, terms.size()); ++i) {
-        const P weight = unscaled(terms.first + i);
-        a = mul_add(weight, f[i], a);
-        b = mul_add(weight, g[i], b);
-        c = mul_add(weight, h[i], c);
+      P d = 0;
+      const double* weights = cell(terms.first + from);
+      for (std::int64_t i = from; i < std::min(from + long_run, terms.size()); ++i, weights += P::lanes) {
+        const P weight = P::load(weights);
+        a = mul_add(weight, f[0][i], a);
+        if constexpr (size > 1) b = mul_add(weight, f[1][i], b);
+        if constexpr (size > 2) c = mul_add(weight, f[2][i], c);
+        if constexpr (size > 3) d = mul_add(weight, f[3][i], d);
       }
-      return std::array{a, b, c};
+      return std::array{a, b, c, d};
     };
-    auto [a, b, c] = run(0);
+    auto [a, b, c, d] = run(0);
     for (std::int64_t from = long_run; from < terms.size(); from += long_run) [[unlikely]] {
       const auto more = run(from);
       a += more[0];
       b += more[1];
       c += more[2];
+      d += more[3];
     }
-    return {a * scale_, b * scale_, c * scale_};
+    return {a * scale_, b * scale_, c * scale_, d * scale_};
   }
 
  private:

@@ -1,36 +1,14 @@
-#include "numerics/band_matrix.hpp"
+#include "optimum/band_matrix.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "numerics/band_matrix.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+#include "capacity/fast/rows.hpp"
 
-HWY_BEFORE_NAMESPACE();
-namespace antiphon::detail::HWY_NAMESPACE {
-
-/// A plain loop, which the compiler widens to each target's vectors.
-void add_triangle(double* __restrict row, std::size_t width, const double* __restrict a, std::size_t size,
-                  double factor) {
-  for (std::size_t i = 0; i < size; ++i) {
-    const double scale = factor * a[i];
-    if (scale == 0) continue;
-    for (std::size_t j = 0; j < size - i; ++j) row[i * width + j] += scale * a[i + j];
-  }
-}
-
-}  // namespace antiphon::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace antiphon::detail {
 
-HWY_EXPORT(add_triangle);
-
 void BandMatrix::add_square(std::size_t first, std::span<const double> a, double factor) {
-  if (!a.empty()) HWY_DYNAMIC_DISPATCH(add_triangle)(&diagonal(first), width_, a.data(), a.size(), factor);
+  if (!a.empty()) add_outer_product(a, factor, &diagonal(first), width_);
 }
 
 void BandMatrix::solve(std::span<double> one, std::span<double> other) {
@@ -67,4 +45,3 @@ void BandMatrix::substitute(std::span<double> x) const {
 }
 
 }  // namespace antiphon::detail
-#endif
