@@ -23,7 +23,7 @@ namespace antiphon::python {
 
 /// Names and messages may quote a file that is not UTF-8.
 inline py::str decoded(std::string_view text) {
-  PyObject* const result = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace");
+  PyObject* const result = PyUnicode_FromEncodedObject(py::bytes(text).ptr(), "utf-8", "backslashreplace");
   if (result == nullptr) throw py::error_already_set();
   return py::reinterpret_steal<py::str>(result);
 }

@@ -85,7 +85,7 @@ std::function<Result(Arguments...)> callback(py::handle function) {
   return [held](Arguments... arguments) {
     if (is_exiting()) throw Interrupted();
     const WithGil gil;
-    return call(held.get(), arguments...).template cast<Result>();
+    return call(py::handle(held.get()), arguments...).template cast<Result>();
   };
 }
 

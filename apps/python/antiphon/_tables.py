@@ -140,6 +140,8 @@ def _frame_columns(frame: Any) -> list[tuple[Any, Any]]:
     # The headings of a pivot on the trial are no values of y, though they are numbers.
     if re.search("trial|sweep|^rep(eat|etition)?$", str(headings.name).lower()):
         headings = [f"trial {heading}" for heading in headings]
+    if frame.dtypes.nunique() == 1 and (cells := frame.to_numpy()).dtype.kind in "biuf":
+        return list(zip(headings, np.ascontiguousarray(cells.T)))  # A wide matrix is slow to cut into Series.
     return [(heading, column) for heading, (_, column) in zip(headings, frame.items())]
 
 
@@ -171,6 +173,9 @@ def _cells(column: object, name: str) -> Any:
     array = np.atleast_1d(_as_array(data))
     if array.ndim > 1:
         raise ValueError(f"{name} has shape {array.shape}, but must be one-dimensional")
+    if array.dtype.kind == "M":
+        dates, places = np.unique(array, return_inverse=True)
+        array = np.datetime_as_string(dates, unit="auto").astype(object)[places]
     if array.dtype == np.float32:
         array = _as_decimals(array)
     if array.dtype.kind == "f" or (mask is not None and array.dtype.kind in "biu" and is_small(array)):
