@@ -80,12 +80,7 @@ AtDepth neuronal(const WeightedRows& rows, InputLaw law) {
   const Supremum found{law.lambda() * value, t};
   if (t > largest_grid_tilt(rows.channel().shape(), rows.depth())) return {found, HUGE_VAL};
 
-  double least = rows.channel().least_value();
-  double greatest = rows.channel().greatest_value();
-  for (const LinkOutput& y : laws.outputs) {
-    least = std::min(least, y.value);
-    greatest = std::max(greatest, y.value);
-  }
+  const auto [least, greatest] = laws.value_range(rows.channel());
   // A probability that is left out enters (18)/θ times at most min(e^{ty}, ty/θ) + 3t|y|. Where t is
   // infinite, even the least of doubles would stop ty at log(1/tiny).
   const double largest_x = std::isinf(t) ? -std::log(tiny) : t * std::max(greatest, -least);

@@ -75,6 +75,11 @@ LinkOutputs whole_rows(const WeightedRows& weighted, InputLaw law) {
 
 }  // namespace
 
+std::pair<double, double> LinkOutputs::value_range(const ChannelState& channel) const {
+  const auto [least, greatest] = std::ranges::minmax(outputs, {}, &LinkOutput::value);
+  return {std::min(least.value, channel.least_value()), std::max(greatest.value, channel.greatest_value())};
+}
+
 LinkOutputs LinkOutputs::reversed() const {
   LinkOutputs other = *this;
   other.negated = !negated;
@@ -153,12 +158,7 @@ double LimitOutputs::log_left_out(double t) const {
   if (has_all_rows_) return log_zero;
   // A listed row may hold any value of the list. Otherwise the terms are log-concave in u, so that those
   // beyond the last row are smaller than its own.
-  double least = channel_.least_value();
-  double greatest = channel_.greatest_value();
-  for (const LinkOutput& y : outputs) {
-    least = std::min(least, y.value);
-    greatest = std::max(greatest, y.value);
-  }
+  const auto [least, greatest] = value_range(channel_);
   const double extreme = t > 0 ? greatest : least;
   const double from_mean = extreme == 0 ? 0 : extreme * (noise == RowKind::poisson ? std::expm1(t) : t);
   return from_mean + (noise == RowKind::normal ? (t * sigma) * (t * sigma) / 2 : 0) - nats_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "channel/sampling.hpp"
@@ -25,6 +26,9 @@ struct LinkOutputs {
   RowKind noise = RowKind::listed;
   double sigma = 0;
   bool negated = false;  ///< whether the values are those of −y
+
+  /// The ends of a range that holds 0, these values and any others that the channel lists.
+  std::pair<double, double> value_range(const ChannelState& channel) const;
 
   /// The laws of −y, with the link's presence and absence exchanged.
   LinkOutputs reversed() const;

@@ -1,4 +1,4 @@
-"""The module against SciPy, NumPy and Numba: speed on two sets of workloads, and accuracy on the hard cases."""
+"""The module against SciPy, NumPy and Numba: speed on two sets of workloads, accuracy on hard cases."""
 
 import csv
 import math

@@ -32,6 +32,21 @@ def test_scaling_stores_nothing_at_alpha_one(rows):
     assert math.isclose(float(again["nominal_nats"]), float(whole["nominal_nats"]), rel_tol=1e-12)
 
 
+def test_gamma_takes_lambda(rows):
+    assert rows("gamma -c or -s 4 --lambda 1") == rows("gamma -c or -s 4 --theta 0.25")
+
+
+def test_an_unbounded_capacity_is_infinite(rows):
+    row = rows("optimum -c gaussian:sigma=1 -s inf --rule efficient")[0]
+    assert (row["lambda"], row["capacity_nats"], row["status"]) == ("inf", "inf", "rising")
+
+
+def test_the_shannon_capacity_from_counts_has_its_estimates(rows, data):
+    row = rows("optimum -s 3 --rule efficient --shannon -c", data / "neuron-counts.csv")[0]
+    error, debiased, plain = (float(row[f"shannon{part}_nats"]) for part in ("_stderr", "_debiased", ""))
+    assert 0 < error < debiased < plain
+
+
 def test_scaling_without_information_has_no_level(rows):
     row = rows("scaling -c bsc:flip=0.5 --alpha 0.5")[0]
     assert (row["lambda"], row["level"], float(row["nominal_nats"])) == ("", "", 0)
@@ -43,7 +58,7 @@ def test_scaling_without_information_has_no_level(rows):
     ("gamma -c or -s 2e6 --theta 0.5", "limit"),
     ("gamma -c adder -s 1e6 --theta 0.5", "limit"),
     ("gamma -c logistic:gain=1e-4,level=5e5 -s 1e6 --theta 0.5", "limit"),
-    ("gamma -c poisson:base=1,gain=1 -s 1e9 --theta 0.5 -r 1", "limit"),
+    ("gamma -c poisson:base=1,gain=1 -s 1e12 --theta 0.5 -r 1", "limit"),
     ("scaling -c or --alpha 1.5", "alpha = 1.5"),
     ("scaling -c or --alpha 0.5 --lambda -1", "lambda = -1"),
     ("optimum -c adder:cap=1e7 -s 1e7 --rule neuronal --shannon", "limit"),
@@ -61,10 +76,10 @@ def test_the_layouts_of_one_experiment_give_one_table(rows, data):
 
 
 @pytest.mark.parametrize("text", [
-    "u,y\n100000,1\n",
-    "u,y\n99999,0\n" + "".join(f"0,{y}\n" for y in range(101)),
+    "u,y\n" + "".join(f"{u},1\n" for u in range(100_001)),
+    "u,y\n" + "".join(f"{u},{u % 101}\n" for u in range(100_000)),
     "u,0,1\n0,1e16,1\n",
-    "0,1\n" * 200_001,
+    "0.5,0.5\n" * 200_001,
     "u" * 64_100_000,
 ], ids=["levels", "cells", "trials", "rows", "record"])
 def test_limits_of_a_file(refusal, tmp_path, text):

@@ -10,9 +10,9 @@
 #include <array>
 #include <cmath>
 
+#include "capacity/fast/scratch.hpp"
 #include "capacity/fast/walk-inl.hpp"
 #include "numerics/range.hpp"
-#include "numerics/scratch.hpp"
 #include "numerics/vector_math-inl.hpp"
 #include "numerics/weights.hpp"
 

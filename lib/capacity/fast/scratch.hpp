@@ -22,7 +22,8 @@ class Scratch {
   double* reserve(std::size_t size) {
     if (size <= local_.size()) return local_.data();
     if (size > capacity_) {
-      // Room that is never touched costs nothing, but each move to new pages does.
+      // Room that is never touched costs nothing, but each move to new pages does. So below 2 MB it grows
+      // fast.
       capacity_ = size < (1 << 18) ? 4 * size : size;
       heap_ = hwy::AllocateAligned<double>(capacity_);
       if (!heap_) throw std::bad_alloc();
