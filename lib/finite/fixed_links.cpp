@@ -13,6 +13,7 @@
 #include "channel/state.hpp"
 #include "finite/neuronal.hpp"
 #include "numerics/binomial.hpp"
+#include "numerics/hypergeometric.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/require.hpp"
 #include "numerics/weights.hpp"
@@ -29,64 +30,6 @@ constexpr double most_nats = 700;
 constexpr double most_search_law_work = 3e6;
 constexpr double most_search_exact_work = 1e8;
 constexpr double most_work = 3e9;
-
-/// A probability that has come too near to underflow to start a recurrence from.
-constexpr double too_small = 1e-280;
-
-/// The chance that `hits` of `drawn` β-nodes, chosen uniformly from `all`, are among some `marked` ones.
-double hypergeometric(Count hits, Count all, Count marked, Count drawn) {
-  return std::exp(log_choose(marked, hits) + log_choose(all - marked, drawn - hits) - log_choose(all, drawn));
-}
-
-/// That chance for each number of hits from 0 to `drawn`.
-std::vector<double> hypergeometric_row(Count all, Count marked, Count drawn) {
-  const Range possible{std::max<Count>(drawn - (all - marked), 0), std::min(drawn, marked)};
-  const Count mode = possible.clamp((drawn + 1) * (marked + 1) / (all + 2));
-  const auto ratio = [&](Count hits) {
-    return static_cast<double>((marked - hits) * (drawn - hits)) /
-           static_cast<double>((hits + 1) * (all - marked - drawn + hits + 1));
-  };
-  std::vector<double> row(drawn + 1);
-  row[mode] = hypergeometric(mode, all, marked, drawn);
-  for (const Count end : {possible.first, possible.last}) {
-    walk(mode, end, row[mode], ratio,
-         [&](Count hits, double term) { return (row[hits] = term) > least_normal; });
-  }
-  return row;
-}
-
-/// The chance of at least `hits` hits, for each number of marked β-nodes. One more mark adds to it when a
-/// draw that is one hit short holds the newly marked node.
-std::vector<double> at_least_by_marks(Count hits, Count all, Range marked, Count drawn) {
-  if (hits <= 0 || hits > drawn) return std::vector<double>(marked.size(), hits <= 0 ? 1 : 0);
-  const std::vector<double> row = hypergeometric_row(all, marked.first, drawn);
-  std::vector<double> chances{std::accumulate(row.begin() + hits, row.end(), 0.0)};
-  double one_short = 0;
-  for (Count marks = marked.first; marks < marked.last; ++marks) {
-    if (one_short < too_small) one_short = hypergeometric(hits - 1, all, marks, drawn);
-    const auto unmarked = static_cast<double>(all - marks);
-    const auto misses = static_cast<double>(drawn - hits + 1);
-    chances.push_back(chances.back() + one_short * misses / unmarked);
-    if (one_short == 0) continue;
-    one_short *=
-        static_cast<double>(marks + 1) / static_cast<double>(marks + 2 - hits) * (1 - misses / unmarked);
-  }
-  return chances;
-}
-
-/// The chance of at most `hits` hits, for each number drawn up to `most_drawn`, to an absolute error of
-/// 1e-15.
-std::vector<double> at_most_by_draws(Count hits, Count all, Count marked, Count most_drawn) {
-  std::vector<double> chances(most_drawn + 1, 1.0);
-  double at_limit = 0;
-  for (Count drawn = hits; drawn < std::min(most_drawn, all); ++drawn) {
-    if (at_limit < too_small) at_limit = hypergeometric(hits, all, marked, drawn);
-    const double next_hits = static_cast<double>(marked - hits) / static_cast<double>(all - drawn);
-    chances[drawn + 1] = std::max(chances[drawn] - at_limit * next_hits, 0.0);
-    at_limit *= static_cast<double>(drawn + 1) / static_cast<double>(drawn + 1 - hits) * (1 - next_hits);
-  }
-  return chances;
-}
 
 Weights binomial_weights(Count n, Chance chance, double nats) {
   const Range counts = binomial_window(n, chance, nats);
@@ -271,7 +214,7 @@ class FixedLinksError final : public NeuronalError {
         std::vector<double>& row =
             rows.emplace_back(hypergeometric_row(beta_nodes_, beta_nodes_ - left, links_));
         if (dead <= spare) continue;
-        const std::vector<double> passes = at_most_by_draws(spare, beta_nodes_ - left, dead, links_);
+        const std::vector<double> passes = hits_at_most(spare, beta_nodes_ - left, dead, links_);
         std::ranges::transform(row, passes, row.begin(), std::multiplies());
       }
       Weights next{{armed.counts.first - links_, armed.counts.last}, {}};
@@ -321,7 +264,7 @@ class FixedLinksError final : public NeuronalError {
 
   /// The chance that some of these α-nodes have at least `hits` links to a random number of marked β-nodes.
   double mean_of_any(const Weights& marked, Count hits, double nodes) const {
-    const std::vector<double> chances = at_least_by_marks(hits, beta_nodes_, marked.counts, links_);
+    const std::vector<double> chances = hits_at_least(hits, beta_nodes_, marked.counts, links_);
     double total = 0;
     for (std::size_t i = 0; i < chances.size(); ++i) total += marked.values[i] * any_of(nodes, chances[i]);
     return std::min(total, 1.0);
@@ -329,7 +272,7 @@ class FixedLinksError final : public NeuronalError {
 
   /// The chance of a false alarm with no miss.
   double false_alarm_alone(Count d, const Weights& dead, double nats) const {
-    std::vector<double> some = at_least_by_marks(d, beta_nodes_, fired_.counts, links_);
+    std::vector<double> some = hits_at_least(d, beta_nodes_, fired_.counts, links_);
     for (double& chance : some) chance = any_of(unexcited_, chance);
     double total = 0;
     for (Count count = dead.counts.first; count <= dead.counts.last; ++count) {

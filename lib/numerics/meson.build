@@ -2,6 +2,7 @@ library_sources += files(
   'binomial.cpp',
   'descent.cpp',
   'deviance.cpp',
+  'hypergeometric.cpp',
   'parallel.cpp',
   'random/alias.cpp',
   'random/bernoulli.cpp',

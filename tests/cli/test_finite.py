@@ -102,7 +102,7 @@ def test_limits_refuse(refusal, line):
 @pytest.mark.parametrize("line, label", [
     (f"error {NETWORK} -d 20..45", "error probability"),
     ("design -c or -M 100,1000,10000 -s 2 --error 0.01", "from the capacity"),
-    ("design -c or -N 100,200,400 -s 2 --error 0.01", "largest M"),
+    ("design -c or -N 200,300,400 -s 2 --error 0.01", "largest M"),
     ("error -c or -M 1000 -s 2 --theta 0.2 --rate 0.05..0.3/6", "capacity"),
     ("channel -c poisson:base=1,gain=2 -s 3 --theta 0.2", "log(P"),
 ])
