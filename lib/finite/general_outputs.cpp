@@ -3,6 +3,7 @@
 // mistakes come together.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <utility>
 
@@ -89,8 +90,7 @@ class GeneralOutputsError final : public NeuronalError {
     const Nodes& nodes = exact_nodes();
     const LogProbability miss = nodes.excited.at(level, Precision::full).below;
     const LogProbability false_alarm = nodes.unexcited.at(level, Precision::full).at_least;
-    const double upper =
-        reported_upper(risk_by_cells(nodes, level, {miss.upper, false_alarm.upper}, Effort::precise).total);
+    const double upper = upper_from(level, {miss.upper, false_alarm.upper});
     const double lower = upper > negligible_error ? lower_from(level, miss, false_alarm, upper) : 0;
     return {
         {std::min(lower, upper), upper}, threshold, std::exp(miss.estimate), std::exp(false_alarm.estimate)};
@@ -98,9 +98,7 @@ class GeneralOutputsError final : public NeuronalError {
 
   double upper(double threshold) const override {
     const double level = scores_.level(threshold);
-    const Nodes& nodes = exact_nodes();
-    return reported_upper(
-        risk_by_cells(nodes, level, upper_node_errors(nodes, level, Precision::fine), Effort::precise).total);
+    return upper_from(level, upper_node_errors(exact_nodes(), level, Precision::fine));
   }
 
   Risk risk(double threshold) const override {
@@ -223,8 +221,9 @@ class GeneralOutputsError final : public NeuronalError {
       const std::vector<Atom> unlinked = outputs_.given_link(false);
       const double pair =
           std::exp(nodes.unexcited.log_infinite()) +
-          both_at_most(pair_of(nodes, level, {&unlinked, &nodes.linked, &unlinked, &nodes.linked}),
-                       Side::below, Side::at_least);
+          both_happen(pair_of(nodes, level, {&unlinked, &nodes.linked, &unlinked, &nodes.linked}),
+                      Side::below, Side::at_least)
+              .upper;
       // Given one miss, Jensen's inequality bounds the chance of some false alarm.
       const double one = std::exp(miss.upper);
       both = std::min(both, excited_ * one * any_of(unexcited_, pair / one));
@@ -240,18 +239,41 @@ class GeneralOutputsError final : public NeuronalError {
     return SumTails(law, beta_nodes_, outputs_.resolved()).at(2 * level, Precision::rough);
   }
 
-  // Two nodes cannot both be on one side of the level unless their mean is. That cheap bound on a pair is
-  // tried first.
+  /// Bounds on the chance that two given excited nodes both miss, for s ≥ 2. They cannot unless their mean
+  /// does, and that cheap upper bound stands if `suffices` accepts it.
+  Bracket both_miss(double level, const std::function<bool(double)>& suffices) const {
+    const std::array laws{outputs_.given_links(0), outputs_.given_links(1), outputs_.given_links(2)};
+    const double cheap = std::exp(sum_of_two(laws[1], laws[2], level).below.upper);
+    if (suffices(cheap)) return {0, cheap};
+    const Nodes& nodes = exact_nodes();
+    const Bracket both = both_happen(pair_of(nodes, level, {&laws[0], &laws[1], &laws[1], &laws[2]}),
+                                     Side::below, Side::below);
+    return {std::max(both.lower - 2 * std::exp(nodes.excited.log_infinite()), 0.0),
+            std::min(both.upper, cheap)};
+  }
 
   double some_miss(double level, double miss, double error) const {
     if (excited_ == 1 || miss == 0) return miss;
-    const std::array laws{outputs_.given_links(0), outputs_.given_links(1), outputs_.given_links(2)};
-    const double two = std::exp(sum_of_two(laws[1], laws[2], level).below.upper);
-    const double lower = some_happen_at_least(excited_, miss, two);
-    if (std::min(excited_ * miss, 1.0) - lower <= least_gain * error) return lower;
-    const NodePair pair = pair_of(exact_nodes(), level, {&laws[0], &laws[1], &laws[1], &laws[2]});
-    return std::max(lower,
-                    some_happen_at_least(excited_, miss, both_at_most(pair, Side::below, Side::below)));
+    const auto lower = [&](double two) { return some_happen_at_least(excited_, miss, two); };
+    const auto suffices = [&](double two) {
+      return std::min(excited_ * miss, 1.0) - lower(two) <= least_gain * error;
+    };
+    return lower(both_miss(level, suffices).upper);
+  }
+
+  /// The bound that is reported, which takes Hunter's bound for the misses where two often come together.
+  double upper_from(double level, NodeErrors logs) const {
+    const Risk risk = risk_by_cells(exact_nodes(), level, logs, Effort::precise);
+    const double miss = std::exp(logs.miss);
+    // The cheap bound on a pair is several times too high, so it has to promise much.
+    const auto is_worthwhile = [&](double gain) {
+      return gain > 20 * least_gain * reported_upper(risk.total);
+    };
+    if (excited_ == 1 || !is_worthwhile(excited_ * miss)) return reported_upper(risk.total);
+    const double two =
+        both_miss(level, [&](double most) { return !is_worthwhile((excited_ - 1) * most); }).lower;
+    const double misses = miss + (excited_ - 1) * std::max(miss - two, 0.0);
+    return reported_upper(with_total(std::min(risk.misses, std::log(misses)), risk.false_alarms).total);
   }
 
   double some_false_alarm(double level, NodeErrors logs, double false_alarm, double error) const {
@@ -268,7 +290,7 @@ class GeneralOutputsError final : public NeuronalError {
     const ActivityCells cells(pair, link_[1]);
     const double finite = std::max(false_alarm - std::exp(nodes.unexcited.log_infinite()), 0.0);
     if (!are_clustered(cells, false_alarm, error) && unexcited_ * false_alarm < 1) {
-      return std::max(lower, from_pair(finite, both_at_most(pair, Side::at_least, Side::at_least)));
+      return std::max(lower, from_pair(finite, both_happen(pair, Side::at_least, Side::at_least).upper));
     }
     const std::vector<Bracket> one = cells.one_fires(Effort::precise);
     const std::vector<double> two = cells.both_fire();

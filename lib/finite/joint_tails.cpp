@@ -225,7 +225,7 @@ class Series {
   }
 
   /// For each cell, bounds on the chance that it comes up with each sum on its side. The lower bounds are 0
-  /// unless the second sum is free.
+  /// unless the second sum is free, or alike with the first.
   std::vector<Bracket> sum() {
     const std::vector<int> live = live_activity_harmonics();
     double bandwidth = accuracy_.bandwidth * std::max(std::abs(tilts_[0]), std::abs(tilts_[1]));
@@ -352,7 +352,7 @@ class Series {
     double total = 0;
     // At the full push towards 0 a score of −∞ would come back into play, which only raises the bound.
     for (const double side : {-push, push})
-      total += std::exp(log_chernoff(pair_, {tilts_[0] + side, 0}) - here - push * period_);
+      total += std::exp(log_chernoff(pair_, {tilts_[0] + side, tilts_[1]}) - here - push * period_);
     return total / -std::expm1(-decay * period_);
   }
 
@@ -364,7 +364,10 @@ class Series {
     // The harmonics of a cell add up to less than 1, as do those that were not even listed.
     const double neglected =
         (2 * std::exp(-accuracy_.nats) + rounding * copies) * steps_[0].total_size * steps_[1].total_size;
-    const bool has_lower = tilts_[0] != 0 && tilts_[1] == 0;
+    // With steps k between k⁻ and k⁺, a product is at least k₁⁻k₂⁺ + k₁⁺k₂⁻ − k₁⁺k₂⁺. For two nodes that are
+    // alike, that takes off the slack three times, and the overlap of periods no more often.
+    const bool has_lower = tilts_[0] != 0 && (tilts_[1] == 0 || tilts_[1] == tilts_[0]);
+    const double times = tilts_[1] == 0 ? 1 : 3;
     const double overlap = has_lower ? overlap_of_periods() : HUGE_VAL;
     std::vector<Bracket> cells(circle_.cells);
     for (int cell = 0; cell < circle_.cells; ++cell) {
@@ -377,7 +380,7 @@ class Series {
       }
       const double error = std::abs(slack) + neglected;
       if (!std::isfinite(log_scale + middle + error)) continue;
-      cells[cell] = {std::exp(log_scale + log_positive_part(middle - error - overlap)),
+      cells[cell] = {std::exp(log_scale + log_positive_part(middle - times * (error + overlap))),
                      std::clamp(std::exp(log_scale + log_positive_part(middle + error)),
                                 std::numeric_limits<double>::min(), 1.0)};
     }
@@ -403,9 +406,10 @@ std::vector<double> upper_ends(const std::vector<Bracket>& brackets) {
 
 }  // namespace
 
-double both_at_most(const NodePair& pair, Side first, Side second) {
-  const Tilts tilts = joint_tilts(pair, {single_tilt(pair, 0, first), single_tilt(pair, 1, second)});
-  return Series(pair, tilts, {}, of_two_nodes).sum().front().upper;
+Bracket both_happen(const NodePair& pair, Side first, Side second) {
+  const double tilt = single_tilt(pair, 0, first);
+  const Tilts tilts = joint_tilts(pair, {tilt, first == second ? tilt : single_tilt(pair, 1, second)});
+  return Series(pair, tilts, {}, of_two_nodes).sum().front();
 }
 
 ActivityCells::ActivityCells(const NodePair& pair, double theta)

@@ -31,9 +31,9 @@ struct NodePair {
 /// Whether a node's sum is asked to reach the level or to stay below it.
 enum class Side { at_least, below };
 
-/// An upper bound on the chance that both sums are on their sides. It is some 10% too high where each sum has
-/// many terms.
-double both_at_most(const NodePair& pair, Side first, Side second);
+/// Bounds on the chance that both sums are on their sides, some 10% from it where each sum has many terms.
+/// For one and the same side the two nodes must be alike; otherwise the lower bound is 0.
+Bracket both_happen(const NodePair& pair, Side first, Side second);
 
 /// For two unexcited nodes, whose links are independent of each other and of the scores.
 ///

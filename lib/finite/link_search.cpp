@@ -106,7 +106,7 @@ Plan LinkSearch::evaluate(Setting setting, Effort effort) {
   const auto neuronal = neuronal_error(channel_, setting, effort);
   const auto [threshold, log_upper] = neuronal->best();
   setting.threshold = threshold;
-  return {setting, effort == Effort::rough ? reported_upper(log_upper) : neuronal->upper(threshold, effort),
+  return {setting, effort == Effort::rough ? reported_upper(log_upper) : neuronal->upper(threshold),
           neuronal->coarse_spacing()};
 }
 

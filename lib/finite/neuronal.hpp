@@ -34,9 +34,6 @@ class NeuronalError {
   /// An upper bound that is at or barely above that of `at`.
   virtual double upper(double threshold) const = 0;
 
-  /// For callers that have not yet dropped the effort.
-  double upper(double threshold, Effort /*effort*/) const { return upper(threshold); }
-
   /// A cheap estimate of the upper bound, with its parts, for searches.
   virtual Risk risk(double threshold) const = 0;
 
