@@ -18,6 +18,9 @@ namespace {
 /// A refinement is left out if it could move the bracket by no more than this share of the error.
 constexpr double least_gain = 5e-3;
 
+/// A bound on the rounding of a sum over cells, relative to its largest terms.
+constexpr double cell_rounding = 1e-12;
+
 /// For a search, a law with more atoms than this is coarsened.
 constexpr std::size_t most_search_atoms = 1024;
 
@@ -200,7 +203,7 @@ class GeneralOutputsError final : public NeuronalError {
     const std::vector<Bracket> fires = cells.one_fires(effort);
     double direct = unexcited_ * std::exp(nodes.unexcited.log_infinite());
     double from_union = unexcited_ * std::exp(logs.false_alarm);
-    const double rounding = 1e-12 * from_union;
+    const double rounding = cell_rounding * from_union;
     for (std::size_t i = 0; i < chances.size(); ++i) {
       const auto some = [&](double one) { return chances[i] * any_of(unexcited_, one / chances[i]); };
       direct += some(fires[i].upper);
@@ -295,7 +298,7 @@ class GeneralOutputsError final : public NeuronalError {
     const std::vector<Bracket> one = cells.one_fires(Effort::precise);
     const std::vector<double> two = cells.both_fire();
     double direct = 0;
-    double from_union = unexcited_ * finite * (1 - 1e-12);
+    double from_union = unexcited_ * finite * (1 - cell_rounding);
     for (std::size_t i = 0; i < one.size(); ++i) {
       direct += any_of_at_least(unexcited_, one[i].lower, two[i]);
       from_union -= unexcited_ * one[i].upper - any_of_at_least(unexcited_, one[i].upper, two[i]);

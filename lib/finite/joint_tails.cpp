@@ -5,10 +5,10 @@
 #include <complex>
 #include <limits>
 #include <numbers>
+#include <optional>
 #include <utility>
 
 #include "numerics/log_scale.hpp"
-#include "numerics/solve.hpp"
 #include "numerics/sums/exponentials.hpp"
 #include "numerics/sums/sum_tails.hpp"
 
@@ -17,10 +17,6 @@ namespace {
 
 using Complex = std::complex<double>;
 using Circle = ActivityCells::Circle;
-
-/// The tilt on each node's sum. It is positive for a sum that has to reach the level, negative for one that
-/// has to stay below, and 0 for one that is free.
-using Tilts = std::array<double, 2>;
 
 constexpr double two_pi = 2 * std::numbers::pi;
 
@@ -54,75 +50,6 @@ constexpr double most_cells = 256;
 constexpr double least_share = 1e-21;
 /// A bound on the rounding of one β-node's characteristic function.
 constexpr double rounding = 4e-15;
-
-double tilt_for(Tilts tilts, std::size_t links) {
-  return ((links & 1) != 0 ? tilts[0] : 0) + ((links & 2) != 0 ? tilts[1] : 0);
-}
-
-/// The masses of all the atoms in order, times e^{t₁a₁y + t₂a₂y} and normalised, and the log of their total.
-std::pair<std::vector<double>, double> tilted_shares(const NodePair& pair, Tilts tilts) {
-  std::vector<double> shares;
-  for (const std::vector<Atom>& atoms : pair.by_links) {
-    for (const Atom& y : atoms) shares.push_back(std::max(y.mass, std::numeric_limits<double>::min()));
-  }
-  take_logarithms(shares);
-  auto share = shares.begin();
-  for (std::size_t links = 0; links < pair.by_links.size(); ++links) {
-    const double t = tilt_for(tilts, links);
-    for (const Atom& y : pair.by_links[links]) *share++ += t == 0 ? 0 : t * (y.value + t * y.variance / 2);
-  }
-  const double largest = std::ranges::max(shares);
-  for (double& x : shares) x -= largest;
-  exponentiate(shares);
-  double total = 0;
-  for (const double x : shares) total += x;
-  for (double& x : shares) x /= total;
-  return {std::move(shares), largest + std::log(total)};
-}
-
-/// Halfway between two values on a lattice.
-double centre_of(const NodePair& pair) {
-  return pair.unit ? (std::ceil(std::ceil(pair.level) / *pair.unit) - 0.5) * *pair.unit : pair.level;
-}
-
-double log_chernoff(const NodePair& pair, Tilts tilts) {
-  return static_cast<double>(pair.beta_nodes) * tilted_shares(pair, tilts).second -
-         (tilts[0] + tilts[1]) * centre_of(pair);
-}
-
-/// The multiple of `direction`, from e^from to e^to, at the saddle point of Chernoff's bound over |t| for
-/// each node. Those poles keep it away from 0. Every tilt gives valid bounds, so a few per cent will do.
-Tilts saddle(const NodePair& pair, Tilts direction, double from, double to) {
-  const double poles = direction[0] != 0 && direction[1] != 0 ? 2 : 1;
-  const auto scaled = [&](double x) { return Tilts{direction[0] * std::exp(x), direction[1] * std::exp(x)}; };
-  const auto height = [&](double x) { return std::asinh(log_chernoff(pair, scaled(x)) - poles * x); };
-  return scaled(minimize(height, from, to, 0.02 / (to - from)).at);
-}
-
-/// The best tilt for one node alone.
-double single_tilt(const NodePair& pair, std::size_t node, Side side) {
-  double squares = 0;
-  double largest = 0;
-  for (const std::size_t links : {node + 1, std::size_t{3}}) {
-    for (const Atom& y : pair.by_links[links]) {
-      if (std::isinf(y.value)) continue;
-      squares += y.mass * (y.value * y.value + y.variance);
-      largest = std::max(largest, std::abs(y.value) + std::sqrt(y.variance));
-    }
-  }
-  // The tilt is at least 1 over the distance from the level to any sum, and one of e⁷ = 1000 over a standard
-  // deviation leaves nothing of any tail.
-  const auto n = static_cast<double>(pair.beta_nodes);
-  const double furthest = std::abs(centre_of(pair)) + n * largest;
-  const double from = furthest > 0 ? -std::log(furthest) : 0;
-  const double to = squares > 0 ? std::max(-std::log(n * squares) / 2, from) + 7 : from + 7;
-  Tilts direction{};
-  direction[node] = side == Side::at_least ? 1 : -1;
-  return saddle(pair, direction, from, to)[node];
-}
-
-/// Each node's tilt helps or hinders the other's, by less than a factor of e.
-Tilts joint_tilts(const NodePair& pair, Tilts single) { return saddle(pair, single, -1, 1); }
 
 double activity(const Circle& circle, double score) {
   return log_add(std::log1p(-circle.theta), std::log(circle.theta) + circle.tilt * score);

@@ -1,35 +1,16 @@
 #pragma once
 
-#include <array>
-#include <optional>
 #include <vector>
 
 #include "antiphon/bracket.hpp"
-#include "antiphon/input_law.hpp"
+#include "finite/node_pair.hpp"
 #include "numerics/effort.hpp"
-#include "numerics/sums/iid_sum.hpp"
 
 /// The chances that two α-nodes both go wrong, and that they do so given how active the β-nodes are.
 ///
 /// Each is the mean of a product of band-limited steps (see `step_transform`) under a tilt, which is a sum
 /// over the few harmonics at which the N-th power of one β-node's characteristic function is not negligible.
 namespace antiphon::detail {
-
-/// The sums of two α-nodes over the same β-nodes, and the level that both are held against.
-struct NodePair {
-  /// The joint law of a β-node's score and its links: to neither node, the first alone, the second alone, or
-  /// both. A score may be −∞ on a link to a node that is asked to reach the level, but never +∞.
-  std::array<std::vector<Atom>, 4> by_links;
-  Count beta_nodes;
-  double level;
-  /// The spacing of the sums, if they are whole.
-  std::optional<double> unit;
-  /// The highest frequency at which the atoms stand for the true law.
-  double resolved;
-};
-
-/// Whether a node's sum is asked to reach the level or to stay below it.
-enum class Side { at_least, below };
 
 /// Bounds on the chance that both sums are on their sides, some 10% from it where each sum has many terms.
 /// For one and the same side the two nodes must be alike; otherwise the lower bound is 0.

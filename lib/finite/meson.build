@@ -11,6 +11,7 @@ library_sources += files(
   'link_search.cpp',
   'neuronal.cpp',
   'node_outputs.cpp',
+  'node_pair.cpp',
   'scores.cpp',
   'setting.cpp',
 )
