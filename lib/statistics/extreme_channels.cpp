@@ -216,10 +216,10 @@ std::optional<Channel> by_information(const CountTable& counts, Rule rule, Binom
   const CountTable table = side == worst && tells_outputs_apart(rule) ? counts.pooled() : counts;
   side == worst ? jackknife(table, figures, estimates, execution)
                 : debias(table, rule, figures, estimates, execution);
-  // This plainer test is the stricter near 0, so that trying several θ does not let noise through.
-  if (side == worst && estimates[0].debiased + score * estimates[0].standard_error <= 0) return {};
   std::vector<double> limits;
   for (const Estimate& estimate : estimates) limits.push_back(limit_on_information(estimate, score));
+  // The plain limit is the stricter near 0, so that trying several θ does not let noise through.
+  if (side == worst) limits[0] = std::max(estimates[0].debiased + score * estimates[0].standard_error, 0.0);
   // Over many levels, the last figure can drown in noise where the one before it does not.
   if (tells_outputs_apart(rule)) limits[2] = std::max(limits[1], limits[2]);
   if (side == worst && std::ranges::min(limits) == 0) return {};
