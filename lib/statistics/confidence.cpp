@@ -11,6 +11,7 @@
 #include "antiphon/debiased.hpp"
 #include "antiphon/optimum.hpp"
 #include "finite/known_channel.hpp"
+#include "finite/link_search.hpp"
 #include "numerics/long_tasks.hpp"
 #include "numerics/require.hpp"
 #include "statistics/extreme_channels.hpp"
@@ -53,23 +54,40 @@ class WorstCases {
       if (top * factor > 0 && top * factor < 1) thetas.push_back(top * factor);
     }
     std::optional<WorstCase> best;
+    const auto nats = [&](const WorstCase& one) {
+      return capacity(one.channel, Binomial{s_, one.theta}, rule_);
+    };
     for (const double theta : thetas) {
-      const std::optional<WorstCase> one = at(theta);
-      if (one && (!best || nats(*one, theta) > nats(*best, best->theta))) best = one;
+      const std::optional<WorstCase> one = at(round_theta(theta, theta_digits));
+      if (one && (!best || nats(*one) > nats(*best))) best = one;
     }
     return required(best);
   }
 
-  /// The case at the θ that a search on `start` chose, unless the counts vouch for much less there.
-  WorstCase moved(const WorstCase& start, double theta) const {
-    const std::optional<WorstCase> there = at(theta);
-    return there && nats(*there, theta) > nats(start, theta) / 2 ? *there : start;
+  /// Moves θ for as long as this network's bound falls, taking each θ on its own least favourable channel.
+  WorstCase tuned(WorstCase best, Setting setting) const {
+    // A step in the odds of θ. Half of it from the best θ costs about 0.5% of N.
+    constexpr double step = 1.2;
+    const auto upper = [&](const WorstCase& one) {
+      setting.theta = one.theta;
+      return LinkSearch(one.channel, execution_).evaluate(setting, Effort::rough).upper;
+    };
+    double least = upper(best);
+    for (const double factor : {1 / step, step}) {
+      for (;;) {
+        const double odds = factor * best.theta / (1 - best.theta);
+        const std::optional<WorstCase> next = at(round_theta(odds / (1 + odds), theta_digits));
+        const double there = next ? upper(*next) : 1;
+        if (!next || there >= least) break;
+        best = *next;
+        least = there;
+      }
+    }
+    return best;
   }
 
  private:
-  double nats(const WorstCase& one, double theta) const {
-    return capacity(one.channel, Binomial{s_, theta}, rule_);
-  }
+  static constexpr int theta_digits = 3;
 
   WorstCase required(const std::optional<WorstCase>& found) const {
     if (found) return *found;
@@ -97,7 +115,9 @@ bool bound_errors(const Channel& measured, std::vector<Setting> settings, std::s
   const WorstCases cases(measured, first.rule, first.s, execution);
   if (std::isnan(density(first))) {
     const WorstCase start = cases.most_promising();
-    first.theta = cases.moved(start, known_error(start.channel, first, part_of(execution, 0, 0)).theta).theta;
+    // A fixed threshold leaves θ so little room that one channel serves the whole search.
+    first.theta = first.threshold ? known_error(start.channel, first, part_of(execution, 0, 0)).theta
+                                  : cases.tuned(start, first).theta;
   }
   const std::optional<WorstCase> worst = cases.at(density(first));
   // Without one, the frequencies still choose the thresholds and refuse what has no theory.
@@ -155,24 +175,27 @@ std::vector<ErrorProbability> errors_from_counts(const Channel& measured, std::s
   return results;
 }
 
-/// The least favourable channel depends on θ, and the design's θ on that channel. So a first search chooses θ
-/// or the links, and a second sizes the network with them fixed.
+/// The least favourable channel depends on θ, and the best θ on the network's size. So a first design gives
+/// the size at which θ or the links are chosen, and a second one is made with them fixed.
 Design design_from_counts(const Channel& measured, const Target& target, const Execution& execution) {
   validate(measured, target);
   const WorstCases cases(measured, target.rule, target.s, execution);
   Target aim = target;
   const bool is_free = std::isnan(target.theta);
   WorstCase worst = is_free ? cases.most_promising() : cases.required_at(target.theta);
-  if (is_free) {
-    const Setting first = known_design(worst.channel, aim, part_of(execution, 0, 0.7)).setting;
-    worst = first.links ? cases.required_at(density(first)) : cases.moved(worst, first.theta);
-    aim.theta = first.links ? no_value : worst.theta;
+  if (target.links || target.best_links) {
+    const Setting first = known_design(worst.channel, aim, part_of(execution, 0, 0.5)).setting;
+    worst = cases.required_at(density(first));
     aim.links = first.links;
     aim.best_links = false;
+  } else if (is_free) {
+    aim.theta = worst.theta;
+    worst = cases.tuned(worst, known_design(worst.channel, aim, part_of(execution, 0, 0.5)).setting);
+    aim.theta = worst.theta;
   }
   // With fixed links the density still moves a little with N, which a slightly lower aim makes up for.
   constexpr double lowering = 0.9;
-  for (const Execution rest = part_of(execution, is_free ? 0.7 : 0, 1);; aim.error *= lowering) {
+  for (const Execution rest = part_of(execution, is_free ? 0.5 : 0, 1);; aim.error *= lowering) {
     Design plan = known_design(worst.channel, aim, rest);
     if (density(plan.setting) != worst.theta) {
       worst = cases.required_at(density(plan.setting));

@@ -29,9 +29,9 @@ using Rows = std::vector<std::vector<double>>;
 enum class Side { worst, best };
 using enum Side;
 
-/// The neuronal rule's two figures, with two limits each, share the chance of a miss. The figures of the
-/// other rules rise and fall together, and so are passed together.
-constexpr double tail = (1 - confidence_from_counts) / 4;
+/// The neuronal rule's two figures, with two limits each, share the chance of a miss; the figures of the
+/// other rules rise and fall together. Half of it is kept for θ having been chosen on the same counts.
+constexpr double tail = (1 - confidence_from_counts) / 8;
 
 /// Inputs past a tail of e^−40 are rarer than one trial in the largest table, and are left out.
 constexpr double input_tail_nats = 40;
