@@ -68,7 +68,10 @@ TEST_CASE("two standard errors cover the truth, however many outputs there are")
   for (const Measurement& experiment : experiments) {
     for (const Rule rule : {Rule::efficient, Rule::neuronal, Rule::separate}) {
       INFO(experiment.label, ", ", name(rule));
-      CHECK(at_point(experiment.neuron, experiment.trials, rule).covered >= 0.9);
+      const Outcome found = at_point(experiment.neuron, experiment.trials, rule);
+      CHECK(found.covered >= 0.9);
+      if (rule == Rule::efficient)
+        MESSAGE("covered ", found.covered, ", bias ", found.bias, ", standard error ", found.standard_error);
     }
   }
 }
