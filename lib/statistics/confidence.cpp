@@ -156,7 +156,7 @@ std::vector<ErrorProbability> errors_from_counts(const Channel& measured, std::s
     if (i == 0 || setting.rule != before.rule || setting.s != before.s || density(setting) != density(before))
       starts.push_back(i);
   }
-  std::vector<char> is_supported(starts.size());
+  std::vector<int> is_supported(starts.size());
   starts.push_back(settings.size());
 
   std::vector<ErrorProbability> results(settings.size());

@@ -216,8 +216,8 @@ std::optional<Channel> by_information(const CountTable& counts, Rule rule, Binom
   const CountTable table = side == worst && tells_outputs_apart(rule) ? counts.pooled() : counts;
   side == worst ? jackknife(table, figures, estimates, execution)
                 : debias(table, rule, figures, estimates, execution);
-  std::vector<double> limits;
-  for (const Estimate& estimate : estimates) limits.push_back(limit_on_information(estimate, score));
+  std::vector<double> limits(estimates.size());
+  for (std::size_t i = 0; i < limits.size(); ++i) limits[i] = limit_on_information(estimates[i], score);
   // The plain limit is the stricter near 0, so that trying several θ does not let noise through.
   if (side == worst) limits[0] = std::max(estimates[0].debiased + score * estimates[0].standard_error, 0.0);
   // Over many levels, the last figure can drown in noise where the one before it does not.

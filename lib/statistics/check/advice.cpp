@@ -55,10 +55,10 @@ std::string why_untestable(const Sample& sample) {
 
 std::string what_would_decide(const Sample& sample, double level) {
   const auto [lower, upper] = sample.finding.expected;
-  const double middle = std::midpoint(lower, upper);
-  if (sample.doubtful > 0 && sample.doubtful >= middle / 2)
+  const double likely = sample.likely_error();
+  if (sample.doubtful > 0 && sample.doubtful >= likely / 2)
     return "errors and errors_lower are too far apart; try a smaller setting";
-  const std::optional<Count> trials = trials_to_decide(sample, middle, level);
+  const std::optional<Count> trials = trials_to_decide(sample, likely, level);
   if (!trials) return "no number of trials would decide";
   if (*trials <= sample.counts.trials) return "the error cannot be pinned down here; try a smaller setting";
   if (upper > 2 * lower) return fmt::format("at least {} would be needed", amount(sample, *trials));

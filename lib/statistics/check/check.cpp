@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 #include <map>
-#include <numeric>
 
 #include "numerics/long_tasks.hpp"
 #include "statistics/check/hints.hpp"
@@ -28,12 +27,20 @@ constexpr double sweep_budget = 3;
 constexpr double whole_budget = 30;
 constexpr double first_round = 0.02;
 
+/// Seconds of simulation for trying one common mistake on one file, and on all of them.
+constexpr double mistake_budget = 1;
+constexpr double mistake_budget_of_all_files = 5;
+
 /// Our interval reaches 4 standard deviations each way, so 100 of our trials for each one under test leave it
 /// narrower than one deviation of theirs.
 constexpr double own_trials_per_trial = 100;
 
 /// So many errors of our own fix the rate to 12%, which leaves a factor of two in plain view.
 constexpr double enough_own_errors = 1000;
+
+/// Runs with too few trials to show a factor of two can still show this one, against as many times their
+/// trials.
+constexpr double gross_factor = 4;
 
 /// The p-value that rejects one sample, and the seconds of simulation for one sweep.
 struct Terms {
@@ -80,7 +87,7 @@ void narrow(std::span<Sample* const> sweep, const std::function<double(const Sam
 }
 
 /// The theory's bounds, then a quick round of our own trials where those do not decide, then a long round
-/// where a sample would be inconclusive for want of a closer figure.
+/// where a closer figure would settle a factor of two or expose a gross fault.
 void find_expected(std::span<Sample* const> sweep, Terms terms, const Execution& execution) {
   std::vector<Setting> settings;
   for (const Sample* sample : sweep) settings.push_back(sample->setting());
@@ -93,14 +100,16 @@ void find_expected(std::span<Sample* const> sweep, Terms terms, const Execution&
   };
   narrow(sweep, sharp, {terms.level, first_round * terms.budget}, part_of(execution, 0.1, 0.2));
   const auto decisive = [&](const Sample& sample) {
-    const double likely =
-        std::clamp(sample.rate(), sample.finding.expected.lower, sample.finding.expected.upper);
-    const double trials = std::min(sharp(sample), enough_own_errors / likely);
-    const bool would_help =
-        trials > static_cast<double>(sample.finding.simulated_trials) &&
-        !sample.sees_factor_of_two(sample.finding.expected, terms.level - terms.allowance()) &&
-        sample.sees_factor_of_two({likely, likely}, terms.level);
-    return would_help ? trials : 0;
+    const Bracket expected = sample.finding.expected;
+    if (sample.sees_factor_of_two(expected, terms.level - terms.allowance())) return 0.0;
+    const double likely = sample.likely_error();
+    double trials = 0;
+    if (sample.sees_factor_of_two({likely, likely}, terms.level)) {
+      trials = std::min(sharp(sample), enough_own_errors / likely);
+    } else if (expected.upper > gross_factor * expected.lower) {
+      trials = gross_factor * sample.trials();
+    }
+    return trials > static_cast<double>(sample.finding.simulated_trials) ? trials : 0;
   };
   narrow(sweep, decisive, terms, part_of(execution, 0.2, 1));
 }
@@ -167,7 +176,16 @@ std::vector<Finding> check(std::span<const Run> runs, const Execution& execution
     for (Sample* sample : sweeps[i]) judge(*sample, terms, part_of(part, 1, 1));
     advise(sweeps[i], terms.level, part_of(part, 1, 1));
   });
-  for (const auto& [file, members] : files) name_likely_mistakes(members, part_of(execution, 0.9, 0.9));
+  std::vector<std::span<Sample* const>> rejected;
+  for (const auto& [file, members] : files) {
+    const auto is_rejected = [](const Sample* one) { return one->finding.verdict == Verdict::inconsistent; };
+    if (std::ranges::any_of(members, is_rejected)) rejected.emplace_back(members);
+  }
+  for_each_long_task(rejected.size(), part_of(execution, 0.9, 1), [&](std::size_t i, const Execution& part) {
+    const double budget =
+        std::min(mistake_budget, mistake_budget_of_all_files / static_cast<double>(rejected.size()));
+    name_likely_mistakes(rejected[i], budget, part_of(part, 0, 0));
+  });
 
   std::vector<Finding> findings;
   findings.reserve(samples.size());

@@ -23,9 +23,8 @@ namespace {
 /// The chance that the true mistake is passed over because some row happens not to fit it.
 constexpr double chance_of_misfit = 0.01;
 
-/// Seconds of simulation for one prediction, and for all those of one mistake.
-constexpr double prediction_budget = 0.1;
-constexpr double mistake_budget = 1;
+/// One row's prediction takes at most this part of the simulation that one mistake may have.
+constexpr double share_of_one_row = 0.1;
 
 /// With 20 of our trials for each one under test, a prediction is uncertain by about one deviation of theirs.
 constexpr double own_trials_per_trial = 20;
@@ -104,12 +103,13 @@ double log_odds(double p) {
 /// The testable samples of one file, the most discrepant first.
 class File {
  public:
-  File(std::span<Sample* const> samples, const Execution& execution)
+  File(std::span<Sample* const> samples, double budget, const Execution& execution)
       : samples_(samples.begin(), samples.end()),
         level_(chance_of_misfit / static_cast<double>(samples.size())),
-        budget_(std::min(prediction_budget, mistake_budget / static_cast<double>(samples.size()))),
+        budget_(budget),
+        row_budget_(budget * std::min(share_of_one_row, 1 / static_cast<double>(samples.size()))),
         execution_(execution) {
-    std::ranges::stable_sort(samples_, {}, [](const Sample* sample) { return sample->finding.p_value; });
+    std::ranges::sort(samples_, {}, [](const Sample* one) { return std::pair(one->finding.p_value, one); });
   }
 
   const Sample& worst() const { return *samples_.front(); }
@@ -119,19 +119,19 @@ class File {
     const Bracket expected = first.finding.expected;
     const double discrepancy = std::max(first.rate() - expected.upper, expected.lower - first.rate());
     const auto is_vague = [&](Bracket error) { return error.upper - error.lower >= discrepancy; };
-    Bracket predicted = predict(first, mistake, budget_);
+    Bracket predicted = predict(first, mistake, row_budget_);
     // A prediction that is wider than the discrepancy would fit nearly anything.
     if (is_vague(predicted) && first.p_value(predicted) > level_)
-      predicted = predict(first, mistake, mistake_budget);
+      predicted = predict(first, mistake, budget_);
     if (is_vague(predicted) || first.p_value(predicted) <= level_) return false;
     return std::all_of(samples_.begin() + 1, samples_.end(), [&](const Sample* sample) {
-      return sample->p_value(predict(*sample, mistake, budget_)) > level_;
+      return sample->p_value(predict(*sample, mistake, row_budget_)) > level_;
     });
   }
 
   /// A value of a parameter at which the theory is nearest to the most discrepant rows, by Gauss–Newton steps
   /// with secant slopes. The search keeps above the claimed value, or below it if `direction` is −1.
-  std::optional<double> best_value(const Parameter& parameter, double direction) const try {
+  std::optional<double> best_value(const Parameter& parameter, double direction) const {
     constexpr int most_steps = 8;
     // The first step is small beside the parameter's range, and the last is below its sampling error.
     constexpr double first_step = 0.05;
@@ -158,11 +158,8 @@ class File {
       if (!step(now)) return {};
     }
     // The middle of a wide bracket may be far from the error, which one step on our own trials mends.
-    if (!step(misfits(other_noise(parameter, value), budget_))) return {};
-    if (!is_allowed(parameter, value)) return {};
+    if (!step(misfits(other_noise(parameter, value), row_budget_))) return {};
     return std::round(value / scale * 1e4) / 1e4 * scale;  // so that noise which was left out reads as 0
-  } catch (const InvalidInput&) {
-    return {};  // the search left the family's domain
   }
 
  private:
@@ -217,6 +214,7 @@ class File {
   std::vector<Sample*> samples_;
   double level_;
   double budget_;
+  double row_budget_;
   const Execution& execution_;
 };
 
@@ -232,10 +230,14 @@ std::vector<std::string> likely_mistakes(const File& file) {
     if (!std::holds_alternative<double>(parameter.value)) continue;
     // At a good threshold the error rises whichever way a parameter moves.
     for (const double direction : {-1, 1}) {
-      const std::optional<double> value = file.best_value(parameter, direction);
-      if (!value) continue;
-      const Mistake mistake = other_noise(parameter, *value);
-      if (file.fits(mistake)) found.push_back(mistake.description);
+      try {
+        const std::optional<double> value = file.best_value(parameter, direction);
+        if (!value) continue;
+        const Mistake mistake = other_noise(parameter, *value);
+        if (file.fits(mistake)) found.push_back(mistake.description);
+      } catch (const InvalidInput&) {
+        continue;  // the search left the family's domain
+      }
     }
   }
   return found;
@@ -243,10 +245,8 @@ std::vector<std::string> likely_mistakes(const File& file) {
 
 }  // namespace
 
-void name_likely_mistakes(std::span<Sample* const> samples, const Execution& execution) {
-  const File file(samples, execution);
-  if (file.worst().finding.verdict != Verdict::inconsistent) return;
-  const std::vector<std::string> found = likely_mistakes(file);
+void name_likely_mistakes(std::span<Sample* const> samples, double budget, const Execution& execution) {
+  const std::vector<std::string> found = likely_mistakes(File(samples, budget, execution));
   const std::string lead =
       found.empty()
           ? "no common mistake fits every row; compare the setting and the channel with the simulator's"

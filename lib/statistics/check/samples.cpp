@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <map>
 #include <numeric>
 #include <set>
@@ -79,7 +78,7 @@ void add_up(std::vector<const Run*>& runs, Sample& sample) {
     std::map<std::string_view, SeededTrials> by_method;
   };
   std::map<std::pair<std::optional<std::uint64_t>, std::string>, OnNetwork> networks;
-  std::ranges::stable_sort(runs, std::greater(), &Run::trials);
+  std::ranges::sort(runs, {}, [](const Run* run) { return std::pair(-run->trials, run); });
   Count all_trials = 0;
   Count certain_errors = 0;
   for (const Run* run : runs) {
@@ -112,6 +111,11 @@ void add_up(std::vector<const Run*>& runs, Sample& sample) {
 }
 
 }  // namespace
+
+double Sample::likely_error() const {
+  const auto [lower, upper] = finding.expected;
+  return counts.errors > 0 ? std::clamp(rate(), lower, upper) : std::midpoint(lower, upper);
+}
 
 Evidence Sample::evidence(double share) const {
   NetworkCounts supposed = counts;

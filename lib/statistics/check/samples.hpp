@@ -40,6 +40,9 @@ struct Sample {
            (use == NetworkUse::fresh || (use == NetworkUse::by_network && counts.networks > 1));
   }
 
+  /// A guess at the true error within `finding.expected`.
+  double likely_error() const;
+
   /// What the same trials would say if this share of them had failed.
   Evidence evidence(double share) const;
 
