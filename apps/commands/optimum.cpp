@@ -1,7 +1,9 @@
 #include "antiphon/optimum.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <span>
+#include <vector>
 
 #include "antiphon/debiased.hpp"
 #include "antiphon/shannon.hpp"
@@ -34,16 +36,17 @@ void add_optima(Output& output, const LabelledChannel& labelled, Rule rule, std:
   std::vector<Estimate> estimates(counted ? s.size() : 0);
   if (counted) debiased_optimum(labelled.channel, s, estimates, rule, part_of(execution, 0.05, 1));
 
-  for (std::size_t i = 0; i < s.size(); ++i) {
-    const Optimum& best = optima[i];
-    Table& table = output.row(labelled).text("rule", name(rule)).integer("s", s[i]);
-    table.real("theta", best.theta).real("lambda", best.lambda).real("capacity_nats", best.capacity);
-    if (counted) add_estimates(table, "capacity", std::span(estimates).subspan(i, 1));
-    table.text("status", name(best.status)).list("ties", best.ties);
-    if (!shannon.nats.empty()) table.real("shannon_nats", shannon.nats[first + i]);
-    if (!shannon.estimates.empty())
-      add_estimates(table, "shannon", std::span(shannon.estimates).subspan(first + i, 1));
-  }
+  Table& table = output.row(labelled, s.size()).text("rule", name(rule), s.size());
+  std::ranges::copy(s, std::back_inserter(table.integers("s")));
+  std::ranges::transform(optima, std::back_inserter(table.reals("theta")), &Optimum::theta);
+  std::ranges::transform(optima, std::back_inserter(table.reals("lambda")), &Optimum::lambda);
+  std::ranges::transform(optima, std::back_inserter(table.reals("capacity_nats")), &Optimum::capacity);
+  if (counted) add_estimates(table, "capacity", estimates);
+  for (const Optimum& best : optima) table.text("status", name(best.status)).list("ties", best.ties);
+  if (shannon.nats.empty()) return;
+  std::ranges::copy(std::span(shannon.nats).subspan(first, s.size()),
+                    std::back_inserter(table.reals("shannon_nats")));
+  if (counted) add_estimates(table, "shannon", std::span(shannon.estimates).subspan(first, s.size()));
 }
 
 void run(const Arguments& arguments, const Execution& execution, Output& output) {

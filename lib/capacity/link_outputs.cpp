@@ -64,10 +64,12 @@ LinkOutputs whole_rows(const WeightedRows& weighted, InputLaw law) {
   RowWeights w = row_weights(weighted, law);
   LinkOutputs laws{.outputs = {}, .noise = model.shape().kind, .sigma = model.shape().sigma};
   Sum stepping;
+  double step_in = 0;
   for (Count u = w.rows.first; u <= w.rows.last; ++u) {
+    const double step_out = u < w.rows.last ? w[u].step : 0;
     laws.outputs.push_back(
-        output_of(model.mean(u).value_or(0), w[u].absent, w[u].present, w[u].present - w[u].absent));
-    if (u < w.rows.last) stepping += w[u].step;
+        output_of(model.mean(u).value_or(0), w[u].absent, w[u].present, step_in - step_out));
+    stepping += step_in = step_out;
   }
   laws.mean_rise = stepping.value() * model.mean_step().value_or(0);
   return laws;

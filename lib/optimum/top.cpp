@@ -133,13 +133,17 @@ Peak refine_peak(const Curve& curve, double left, double middle, double right) {
     if (best > 0) left = x[best - 1];
     if (best + 1 < nodes) right = x[best + 1];
 
+    const bool is_inside = best > 0 && best + 1 < nodes;
     // The first stretch is a guess, and may have missed the peak. The others hold all of the bracket.
-    if ((best > 0 && best + 1 < nodes) || round > 0) {
+    if (is_inside || round > 0) {
       const Interpolant fit(y, y[best]);
       // Once the error is the curve's own, a narrower stretch only blurs the slope.
       if (wider && fit.noise() > wider_noise / 8) return *wider;
+      const double start = is_inside && left < x[best] && x[best] < right
+                               ? (vertex(&x[best - 1], &y[best - 1]) - middle) / radius
+                               : node(best);
       const double summit =
-          fit.summit(best > 0 ? node(best - 1) : -1, node(best), best + 1 < nodes ? node(best + 1) : 1);
+          fit.summit(best > 0 ? node(best - 1) : -1, start, best + 1 < nodes ? node(best + 1) : 1);
       const Interpolant::Point top = fit.at(summit);
       const double place = middle + radius * summit;
       const Peak peak{place, top.value, radius * fit.slope_noise() < 1e-8 * place * -top.curvature};

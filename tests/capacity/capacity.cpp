@@ -301,6 +301,12 @@ TEST_CASE("a sample of the inputs and outputs gives what all of them give") {
   }
 }
 
+TEST_CASE("a saturated channel keeps its neuronal capacity in the limit") {
+  // With Δ = e^−λ and E y² = 1 + σ², a weak signal gives λΔ²/(2E y²).
+  CHECK(relative_error(neuronal_supremum(gaussian_channel(0.5, 1), Poisson{50}).capacity,
+                       20 * std::exp(-100.0)) < 1e-10);
+}
+
 TEST_CASE("a rare huge value limits the neuronal capacity even from outside the likely inputs") {
   Numbers values(31, 1);
   values.front() = 0;
