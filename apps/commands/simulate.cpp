@@ -202,10 +202,12 @@ Plot plot(const Arguments& arguments) {
            {.style = Style::points, .y = "error", .low = "ci_low", .high = "ci_high", .label = "simulated"}},
       .y_label = "error probability",
       .log_y = true};
-  // The theory covers independent links and a known s under every rule.
-  if (!arguments.has("links") && !arguments.has("prevalence")) picture.flags = {"theory"};
-  if (arguments.has("rate"))
+  if (arguments.has("rate")) {
+    picture.layers.push_back({.style = Style::line, .y = "error"});
     picture.layers.push_back({.style = Style::x_mark, .y = "capacity_nats", .label = "capacity"});
+  } else if (!arguments.has("links") && !arguments.has("prevalence")) {
+    picture.flags = {"theory"};
+  }
   if (arguments.has("prevalence")) picture.x.emplace_back("prevalence");
   if (arguments.flag("each-network")) picture.x.emplace_back("network");
   return picture;

@@ -15,9 +15,9 @@ namespace antiphon::detail {
 namespace {
 
 /// The pilot reads about this many links, in about a tenth of a second, within these numbers of trials.
-constexpr double pilot_links = 3e8;
+constexpr double pilot_links = 1.5e8;
 constexpr double fewest_trials = 64;
-constexpr double most_trials = 20'000;
+constexpr double most_trials = 10'000;
 
 /// Drawing a network takes as long as a few trials.
 constexpr Count trials_per_network = 8;

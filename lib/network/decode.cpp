@@ -17,9 +17,9 @@ namespace {
 
 using namespace detail;
 
-/// What the proof and the posteriors may each take, in links read: about 4 ms on a small network.
+/// What the proof and the posteriors may each take, in links read: about 3 ms on a small network.
 double search_work(const Setting& setting) {
-  return 4e6 + 10 * static_cast<double>(setting.N) * static_cast<double>(setting.M) * setting.theta;
+  return 3e6 + 10 * static_cast<double>(setting.N) * static_cast<double>(setting.M) * setting.theta;
 }
 
 /// Before outputs are refused, the search for a possible set gets so many times more.

@@ -85,11 +85,7 @@ double link_density(const Setting& setting) {
   return setting.links ? static_cast<double>(*setting.links) / static_cast<double>(setting.N) : setting.theta;
 }
 
-Count largest_pool(const BitMatrix& links) {
-  std::vector<Count> all(static_cast<std::size_t>(links.rows()));
-  std::iota(all.begin(), all.end(), 0);
-  return std::ranges::max(inputs(links, all));
-}
+Count largest_pool(const BitMatrix& links) { return std::ranges::max(all_inputs(links)); }
 
 Count largest_pool(const Setting& setting) {
   return binomial_window(setting.M, link_density(setting), never_nats).last;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "numerics/random/variates.hpp"
@@ -43,6 +44,12 @@ std::vector<Count> firing(std::span<const double> x, double level) {
     if (x[j] >= level) nodes.push_back(static_cast<Count>(j));
   }
   return nodes;
+}
+
+std::vector<Count> all_inputs(Links links) {
+  std::vector<Count> all(links.rows());
+  std::iota(all.begin(), all.end(), 0);
+  return inputs(links, all);
 }
 
 std::vector<Count> draw_pattern(const Setting& setting, Random& random) {

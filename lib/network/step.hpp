@@ -31,6 +31,9 @@ std::vector<double> fields(Links links, std::span<const double> y);
 std::vector<double> fields(const BitMatrix& links, std::span<const Word> outcomes, double value_of_0,
                            double value_of_1);
 
+/// The inputs when every α-node is excited, which are the β-nodes' numbers of links.
+std::vector<Count> all_inputs(Links links);
+
 /// An event with a chance of e^−100 is not met in `max_trials` trials of `max_built_nodes` nodes.
 inline constexpr double never_nats = 100;
 

@@ -101,6 +101,7 @@ double default_threshold(const TrialSetup& setup, const Scores& scores, const Ex
   } catch (const InvalidInput&) {
     if (!setting.links && !setting.prevalence) throw;
   }
+  literal_trials(setup, experiment.network, 1);  // refuses a network that the pilot could not build
   const BitMatrix* const network = experiment.network ? &NetworkAccess::links(*experiment.network) : nullptr;
   return best_threshold(setup.sampler, scores, setting, network, setup.cancellation);
 }

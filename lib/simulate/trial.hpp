@@ -94,6 +94,11 @@ struct Method {
   Count per_task = 1;
   double trial_bytes = 0;
   double network_bytes = 0;
+
+  /// For trials that build no network.
+  static Method in_law(const RunTrials& run, double seconds, double bytes) {
+    return {[run](Count) { return run; }, false, seconds, trials_per_task(seconds), bytes};
+  }
 };
 
 }  // namespace antiphon::detail

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "antiphon/check.hpp"
+#include "antiphon/decode.hpp"
 #include "antiphon/families.hpp"
 
 namespace {
@@ -22,6 +23,17 @@ void simulation(benchmark::State& state, const char* spec, const Setting& settin
     benchmark::DoNotOptimize(simulate(channel, setting, experiment));
   }
   state.SetItemsProcessed(state.iterations() * experiment.trials);
+}
+
+void decoding_a_plate(benchmark::State& state) {
+  const Channel channel = or_channel(0.01, 0.95);
+  const Network plan = Network::random({.N = 48, .M = 384, .links = 6, .balanced = true});
+  const std::vector<Count> positives{7, 100, 222, 380};
+  Count draw = 0;
+  for ([[maybe_unused]] auto _ : state) {
+    benchmark::DoNotOptimize(
+        decode(channel, plan, plan.outputs(channel, positives, 1, draw++), {.prevalence = 0.01}));
+  }
 }
 
 void checking(benchmark::State& state, Count errors) {
@@ -43,6 +55,16 @@ BENCHMARK_CAPTURE(simulation, one_network_gaussian, "gaussian:sigma=1", by_winne
                   {.trials = 200, .trials_per_network = 200});
 BENCHMARK_CAPTURE(simulation, efficient, noisy_or,
                   {.N = 150, .M = 100, .s = 3, .theta = 0.2, .rule = Rule::efficient}, {.trials = 200});
+BENCHMARK_CAPTURE(simulation, decoder, noisy_or,
+                  {.N = 250, .M = 10'000, .s = 10, .theta = 0.07, .rule = Rule::efficient}, {.trials = 100});
+BENCHMARK_CAPTURE(simulation, decoder_poisson, "poisson:base=0.1,gain=3",
+                  {.N = 190, .M = 10'000, .s = 10, .rule = Rule::efficient, .links = 21}, {.trials = 20});
+BENCHMARK_CAPTURE(simulation, decoder_million, noisy_or,
+                  {.N = 30'000, .M = 1'000'000, .s = 1000, .rule = Rule::efficient, .links = 20},
+                  {.trials = 1});
+BENCHMARK_CAPTURE(simulation, fresh_fixed_links, noisy_or,
+                  {.N = 700, .M = 10'000, .s = 10, .threshold = 36, .links = 45}, {.trials = 5000});
+BENCHMARK(decoding_a_plate);
 BENCHMARK_CAPTURE(checking, consistent, 200);
 BENCHMARK_CAPTURE(checking, inconsistent, 110);
 

@@ -88,9 +88,7 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_prints_the_finished_trials(prog
     ("-N 1e6 -M 1e6 -s 2 -d 3 --literal", "bytes of a built network"),
     ("-N 8 -M 1e8 -s 2 -d 3 --trials-per-network 5", "α-nodes in a built network"),
     ("-N 1e8 -M 8 -s 2 -d 3 --literal", "β-nodes in a built network"),
-    ("-N 40 -M 10,1000 -s 5 --rule efficient --trials 1e12", "sets"),
-    ("-N 1e7 -M 5 -s 2 --rule efficient", "N × M under"),
-    ("-N 5000 -M 800 -s 3 --rule efficient", "work"),
+    ("-N 5000 -M 10,1e6 -s 5 --rule efficient --trials 1e12", "links under the efficient rule"),
     ("-N 100 -M 10 -s 2 -d 3 --steps 1e9", "N × steps"),
     ("-N 1e4 -M 1e6 -s 2 -d 3 --steps 1e4 --literal", "N × M × steps"),
     ("-N 1e4 -M 1e12 -s 2 -d 3 --steps 1e5", "one trial's outputs"),
@@ -109,10 +107,13 @@ def test_limits_refuse_at_once(refusal, line, words):
     ("--seed=-1", "--seed -1"),
     ("--trials-per-network 0", "trials per network = 0"),
     ("--matrix absent.csv", "absent.csv"),
-    ("--matrix plan.csv", "M = 2 rows and N = 3 columns"),
-    ("--matrix plan.csv --save-matrix plan.csv", "not both"),
+    ("--matrix plan.csv", "-M"),
+    ("--matrix plan.csv --links 2", "not both"),
+    ("--prevalence 0.1", "not both"),
+    ("--balanced", "needs a number of links"),
+    ("--matrix plan.csv --save-matrix new.csv", "not both"),
     ("--save-matrix new.csv -N 500", "one network"),
-    ("--save-matrix new.csv -o new.csv", "in use"),
+    ("--save-matrix new.csv -o new.csv", "would replace"),
 ])
 def test_bad_options_are_named(refusal, tmp_path, line, words):
     (tmp_path / "plan.csv").write_text("0,1,1\n1,0,1\n")

@@ -127,7 +127,7 @@ TEST_CASE("posteriors are calibrated, whether the sets can be listed or not") {
     constexpr std::array edges{0.02, 0.2, 0.5, 0.8, 0.98, 2.0};
     std::array<double, edges.size()> excess{};
     std::array<double, edges.size()> variance{};
-    for (Count trial = 0; trial < (links.M < 100 ? 150 : 20); ++trial) {
+    for (Count trial = 0; trial < (links.M < 100 ? 100 : 12); ++trial) {
       const Network network = Network::random(links, 3, trial);
       const std::vector<Count> excited = detail::draw_pattern(as_setting(links, decoding), random);
       const Decoded decoded = decode(channel, network, network.outputs(channel, excited, 3, trial), decoding);

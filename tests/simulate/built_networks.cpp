@@ -100,6 +100,19 @@ TEST_CASE("misses, false alarms and errors match the theory, with independent an
   }
 }
 
+TEST_CASE("with fixed links, sampling in law matches the exact error") {
+  for (const auto& [M, N, links] : {std::tuple(Count{10'000}, 130, 16), {1'000'000'000'000, 330, 50}}) {
+    for (const Rule rule : {Rule::neuronal, Rule::separate}) {
+      const Setting setting{.N = N, .M = M, .s = 4, .rule = rule, .links = links};
+      const ErrorCount count = simulate(noisy_or, setting, {.trials = 10'000});
+      CHECK((!count.literal && count.errors > 100 && count.errors < 9900));
+      CHECK(is_near(count.error(), error_probability(noisy_or, setting).error.upper, 10'000));
+    }
+  }
+  CHECK_THROWS_AS(simulate(dilution_channel(0.2), {.N = 300, .M = 1'000'000'000'000, .s = 2, .links = 50}),
+                  LimitExceeded);
+}
+
 TEST_CASE("the default threshold suits the matrix in hand") {
   const Experiment on_array{.trials = 500, .network = grid(8, 12)};
   const ErrorCount count = simulate(or_channel(), {.N = 20, .M = 96}, on_array);

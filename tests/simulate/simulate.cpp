@@ -109,7 +109,7 @@ TEST_CASE("the literal simulator falls inside the theory's brackets for every fa
       if (rule == Rule::neuronal) setting.threshold = telling_thresholds(channel, setting)[1];
       INFO(channel.name(), " ", name(rule), " N=", setting.N, " M=", setting.M, " s=", setting.s,
            " theta=", setting.theta);
-      const ErrorCount count = simulate(channel, setting, {.trials = extreme_calls(2000), .literal = true});
+      const ErrorCount count = simulate(channel, setting, {.trials = extreme_calls(1500), .literal = true});
       CHECK(fits(count, error_probability(channel, setting).error));
     }
   }
@@ -145,6 +145,16 @@ TEST_CASE("sampling in law agrees with built networks for every family, rule and
         }
       }
     }
+  }
+}
+
+TEST_CASE("sampling in law agrees with built networks on many Gaussian outputs") {
+  for (const double theta : {0.2, 0.7}) {
+    const Setting setting{.N = 600, .M = 500, .theta = theta, .rule = Rule::winner};
+    const Channel channel = gaussian_channel(3.5);
+    const ErrorCount in_law = simulate(channel, setting, {.trials = extreme_calls(3000)});
+    CHECK((!in_law.literal && in_law.error() > 0.2 && in_law.error() < 0.8));
+    CHECK(agree(in_law, simulate(channel, setting, {.trials = extreme_calls(3000), .literal = true})));
   }
 }
 

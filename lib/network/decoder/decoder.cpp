@@ -23,6 +23,8 @@ namespace {
 
 constexpr PropagationEffort quick{.dismissed = 0.1, .sweeps = 6, .damping = 0.1, .settled = 0.1};
 constexpr PropagationEffort thorough{.dismissed = 0.005, .sweeps = 25, .damping = 0.2, .settled = 0.05};
+constexpr PropagationEffort patient{.dismissed = 1e-4, .sweeps = 30, .damping = 0.1, .settled = 0.02};
+constexpr int most_restarts = 4;
 constexpr PropagationEffort for_posteriors{.dismissed = 1e-4, .sweeps = 100, .damping = 0.5, .settled = 1e-3};
 
 /// Links are dense where θ and the mean input are above these.
@@ -213,6 +215,13 @@ CostedSet Decoder::guess() {
   if (second.cost < best.cost) best = std::move(second);
   if (confirmed && stands_out(best)) return best;
 
+  // An impossible set is certainly wrong, and propagation in another order often does better.
+  for (int run = 0; run < most_restarts && best.cost > likelihood_.most_possible(); ++run) {
+    CostedSet next = climb_from(propagate(patient, true), best.nodes, sure);
+    if (next.cost < best.cost) best = std::move(next);
+  }
+  if (size && best.cost == 0) return best;
+
   std::vector<Node> hinted = largest(log_odds_, walked_alone);
   for (const Node i : largest(beliefs.chances, walked_believed + walked_per_member * best.nodes.size()))
     hinted.push_back(beliefs.nodes[i]);
@@ -246,7 +255,7 @@ Decoder::Proof Decoder::prove(CostedSet& best, Count most_ties, double work) {
 
 std::vector<double> Decoder::posteriors(const CostedSet& best, double work) {
   // Sums over the sets within a growing margin of the best. They are trusted once the last nats add little.
-  constexpr std::array margins{7.0, 10.0, 14.0, 20.0, 45.0};
+  constexpr std::array margins{9.0, 13.0, 20.0, 45.0};
   constexpr double last_nats = 2;
   constexpr double little = 0.05;
   std::vector<double> chances;

@@ -168,11 +168,14 @@ void BernoulliBits::list_ones(std::size_t words, Random& random, const Ones& rec
     const std::size_t used = std::min(block_words, words - start);
     const std::size_t count = std::bit_ceil(used);
     const std::int64_t darts = draw_poisson(darts_per_bit_ * 64 * static_cast<double>(count), random);
-    places.clear();
+    places.resize(static_cast<std::size_t>(darts));
+    std::size_t ones = 0;
     HWY_NAMESPACE::throw_darts(darts, count, random, [&](std::uint32_t place) {
-      if (place / 64 < used && !bit(seen, place)) places.push_back(place);
+      places[ones] = place;
+      ones += place / 64 < used && !bit(seen, place) ? 1 : 0;
       set_bit(seen, place);
     });
+    places.resize(ones);
     for (const std::uint32_t place : places) seen[place / 64] = 0;
     receive(start, places);
   }

@@ -7,6 +7,7 @@
 #include "antiphon/network.hpp"
 #include "network/streams.hpp"
 #include "numerics/require.hpp"
+#include "simulate/in_law/fixed_links.hpp"
 #include "simulate/in_law/link_counts.hpp"
 #include "simulate/in_law/rivals.hpp"
 
@@ -189,14 +190,6 @@ class DrawnTrials {
   BernoulliBits link_;
 };
 
-Method method_of(RunTrials run, double seconds, double bytes) {
-  return {.make = [run = std::move(run)](Count) { return run; },
-          .literal = false,
-          .trial_seconds = seconds,
-          .per_task = trials_per_task(seconds),
-          .trial_bytes = bytes};
-}
-
 /// Below this many α-nodes, building them all is quicker than drawing the outputs one by one.
 Count fewest_worth_skipping(const TrialSetup& setup) { return setup.sampler.draws_bits() ? 5000 : 500; }
 
@@ -204,12 +197,13 @@ Count fewest_worth_skipping(const TrialSetup& setup) { return setup.sampler.draw
 
 std::optional<Method> trials_in_law(const TrialSetup& setup) {
   const Setting& setting = setup.setting;
-  if (setup.decoder || setting.links || setting.prevalence) return {};
+  if (setup.decoder || setting.prevalence) return {};
+  if (setting.links) return fixed_links_in_law(setup);
   if (setting.steps == 1) {
     if (std::optional<LinkCounts> counts = LinkCounts::prepare(setup)) {
       const auto trials = std::make_shared<const CountedTrials>(setup, std::move(*counts));
-      return method_of([trials](Range range, std::span<Count> tallies) { (*trials)(range, tallies); },
-                       trials->seconds(), 0);
+      return Method::in_law([trials](Range range, std::span<Count> tallies) { (*trials)(range, tallies); },
+                            trials->seconds(), 0);
     }
   }
   const auto N = static_cast<double>(setting.N);
@@ -223,7 +217,7 @@ std::optional<Method> trials_in_law(const TrialSetup& setup) {
   // Measured: 60 ns for each output, and 3 ns for each excited link.
   const double seconds =
       1e-9 * N * static_cast<double>(setting.steps) * (60 + s * (0.05 + 3 * setting.theta)) + 1e-7 * s;
-  return method_of(DrawnTrials(setup), seconds, bytes);
+  return Method::in_law(DrawnTrials(setup), seconds, bytes);
 }
 
 }  // namespace antiphon::detail

@@ -92,7 +92,7 @@ class RivalSearch {
     double most = -infinity;
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       if (level <= tilts_[i].top() - steps_[i].bar)
-        most = std::max(most, tilts_[i].log_ratio(level + steps_[i].bar));
+        most = std::max(most, tilts_[i].log_ratio_bound(level + steps_[i].bar));
     }
     return most + log_steps_;
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simulate/in_law/tilted_links.cpp"
@@ -26,6 +27,7 @@ TiltedLinks::Sums tilted_sums(std::span<const Group> groups, double theta, doubl
   constexpr double least_product = 1e-100;
   const bool can_multiply = std::min(theta, 1 - theta) > least_product;
   P product = 1, log_scale = 0, shortfall = 0, variance = 0, rising = 0, falling = 0, heaviest = 0;
+  P cubes = 0, fourth_powers = 0;
   std::array<Group, P::lanes> last{};
   const std::size_t whole = groups.size() - groups.size() % P::lanes;
   std::ranges::copy(groups.subspan(whole), last.begin());
@@ -54,6 +56,9 @@ TiltedLinks::Sums tilted_sums(std::span<const Group> groups, double theta, doubl
     const P lost = size * weight * (against * inverse);
     shortfall += lost;
     variance += lost * weight * (favoured * inverse);
+    const P square = signed_weight * signed_weight;
+    cubes += size * square * signed_weight;
+    fourth_powers += size * square * square;
     rising += select(rises, size, 0);
     falling += select(signed_weight < 0, size, 0);
     heaviest = max(heaviest, weight);
@@ -63,7 +68,9 @@ TiltedLinks::Sums tilted_sums(std::span<const Group> groups, double theta, doubl
           sum_of(variance),
           sum_of(rising),
           sum_of(falling),
-          heaviest.greatest()};
+          heaviest.greatest(),
+          sum_of(cubes),
+          sum_of(fourth_powers)};
 }
 
 }  // namespace antiphon::detail::HWY_NAMESPACE
@@ -79,6 +86,12 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// t·score is kept below this, so that its rounding moves no probability by more than 1e-9 of itself.
 constexpr double largest_tilt = 1e7;
+
+/// From this many groups on, a pass of exponentials is most of a trial's work.
+constexpr std::size_t many_groups = 200;
+
+/// The bound from cumulants serves while its last term is below this. It is then within one nat.
+constexpr double loosest_bound = 0.25;
 
 }  // namespace
 
@@ -105,6 +118,7 @@ TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rar
   const double least = -at.log_scale;
   if (target <= least || !(at.variance > 0)) return;
   const double largest_t = top > 0 ? largest_tilt / top : infinity;
+  if (groups.size() >= many_groups && tilt_by_cumulants(at, target)) return;
   double divergence = least;
   double low = 0;
   double high = infinity;
@@ -123,8 +137,30 @@ TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rar
   }
 }
 
+/// By Taylor's theorem log(1 − θ + θeˣ) is at most its first three terms and x⁴/576, since its fourth
+/// derivative is at most 1/24. The divergence is about κ₂t²/2 + κ₃t³/3.
+bool TiltedLinks::tilt_by_cumulants(const Sums& untilted, double divergence) {
+  const double second = untilted.variance;
+  const double third = theta_ * (1 - theta_) * (1 - 2 * theta_) * untilted.cubes;
+  const double if_normal = std::sqrt(2 * divergence / second);
+  const double t = if_normal / std::sqrt(std::max(1 + 2 * third * if_normal / (3 * second), 0.5));
+  const double remainder = untilted.fourth_powers * (t * t) * (t * t) / 576;
+  if (!(remainder <= loosest_bound && t * top_ <= largest_tilt)) return false;
+  t_ = t;
+  log_scale_ = t * (t * (second / 2 + t * third / 6) - untilted.shortfall) + remainder;
+  is_bound_ = true;
+  return true;
+}
+
+double TiltedLinks::log_ratio(double score) {
+  if (std::exchange(is_bound_, false))
+    excess_ = log_scale_ - HWY_DYNAMIC_DISPATCH(tilted_sums)(groups_, theta_, t_).log_scale;
+  return log_ratio_bound(score) - excess_;
+}
+
 const std::vector<Chance>& TiltedLinks::chances() {
   if (chances_.size() == groups_.size()) return chances_;
+  chances_.reserve(groups_.size());
   const Chance link(theta_);
   for (const auto& [weight, size] : groups_) {
     const double factor = link.yes == 0 || link.no == 0 ? 1

@@ -26,9 +26,12 @@ class TiltedLinks {
 
   /// The logarithm of the true law over the tilted one at a finite score, which is also Chernoff's bound on
   /// the probability of reaching it.
-  double log_ratio(double score) const { return log_scale_ + t_ * (top_ - score); }
+  double log_ratio(double score);
 
-  /// The least score from which `log_ratio` is at most `limit`.
+  /// At least `log_ratio`, within one nat of it, and quick.
+  double log_ratio_bound(double score) const { return log_scale_ + t_ * (top_ - score); }
+
+  /// The least score from which `log_ratio_bound` is at most `limit`.
   double score_at(double limit) const;
 
   /// How many β-nodes would raise a score if their link were not as it usually is.
@@ -42,14 +45,20 @@ class TiltedLinks {
     double rising;     ///< β-nodes with a positive weight
     double falling;    ///< and with a negative one
     double heaviest;   ///< the largest size of a finite weight
+    double cubes;      ///< of the weights
+    double fourth_powers;
   };
 
  private:
+  bool tilt_by_cumulants(const Sums& untilted, double divergence);
+
   std::span<const Group> groups_;
   double theta_;
   double t_ = 0;
   double top_ = 0;
   double log_scale_ = 0;
+  bool is_bound_ = false;  ///< whether `log_scale_` is too high by an `excess_` that is not yet known
+  double excess_ = 0;
   double gainful_ = 0;
   std::vector<Chance> chances_;
 };
