@@ -12,14 +12,17 @@ namespace antiphon {
 /// The largest s for which the efficient rule's error is bounded from above.
 inline constexpr Count max_efficient_excited = 100'000;
 
-/// The most values of the information densities i₁, …, iₛ that such a bound may sum over.
+/// The most values of the information densities i₁, …, iₛ that `efficient_bounds` may sum over. The bracket
+/// of `error_probability` needs only a few of the densities, and allows each a tenth of this.
 inline constexpr double max_density_atoms = 2e8;
 
 /// The bounds on the one-step error of the efficient rule, each by name: an extension of the paper.
 ///
 /// A rival set swaps r of the excited nodes. Zᵣ is the sum of N copies of the information density iᵣ of
 /// `overlap.hpp`, and Mᵣ = C(M − s + r, r). Means over Zᵣ are moved by about 1e-4 of their value, or up to a
-/// few per cent when Zᵣ has few values, always to the safe side.
+/// few per cent when Zᵣ has few values, always to the safe side. A callable density, and a normal output at
+/// N < 32, is replaced by a slightly less informative channel for `threshold_union`, and by a slightly more
+/// informative one for `meta_converse`.
 struct EfficientBounds {
   /// Upper: Σᵣ C(s,r) E min(1, C(M−s,r) e^{−Zᵣ}), which is (26)–(27) mended and sharpened.
   double threshold_union = 1;

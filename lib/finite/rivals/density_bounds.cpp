@@ -55,8 +55,8 @@ IidSum density_sum(const ScoredOutputs& outputs, Count beta_nodes, Count r, doub
     for (const auto [u, chance] : inputs) {
       for (Count y = chances[u].outputs.first; y <= chances[u].outputs.last; ++y) {
         const double mass = kept[v] * chance * chances[u][y];
-        if (std::isnormal(mass))
-          atoms.push_back({outputs.scores[u][y] - (1 + rho) * log_means[y] + log_total, mass});
+        const double density = outputs.scores[u][y] - (1 + rho) * log_means[y] + log_total;
+        if (std::isnormal(mass) && std::isfinite(density)) atoms.push_back({density, mass});
       }
     }
   }

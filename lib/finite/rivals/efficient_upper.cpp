@@ -30,6 +30,9 @@ constexpr double usual_gain = 50;
 /// The most work to spend on sharpening, in cases of one β-node: about 0.1 s.
 constexpr double most_work = 1.5e6;
 
+/// The most terms in all the sums for Chernoff's bounds at the levels: about 0.3 s.
+constexpr double most_chernoff_terms = 1.5e9;
+
 /// Level 0 leaves nothing out. The others have τ at even steps, from where about one rival of r = s wins.
 constexpr std::size_t levels = 17;
 using ByLevel = std::array<double, levels>;
@@ -123,16 +126,16 @@ class UnionBound {
     }
   }
 
-  ScoredOutputs outputs_for(Binomial law, const Swaps& swaps, double log_chance) const {
-    return likelihoods(channel_, law, depth_for(log_chance, setting_.N),
-                       {Resolution::coarser, swaps.tolerance(cell_loss)});
+  ScoredOutputs outputs_for(Binomial law, const Swaps& swaps, double tolerance) const {
+    return likelihoods(channel_, law, depth_for(swaps.log_each(), setting_.N),
+                       {Resolution::coarser, tolerance});
   }
 
   void sharpen_whole(Term& term) {
     const Swaps& swaps = term.swaps;
     term.whole_is_sharp = true;
     const ScoredOutputs outputs =
-        outputs_for(relevant_law(channel_, setting_, swaps.r), swaps, swaps.log_each());
+        outputs_for(relevant_law(channel_, setting_, swaps.r), swaps, swaps.tolerance(cell_loss));
     add_work(outputs, swaps.r);
     const std::optional<double> joint = log_subset_bound(outputs, setting_, swaps);
     double log_each = joint.value_or(0);
@@ -156,7 +159,10 @@ class UnionBound {
     }
     if (large < spare_share * std::min(total(0, &Term::at), 1.0)) return;
 
-    outputs_ = outputs_for({setting_.s, setting_.theta}, last, last.log_each() - log_subsets);
+    // Many sums read these rows. Cells this wide cost about a third of what one more β-node gains.
+    constexpr double least_tolerance = 5e-4;
+    outputs_ =
+        outputs_for({setting_.s, setting_.theta}, last, std::max(last.tolerance(cell_loss), least_tolerance));
     information_.emplace(outputs_, setting_.N, last.r, last.gallager.rho, Information::of_excited);
     const std::optional<TiltedLaw> law =
         information_law(outputs_, setting_.N, last.r, *information_, last.gallager.rho);
@@ -167,9 +173,20 @@ class UnionBound {
     first_tau_ = last.log_rivals + information_->drift - 4;
     for (std::size_t level = 1; level < levels; ++level)
       below_[level] = std::exp(log_add(law->log_below(tau(level)), outputs_.log_left_out(setting_.N)));
+    // What the rows leave out is now counted once. Rare numbers of links differ between subsets, and so count
+    // for each.
+    outputs_.depth = depth_for(last.log_each() - log_subsets, setting_.N);
+
     const double negligible = spare_share / usual_gain * ends() / static_cast<double>(terms_.size());
-    for (Term& term : terms_) {
-      if (term.whole > negligible) bound_above(term);
+    double gamma = 1 - last.gallager.rho;
+    double sums = 0;
+    for (std::size_t i = terms_.size(); i > 0 && sums < most_chernoff_terms; --i) {
+      Term& term = terms_[i % terms_.size()];
+      if (term.whole < negligible) continue;
+      report_progress(execution_, 1);
+      sums +=
+          outputs_.terms({setting_.s - term.swaps.r, term.swaps.r}) * bound_above(term, gamma, negligible);
+      gamma = term.gamma;
     }
   }
 
@@ -190,16 +207,25 @@ class UnionBound {
     }
   }
 
-  void bound_above(Term& term) {
-    report_progress(execution_, 1);
+  /// Chernoff's bound, starting from the γ of the last r. Returns the number of sums that it took.
+  double bound_above(Term& term, double gamma, double negligible) {
     const double middle = tau(levels / 2);
-    const auto log_chernoff = [&](double gamma) {
-      return log_tilted_mean(outputs_, setting_.N, term.swaps.r, tilt_above(gamma)) - gamma * middle;
+    const double log_count = term.swaps.log_subsets + term.swaps.log_rivals;
+    double sums = 0;
+    const auto log_chernoff = [&](double x) {
+      ++sums;
+      return log_tilted_mean(outputs_, setting_.N, term.swaps.r, tilt_above(x)) - x * middle;
     };
-    // The best γ is 1 − ρ for r = s, and not far above 1 for any r.
-    const Minimum best = minimize(log_chernoff, 0, 2, 5e-3);
+    Minimum best{gamma, log_chernoff(gamma)};
+    // The best γ falls with r, from 1 − ρ at r = s to 0, by at most a few times 1/s at each step.
+    const double reach = 0.03 + 2 / static_cast<double>(setting_.s);
+    if (log_count + best.value > std::log(negligible)) {
+      const Minimum found = minimize(log_chernoff, std::max(gamma - reach, 0.0), gamma + reach / 2, 0.05);
+      if (found.value < best.value) best = found;
+    }
     term.gamma = best.at;
     lower_above(term, [&](double tau) { return best.value - best.at * (tau - middle); });
+    return sums;
   }
 
   void sharpen_above(Term& term) {
@@ -242,7 +268,8 @@ class UnionBound {
   }
 
   void add_work(const ScoredOutputs& outputs, Count r) {
-    constexpr double for_transforms = 2e4;
+    // The transforms grow as √N until their rounding has to coarsen.
+    const double for_transforms = std::clamp(600 * std::sqrt(static_cast<double>(setting_.N)), 2e4, 3e5);
     // Nine cases in ten are only looked at, and then cost little.
     const double cases = outputs.terms({outputs.nodes - r, r, r});
     work_ += for_transforms + (cases > most_cases ? 0 : cases / 5);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include "numerics/log_scale.hpp"
 
@@ -225,20 +226,26 @@ RoundedLeads::RoundedLeads(const ScoredOutputs& outputs, std::span<const Atom> l
   double total = 0;
   for (const Atom& lead : leads) total += lead.mass;
   const double allowed = total * std::pow(noise / outputs.scale, 2) / static_cast<double>(beta_nodes);
-  const auto is_fine_enough = [&] {
+  const auto excess = [&] {
     double square = 0;
-    return std::ranges::all_of(leads, [&](const Atom& lead) {
+    for (const Atom& lead : leads) {
       const double distance = std::abs(error(lead.value));
       square += lead.mass * distance * (will_split ? step_ - distance : distance);
-      return !(square > allowed);
-    });
+    }
+    return square / allowed;
   };
-  // Whole parts of the lead that counts most will find a lattice, or a step that suits a few values.
+  // Whole parts of the lead that counts most will find a lattice, or a step that suits a few values. With
+  // many values there is no such luck, and the noise just goes as the step.
   const auto share = [](const Atom& lead) { return lead.mass * lead.value * lead.value; };
   const double foremost = std::abs(std::ranges::max(leads, {}, share).value);
   if (foremost <= tie_tolerance_) return;
-  for (Count parts = 1; step_ = foremost / static_cast<double>(parts), !is_fine_enough();)
-    parts += 1 + parts / 32;
+  const bool are_many = leads.size() > 5000;
+  for (double parts = 1;;) {
+    step_ = foremost / parts;
+    const double found = excess();
+    if (!(found > 1)) return;
+    parts = std::ceil(parts * std::max(1.03, are_many ? std::sqrt(found) : 0));
+  }
 }
 
 double RoundedLeads::error(double lead) const {
@@ -247,11 +254,11 @@ double RoundedLeads::error(double lead) const {
 }
 
 ScoredOutputs with_exact_ties(ScoredOutputs outputs, Count beta_nodes) {
-  constexpr double most_likelihoods = 12;
+  constexpr Count most_likelihoods = 12;
   const std::size_t rows = outputs.scores.size();
   const Range all = outputs.scores.front().outputs;
-  if (static_cast<double>(rows) * outputs.terms({}) > most_likelihoods ||
-      outputs.scores.back().outputs.first != all.first)
+  const auto has_all = [&](const Row& row) { return row.outputs.contains(all) && all.contains(row.outputs); };
+  if (outputs.held.size() * all.size() > most_likelihoods || !std::ranges::all_of(outputs.scores, has_all))
     return outputs;
   const Information information(outputs, beta_nodes, 1, 1, Information::symmetric);
   const std::vector<Atom> leads = all_cases(outputs, 1, {&information, 0, 0.5}, 0).leads;

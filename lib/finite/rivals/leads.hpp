@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <optional>
-#include <vector>
+#include <span>
 
 #include "finite/rivals/tilts.hpp"
 #include "numerics/pairs/pair_sum.hpp"

@@ -49,13 +49,14 @@ class Winner {
   double upper() {
     if (const Depth depth = depth_for(swaps_.log_each(), setting_.N); depth != outputs_.depth) fit(depth);
     double log_each = log_subset_bound(outputs_, setting_, swaps_).value_or(0);
+    // Gallager's bound has no margin for cells, but serves for discrete outputs however large N is.
     if (outputs_.cell_errors.empty())
       log_each = std::min(log_each, log_add(swaps_.log_each(), outputs_.log_left_out(setting_.N)));
     const double own = reported_upper(swaps_.log_subsets + log_each);
     try {
       // Whenever a threshold picks out the excited nodes, they are the s largest.
       const auto neuronal = neuronal_error(channel_, setting_);
-      return std::min(own, neuronal->upper(neuronal->best().threshold, Effort::precise));
+      return std::min(own, neuronal->upper(neuronal->best().threshold));
     } catch (const LimitExceeded&) {
       return own;
     }
@@ -103,7 +104,7 @@ std::vector<Swaps> likeliest_swaps(const Channel& channel, const Setting& settin
       if (!matters(swaps) && (upwards || i > 0)) break;
     }
   }
-  // Where the far rivals win in crowds, a converse does better than counting them, and costs far less.
+  // Where distant rivals tend to win together, a converse does better on a normal output, and costs far less.
   std::erase_if(found, [&](const Swaps& swaps) {
     return !matters(swaps) || (channel.is_continuous() && swaps.r > 4 && swaps.gallager.rho < 0.7);
   });
@@ -133,11 +134,12 @@ double converse(const Channel& channel, const Setting& setting, double to_beat, 
     const Converses found = find_converses(channel, setting, swaps, to_beat, execution);
     return std::max({found.fano, found.meta_converse, found.tilted, counting_bound(channel, setting)});
   } catch (const LimitExceeded&) {
+    // The tables are too large, and the bracket does without these bounds.
     return 0;
   }
 }
 
-double efficient_upper_bound(const Channel& channel, const Setting& setting, const Execution& execution) {
+double best_efficient_upper(const Channel& channel, const Setting& setting, const Execution& execution) {
   const double sum =
       efficient_upper(without_density(channel, setting.s, Resolution::coarser), setting, execution);
   return std::min(std::max(sum, negligible_error), guessing_error(setting));
@@ -157,7 +159,7 @@ double rival_upper(const Channel& channel, const Setting& setting, Effort effort
     return std::min(is_winner ? Winner(channel, setting).estimate() : efficient_estimate(channel, setting),
                     guessing_error(setting));
   if (const std::optional<Bracket> exact = exact_error(channel, setting)) return exact->upper;
-  return is_winner ? Winner(channel, setting).upper() : efficient_upper_bound(channel, setting, execution);
+  return is_winner ? Winner(channel, setting).upper() : best_efficient_upper(channel, setting, execution);
 }
 
 Bracket rival_error(const Channel& channel, const Setting& setting, const Execution& execution) {
@@ -165,7 +167,7 @@ Bracket rival_error(const Channel& channel, const Setting& setting, const Execut
   std::optional<Winner> winner;
   if (setting.rule == Rule::winner) winner.emplace(channel, setting);
   const double upper =
-      winner ? winner->upper() : efficient_upper_bound(channel, setting, part_of(execution, 0, 0.4));
+      winner ? winner->upper() : best_efficient_upper(channel, setting, part_of(execution, 0, 0.4));
   if (upper <= negligible_error) return {0, upper};
 
   const Execution part = part_of(execution, 0.4, 0.8);

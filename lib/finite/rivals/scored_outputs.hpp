@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <vector>
 
 #include "antiphon/setting.hpp"
@@ -21,6 +22,7 @@ struct CellError {
 struct ScoredOutputs {
   Count nodes;
   double theta;
+  /// Numbers of links that are too rare for this depth are left out.
   Depth depth;
   /// An input outside this range has the row of its nearer end.
   Range distinct;

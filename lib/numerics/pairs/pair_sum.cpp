@@ -8,6 +8,7 @@
 #include <complex>
 #include <limits>
 #include <memory>
+#include <numbers>
 #include <utility>
 
 #include "numerics/solve.hpp"
@@ -97,45 +98,86 @@ std::vector<double> first_bounds(std::span<const Pair> pairs, Periodic row) {
   return bounds;
 }
 
+void merge_equal(std::vector<Pair>& pairs) {
+  const auto place = [](const Pair& pair) { return std::pair(pair.second, pair.first); };
+  std::ranges::stable_sort(pairs, {}, place);
+  std::size_t last = 0;
+  for (const Pair& pair : std::span(pairs).subspan(1)) {
+    if (place(pair) == place(pairs[last])) {
+      pairs[last].weight += pair.weight;
+    } else {
+      pairs[++last] = pair;
+    }
+  }
+  pairs.resize(last + 1);
+}
+
+/// Sets `line` to the weight at each B, times the wave of frequency k along A.
+void fill_line(std::span<const Pair> pairs, Periodic& roots, std::int64_t k, Periodic& line) {
+  line.clear();
+  for (const Pair& pair : pairs) line[pair.second] += pair.weight * roots[k * pair.first];
+}
+
+/// A closer bound than those, from a short line with at least four places for each value of B. Between the
+/// points of such a transform, its modulus exceeds the greatest of them by a factor of at most 1/cos(π/8).
+double second_bound(Periodic& line) {
+  const Complex at_zero = std::exchange(line[0], 0);
+  line.transform(gsl_fft_forward);
+  double greatest = 0;
+  for (std::int64_t j = 0; j < line.size(); ++j) greatest = std::max(greatest, std::norm(line[j]));
+  return modulus(at_zero) + std::sqrt(greatest) / std::cos(std::numbers::pi / 8);
+}
+
 /// Fills in the means and their noise, for weights that add up to at most 1. Returns false if that is too
 /// much work.
-bool invert(std::span<const Pair> pairs, std::int64_t n, const std::function<double(std::int64_t)>& f,
+bool invert(std::vector<Pair> pairs, std::int64_t n, const std::function<double(std::int64_t)>& f,
             const Extent& second, double nats, double most_points, PairSum& sum) {
   const auto copies = static_cast<double>(n);
   Periodic harmonics(sum.window);
-  Periodic line(second.sum);
-  const std::vector<double> bounds = first_bounds(pairs, harmonics);
-  const double least_bound = std::exp(-nats / copies);
-  const auto lines = std::ranges::count_if(bounds, [&](double bound) { return bound >= least_bound; });
-  // Adding a pair to a line takes about a quarter of the time of a point.
-  const double points_per_line = static_cast<double>(line.size()) + static_cast<double>(pairs.size()) / 4;
-  if (static_cast<double>(lines) * points_per_line > most_points) return false;
-
   Periodic roots = harmonics;
   roots[1] = 1;
   roots.transform(gsl_fft_forward);
+
+  std::vector<double> bounds = first_bounds(pairs, harmonics);
+  const double least_bound = std::exp(-nats / copies);
+  const auto lines = [&] {
+    return std::ranges::count_if(bounds, [&](double bound) { return bound >= least_bound; });
+  };
+  // Adding a pair to a line takes about a quarter of the time of a point, and sorting it that of 30 such
+  // additions.
+  if (lines() > 60) merge_equal(pairs);
+  const auto is_affordable = [&](std::int64_t length) {
+    return static_cast<double>(lines() * (length + std::ssize(pairs) / 4)) <= most_points;
+  };
+  if (const Range few{1, 4 * second.one.size()}; 2 * few.size() < second.sum.size()) {
+    if (!is_affordable(few.size())) return false;
+    Periodic line(few);
+    for (std::int64_t k = 0; k < std::ssize(bounds); ++k) {
+      if (bounds[k] < least_bound) continue;
+      fill_line(pairs, roots, k, line);
+      bounds[k] = std::min(bounds[k], second_bound(line));
+    }
+  }
+  if (!is_affordable(second.sum.size())) return false;
+
+  Periodic line(second.sum);
   Periodic f_hat = line;
   for (std::int64_t b = second.sum.first; b <= second.sum.last; ++b)
     f_hat[b] = f(b) / static_cast<double>(line.size());
   f_hat.transform(gsl_fft_backward);
+  double f_total = 0;
+  for (std::int64_t j = 0; j < line.size(); ++j) f_total += modulus(f_hat[j]);
 
-  // By Parseval's identity Σ|f̂| ≤ √size, so terms this small add up to less than e^−nats.
-  const double least_norm = std::exp(-(2 * nats + std::log(line.size())) / copies);
-  const Range occupied{second.one.first, std::min(second.one.last, second.one.first + line.size() - 1)};
+  // A term whose power is below e^−nats is left out.
+  const double least_norm = least_bound * least_bound;
   double neglected = 0;
   double magnitude = 0;
   for (std::int64_t k = 0; k < std::ssize(bounds); ++k) {
-    double bound = bounds[k];
-    if (bound >= least_bound) {
-      line.clear();
-      for (const Pair& pair : pairs) line[pair.second] += pair.weight * roots[k * pair.first];
-      bound = 0;
-      for (std::int64_t b = occupied.first; b <= occupied.last; ++b) bound += modulus(line[b]);
-    }
-    if (bound < least_bound) {
-      neglected += std::pow(bound, copies);
+    if (bounds[k] < least_bound) {
+      neglected += std::pow(bounds[k], copies);
       continue;
     }
+    fill_line(pairs, roots, k, line);
     line.transform(gsl_fft_forward);
     Complex harmonic = 0;
     for (std::int64_t j = 0; j < line.size(); ++j) {
@@ -155,7 +197,7 @@ bool invert(std::span<const Pair> pairs, std::int64_t n, const std::function<dou
     sum.means.push_back(std::max(harmonics[a].real() / period, 0.0));
   // Each of up to 18 stages of a transform may lose an ulp, and the power multiplies that error by n.
   constexpr double rounding = 20 * std::numeric_limits<double>::epsilon();
-  sum.noise = 2 * (neglected + copies * rounding * magnitude) / period;
+  sum.noise = 2 * (neglected * f_total + copies * rounding * magnitude) / period;
   return true;
 }
 
@@ -208,7 +250,7 @@ std::optional<PairSum> pair_sum(std::vector<Pair> pairs, std::int64_t n,
   // wraps round to another.
   PairSum sum{.log_total = copies * std::log(total), .window = first->sum, .means = {}};
   sum.spill = 9 * std::exp(-nats);
-  if (!invert(pairs, n, f, *second, nats, most_points, sum)) return {};
+  if (!invert(std::move(pairs), n, f, *second, nats, most_points, sum)) return {};
   return sum;
 }
 

@@ -13,6 +13,7 @@ namespace {
 
 using Complex = std::complex<double>;
 
+/// Errors of e^−21 < 1e-9 do not show in a bound.
 constexpr double nats = 21;
 
 /// F is the integral of E e^{z(τ−S)}/(z(1 − z)) along a line Re z = ρ between the poles. This is the saddle
@@ -44,6 +45,7 @@ SoftTail::SoftTail(const IidSum& sum, double centre, double margin, Effort effor
   const TiltedSum tilt = sum.tilt(-rho_);
   log_mgf_ = tilt.log_mgf;
   const bool precise = effort == Effort::precise;
+  // The smoothing costs about nats/bandwidth² of F. The work is that of a few milliseconds.
   const double bandwidth = precise ? 300 : 60;
   const Spectrum series = spectrum(sum, tilt,
                                    {.centre = centre - origin_,
