@@ -25,7 +25,7 @@ namespace {
 constexpr double relative_nats = 30;
 constexpr double most_nats = 700;
 
-/// Limits on the multiplications, of about ⅓ ns each: for the law of the firing β-nodes and for the exact
+/// Limits on the multiplications, of about ⅛ ns each: for the law of the firing β-nodes and for the exact
 /// error, in a search and in a result.
 constexpr double most_search_law_work = 3e6;
 constexpr double most_search_exact_work = 1e8;
@@ -109,7 +109,8 @@ class FixedLinksError final : public NeuronalError {
     nats_ =
         std::min(relative_nats + log_choose(beta_nodes_, links_) - log_choose(typical, links_), most_nats);
     const double states = 1 + 2 * std::sqrt(2 * nats_) * deviation;
-    const double law_work = chain_work(nats_) + states * states;
+    // A step of Pascal's rule costs about as much as 8 multiplications in the chain.
+    const double law_work = chain_work(nats_) + 8 * states * states;
     if (effort == Effort::rough && law_work > most_search_law_work) {
       fired_ = matched_law(mean, deviation);
     } else {

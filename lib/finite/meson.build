@@ -2,7 +2,6 @@ library_sources += files(
   'binary_outputs.cpp',
   'both_miss.cpp',
   'design.cpp',
-  'entry_points.cpp',
   'error.cpp',
   'fixed_links.cpp',
   'general_outputs.cpp',

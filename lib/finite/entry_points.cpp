@@ -1,1 +1,0 @@
-// The public entry points are in statistics/confidence.cpp.
