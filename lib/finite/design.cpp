@@ -80,7 +80,9 @@ class DesignSearch {
   }
 
   Count size_at(double coordinate) const {
-    const auto whole = [](double x) { return static_cast<Count>(std::clamp<double>(x, 0, max_alpha_nodes)); };
+    const auto whole = [](double x) {
+      return static_cast<Count>(std::clamp(x, 0.0, static_cast<double>(max_alpha_nodes)));
+    };
     return target_.N ? -target_.s - whole(std::exp(-coordinate)) : whole(std::ceil(coordinate));
   }
 

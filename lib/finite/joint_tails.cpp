@@ -162,8 +162,9 @@ class Series {
       if (terms.empty()) steps_ = {steps_of(0, bandwidth), steps_of(1, bandwidth)};
       const double nu = live[terms.size()] * two_pi / circle_.period;
       // The first harmonic is the dearest, so it shows whether all can be afforded.
-      work_left_ =
-          terms.empty() && bandwidth > two_pi / period_ ? accuracy_.work / std::ssize(live) : HUGE_VAL;
+      work_left_ = terms.empty() && bandwidth > two_pi / period_
+                       ? accuracy_.work / static_cast<double>(live.size())
+                       : HUGE_VAL;
       terms.push_back(sum_over_steps(nu));
       if (work_left_ >= 0) continue;
       terms.clear();

@@ -180,9 +180,9 @@ Plan LinkSearch::tune_links(const Setting& start) {
 
 double LinkSearch::best_theta(Setting setting) {
   const Optimum top = optimum(channel_, setting.s, setting.rule);
-  std::optional<Plan> best;
-  const auto keep = [](std::optional<Plan>& kept, const Plan& plan) {
-    if (!kept || plan.upper < kept->upper) kept = plan;
+  Plan best{setting, HUGE_VAL};
+  const auto keep = [](Plan& kept, const Plan& plan) {
+    if (plan.upper < kept.upper) kept = plan;
   };
   for (const double theta : promising_thetas(channel_, setting.s, setting.rule, top)) {
     if (setting.threshold) {
@@ -197,14 +197,14 @@ double LinkSearch::best_theta(Setting setting) {
       continue;
     }
     // The bound may be a level 1 at the capacity's θ, and the valley then lies at fewer links.
-    std::optional<Plan> start;
+    Plan start{setting, HUGE_VAL};
     for (const double share : {1.0, 0.5, 0.25}) {
       setting.theta = share * theta;
       keep(start, evaluate(setting, Effort::rough));
     }
-    keep(best, tune(start->setting, long_stride));
+    keep(best, tune(start.setting, long_stride));
   }
-  return round_theta(best->setting.theta, 4);
+  return round_theta(best.setting.theta, 4);
 }
 
 }  // namespace antiphon::detail
