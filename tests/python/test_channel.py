@@ -1,6 +1,7 @@
 import copy
 import math
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -78,6 +79,14 @@ def test_a_file_is_not_read_again_after_pickling(tmp_path):
     first, *others = (antiphon.table(each, s=3, theta=0.2) for each in pickle.loads(saved))
     assert first.efficient_debiased < first.efficient
     assert [other.efficient_debiased for other in others] == pytest.approx([first.efficient_debiased] * 2)
+
+
+def test_channels_that_the_first_release_pickled_still_load():
+    stored = pickle.loads((Path(__file__).parent / "channels-v1.pickle").read_bytes())
+    assert [each.name for each in stored] == ["or:p0=0.05,p1=0.9", "erasure:prob=0.25", "lab"]
+    assert stored[0].parameters == {"p0": 0.05, "p1": 0.9}
+    assert stored[1].values.tolist() == [-1, 1, 0]
+    assert stored[2].row(9).probabilities.tolist() == [0.5, 0.5]
 
 
 def test_rows_and_properties():

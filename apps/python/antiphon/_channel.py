@@ -87,18 +87,19 @@ class Channel:
 
     def __reduce__(self) -> tuple[Callable[..., Channel], tuple[Any, ...]]:
         matrix = self._native.matrix()
-        return _restore, (self.name, matrix, self._native.spec() or self._rows, self._native.values())
+        return _restore, (self.name, matrix, None if matrix else self._rows, self._native.values())
 
 
 ChannelLike = Union[Channel, str, "os.PathLike[str]", Columns, Rows, ArrayLike]
 """A channel, or anything from which `channel` makes one."""
 
 
-def _restore(name: str, matrix: _core.MatrixFields | None, law: Any, values: list[float]) -> Channel:
+def _restore(name: str, matrix: _core.MatrixFields | None, rows: Rows | None, values: list[float]) -> Channel:
+    """Stored pickles name this function and give these arguments."""
     if matrix is not None:
         made = Channel(_core.matrix_channel(matrix, name))
     else:
-        made = channel(law, name=name) if callable(law) else Channel(_core.family_channel(law))
+        made = channel(name) if rows is None else channel(rows, name=name)
     return made if made._native.values() == values else made.with_values(values)
 
 
