@@ -34,13 +34,14 @@ Rates crossing(const LinkOutputs& laws, double alpha) {
                    laws.mean_rise * share.yes * share.no * (I0.t / I0.value + I1.t / I1.value)};
   };
   constexpr double widest_log_odds = 400;  // past −½ log α for any double
-  constexpr double last_step = 1e-6;
-  const Chance best =
-      share_at(newton_root(log_ratio, -widest_log_odds, -std::log(alpha) / 2, widest_log_odds, last_step));
-  // The slope of I₀ against ℓ is t, which carries it through the last step.
-  if (std::isfinite(rates.false_alarm.t))
-    rates.false_alarm.value += rates.false_alarm.t * laws.mean_rise * (best.yes - rates.share.yes);
-  rates.share = best;
+  // Where ℓ meets an output value the rates have kinks, so that a small step does not promise a smaller
+  // error.
+  constexpr double last_step = 1e-12;
+  newton_root(log_ratio, -widest_log_odds, -std::log(alpha) / 2, widest_log_odds, last_step);
+  // The slopes of I₀ and I₁ against ℓ are their t, so the tangents take the last step without rounding ℓ.
+  auto& [share, I0, I1] = rates;
+  if (std::isfinite(I0.t) && I1.t > 0)
+    I0.value += I0.t * (I1.value - alpha * I0.value) / (alpha * I0.t + I1.t);
   return rates;
 }
 

@@ -52,10 +52,12 @@ inline constexpr double least_normal = std::numeric_limits<double>::min();
 template <class Ratio, class Visit>
 void walk(std::int64_t from, std::int64_t end, double term, Ratio ratio, Visit visit) {
   for (std::int64_t k = from; k < end; ++k) {
-    if (!visit(k + 1, term *= ratio(k))) return;
+    term *= ratio(k);
+    if (!visit(k + 1, term)) return;
   }
   for (std::int64_t k = from; k > end; --k) {
-    if (!visit(k - 1, term *= 1 / ratio(k - 1))) return;
+    term *= 1 / ratio(k - 1);
+    if (!visit(k - 1, term)) return;
   }
 }
 

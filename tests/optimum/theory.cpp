@@ -116,6 +116,12 @@ TEST_CASE("the tilt reaches inputs whose weights are far below the range of a do
   }
 }
 
+TEST_CASE("the scaling rate is right where its level meets an output value") {
+  // At ℓ = 0 both rates are 1: a false alarm needs no silent link, and a miss needs no link at all.
+  const Channel channel = or_channel().with_values({-900.0, 0.2});
+  CHECK(relative_error(scaling(channel, 1, 1e-50).nominal, 1e-50) < 1e-10);
+}
+
 TEST_CASE("no lambda beats the best one, on any number of threads") {
   std::vector<Channel> all = channels();
   all.push_back(binary_channel(std::vector{0.3, 0.4, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.9}));
