@@ -87,28 +87,37 @@ double efficient_estimate(const Channel& channel, const Setting& setting) {
   return reported_upper(log_sum);
 }
 
-/// The few classes of rivals that win most often, in that order.
+/// Below about this ρ, the rivals of one class seldom win alone.
+bool win_together(const Swaps& swaps) { return swaps.gallager.rho < 0.7; }
+
+/// About what a class adds to the second-moment bound. If its rivals win together, each of their r² or so
+/// ways to overlap swells the second moment.
+double log_worth(const Swaps& swaps) {
+  return swaps.log_estimate() - (win_together(swaps) ? 2 * std::log(static_cast<double>(swaps.r)) : 0);
+}
+
+/// The few classes of rivals that are most worth counting, in that order.
 std::vector<Swaps> likeliest_swaps(const Channel& channel, const Setting& setting) {
   constexpr std::size_t most_classes = 5;
   const double log_least_share = std::log(0.05);
   std::vector<Swaps> found;
   double log_most = log_zero;
-  const auto matters = [&](const Swaps& swaps) { return swaps.log_estimate() >= log_most + log_least_share; };
+  const auto matters = [&](const Swaps& swaps) { return log_worth(swaps) >= log_most + log_least_share; };
   // The chances fall from r = 1. At the other end they may first rise, as many rivals keep a few nodes.
   Range open{1, std::min(setting.s, setting.M - setting.s)};
   for (const bool upwards : {true, false}) {
     for (std::size_t i = 0; i < (upwards ? 3 : 2 * most_classes) && !open.empty(); ++i) {
       const Swaps& swaps =
           found.emplace_back(efficient_swaps(channel, setting, upwards ? open.first++ : open.last--));
-      log_most = std::max(log_most, swaps.log_estimate());
+      log_most = std::max(log_most, log_worth(swaps));
       if (!matters(swaps) && (upwards || i > 0)) break;
     }
   }
   // Where distant rivals tend to win together, a converse does better on a normal output, and costs far less.
   std::erase_if(found, [&](const Swaps& swaps) {
-    return !matters(swaps) || (channel.is_continuous() && swaps.r > 4 && swaps.gallager.rho < 0.7);
+    return !matters(swaps) || (channel.is_continuous() && swaps.r > 4 && win_together(swaps));
   });
-  std::ranges::stable_sort(found, std::greater(), &Swaps::log_estimate);
+  std::ranges::stable_sort(found, std::greater(), log_worth);
   while (found.size() > most_classes) found.pop_back();
   return found;
 }
