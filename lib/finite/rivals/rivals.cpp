@@ -183,7 +183,9 @@ Bracket rival_error(const Channel& channel, const Setting& setting, const Execut
   const double lower =
       winner ? winner->lower(part)
              : efficient_lower(without_density(channel, setting.s, Resolution::finer), setting, part);
-  return {std::max(lower, converse(channel, setting, lower, part_of(execution, 0.8, 1))), upper};
+  const double best = std::max(lower, converse(channel, setting, lower, part_of(execution, 0.8, 1)));
+  // Bounds that meet may cross by their rounding.
+  return {best < upper * (1 + 1e-9) ? std::min(best, upper) : best, upper};
 }
 
 }  // namespace antiphon::detail

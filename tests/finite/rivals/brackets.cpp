@@ -184,3 +184,20 @@ TEST_CASE("simulated errors of large networks lie within the brackets") {
     CHECK(bounds.lower * static_cast<double>(count.trials) > 12);
   }
 }
+
+TEST_CASE("links too rare to matter leave the bounds in order") {
+  for (const double theta : {1e-300, 5e-324, 1e-160, 1e-5}) {
+    for (const std::string spec :
+         {"gaussian:sigma=0.0001,cap=1", "erasure:prob=0.3", "poisson:base=0,gain=1e-9"}) {
+      INFO(spec, " theta ", theta);
+      const Channel channel = parse_channel(spec);
+      const EfficientBounds named = efficient_bounds(channel, {2, 1'000'000'000, 2, theta});
+      CHECK(named.meta_converse <= named.threshold_union);
+      for (const Rule rule : {Rule::efficient, Rule::winner}) {
+        const Bracket found = error_probability(channel, {7, max_alpha_nodes, 3, theta, {}, rule}).error;
+        CHECK(found.lower > 0.999);
+        CHECK(found.lower <= found.upper);
+      }
+    }
+  }
+}
