@@ -117,7 +117,7 @@ std::vector<Swaps> likeliest_swaps(const Channel& channel, const Setting& settin
   std::erase_if(found, [&](const Swaps& swaps) {
     return !matters(swaps) || (channel.is_continuous() && swaps.r > 4 && win_together(swaps));
   });
-  std::ranges::stable_sort(found, std::greater(), log_worth);
+  std::ranges::sort(found, std::greater(), log_worth);
   while (found.size() > most_classes) found.pop_back();
   return found;
 }

@@ -191,8 +191,9 @@ std::vector<CrossTerm> new_terms(const ScoredOutputs& outputs, const Setting& se
 
 void sharpen_largest(std::vector<CrossTerm>& terms, const Execution& execution) {
   std::vector<CrossTerm*> largest;
+  largest.reserve(terms.size());
   for (CrossTerm& term : terms) largest.push_back(&term);
-  std::ranges::stable_sort(largest, std::greater(), &CrossTerm::cost);
+  std::ranges::sort(largest, std::greater(), &CrossTerm::cost);
   double work = 0;
   for (CrossTerm* const term : largest) {
     if (term->cost() < worth_sharpening || work > most_sharpening_work) return;

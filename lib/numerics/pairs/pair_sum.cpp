@@ -100,7 +100,7 @@ std::vector<double> first_bounds(std::span<const Pair> pairs, Periodic row) {
 
 void merge_equal(std::vector<Pair>& pairs) {
   const auto place = [](const Pair& pair) { return std::pair(pair.second, pair.first); };
-  std::ranges::stable_sort(pairs, {}, place);
+  std::ranges::sort(pairs, {}, place);
   std::size_t last = 0;
   for (const Pair& pair : std::span(pairs).subspan(1)) {
     if (place(pair) == place(pairs[last])) {
@@ -147,7 +147,8 @@ bool invert(std::vector<Pair> pairs, std::int64_t n, const std::function<double(
   // additions.
   if (lines() > 60) merge_equal(pairs);
   const auto is_affordable = [&](std::int64_t length) {
-    return static_cast<double>(lines() * (length + std::ssize(pairs) / 4)) <= most_points;
+    const std::int64_t points = lines() * (length + std::ssize(pairs) / 4);
+    return static_cast<double>(points) <= most_points;
   };
   if (const Range few{1, 4 * second.one.size()}; 2 * few.size() < second.sum.size()) {
     if (!is_affordable(few.size())) return false;
