@@ -47,8 +47,9 @@ struct ErrorProbability {
 ///   β-nodes. `miss` and `false_alarm` are right to 1e-8 on a lattice, and otherwise to about 1e-6.
 /// - neuronal and separate with `links`: exact, or for very large networks a bracket. The channel needs two
 ///   output values, and the chance of the higher may depend only on whether u ≥ 1, which must not lower it.
-/// - efficient and winner: bounds from the rival sets, exact for s = 1 and two outputs up to an N of several
-///   thousand.
+/// - efficient and winner: exact for s = 1 with two outputs, up to an N of several thousand. Otherwise a
+/// union
+///   bound and a second-moment bound over the rival sets, as in `docs/error-bounds.md`.
 ///
 /// For a density given as a callable, the bracket holds for the density itself. Any other use of `links`, and
 /// any use of `balanced` or `prevalence`, throws InvalidInput: `simulate` takes those.

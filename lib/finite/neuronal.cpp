@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "numerics/descent.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/sums/lattice.hpp"
 
@@ -76,6 +77,12 @@ NeuronalError::Best NeuronalError::best() const {
   }
   if (is_precise && has_sharper_risk(threshold_at(least.step))) {
     least = search([&](double d) { return sharper_risk(d); }, least.step, stride, fine);
+  }
+  // The estimates leave out terms of about the square of the error. Where thresholds lie far apart, those
+  // can decide between two neighbours, and the bound itself is cheap.
+  if (is_precise && coarse_spacing() && fine == 1 && least.total > std::log(1e-3)) {
+    least.step =
+        descend([&](Count step) { return upper(threshold_at(step)); }, least.step, 1, grid_.steps, 0);
   }
   return {threshold_at(least.step), least.total};
 }

@@ -33,7 +33,6 @@ class NeuronalError {
 
   /// An upper bound that is at or barely above that of `at`.
   virtual double upper(double threshold) const = 0;
-  double upper(double threshold, Effort /*unused*/) const { return upper(threshold); }
 
   /// A cheap estimate of the upper bound, with its parts, for searches.
   virtual Risk risk(double threshold) const = 0;
