@@ -39,6 +39,16 @@ double careful(const Channel& channel, InputLaw law, Rule rule) {
   return detail::careful_capacity(state_of(channel), law, rule).value;
 }
 
+/// Holds every seventh point of a batch to the careful form.
+double worst_share_in_sweep(const Channel& channel, Count s, const Numbers& loads, Rule rule) {
+  const Numbers nats = batch(channel, s, loads, rule);
+  double worst = 0;
+  for (std::size_t j = 0; j < loads.size(); j += 7) {
+    worst = std::max(worst, share_of_contract(nats[j], careful(channel, {s, loads[j]}, rule), channel, rule));
+  }
+  return worst;
+}
+
 void check_reference_values() {
   std::ifstream file(ANTIPHON_DATA_DIR "/capacity_reference.csv");
   std::string line;
@@ -154,15 +164,7 @@ TEST_CASE("long sweeps over channels with two outputs agree with the careful for
     for (std::size_t j = 0; j < loads.size(); ++j)
       loads[j] = std::lerp(from, to, static_cast<double>(j) / 699);
     INFO(channel.name(), " s = ", s, " from ", from, " to ", to);
-    on_every_vector_target([&] {
-      const Numbers nats = batch(channel, s, loads, Rule::efficient);
-      double worst = 0;
-      for (std::size_t j = 0; j < loads.size(); j += 7) {
-        worst = std::max(worst, share_of_contract(nats[j], careful(channel, {s, loads[j]}, Rule::efficient),
-                                                  channel, Rule::efficient));
-      }
-      CHECK(worst < 1);
-    });
+    on_every_vector_target([&] { CHECK(worst_share_in_sweep(channel, s, loads, Rule::efficient) < 1); });
   }
 }
 
@@ -178,13 +180,7 @@ TEST_CASE("long sweeps of the neuronal rule, whose points start from their neigh
     Numbers loads(300);
     for (std::size_t j = 0; j < loads.size(); ++j) loads[j] = last * static_cast<double>(j + 1) / 300;
     INFO(channel.name(), " s = ", s, " to ", last);
-    const Numbers nats = batch(channel, s, loads, Rule::neuronal);
-    double worst = 0;
-    for (std::size_t j = 0; j < loads.size(); j += 7) {
-      worst = std::max(worst, share_of_contract(nats[j], careful(channel, {s, loads[j]}, Rule::neuronal),
-                                                channel, Rule::neuronal));
-    }
-    CHECK(worst < 1);
+    CHECK(worst_share_in_sweep(channel, s, loads, Rule::neuronal) < 1);
   }
 }
 

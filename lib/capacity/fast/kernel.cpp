@@ -79,7 +79,12 @@ class Evaluator {
   HWY_INLINE bool sampling_pays(const CountLaws<P>& laws, std::size_t points) const {
     if (!mixture_.can_be_sampled()) return false;
     const CountLaw widest{laws.poisson ? HUGE_VAL : laws.trials.greatest(), laws.chance.greatest()};
-    return longest_stride(mixture_.channel(), widest, Depth::shallow).pays(points);
+    const Stride stride = longest_stride(channel(), widest, Depth::shallow);
+    if (!stride.pays(1)) return false;
+    // A larger table is not kept while a sweep moves on, and so serves few points.
+    constexpr double largest_kept_table = 2e6;
+    const Range rows = channel().shape().rows.clamp(widest.window(cut_nats(Depth::shallow)));
+    return stride.pays(points) || Table::cells_needed(channel(), rows, Depth::shallow) > largest_kept_table;
   }
 
   HWY_INLINE bool deepen(const CountLaws<P>& laws, const P& lambda, P& nats) {
