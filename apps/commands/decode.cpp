@@ -30,8 +30,8 @@ void write_rows(const Decoded& decoded, const std::vector<std::string>& labels, 
   for (const Count j : decoded.excited) excited[static_cast<std::size_t>(j)] = 1;
   std::vector<std::size_t> order(excited.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](std::size_t j) { return std::pair(excited[j], decoded.posteriors[j]); });
+  std::ranges::sort(order, {},
+                    [&](std::size_t j) { return std::tuple(-excited[j], -decoded.posteriors[j], j); });
   for (const std::size_t j : order) {
     Table& row = output.row();
     if (labels.empty()) {

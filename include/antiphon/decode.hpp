@@ -19,7 +19,8 @@ namespace antiphon {
 inline constexpr Count max_searched_sets = 100'000'000;
 inline constexpr Count max_search_work = 100'000'000'000;
 
-/// The most links in a network under the efficient rule.
+/// The most links in a network under the efficient rule, where dense links count as N × M. With endless
+/// outputs it is also the most for N times the largest input.
 inline constexpr Count max_decoded_links = 100'000'000;
 
 /// What is known beforehand, and the rule to apply. Give either `s` or `prevalence`.

@@ -24,10 +24,23 @@ void count_overlaps(const BitMatrix& matrix, const Word* probe, Count* counts) {
   for (std::size_t row = 0, end = matrix.padded_rows(); row < end; row += hn::Lanes(tag)) {
     const Word* const start = matrix.row_start(static_cast<Count>(row));
     const auto shared = [&](std::size_t w) HWY_ATTR {
-      return hn::PopulationCount(hn::Load(tag, start + w * band_rows) & hn::Set(tag, probe[w]));
+      return hn::Load(tag, start + w * band_rows) & hn::Set(tag, probe[w]);
     };
-    auto sum = words % 2 == 0 ? hn::Zero(tag) : shared(words - 1);
-    for (std::size_t w = 0; w + 1 < words; w += 2) sum = sum + (shared(w) + shared(w + 1));
+    auto sum = hn::Zero(tag);
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+    // These count bits by looking up each half of a byte, and a byte can hold the counts of 31 words.
+    const hn::Repartition<std::uint8_t, decltype(tag)> byte_tag;
+    for (std::size_t w = 0; w < words;) {
+      auto bytes = hn::Zero(byte_tag);
+      for (const std::size_t end_word = std::min(w + 31, words); w < end_word; ++w)
+        bytes = bytes + hn::PopulationCount(hn::BitCast(byte_tag, shared(w)));
+      sum = sum + hn::SumsOf8(bytes);
+    }
+#else
+    if (words % 2 != 0) sum = hn::PopulationCount(shared(words - 1));
+    for (std::size_t w = 0; w + 1 < words; w += 2)
+      sum = sum + (hn::PopulationCount(shared(w)) + hn::PopulationCount(shared(w + 1)));
+#endif
     hn::StoreU(hn::BitCast(count_tag, sum), count_tag, counts + row);
   }
 }

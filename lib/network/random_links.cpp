@@ -37,7 +37,7 @@ void balance(std::size_t degree, Random random, LinkLists& lists) {
   // The links that are left over stay with the fullest columns.
   std::vector<Node> by_size(lists.columns);
   std::iota(by_size.begin(), by_size.end(), 0);
-  std::ranges::stable_sort(by_size, [&](Node a, Node b) { return excess[a] > excess[b]; });
+  std::ranges::sort(by_size, {}, [&](Node column) { return std::pair(-excess[column], column); });
   for (std::size_t i = 0; i < lists.links.size() % lists.columns; ++i) --excess[by_size[i]];
 
   std::vector<Node> vacancies;

@@ -78,8 +78,8 @@ TrialSetup set_up(const Channel& channel, Setting setting, const Experiment& exp
   if (setting.rule != Rule::efficient) {
     setup.scores.emplace(channel, setting);
   } else if (setting.s > 1 || setting.prevalence) {
-    setup.decoder.emplace(setup.sampler, setting,
-                          network ? largest_pool(NetworkAccess::links(*network)) : largest_pool(setting));
+    const Count pool = network ? largest_pool(NetworkAccess::links(*network)) : largest_pool(setting);
+    setup.decoder.emplace(setup.sampler, setting, std::min(pool, most_excited(setting)));
   }
   return setup;
 }

@@ -53,7 +53,7 @@ TEST_CASE("equations (9)-(12) on a small network") {
 
 TEST_CASE("fields are the plain sums for counts, a few values and reals, on every vector target") {
   detail::Random random(1, 0, 0);
-  for (const Count N : {1, 64, 65, 900}) {
+  for (const Count N : {1, 64, 65, 2100}) {
     const Network network = Network::random({.N = N, .M = 21, .theta = 0.3}, 7, N);
     for (const auto& [offset, kinds] : {std::pair(0.0, 500), std::pair(-1.5, 4), std::pair(-0.25, 1 << 20)}) {
       std::vector<double> y(static_cast<std::size_t>(N));

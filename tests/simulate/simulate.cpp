@@ -320,10 +320,21 @@ TEST_CASE("extreme arguments: simulate") {
     if (random() % 8 == 0) experiment.shard = {any(sizes), any(sizes)};
     INFO(channel.name(), " ", name(setting.rule), " N=", setting.N, " M=", setting.M, " s=", setting.s,
          " theta=", setting.theta, " d=", setting.threshold.value_or(0), " steps=", setting.steps);
+    if (setting.theta >= 0 && setting.theta <= 1 && setting.N >= 1 && setting.N <= 6000 &&
+        random() % 4 == 0) {
+      setting.links = static_cast<Count>(setting.theta * static_cast<double>(setting.N));
+      setting.balanced = random() % 2 == 0;
+    }
+    const bool has_theta = setting.theta >= 0 && setting.theta <= 1;
+    if (setting.links) setting.theta = no_value;
+    if (setting.rule != Rule::winner && setting.s >= 1 && setting.s <= setting.M && setting.M <= 600 &&
+        random() % 3 == 0)
+      setting.prevalence = any(chances);
+    INFO("links=", setting.links.value_or(-1), " prevalence=", setting.prevalence.value_or(-1));
     const auto [index, shards] = experiment.shard;
     const bool is_valid =
         std::min({setting.N, setting.s, setting.steps, experiment.trials_per_network, index}) >= 1 &&
-        setting.s <= setting.M && index <= shards && setting.theta >= 0 && setting.theta <= 1 &&
+        setting.s <= setting.M && index <= shards && has_theta &&
         std::isfinite(setting.threshold.value_or(0));
     if (!is_valid) {
       CHECK_THROWS_AS(simulate(channel, setting, experiment), InvalidInput);

@@ -78,9 +78,9 @@ void ExcitedCount::ratios(std::span<const double> f, std::span<double> ratios) {
 
 BeliefPropagation::BeliefPropagation(const Likelihood& likelihood, const LinkLists& nodes,
                                      std::vector<double> odds, std::span<const double> first_messages,
-                                     std::optional<std::size_t> total, bool conditioned, Random& random)
+                                     bool conditioned, Random& random)
     : likelihood_(likelihood),
-      total_(total),
+      total_(likelihood.prior().size),
       conditioned_(conditioned),
       pools_(nodes.transposed()),
       odds_(std::move(odds)),
@@ -91,8 +91,8 @@ BeliefPropagation::BeliefPropagation(const Likelihood& likelihood, const LinkLis
   messages_.resize(pools_.links.size());
   for (std::size_t k = 0; k < order_.size(); ++k) {
     std::fill_n(messages_.data() + pools_.starts[k], pools_[k].size(), first_messages[k]);
-    order_[k] = std::exchange(order_[static_cast<std::size_t>(random.below(static_cast<Count>(k) + 1))],
-                              static_cast<Node>(k));
+    order_[k] = static_cast<Node>(k);
+    std::swap(order_[k], order_[static_cast<std::size_t>(random.below(static_cast<Count>(k) + 1))]);
   }
   for (std::size_t k = 0; conditioned && k < order_.size(); ++k) {
     for (std::size_t j = 0, link = pools_.starts[k]; j < odds_.size(); ++j) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -41,12 +42,12 @@ class ExcitedCount {
 /// that they would have without k. β-nodes are updated one at a time, since updating all at once oscillates.
 class BeliefPropagation {
  public:
-  /// It starts from these odds, which include `first_messages[k]` for each link to k. With a `total`, the
-  /// beliefs are made to add up to it. With `conditioned` as well, each β-node knows the total, and so speaks
-  /// to the nodes that it is not linked to: dense links need that, or all count the same evidence.
+  /// It starts from these odds, which include `first_messages[k]` for each link to k. If the size of the set
+  /// is known, the beliefs are made to add up to it. With `conditioned`, each β-node knows that total too,
+  /// and so speaks to the nodes that it is not linked to. Dense links need that, or all count the same
+  /// evidence.
   BeliefPropagation(const Likelihood& likelihood, const LinkLists& nodes, std::vector<double> odds,
-                    std::span<const double> first_messages, std::optional<std::size_t> total,
-                    bool conditioned, Random& random);
+                    std::span<const double> first_messages, bool conditioned, Random& random);
 
   /// Updates every β-node, keeping the share `damping` of its old messages. Returns the largest change in a
   /// belief.

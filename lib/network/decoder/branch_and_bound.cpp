@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 #include <limits>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "network/step.hpp"
@@ -218,7 +220,12 @@ class Search {
       const auto is_linked = [&](Candidate candidate) {
         return std::ranges::count(nodes_[candidate.node], *pool) > 0;
       };
-      const auto unlinked = std::stable_partition(kept.begin(), kept.end(), is_linked);
+      std::vector<Candidate> linked_first;
+      std::ranges::copy_if(kept, std::back_inserter(linked_first), is_linked);
+      const auto linked = std::ssize(linked_first);
+      std::ranges::remove_copy_if(kept, std::back_inserter(linked_first), is_linked);
+      kept = std::move(linked_first);
+      const auto unlinked = kept.begin() + linked;
       for (auto next = kept.begin(); next != unlinked && least <= limit_ && work_ > 0; ++next)
         choose(next->node, left, cost, {next + 1, kept.end()});
       candidates = {unlinked, kept.end()};

@@ -25,7 +25,8 @@ constexpr PropagationEffort quick{.dismissed = 0.1, .sweeps = 6, .damping = 0.1,
 constexpr PropagationEffort thorough{.dismissed = 0.005, .sweeps = 25, .damping = 0.2, .settled = 0.05};
 constexpr PropagationEffort patient{.dismissed = 1e-4, .sweeps = 30, .damping = 0.1, .settled = 0.02};
 constexpr int most_restarts = 4;
-constexpr PropagationEffort for_posteriors{.dismissed = 1e-4, .sweeps = 100, .damping = 0.5, .settled = 1e-3};
+constexpr double dismissed_share = 0.008;
+constexpr PropagationEffort for_posteriors{.dismissed = 0, .sweeps = 100, .damping = 0.5, .settled = 1e-3};
 
 /// Links are dense where θ and the mean input are above these.
 constexpr double dense_theta = 0.25;
@@ -35,8 +36,8 @@ constexpr double dense_input = 1.5;
 constexpr double hinted_belief = 0.005;
 
 /// Beliefs are sure of a set of n nodes if they expect fewer than `base + n·share` of them to be wrong.
-constexpr double doubt_base = 0.5;
-constexpr double doubt_share = 0.02;
+constexpr double doubt_base = 0.3;
+constexpr double doubt_share = 0.04;
 
 /// A set stands out if it costs so much less than an accident would.
 constexpr double standing_nats = 6;
@@ -59,14 +60,13 @@ Prior prior_of(const Setting& setting) {
 
 }  // namespace
 
-DecoderPlan::DecoderPlan(const OutputSampler& sampler, const Setting& setting, Count largest_pool)
+DecoderPlan::DecoderPlan(const OutputSampler& sampler, const Setting& setting, Count largest_input)
     : prior(prior_of(setting)),
       theta(link_density(setting)),
-      top(static_cast<std::size_t>(std::min(sampler.rows().last, largest_pool))) {
+      top(static_cast<std::size_t>(std::min(sampler.rows().last, largest_input))) {
   const auto N = static_cast<double>(setting.N);
   const auto M = static_cast<double>(setting.M);
   const double links = N * M * theta;
-  require_within_limit("the number of links under the efficient rule", links, max_decoded_links);
   const Count others = setting.prevalence ? setting.M - 1 : std::max<Count>(setting.s - 1, 0);
   const double each = theta * setting.prevalence.value_or(1);
   other_input = binomial_row({0, static_cast<Count>(top)}, others, each);
@@ -77,6 +77,12 @@ DecoderPlan::DecoderPlan(const OutputSampler& sampler, const Setting& setting, C
   prior_nats = prior.size ? log_choose(setting.M, size) : M * std::log1p(prior.odds);
   exact = sets <= max_searched_sets && N * sets <= max_search_work;
   dense = theta > dense_theta && static_cast<double>(size) * theta > dense_input;
+  require_within_limit("the number of links under the efficient rule", dense ? N * M : links,
+                       max_decoded_links);
+  if (sampler.channel().values().empty())
+    require_within_limit("N × the largest input under the efficient rule", N * static_cast<double>(top),
+                         max_decoded_links);
+  // Measured roughly: the screening, the sweeps, and branch and bound, whose bounds skip most of the sets.
   seconds = 1e-9 * (5000 + 20 * (N + M) + links * (top > 1 ? 40 : 4) +
                     (exact ? std::pow(sets, 0.75) * (1 + N * theta) / 4 : 0));
 }
@@ -122,7 +128,8 @@ void Decoder::judge_nodes_alone() {
     const Kind& kind = kinds[likelihood_.kinds()[k]];
     first_messages_[k] = kind.message;
     scores[k] = kind.score;
-    base -= kind.log_mean;
+    // With s known, a β-node also speaks to the nodes that it is not linked to.
+    if (plan_.prior.size) base -= kind.log_mean;
     accidental_cost_ -= kind.log_chance;
   }
   log_odds_ = fields(links_, scores);
@@ -143,7 +150,7 @@ std::vector<Node> Decoder::shortlist(double dismissed) const {
   for (std::size_t kept = log_odds_.size(); last > 0; --last, odds *= std::exp(bin_nats)) {
     dismissed -= odds * counts[last];
     kept -= counts[last];
-    if (dismissed < 0 || kept < plan_.prior.size.value_or(0)) break;
+    if (dismissed <= 0 || kept < plan_.prior.size.value_or(0)) break;
   }
   std::vector<Node> nodes(log_odds_.size() + 1);
   std::size_t count = 0;
@@ -155,15 +162,13 @@ std::vector<Node> Decoder::shortlist(double dismissed) const {
   return nodes;
 }
 
-Decoder::Beliefs Decoder::propagate(const PropagationEffort& effort, bool to_total) {
+Decoder::Beliefs Decoder::propagate(const PropagationEffort& effort) {
   Beliefs beliefs{shortlist(effort.dismissed), {}};
   std::vector<double> odds;
   odds.reserve(beliefs.nodes.size());
   for (const Node j : beliefs.nodes) odds.push_back(std::exp(log_odds_[j]));
   const LinkLists lists = links_.select(beliefs.nodes);
-  BeliefPropagation propagation(likelihood_, lists, std::move(odds), first_messages_,
-                                to_total || plan_.dense ? plan_.prior.size : std::nullopt, plan_.dense,
-                                random_);
+  BeliefPropagation propagation(likelihood_, lists, std::move(odds), first_messages_, plan_.dense, random_);
   beliefs.chances.resize(beliefs.nodes.size());
   for (int sweep = 0; sweep < effort.sweeps && !beliefs.converged; ++sweep) {
     constexpr std::size_t long_sweep_links = 100'000;
@@ -182,7 +187,7 @@ bool Decoder::stands_out(const CostedSet& set) const {
   return (plan_.prior.size && set.cost == 0) || set.cost < accidental_cost_ - standing_nats;
 }
 
-/// Climbs from the set that the beliefs favour. It is `sure` if they had little doubt and no swap helped.
+/// Climbs from the set that the beliefs favour. It is `sure` if they had little doubt and few swaps helped.
 CostedSet Decoder::climb_from(const Beliefs& beliefs, std::vector<Node> hinted, bool& sure) const {
   const auto likely = std::ranges::count_if(beliefs.chances, [](double chance) { return chance > 0.5; });
   std::vector<Node> start;
@@ -196,8 +201,8 @@ CostedSet Decoder::climb_from(const Beliefs& beliefs, std::vector<Node> hinted, 
     if (beliefs.chances[i] > hinted_belief) hinted.push_back(beliefs.nodes[i]);
   }
   CostedSet reached = climb(likelihood_, links_, start, hinted);
-  sure = beliefs.converged && reached.nodes == start &&
-         doubt < doubt_base + doubt_share * static_cast<double>(start.size());
+  for (const Node j : reached.nodes) doubt += std::ranges::binary_search(start, j) ? 0 : 1;
+  sure = beliefs.converged && doubt < doubt_base + doubt_share * static_cast<double>(start.size());
   return reached;
 }
 
@@ -206,10 +211,13 @@ CostedSet Decoder::guess() {
   if (size == std::size_t{0} || size == links_.rows())
     return climb(likelihood_, links_, largest(log_odds_, size.value_or(0)), {});
   bool sure = false;
-  CostedSet best = climb_from(propagate(quick, true), {}, sure);
+  // Swaps bring back a few of many excited nodes for less than a longer shortlist would cost.
+  PropagationEffort first = quick;
+  first.dismissed = std::max(quick.dismissed, dismissed_share * static_cast<double>(size.value_or(0)));
+  CostedSet best = climb_from(propagate(first), {}, sure);
   if (plan_.exact || (size && best.cost == 0) || (sure && stands_out(best))) return best;
 
-  const Beliefs beliefs = propagate(thorough, true);
+  const Beliefs beliefs = propagate(thorough);
   CostedSet second = climb_from(beliefs, best.nodes, sure);
   const bool confirmed = sure || std::abs(second.cost - best.cost) < likelihood_.tolerance();
   if (second.cost < best.cost) best = std::move(second);
@@ -217,7 +225,7 @@ CostedSet Decoder::guess() {
 
   // An impossible set is certainly wrong, and propagation in another order often does better.
   for (int run = 0; run < most_restarts && best.cost > likelihood_.most_possible(); ++run) {
-    CostedSet next = climb_from(propagate(patient, true), best.nodes, sure);
+    CostedSet next = climb_from(propagate(patient), best.nodes, sure);
     if (next.cost < best.cost) best = std::move(next);
   }
   if (size && best.cost == 0) return best;
@@ -276,12 +284,7 @@ std::vector<double> Decoder::posteriors(const CostedSet& best, double work) {
     if (outermost <= little * total) chances = std::move(sums);
     if (limit == likelihood_.most_possible()) break;
   }
-  if (!chances.empty()) return chances;
-
-  const Beliefs beliefs = propagate(for_posteriors, false);
-  for (const double of_node : log_odds_) chances.push_back(std::exp(std::min(of_node, 0.0)));
-  for (std::size_t i = 0; i < beliefs.nodes.size(); ++i) chances[beliefs.nodes[i]] = beliefs.chances[i];
-  return chances;
+  return chances.empty() ? propagate(for_posteriors).chances : chances;
 }
 
 }  // namespace antiphon::detail

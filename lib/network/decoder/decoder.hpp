@@ -14,9 +14,8 @@ namespace antiphon::detail {
 
 /// What the decoder knows before it sees a network or its outcomes.
 struct DecoderPlan {
-  /// For the setting's sizes, prior and density, where s may be 0. No β-node has more than `largest_pool`
-  /// links. Refuses a network that is too large.
-  DecoderPlan(const OutputSampler& sampler, const Setting& setting, Count largest_pool);
+  /// For the setting's sizes, prior and density, where s may be 0. Refuses a network that is too large.
+  DecoderPlan(const OutputSampler& sampler, const Setting& setting, Count largest_input);
 
   Prior prior;
   double prior_nats;  ///< −log of a set's prior probability, less its prices
@@ -71,7 +70,7 @@ class Decoder {
   std::vector<Node> shortlist(double dismissed) const;
   bool stands_out(const CostedSet& set) const;
   CostedSet climb_from(const Beliefs& beliefs, std::vector<Node> hinted, bool& sure) const;
-  Beliefs propagate(const PropagationEffort& effort, bool to_total);
+  Beliefs propagate(const PropagationEffort& effort);
 
   const DecoderPlan& plan_;
   Links links_;

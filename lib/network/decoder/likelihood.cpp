@@ -19,7 +19,7 @@ constexpr double shared_outcomes = 4096;
 
 /// Gives each infinite cost `penalty` times its distance from a finite one, which guides a search to those.
 void replace_infinities(std::span<double> row, double penalty) {
-  const auto fill = [&](auto first, auto last) {
+  const auto fill = [&](auto first, const auto& last) {
     for (double next = infinity; first != last; ++first) {
       if (*first >= penalty) *first = std::min(*first, next);
       next = *first >= penalty ? *first + penalty : penalty;
