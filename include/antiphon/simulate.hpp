@@ -17,10 +17,10 @@
 
 /// Monte Carlo estimates of the error probability.
 ///
-/// A trial excites a random set of α-nodes and runs rules (9)–(12), or another rule in place of
-/// (12), for `Setting::steps` steps on one network. It is an error if the set ever changes. Every method
-/// here has exactly that law, up to the rounding of doubles. Counts depend on the seed, and not on the
-/// threads, the vector instructions or the other thresholds in a list.
+/// A trial excites a random set of α-nodes and runs rules (9)–(12), or another rule in place of (12), for
+/// `Setting::steps` steps on one network. It is an error if the set ever changes. Every method here has
+/// exactly that law, up to the rounding of doubles, and the efficient rule is that of decode.hpp. Counts
+/// depend on the seed, and not on the threads, the vector instructions or the other thresholds in a list.
 namespace antiphon {
 
 /// The most that one trial may take, as N × steps outputs and, on a built network, N × M × steps links.

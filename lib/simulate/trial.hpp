@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -82,7 +83,12 @@ struct TrialSetup {
   /// Turns outcomes into their weights.
   void weigh(std::span<double> outcomes) const {
     if (scores && sampler.is_normal()) return;
-    for (double& outcome : outcomes) outcome = weight(outcome);
+    if (sampler.draws_bits()) {
+      const std::array weights{weight(0), weight(1)};
+      for (double& outcome : outcomes) outcome = weights[outcome > 0 ? 1 : 0];
+    } else {
+      for (double& outcome : outcomes) outcome = weight(outcome);
+    }
   }
 };
 

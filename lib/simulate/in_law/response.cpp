@@ -12,9 +12,9 @@ double Response::score(std::span<const std::uint32_t> linked) const {
     for (const std::uint32_t k : linked) sum += groups[k].weight;
     return sum;
   }
-  std::vector<double> links(groups.size());
+  std::vector<Count> links(groups.size());
   for (const std::uint32_t k : linked) ++links[group_of[k]];
-  for (std::size_t g = 0; g < groups.size(); ++g) sum += groups[g].score(links[g]);
+  for (std::size_t g = 0; g < groups.size(); ++g) sum += groups[g].score(static_cast<double>(links[g]));
   return sum;
 }
 
@@ -36,9 +36,11 @@ Response group_weights(std::span<const double> weights, bool distinct) {
     if (group >= fresh || response.groups[group].weight != weights[k])
       group = known.try_emplace(weights[k], fresh).first->second;
     if (group == fresh) response.groups.push_back({weights[k], 0});
-    ++response.groups[group].size;
     response.group_of[k] = group;
   }
+  std::vector<Count> sizes(response.groups.size());
+  for (const std::uint32_t group : response.group_of) ++sizes[group];
+  for (std::size_t g = 0; g < sizes.size(); ++g) response.groups[g].size = static_cast<double>(sizes[g]);
   return response;
 }
 

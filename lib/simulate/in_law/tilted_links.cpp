@@ -43,7 +43,9 @@ TiltedLinks::Sums tilted_sums(std::span<const Group> groups, double theta, doubl
     const P against =
         select(is_finite, select(rises, 1 - theta, theta), 0) * (t == 0 ? P(1) : exp(-t * weight));
     const P total = select(matters, favoured + against, 1);
-    if (can_multiply && (size <= 1).all()) {
+    if (t == 0 && is_finite.all()) {
+      // Every total is 1.
+    } else if (can_multiply && (size <= 1).all()) {
       product *= select(size == 1, total, 1);
       if ((product < least_product).any()) {
         log_scale += log(product);
