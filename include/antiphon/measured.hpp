@@ -35,7 +35,8 @@ struct ChannelOptions {
   std::string count{};     ///< the column of counts or probabilities; "none" if each row is one trial
   /// The table's labels for u = 0, 1, 2, …, in order.
   std::vector<std::string> levels{};
-  /// A column with a channel for each of its values, in order of appearance. "none" pools all rows.
+  /// A column with a channel for each of its values, in order of appearance, or several columns between
+  /// commas. "none" among them pools the neurons that the others do not tell apart.
   std::string by{};
   std::optional<Cells> cells{};
   bool transpose = false;  ///< the matrix has a column for each u
@@ -43,7 +44,8 @@ struct ChannelOptions {
 };
 
 struct MeasuredChannels {
-  /// One channel with the table's name, or with `by` one for each group, named as in "cells.csv[neuron=a]".
+  /// One channel, or with `by` one for each group. Its name is the table's, followed by the options other
+  /// than `saturate` and by the group, as in "cells.csv[input=dose][neuron=a]".
   std::vector<Channel> channels{};
   Reading reading{};
 };

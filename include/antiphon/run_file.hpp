@@ -15,7 +15,9 @@ struct RunTable {
   Reading reading{};
 };
 
-/// As `read_runs`, from any table. `options` apply to the channel files that its rows name.
+/// As `read_runs`, from any table. A channel's name in a row carries the options with which its file is read.
+/// `options` serve a bare path whose file needs them, and are refused where they would change the channel of
+/// one that does not.
 ANTIPHON_API RunTable read_run_table(const TableSource& source, const RunDefaults& defaults = {},
                                      const ChannelOptions& options = {}, const Execution& execution = {});
 

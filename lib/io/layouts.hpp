@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "antiphon/measured.hpp"
@@ -33,5 +35,13 @@ struct MatrixHeader {
 
 /// Passes the titles and the header of a matrix, if there is a matrix.
 std::optional<MatrixHeader> take_matrix_header(TableReader& table, const ChannelOptions& options);
+
+/// A channel's name says how its table was read, as "lab.csv[input=dose][levels=0,10][cell=A]" does, so that
+/// a stored result leads back to it. This is the name without the group of --by, which comes last.
+std::string channel_name(std::string table, const ChannelOptions& options);
+
+/// The path and the options in a name. An odd heading or label can defeat this, so the caller must compare
+/// the name with that of the channel that it gets.
+std::pair<std::string, ChannelOptions> split_channel_name(const std::string& name);
 
 }  // namespace antiphon::detail

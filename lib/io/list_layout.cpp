@@ -114,6 +114,8 @@ class ListReader {
  private:
   void read_row(const Row& row) {
     if (row.is_comment) return read_comment(row.without_comment_mark());
+    // The mean of the levels, in a line of means below numbered trials, may well be a level.
+    if (is_numbered_ && !row.value(0) && is_summary(row.text(0))) return;
     const std::optional<double> y = response(row, output_);
     const std::optional<Number> amount = amount_ ? row.value(*amount_) : Number{1};
     const bool is_plain = y && amount && tally_.levels.knows(row, input_);
@@ -122,6 +124,7 @@ class ListReader {
     for (std::size_t j = header_.row.cells.size(); j < row.cells.size() && header_.row.size() > 0; ++j) {
       if (row.value(j)) row.fail("{} stands in column {}, which has no heading", row.shown(j), j + 1);
     }
+    if (row.separator == ' ') require_no_gap(row);
     if (total_) total_->fail("u = \"\" is not an input level");
     if (rows_++ == 0) find_other_numbers(row);
     comment_.reset();
@@ -132,6 +135,16 @@ class ListReader {
       tally_.missing += amount->value;
     }
     sum_ += amount_ ? amount->value : y.value_or(0);
+  }
+
+  /// Between runs of spaces an empty cell does not show, and the numbers after it move to the left.
+  void require_no_gap(const Row& row) {
+    const std::size_t width = header_.row.size();
+    if (width < 3) return;
+    if (row.size() < width && !short_row_) short_row_ = row;
+    ends_with_numbers_ = ends_with_numbers_ || row.value(width - 1);
+    if (short_row_ && ends_with_numbers_)
+      short_row_->fail("a cell is missing, and spaces do not show which; write NA for it");
   }
 
   /// Totals, notes and a repeated header are not data. Anything else is a trial, perhaps with no response.
@@ -183,6 +196,8 @@ class ListReader {
 
   /// Even "runs" or "times" may be counts.
   void find_other_numbers(const Row& first) {
+    is_numbered_ =
+        input_ != 0 && output_ != 0 && !tally_.is_group_column(0) && (first.value(0) || first.is_blank(0));
     for (std::size_t j = header_.row.is_blank(0) && header_.row.size() > 0 ? 1 : 0;
          j < first.size() && !other_numbers_; ++j) {
       if (j != input_ && j != output_ && !tally_.is_group_column(j) && first.value(j)) other_numbers_ = j;
@@ -232,9 +247,12 @@ class ListReader {
   std::size_t output_ = one_column(header_.row, header_.outputs, "--response").value_or(0);
   std::optional<std::size_t> amount_ = one_column(header_.row, header_.amounts, "--count");
   std::optional<std::size_t> other_numbers_;
+  bool is_numbered_ = false;  ///< the first column has numbers or nothing, and no role
   std::size_t rows_ = 0;
   double sum_ = 0;
   double commented_ = 0;
+  bool ends_with_numbers_ = false;
+  std::optional<Place> short_row_;
   std::optional<Place> total_;
   std::optional<Place> comment_;
 };
@@ -286,22 +304,27 @@ std::optional<ListHeader> take_named_header(TableReader& table, const ChannelOpt
 
 /// The same where --input and --response give numbers, and so no header is needed.
 std::optional<ListHeader> take_numbered_header(TableReader& table, const ChannelOptions& options,
-                                               std::size_t output) {
-  for (std::size_t i = 0; i < max_preamble && table.peek(i) != nullptr; ++i) {
-    const Row& row = *table.peek(i);
-    if (!row.is_comment && !row.is_header() && response(row, output))
-      return list_header(table.take_header(i, row.size()), options);
-  }
-  return std::nullopt;
+                                               const ListHeader& columns) {
+  const std::size_t y = columns.outputs[0];
+  const std::optional<std::size_t> first = table.find([&](const Row& row) {
+    // pandas heads its index with nothing, and columns that have no names with their numbers.
+    const bool numbers_columns =
+        row.is_blank(0) && row.name(1) == "0" && row.count(y) == static_cast<Count>(y) - 1;
+    if (row.is_comment || row.is_header() || (numbers_columns && row.number == 1)) return false;
+    return row.value(y) || truth_value(row.text(y)) ||
+           (number_label(row, columns.inputs[0], Role::input) &&
+            (response(row, y) || (is_missing(row, y) && y < row.cells.size())));
+  });
+  if (!first) return std::nullopt;
+  return list_header(table.take_header(*first, table.peek(*first)->size()), options);
 }
 
 }  // namespace
 
 std::optional<MeasuredChannels> read_list(TableReader& table, const ChannelOptions& options) {
   const std::optional<ListHeader> numbered = list_header(Row(), options);
-  const std::optional<ListHeader> header = numbered
-                                               ? take_numbered_header(table, options, numbered->outputs[0])
-                                               : take_named_header(table, options);
+  const std::optional<ListHeader> header =
+      numbered ? take_numbered_header(table, options, *numbered) : take_named_header(table, options);
   if (!header) return std::nullopt;
   return ListReader(table, options, *header).read();
 }

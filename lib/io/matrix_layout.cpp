@@ -7,13 +7,42 @@
 namespace antiphon::detail {
 namespace {
 
+/// Tells rows of responses from rows of counts. Trials come in no order, so the squared steps between
+/// neighbours are twice the squared deviations from the mean (von Neumann's ratio), and there are many peaks.
+/// Counts vary smoothly or, for a narrow law, have one peak, so that their rises add up to the largest.
+class Roughness {
+ public:
+  void add(const std::vector<double>& cells) {
+    const double mean = std::accumulate(cells.begin(), cells.end(), 0.0) / static_cast<double>(cells.size());
+    for (std::size_t k = 0; k < cells.size(); ++k) {
+      const double step = cells[k] - (k > 0 ? cells[k - 1] : 0);
+      steps_ += k > 0 ? step * step : 0;
+      deviations_ += (cells[k] - mean) * (cells[k] - mean);
+      rises_ += std::max(step, 0.0);
+    }
+    peaks_ += std::ranges::max(cells);
+  }
+
+  /// Ten trials give ratios of about 2 and 2, and counts give one of 1 or less. The bounds lean towards
+  /// asking.
+  bool is_like_trials() const { return steps_ > 1.3 * deviations_ && rises_ > 1.4 * peaks_; }
+
+ private:
+  double steps_ = 0;
+  double deviations_ = 0;
+  double rises_ = 0;
+  double peaks_ = 0;
+};
+
 class MatrixReader {
  public:
   MatrixReader(TableReader& table, const ChannelOptions& options, MatrixHeader header)
       : table_(table),
         options_(options),
         header_(std::move(header)),
-        tally_(options, header_.row, taken(), amounts()) {}
+        tally_(options, header_.row, taken(), amounts()) {
+    tally_.is_matrix = true;
+  }
 
   MeasuredChannels read() {
     interpret_header();
@@ -62,22 +91,35 @@ class MatrixReader {
       row.fail("a column is headed {}, so {}", row.shown(header_.outputs[0]), advice);
     // pandas puts the name of the columns in the corner, and that of the rows on a line of its own below.
     const Row* const below = table_.peek(0);
-    const bool has_name_below =
-        header_.input && below != nullptr && role(below->text(*header_.input)) == Role::input;
-    if (!options_.transpose && options_.input.empty() && !has_name_below) {
-      if (role(corner()) == Role::output && !has_responses_)
-        row.fail("the rows are headed {}, so {}", in_quotes(corner()), advice);
-      if (has_word(corner(), " trial sweep rep repeat repetition ") && options_.cells != Cells::counts)
-        row.fail(
-            "the rows are headed {}; if each is one trial, give --cells responses --transpose, or else "
-            "--input {}",
-            in_quotes(corner()), header_.input.value_or(0) + 1);
+    const bool has_name_below = header_.input && below != nullptr && below->size() == *header_.input + 1 &&
+                                role(below->text(*header_.input)) != Role::unknown;
+    const std::string_view of_rows = has_name_below ? below->text(*header_.input) : corner();
+    const bool may_be_transposed = !options_.transpose && options_.input.empty();
+    if (may_be_transposed && role(of_rows) == Role::output && !has_responses_)
+      row.fail("the rows are headed {}, so {}", in_quotes(of_rows), advice);
+    const auto says_trial = [](std::string_view name) {
+      return has_word(name, " trial sweep rep repeat repetition ");
+    };
+    if (has_responses_ ? may_be_transposed && says_trial(of_rows)
+                       : !options_.cells && (says_trial(of_rows) || says_trial(corner()))) {
+      row.fail(
+          "the corner speaks of trials; give --cells responses, with --transpose if each row is a trial or "
+          "--input {} if each column is; or else give --cells counts",
+          header_.input.value_or(0) + 1);
     }
     if (has_responses_) return;
     read_values(below);
-    says_counts_ = has_word(corner(), " u ") || has_name_below ||
+    says_counts_ = has_word(of_rows, " u ") || (has_name_below && role(of_rows) == Role::input) ||
                    (options_.transpose && role(corner()) == Role::output) || wording.names == Role::output ||
                    wording.names == Role::count || wording.words == "truth";
+    // "3" and "spikes_3" could number a trial, unlike "y=3" and "3 spikes".
+    const std::string last = row.name(header_.outputs.back());
+    const bool from_one = counts_from(1, header_.values);
+    may_number_trials_ = (from_one || counts_from(0, header_.values)) && !last.empty() &&
+                         is_digit(last.back()) && last.find('=') == last.npos &&
+                         role(corner()) != Role::output;
+    // MATLAB heads the columns of a variable "spikes_1", "spikes_2", ….
+    if (may_number_trials_ && from_one && wording.words.size() > 1) says_counts_ = false;
   }
 
   /// Tells values of y from mere numbers of columns.
@@ -108,7 +150,7 @@ class MatrixReader {
     if (row.is_comment || row.size() == 0 || row.repeats(header_.row)) return false;
     if (header_.input && tally_.levels.knows(row, label)) return true;
     if (is_summary(row.text(label)) || is_summary(row.text(row.start()))) return false;
-    if (options_.transpose && names_neuron(row.text(label)) && !is_one_of(options_.by, " none "))
+    if (options_.transpose && names_neuron(row.text(label)) && !says_none(options_.by))
       row.fail("{} may tell several neurons apart; give each a file, or pool them with --by none",
                row.shown(label));
     if (!header_.input && row.value(label)) return !is_column_totals(row);
@@ -134,15 +176,16 @@ class MatrixReader {
   void read_row(const Row& row) {
     const std::size_t lines = tally_.lines;
     Tally::Line& line = tally_.line(row, header_.input);
-    if (tally_.lines == lines && !has_responses_ && !is_one_of(options_.by, " none "))
-      row.fail("u = {} has a row already, on {}; --by none adds them up", row.name(header_.input.value_or(0)),
-               line.place.value_or(Place()).here());
+    if (tally_.lines == lines && !has_responses_ && !says_none(options_.by))
+      row.fail("u = {} has a row already, on {}; give each block a file, or add up counts with --by none",
+               row.name(header_.input.value_or(0)), line.place.value_or(Place()).here());
     for (std::size_t k = 0; k < header_.outputs.size(); ++k) {
       const std::size_t j = header_.outputs[k];
       const auto number = row.value(j);
       if (!number && !(has_responses_ ? is_missing(row, j) : row.is_blank(j)))
         row.fail("{} is not {}", row.shown(j), has_responses_ ? "a response" : "a count or a probability");
-      sums_[k] += number.value_or(Number()).value;
+      cells_[k] = number.value_or(Number()).value;
+      sums_[k] += cells_[k];
       if (!has_responses_) {
         tally_.add(row, line, header_.values[k], number.value_or(Number()));
         if (!number && !blank_) blank_ = row;
@@ -153,6 +196,7 @@ class MatrixReader {
         ++tally_.missing;
       }
     }
+    roughness_.add(cells_);
     check_other_columns(row);
     ++rows_;
   }
@@ -185,15 +229,21 @@ class MatrixReader {
 
   /// Whole numbers could also be responses, or counts the other way round. Unless a heading says, they are
   /// counts if the rows hold about as many trials as each other (within a fifth), and the columns clearly do
-  /// not. Columns that count from 1 are likelier to be trials, so their rows must agree exactly.
+  /// not. Columns that count from 1 are likelier to be trials, so their rows must agree exactly. Rough rows
+  /// are asked about even under a heading `u`, which pandas gives to a pivot of responses too.
   void require_evident_counts() const {
     const double spread = tally_.spread_of_lines();
     const bool is_even =
         spread <= (counts_from(1, header_.values) ? 0 : 0.2) && 3 * spread <= tally_.spread_of_outputs();
-    if (says_counts_ || is_even) return;
+    // Equal sums excuse rough rows, unless the sums are so small that they may agree by chance.
+    const bool is_dense = std::reduce(sums_.begin(), sums_.end()) > static_cast<double>(rows_ * sums_.size());
+    const bool is_rough =
+        may_number_trials_ && roughness_.is_like_trials() && (spread > 0 || !(is_dense || says_counts_));
+    if ((says_counts_ || is_even) && !is_rough) return;
     header_.row.fail(
-        "whole numbers in rows of unequal sums could mean several things; give --cells counts, or --cells "
-        "responses if each is a trial, and --transpose if there is a column for each u");
+        "whole numbers in rows {} could mean several things; give --cells counts, or --cells "
+        "responses if each is a trial, and --transpose if there is a column for each u",
+        is_rough ? "that rise and fall as trials do" : "of unequal sums");
   }
 
   TableReader& table_;
@@ -202,7 +252,10 @@ class MatrixReader {
   Tally tally_;
   bool has_responses_ = options_.cells == Cells::responses;
   std::vector<double> sums_ = std::vector<double>(header_.outputs.size());  ///< of the columns
+  std::vector<double> cells_ = sums_;                                       ///< of the last row
+  Roughness roughness_;
   std::size_t rows_ = 0;
+  bool may_number_trials_ = false;
   bool says_counts_ = false;
   bool has_totals_ = false;
   std::optional<std::string> wrong_total_;

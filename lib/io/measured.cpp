@@ -1,5 +1,7 @@
 #include "antiphon/measured.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <system_error>
@@ -12,6 +14,8 @@
 
 namespace antiphon {
 namespace {
+
+constexpr std::array<std::string_view, 3> cell_names{"counts", "probabilities", "responses"};
 
 /// For a table in which neither layout was found. Its widest early row is likely to be the header.
 [[noreturn]] void refuse_headings(detail::TableReader& table) {
@@ -26,7 +30,8 @@ namespace {
   for (std::size_t j = 0; j < header->size(); ++j) headings.push_back(header->shown(j));
   header->fail(
       "the header {} gives neither the values of y, as in \"u,0,1,2\", nor a column for u and a column of "
-      "numbers for y; name those with --input and --response, by heading or by number from 1",
+      "numbers for y; name those with --input and --response, by heading or by number from 1, or give "
+      "--cells responses if each cell is a trial",
       detail::listed(headings, ", "));
 }
 
@@ -37,11 +42,57 @@ bool names_family(std::string_view text) {
 
 }  // namespace
 
+std::string detail::channel_name(std::string table, const ChannelOptions& options) {
+  const auto add = [&](std::string_view option, std::string_view value) {
+    if (!value.empty()) table += fmt::format("[{}={}]", option, value);
+  };
+  add("input", options.input);
+  add("response", options.response);
+  add("count", options.count);
+  add("levels", fmt::format("{}", fmt::join(options.levels, ",")));
+  add("cells", options.cells ? cell_names.at(static_cast<std::size_t>(*options.cells)) : "");
+  if (options.transpose) table += "[transpose]";
+  if (says_none(options.by)) table += "[by=none]";
+  return table;
+}
+
+std::pair<std::string, ChannelOptions> detail::split_channel_name(const std::string& name) {
+  // A path may have brackets of its own.
+  std::error_code absent;
+  std::size_t end = name.size();
+  while (!std::filesystem::exists(name.substr(0, end), absent) && name.ends_with(']') && name.find('[') < end)
+    end = name.rfind('[', end - 1);
+  ChannelOptions options;
+  std::vector<std::string_view> by;
+  for (std::size_t start = end + 1, stop = 0; start < name.size(); start = stop + 2) {
+    stop = std::min(name.find("][", start), name.size() - 1);
+    const std::string_view piece = std::string_view(name).substr(start, stop - start);
+    const std::string_view option = piece.substr(0, piece.find('='));
+    const std::string_view value = piece.substr(std::min(option.size() + 1, piece.size()));
+    if (option == "input" || option == "response" || option == "count") {
+      (option == "input" ? options.input : option == "count" ? options.count : options.response) = value;
+    } else if (option == "levels") {
+      for (const std::string_view level : text::split(value, ',')) options.levels.emplace_back(level);
+    } else if (option == "cells" && std::ranges::count(cell_names, value) > 0) {
+      options.cells = parse_cells(value);
+    } else if (piece == "transpose") {
+      options.transpose = true;
+    } else {
+      for (const std::string_view group : text::split(piece, ',')) {
+        if (group.find('=') != group.npos)
+          by.push_back(group == "by=none" ? "none" : group.substr(0, group.find('=')));
+      }
+    }
+  }
+  options.by = fmt::format("{}", fmt::join(by, ","));
+  return {name.substr(0, end), options};
+}
+
 Cells parse_cells(std::string_view word) {
-  constexpr std::array<std::string_view, 3> names{"counts", "probabilities", "responses"};
   const auto index =
-      static_cast<std::size_t>(std::ranges::find(names, text::lower_case(word)) - names.begin());
-  detail::require(index < names.size(), "--cells cannot be '{}': {}", word, text::suggest(word, names));
+      static_cast<std::size_t>(std::ranges::find(cell_names, text::lower_case(word)) - cell_names.begin());
+  detail::require(index < cell_names.size(), "--cells cannot be '{}': {}", word,
+                  text::suggest(word, cell_names));
   return static_cast<Cells>(index);
 }
 

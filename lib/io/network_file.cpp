@@ -1,7 +1,6 @@
 #include "antiphon/network_file.hpp"
 
 #include <algorithm>
-
 #include <ostream>
 #include <set>
 
@@ -15,7 +14,13 @@ namespace {
 /// Headings of what a laboratory notes beside its plan.
 constexpr std::string_view other_words =
     " id name no number index unnamed plate well row col column position rack batch barcode date volume note "
-    "remark comment total sum count n source ";
+    "remark comment total sum count n source result outcome readout ";
+
+/// Whether a row with this label, such as "Test result", tells something about the nodes of the columns.
+bool is_no_node(std::string_view label) {
+  return !has_digit(label) && has_word(label, " plate batch rack result outcome readout ") &&
+         has_only_words(label, std::string(other_words) + "test pool ");
+}
 
 /// What a label says of its node: 2 for an α-node and −2 for a β-node. A mere initial says half as much.
 int kind_of(std::string_view label) {
@@ -48,10 +53,14 @@ class LinkMatrixReader {
     find_links();
     std::optional<Place> end;
     for (const Row* next = table_.next(); next != nullptr; next = table_.next()) {
-      const Row& row = spread(next);
+      const Row& row = spread(*next);
       if (row.is_comment && (!label_ || row.cells.size() < width_ || !is_row(row))) continue;
       if (!is_row(row) && !is_blank_row(row)) {
         if (!end && rows_ > 0) end = row;
+        continue;
+      }
+      if (label_ && is_no_node(row.text(*label_))) {
+        note_left_out("row", row.shown(*label_));
         continue;
       }
       if (end) end->fail("this line, between two rows of the matrix, is no row of 0s and 1s");
@@ -62,13 +71,17 @@ class LinkMatrixReader {
   }
 
  private:
+  void note_left_out(std::string_view kind, const std::string& label) {
+    table_.reading.notes.push_back(fmt::format("{}: left out the {} {}", table_.reading.name, kind, label));
+  }
+
   /// A lone run of digits, such as 01101, has a cell for each.
-  const Row& spread(const Row* given) {
-    const Row& row = *given;
+  const Row& spread(const Row& row) {
     const std::string_view digits = row.text(0);
     if (row.size() != 1 || digits.size() < 2 || !std::ranges::all_of(digits, is_digit)) return row;
     spread_ = row;
     spread_.cells.clear();
+    spread_.cells.reserve(digits.size());
     for (std::size_t k = 0; k < digits.size(); ++k) spread_.cells.emplace_back(digits.substr(k, 1));
     return spread_;
   }
@@ -118,53 +131,61 @@ class LinkMatrixReader {
 
   /// Passes the titles and the header. Rows behind '#' count here only if there are no others.
   void take_header() {
-    std::size_t start = 0;
-    for (const bool behind_mark : {false, true}) {
-      for (std::size_t i = 0; i < max_preamble && firsts_.size() < 4 && table_.peek(i) != nullptr; ++i) {
-        const Row& row = spread(table_.peek(i));
-        if (row.is_comment != behind_mark || row.is_header() || !is_row(row) ||
-            (firsts_.empty() && numbers_columns(row)))
-          continue;
-        if (firsts_.empty()) start = i;
-        firsts_.push_back(row);
-      }
-      if (!firsts_.empty()) break;
-    }
-    require(!firsts_.empty(),
+    const auto is_first = [&](const Row& given) {
+      const Row& row = spread(given);
+      width_ = row.size();
+      separator_ = row.separator;
+      return row.is_comment == all_behind_mark_ && !row.is_header() && is_row(row) && !numbers_columns(row);
+    };
+    std::optional<std::size_t> first = table_.find(is_first);
+    all_behind_mark_ = !first;
+    if (!first) first = table_.find(is_first);
+    require(first.has_value(),
             "{} has no rows of 0s and 1s, nor a list of pairs under a header \"pool,sample\"",
             table_.reading.name);
-    header_ = table_.take_header(start, firsts_[0].size());
+    const Row* const below_header = first > 0 ? table_.peek(*first) : nullptr;
+    header_ = table_.take_header(first.value_or(0), width_);
+    if (below_header != nullptr && header_.size() > 0) first_ = spread(*below_header);
     last_line_ = header_.size() > 0 ? header_.number : -1;
-    width_ = std::max(firsts_[0].size(), header_.size());
+    width_ = std::max(width_, header_.size());
+  }
+
+  /// What a column holds in the first few rows.
+  struct Sample {
+    std::size_t rows = 0;
+    std::size_t links = 0;
+    std::set<std::string> different{};
+  };
+
+  Sample sample(std::size_t j) {
+    Sample found;
+    table_.find([&](const Row& given) {
+      const Row& row = spread(given);
+      if (row.is_comment != all_behind_mark_ || !is_row(row)) return false;
+      found.different.insert(row.name(j));
+      found.links += link_in(row, j) ? 1 : 0;
+      return ++found.rows == 4;
+    });
+    return found;
   }
 
   /// Labels differ from each other, so with enough rows at most two of them look like links.
-  bool holds_labels(std::size_t j) const {
-    std::set<std::string> different;
-    std::size_t links = 0;
-    for (const Row& row : firsts_) {
-      different.insert(row.name(j));
-      links += link_in(row, j) ? 1 : 0;
-    }
-    const bool has_header = header_.size() > 0;
-    const bool has_blank_corner = j == 0 && header_.size() > 1 && header_.is_blank(0);
-    if (links == 0 || (has_blank_corner && firsts_[0].count(0) == 0 && different.size() == firsts_.size()))
-      return true;
-    return links < firsts_.size() && different.size() == firsts_.size() &&
-           (has_header || firsts_.size() >= 4);
+  bool holds_labels(std::size_t j) {
+    const auto [rows, links, different] = sample(j);
+    const bool has_index = j == 0 && header_.size() > 1 && header_.is_blank(0) && first_.count(0) == 0;
+    return links == 0 ||
+           (different.size() == rows && (has_index || (links < rows && (header_.size() > 0 || rows == 4))));
   }
 
   void find_labels() {
-    const auto is_link = [&](std::size_t j) {
-      return firsts_.size() > 2 &&
-             std::ranges::all_of(firsts_, [&](const Row& row) { return link_in(row, j).has_value(); });
-    };
+    if (width_ == 1) return;
     for (const std::string_view nodes : {beta_words, alpha_words}) {
       const Columns named = columns_of_nodes(header_, nodes);
-      if (!named.empty() && width_ > 1 && !is_link(named[0])) label_ = named[0];
+      if (named.empty()) continue;
+      if (const Sample cells = sample(named[0]); cells.rows <= 2 || cells.links < cells.rows)
+        label_ = named[0];
     }
-    if (label_ || width_ == 1) return;
-    if (holds_labels(0)) label_ = 0;
+    if (!label_ && holds_labels(0)) label_ = 0;
     if (!label_ && header_.size() + 1 == width_ && holds_labels(width_ - 1)) label_ = width_ - 1;
   }
 
@@ -172,13 +193,13 @@ class LinkMatrixReader {
   void find_links() {
     std::size_t numbered = 0;
     for (std::size_t j = 0; j < width_; ++j) numbered += has_digit(header_.name(j)) ? 1 : 0;
-
     const bool words_stand_out = 2 * numbered > width_;
     // A title such as "Date,3 May" can pass for the header of a very narrow matrix, and must not cost a
     // column.
     const bool has_many = numbered > 1 || (label_ && width_ > 4);
     Columns doubtful;
     Columns others;
+    links_.reserve(width_);
     for (std::size_t j = 0; j < width_; ++j) {
       const std::string heading = header_.name(j);
       if (j == label_ ||
@@ -186,8 +207,8 @@ class LinkMatrixReader {
         continue;
       const bool is_word = !heading.empty() && !has_digit(heading);
       const bool is_known =
-          heading.size() > 1 && has_only_words(heading, other_words) && (has_many || !link_in(firsts_[0], j));
-      const bool is_other = is_word && (is_known || (words_stand_out && !link_in(firsts_[0], j)));
+          heading.size() > 1 && has_only_words(heading, other_words) && (has_many || !link_in(first_, j));
+      const bool is_other = is_word && (is_known || (words_stand_out && !link_in(first_, j)));
       (is_other ? others : links_).push_back(j);
       if (is_word && !is_other && words_stand_out) doubtful.push_back(j);
     }
@@ -203,9 +224,7 @@ class LinkMatrixReader {
       }
       std::erase_if(links_, [&](std::size_t j) { return std::ranges::count(doubtful, j) > 0; });
     }
-    for (const std::size_t j : others)
-      table_.reading.notes.push_back(
-          fmt::format("{}: left out the column {}", table_.reading.name, header_.shown(j)));
+    for (const std::size_t j : others) note_left_out("column", header_.shown(j));
     require(!links_.empty(), "{} has no column of links", table_.reading.name);
   }
 
@@ -269,8 +288,7 @@ class LinkMatrixReader {
             columns);
     if (may_be_alpha != may_be_beta) return may_be_alpha;
     if (evidence > 0 || (evidence == 0 && (!is_wide || table_.is_in_memory()))) return true;
-    const bool is_as_saved =
-        firsts_[0].separator == ',' && !label_ && table_.bytes_read() == 2 * rows_ * columns;
+    const bool is_as_saved = separator_ == ',' && !label_ && table_.bytes_read() == 2 * rows_ * columns;
     require(is_as_saved && evidence == 0,
             "{} has {} rows and {} columns, and does not say which are the α-nodes (the samples); {}", name,
             rows_, columns,
@@ -288,7 +306,9 @@ class LinkMatrixReader {
   const NetworkSizes& sizes_;
   Row header_;
   Row spread_;
-  std::vector<Row> firsts_;  ///< the first few rows
+  Row first_;  ///< the first row, if there is a header
+  bool all_behind_mark_ = false;
+  char separator_ = ',';
   std::optional<std::size_t> label_;
   Columns links_;
   std::size_t width_ = 0;

@@ -153,6 +153,7 @@ class ObservationReader {
     if (width < 2 || filled.empty()) return;
     if (const Columns named = columns_of_nodes(header_, beta_words); !named.empty()) label_ = named[0];
     std::optional<std::size_t> counter;
+    std::optional<std::size_t> shuffled;
     Columns headed;
     Columns others;
     for (std::size_t j = 0; j < width; ++j) {
@@ -174,9 +175,12 @@ class ObservationReader {
         const auto is_known = [&](const Row* row) { return nodes_.find(*row, j).has_value(); };
         if (std::ranges::all_of(filled, is_known)) counter = j;
       } else if (!has_outputs || (j == 0 && are_distinct && std::ranges::min(numbers) >= 0)) {
-        if (!label_ && (j == 0 || are_distinct)) label_ = j;
+        if (!label_ && (j == 0 || are_distinct || nodes_.find(*filled[0], j))) label_ = j;
       } else {
         others.push_back(j);
+        const bool numbers_rows = are_distinct && std::ranges::min(numbers) >= 0 &&
+                                  std::ranges::max(numbers) <= static_cast<double>(N_);
+        if (numbers_rows && !std::ranges::is_sorted(numbers)) shuffled = j;
       }
     }
     const Columns& outputs = headed.empty() ? others : headed;
@@ -184,6 +188,9 @@ class ObservationReader {
             "{} has {} columns that could hold the outputs; head the right one \"result\"",
             table_.reading.name, outputs.size());
     output_ = outputs[0];
+    if (!label_ && shuffled && shuffled != output_)
+      header_.fail("{} may number the β-nodes; head it \"pool\" if so, or else remove it",
+                   header_.shown(*shuffled));
     if (!label_) label_ = counter;
   }
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "antiphon/families.hpp"
-#include "io/table_reader.hpp"
+#include "io/layouts.hpp"
 #include "io/words.hpp"
 #include "numerics/require.hpp"
 #include "statistics/check/samples.hpp"
@@ -176,8 +176,40 @@ class RunReader {
     }
   }
 
-  /// One of the defaults, or else a spec or a file. A channel of --by has its group in brackets after the
-  /// path.
+  const std::vector<Channel>& channels_of(const std::string& path, ChannelOptions options) {
+    options.saturate = options_.saturate;
+    const std::pair key(channel_name(path, options), options.by);
+    if (!opened_.contains(key)) {
+      auto [channels, reading] = open_channels(path, options);
+      opened_.emplace(key, std::move(channels));
+      table_.reading.files.insert(table_.reading.files.end(), reading.files.begin(), reading.files.end());
+      table_.reading.notes.insert(table_.reading.notes.end(), reading.notes.begin(), reading.notes.end());
+    }
+    return opened_.at(key);
+  }
+
+  /// A bare path means the file as it reads with no options. Those that are given serve a file that needs
+  /// them, as one named by an earlier release or by another simulator may.
+  Channel open_bare(const std::string& name) {
+    const auto if_readable = [&](const ChannelOptions& options) {
+      try {
+        return channels_of(name, options);
+      } catch (const InvalidInput&) {
+        return std::vector<Channel>();
+      }
+    };
+    const std::vector<Channel> plain = if_readable({});
+    const std::vector<Channel> told = plain.empty() ? channels_of(name, options_) : if_readable(options_);
+    if (told.empty() || told[0].matrix() == nullptr) return plain.at(0);
+    require(
+        told.size() == 1 && (plain.empty() || *plain[0].matrix() == *told[0].matrix()),
+        "the options for reading make {} another channel than this row names; leave them out, or write {} "
+        "in the row",
+        in_quotes(name), told[0].name());
+    return plain.empty() ? told[0] : plain[0];
+  }
+
+  /// One of the defaults, or else a spec or a file.
   Channel open(const std::string& name) {
     std::optional<Channel> found;
     for (const Channel& channel : defaults_.channels) {
@@ -187,20 +219,12 @@ class RunReader {
       found = channel;
     }
     if (found) return *found;
-    const std::string path = name.ends_with(']') ? name.substr(0, name.rfind('[')) : name;
-    require(path == name || !options_.by.empty(), "the channel {} needs --by, as when it was simulated",
-            in_quotes(name));
-    const auto [entry, is_new] = opened_.try_emplace(path);
-    if (is_new) {
-      entry->second = open_channels(path, options_);
-      const Reading& reading = entry->second.reading;
-      table_.reading.files.insert(table_.reading.files.end(), reading.files.begin(), reading.files.end());
-      table_.reading.notes.insert(table_.reading.notes.end(), reading.notes.begin(), reading.notes.end());
+    const auto [path, options] = split_channel_name(name);
+    if (path == name) return open_bare(name);
+    for (const Channel& channel : channels_of(path, options)) {
+      if (channel.name() == name) return channel;
     }
-    for (const Channel& channel : entry->second.channels) {
-      if (channel.name() == name || channel.spec() != nullptr) return channel;
-    }
-    throw InvalidInput(fmt::format("with this --by, {} has no channel {}", path, in_quotes(name)));
+    throw InvalidInput(fmt::format("{} has no channel {}", path, name));
   }
 
   std::optional<Channel> read_channel() {
@@ -283,7 +307,7 @@ class RunReader {
   std::size_t width_ = 0;
   std::map<std::string, std::size_t> parameter_columns_;
   std::map<std::string, double> parameters_;
-  std::map<std::string, MeasuredChannels> opened_;
+  std::map<std::pair<std::string, std::string>, std::vector<Channel>> opened_;
   std::map<std::pair<std::string, std::string>, Channel> channels_;
 };
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <fstream>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "antiphon/measured.hpp"
@@ -17,6 +18,7 @@ namespace {
 
 constexpr std::size_t block_bytes = std::size_t{1} << 16;
 constexpr std::size_t sample_lines = 200;
+constexpr std::size_t sample_line_bytes = 8192;
 constexpr int max_lines_in_quotes = 100;
 
 /// The largest matrix, and as much again for its labels, totals and notes.
@@ -32,6 +34,8 @@ constexpr auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
 bool split(std::string_view record, char separator, std::string& storage, std::vector<Cell>& cells) {
   if (storage.size() < record.size()) storage.resize(record.size());
   cells.clear();
+  if (cells.capacity() == 0)
+    cells.reserve(static_cast<std::size_t>(std::ranges::count(record, separator)) + 1);
   char* out = storage.data();
   const char other_separator = separator == ' ' ? '\t' : separator;
   for (auto in = record.begin(), end = record.end();; ++in) {
@@ -150,9 +154,10 @@ void TableReader::open(const std::filesystem::path& path) {
 
 void TableReader::find_dialect() {
   // The sample needs a few whole lines, even of a wide matrix.
-  while (read_block() && std::ranges::count_if(buffer_, is_line_end) < 16 &&
-         buffer_.size() < 64 * block_bytes) {
-  }
+  for (std::size_t seen = 0, ends = 0; ends < 16 && seen < 64 * block_bytes && read_block();
+       seen = buffer_.size())
+    ends +=
+        static_cast<std::size_t>(std::ranges::count_if(std::string_view(buffer_).substr(seen), is_line_end));
   constexpr std::string_view advice = "save it as \"CSV UTF-8\"";
   require(!buffer_.starts_with("PK\x03\x04") && !buffer_.starts_with("\xD0\xCF\x11\xE0"),
           "{} is a workbook or an archive, not text; {}", reading.name, advice);
@@ -161,8 +166,10 @@ void TableReader::find_dialect() {
 
   std::vector<std::string_view> lines;
   for (std::string_view rest = buffer_; !rest.empty() && lines.size() < sample_lines;) {
-    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    std::string_view line(rest.begin(), std::ranges::find_if(rest, is_line_end));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    if (line.size() > sample_line_bytes)
+      line = line.substr(0, line.find_last_of(separators, sample_line_bytes));
     const bool is_label = line.size() > 1 && is_digit(line[1]);
     if (!text::trim(line).empty() && (!line.starts_with('#') || is_label)) lines.push_back(line);
   }
@@ -191,11 +198,11 @@ void TableReader::find_dialect() {
 }
 
 bool TableReader::read_block() {
-  buffer_.erase(0, std::exchange(start_, 0));
+  if (!will_return_) buffer_.erase(0, std::exchange(start_, 0));
   if (in_->eof()) return false;
   const std::size_t kept = buffer_.size();
   Place{.table = reading.name, .number = lines_ + 1}.require_within_limit(
-      "the number of bytes", static_cast<double>(kept), max_record_bytes);
+      "the number of bytes", static_cast<double>(kept - start_), max_record_bytes);
   buffer_.resize(kept + block_bytes);
   in_->read(&buffer_[kept], block_bytes);
   require(!in_->bad() && (in_->eof() || !in_->fail()), "cannot read {}", reading.name);
@@ -282,6 +289,26 @@ const Row* TableReader::peek(std::size_t ahead) {
   return &ahead_[ahead];
 }
 
+std::optional<std::size_t> TableReader::find(const std::function<bool(const Row&)>& test) {
+  for (std::size_t i = 0; i < ahead_.size(); ++i) {
+    if (test(ahead_[i])) return i;
+  }
+  const std::pair position(start_, lines_);
+  will_return_ = true;
+  Row row = blank_row_;
+  std::string storage;
+  std::optional<std::size_t> found;
+  // Room for the few rows that any search needs, however long they are.
+  const auto has_room = [&] { return std::ssize(buffer_) < 8 * max_record_bytes; };
+  for (std::size_t i = ahead_.size(); !found && i < max_preamble && has_room() && read_record(row, storage);
+       ++i) {
+    if (test(row)) found = i;
+  }
+  will_return_ = false;
+  std::tie(start_, lines_) = position;
+  return found;
+}
+
 const Row* TableReader::next() {
   if (ahead_.empty()) return read_record(current_, current_text_) ? &current_ : nullptr;
   current_ = std::move(ahead_.front());
@@ -295,15 +322,17 @@ void TableReader::skip(std::size_t rows) {
 
 Row TableReader::take_header(std::size_t first, std::size_t width) {
   for (std::size_t i = first; i-- > 0;) {
+    const std::size_t cells_below = peek(first)->cells.size();
     Row header = ahead_[i];
     const std::size_t size = header.size();
-    const bool is_wide = size >= (width > 1 ? 2U : 1U) && size + 1 >= width &&
-                         size <= std::max(width + 1, ahead_[first].cells.size());
+    const bool is_wide =
+        size >= (width > 1 ? 2U : 1U) && size + 1 >= width && size <= std::max(width + 1, cells_below);
     const bool has_units = size > 1 && header.cells[size - 1] == header.cells[size - 2];
     if (!is_wide || has_units || header.is_comment || is_sentence(header)) continue;
     // One heading too few is R's, unless only the first row has a cell more.
-    const bool all_longer = peek(first + 1) == nullptr || ahead_[first + 1].size() >= width;
-    if (header.cells.size() + 1 == ahead_[first].cells.size() && size < width && all_longer) header.indent();
+    if (header.cells.size() + 1 == cells_below && size < width &&
+        (peek(first + 1) == nullptr || ahead_[first + 1].size() >= width))
+      header.indent();
     skip(i + 1);
     return header;
   }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,6 +32,10 @@ class TableReader {
   /// The row that is `ahead` rows past the next, or null. It lasts until `next` has passed it, and the text
   /// of its cells as long as the reader.
   const Row* peek(std::size_t ahead);
+
+  /// How far ahead the first row is that passes the test, within `max_preamble`. Unlike `peek` it holds the
+  /// cells of only one row at a time, and the test must not use the reader.
+  std::optional<std::size_t> find(const std::function<bool(const Row&)>& test);
 
   /// The next row, or null at the end. It lasts until the next call.
   const Row* next();
@@ -66,8 +71,9 @@ class TableReader {
   double size_ = 0;  ///< of the file in bytes, if it is known
   Count bytes_read_ = 0;
   std::string buffer_;
-  std::size_t start_ = 0;  ///< of the next line in the buffer
-  Count lines_ = 0;        ///< read so far
+  std::size_t start_ = 0;     ///< of the next line in the buffer
+  Count lines_ = 0;           ///< read so far
+  bool will_return_ = false;  ///< to lines that have been read, which must stay in the buffer
 
   Row blank_row_;  ///< with the name and the dialect
   Row current_;

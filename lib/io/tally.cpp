@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "antiphon/families.hpp"
+#include "io/layouts.hpp"
 #include "numerics/require.hpp"
 #include "text/text.hpp"
 
@@ -16,9 +17,15 @@ constexpr double least_slack = 1e-9;
 
 int leading_place(double value) { return static_cast<int>(std::floor(std::log10(value))); }
 
+/// A label such as "0,5 mg" as --levels can list it.
+std::string without_commas(std::string label) {
+  std::ranges::replace(label, ',', '.');
+  return label;
+}
+
 Index::Key level_key(const Row& row, std::size_t j) {
   const auto label = number_label(row, j, Role::input);
-  if (!label) return {0, text::lower_case(row.name(j))};
+  if (!label) return {0, without_commas(text::lower_case(row.name(j)))};
   return {label->value, label->open_ended ? "+" : ""};
 }
 
@@ -87,7 +94,7 @@ std::vector<std::size_t> Levels::in_order() const {
     std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(labels_[i].size, i); });
   std::vector<std::string> names;
   names.reserve(order.size());
-  for (const std::size_t i : order) names.push_back(labels_[i].name);
+  for (const std::size_t i : order) names.push_back(without_commas(labels_[i].name));
   for (std::size_t u = 0; u < order.size(); ++u) {
     const Label& label = labels_[order[u]];
     const auto& [value, words] = index_.keys[order[u]];
@@ -96,10 +103,12 @@ std::vector<std::size_t> Levels::in_order() const {
             is_listed_ ? "--levels" : label.place.in_full(), label.name);
     const bool is_number = words.empty() || words == "+";
     if (is_listed_ || (is_number && (value == static_cast<double>(u) || !have_sizes))) continue;
-    label.place.fail("{}; if the labels stand for u = 0, 1, 2, …, list them in that order, as in --levels {}",
-                     is_number ? fmt::format("there is u = {} but no u = {}", label.name, u)
-                               : fmt::format("u = {} is not an input level", in_quotes(label.name)),
-                     typed(names));
+    label.place.fail(
+        "{}; name another column with --input, or list the labels of u = 0, 1, 2, … in order, as in --levels "
+        "{}",
+        is_number ? fmt::format("there is u = {} but no u = {}", label.name, u)
+                  : fmt::format("u = {} is not an input level", in_quotes(label.name)),
+        typed(names));
   }
   return order;
 }
@@ -124,16 +133,15 @@ double Rounding::slack(double cell) const {
 Tally::Tally(const ChannelOptions& options, const Row& header, const Columns& taken, Role amounts)
     : levels(options.levels), options_(options), amounts_(amounts) {
   if (options.cells) amounts_ = options.cells == Cells::probabilities ? Role::probability : Role::count;
-  pools_ = is_one_of(options.by, " none ");
-  if (!pools_ && !options.by.empty()) {
-    const bool is_one = !columns_named(header, options.by).empty();
-    for (const std::string_view name :
-         is_one ? std::vector<std::string_view>{options.by} : text::split(options.by, ',')) {
-      const Columns found = columns_named(header, name);
-      if (found.size() != 1 || std::ranges::count(taken, found[0]) > 0)
-        header.fail("--by {} must name one column that has no other role", in_quotes(name));
-      by_.push_back({found[0], header.is_blank(found[0]) ? std::string(name) : header.name(found[0])});
-    }
+  const bool is_one = !columns_named(header, options.by).empty();
+  for (const std::string_view name :
+       is_one ? std::vector<std::string_view>{options.by} : text::split(options.by, ',')) {
+    if (name.empty() || says_none(name)) continue;
+    const Columns found = columns_named(header, name);
+    if (found.size() != 1 || std::ranges::count(taken, found[0]) > 0)
+      header.fail("--by {} must name one column that has no other role", in_quotes(name));
+    const bool is_named = columns_named(header, header.name(found[0])) == found;
+    by_.push_back({found[0], is_named ? header.name(found[0]) : std::string(name)});
   }
   for (std::size_t j = 0; j < header.cells.size(); ++j) {
     if (names_neuron(header.text(j)) && std::ranges::count(taken, j) == 0 && !is_group_column(j))
@@ -145,6 +153,10 @@ bool Tally::is_group_column(std::size_t j) const {
   return std::ranges::count(by_, j, &Group::column) + std::ranges::count(others_, j, &Group::column) > 0;
 }
 
+std::string Tally::by_with(const std::string& more) const {
+  return "--by " + typed({options_.by.empty() ? more : options_.by + "," + more});
+}
+
 std::size_t Tally::channel_of(const Row& row) {
   std::string name;
   for (const Group& group : by_) {
@@ -153,26 +165,26 @@ std::size_t Tally::channel_of(const Row& row) {
   }
   const std::size_t channel = by_.empty() ? 0 : names_.add(row, name);
   for (Group& other : others_) {
-    if (pools_ || pooled_ || row.is_blank(other.column)) continue;
+    if (pools_ || row.is_blank(other.column)) continue;
     other.values.resize(std::max(other.values.size(), channel + 1));
     std::string& first = other.values[channel];
     if (first.empty()) first = row.name(other.column);
     if (row.text(other.column) == first || row.name(other.column) == first) continue;
-    pooled_ = other.heading;
-    if (!by_.empty()) continue;
-    row.fail("{} changes from {} to {}; give --by {} for a channel each, or --by none to pool them",
-             in_quotes(other.heading), in_quotes(first), row.shown(other.column), typed({other.heading}));
+    row.fail("{} changes from {} to {}; give {} for a channel each, or {} to pool them",
+             in_quotes(other.heading), in_quotes(first), row.shown(other.column), by_with(other.heading),
+             by_with("none"));
   }
   return channel;
 }
 
 Tally::Line& Tally::line(const Row& row, std::optional<std::size_t> j) {
-  if (title_) {
+  const std::size_t channel = by_.empty() && others_.empty() ? 0 : channel_of(row);
+  if (title_ && channel < channels_above_title_) {
     title_->fail(
         "a second block of data begins here; give each block a file, tell them apart in a column for "
-        "--by, or pool them with --by none");
+        "--by, or pool them with {}",
+        by_with("none"));
   }
-  const std::size_t channel = by_.empty() && others_.empty() ? 0 : channel_of(row);
   const std::size_t level =
       j ? levels.add(row, *j)
         : levels.add(Row{static_cast<const Place&>(row), {static_cast<Count>(lines)}}, 0);
@@ -192,7 +204,7 @@ Tally::Line& Tally::line(const Row& row, std::optional<std::size_t> j) {
 }
 
 void Tally::note_title(const Place& place) {
-  if (lines > 0 && !pools_ && !title_ && by_.empty()) title_ = place;
+  if (!pools_ && std::exchange(channels_above_title_, channels_.size()) < channels_.size()) title_ = place;
 }
 
 void Tally::add(const Row& row, Line& line, double y, const Number& amount) {
@@ -253,8 +265,10 @@ double Tally::expected_sum() const {
 }
 
 std::string Tally::transposed_hint() const {
-  const bool fits = outputs_.keys.size() > 1 && 3 * spread_of_outputs() < spread_of_lines();
-  return fits ? "; the columns have equal sums, so if the matrix is transposed give --transpose" : "";
+  if (!is_matrix || outputs_.keys.size() < 2 || 3 * spread_of_outputs() >= spread_of_lines()) return "";
+  return fmt::format(
+      "; the columns have equal sums, so {}",
+      options_.transpose ? "leave out --transpose" : "if the matrix is transposed give --transpose");
 }
 
 void Tally::require_law(const Line& line, std::size_t u, double expected, bool outputs_are_laws) const {
@@ -289,8 +303,8 @@ MeasuredChannels Tally::channels(Reading reading) const {
   MeasuredChannels made;
   double trials = 0;
   for (const std::vector<Line>& channel : channels_) {
-    const std::string name =
-        by_.empty() ? reading.name : fmt::format("{}[{}]", reading.name, names_.all[made.channels.size()]);
+    std::string name = channel_name(reading.name, options_);
+    if (!by_.empty()) name += "[" + names_.all[made.channels.size()] + "]";
     const auto is_given = [&](std::size_t level) { return level < channel.size() && channel[level].place; };
     // A channel has the outputs that its own rows give, and the levels up to its own last.
     std::vector<std::pair<double, std::size_t>> outputs;
@@ -325,10 +339,6 @@ MeasuredChannels Tally::channels(Reading reading) const {
   if (missing > 0)
     reading.notes.push_back(
         fmt::format("{}: left out {} with no response", reading.name, counted(missing, "trial")));
-  if (pooled_) {
-    reading.notes.push_back(fmt::format("{}: each channel pools the values of {}; --by {} keeps them apart",
-                                        reading.name, in_quotes(*pooled_), typed({options_.by, *pooled_})));
-  }
   made.reading = std::move(reading);
   return made;
 }

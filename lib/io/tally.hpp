@@ -109,7 +109,7 @@ class Tally {
   Line& line(const Row& row, std::optional<std::size_t> j);
   void add(const Row& row, Line& line, double y, const Number& amount);
 
-  /// A line of text below some data, which must not be followed by more unless the user pools them.
+  /// A line of text below some data, after which their channels must get no more unless the user pools them.
   void note_title(const Place& place);
 
   bool holds_counts() const { return expected_sum() == 0; }
@@ -125,6 +125,7 @@ class Tally {
   std::optional<Place> first_repeat;  ///< of a cell that was given before
   double missing = 0;                 ///< trials with no response
   std::size_t lines = 0;
+  bool is_matrix = false;
 
  private:
   struct Group {
@@ -139,19 +140,20 @@ class Tally {
   double expected_sum() const;
   void require_law(const Line& line, std::size_t u, double expected, bool outputs_are_laws) const;
   std::string transposed_hint() const;
+  std::string by_with(const std::string& more) const;
 
   const ChannelOptions& options_;
   Role amounts_;
   std::vector<Group> by_;
-  std::vector<Group> others_;          ///< columns of neurons that --by does not name
-  std::optional<std::string> pooled_;  ///< one of those that varies within a channel
-  bool pools_ = false;
+  std::vector<Group> others_;  ///< columns of neurons that --by does not name
+  bool pools_ = says_none(options_.by);
   Names names_;
   std::vector<std::vector<Line>> channels_;
   std::size_t room_ = 0;  ///< lines, with those that are not given
   Index outputs_;
   Rounding rounding_;
   std::optional<Place> title_;
+  std::size_t channels_above_title_ = 0;
   std::optional<std::pair<Place, double>> first_fraction_;
   bool per_cent_signs_ = false;
 };

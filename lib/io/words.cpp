@@ -87,6 +87,7 @@ bool has_only_words(std::string_view text, std::string_view list) {
 
 Role role(std::string_view heading) {
   if (std::ranges::all_of(heading, [](char c) { return is_digit(c) || c == '.'; })) return Role::unknown;
+  if (is_one_of(heading, " max min var se stderr ")) return Role::statistic;
   const std::string_view outside = before_brackets(heading);
   Role found = role_of_words(outside);
   if (found == Role::unknown && outside.size() < heading.size()) found = role_of_words(heading);
@@ -138,6 +139,10 @@ Columns columns_named(const Row& header, std::string_view option) {
   return exact.empty() ? near : exact;
 }
 
+bool says_none(std::string_view list) {
+  return std::ranges::any_of(text::split(list, ','), [](auto item) { return is_one_of(item, " none "); });
+}
+
 std::optional<std::size_t> one_column(const Row& header, const Columns& found, std::string_view option) {
   if (found.size() > 1)
     header.fail("both {} and {} could be meant; choose one with {}", header.shown(found[0]),
@@ -180,7 +185,7 @@ bool names_neuron(std::string_view heading) {
     if (word.ends_with("id")) word.resize(word.size() - 2);
     return is_one_of(word,
                      " neuron neurone cell unit cluster roi electrode subject subj participant observer "
-                     "patient animal mouse rat monkey ");
+                     "patient animal mouse rat monkey fly fish bird channel ");
   });
 }
 
@@ -192,12 +197,6 @@ std::optional<double> truth_value(std::string_view text) {
   if (is_one_of(text, " true positive pos yes detected reactive ")) return 1;
   const bool is_false = is_one_of(text, " false negative neg no undetected nonreactive non-reactive ");
   return is_false || text::lower_case(text) == "not detected" ? std::optional(0.0) : std::nullopt;
-}
-
-std::optional<bool> link_in(const Row& row, std::size_t j) {
-  const auto number = row.value(j);
-  const std::optional<double> value = number ? number->value : truth_value(row.text(j));
-  return value == 0 || value == 1 ? std::optional(value == 1) : std::nullopt;
 }
 
 bool counts_from(double first, const std::vector<double>& values) {

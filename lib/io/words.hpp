@@ -47,6 +47,9 @@ Columns columns_for(const Row& header, Role wanted, const Columns& taken = {});
 /// The columns that an option names: by number from 1, or by heading in any letter case.
 Columns columns_named(const Row& header, std::string_view option);
 
+/// Whether a list such as that of --by has the word "none".
+bool says_none(std::string_view list);
+
 /// The one column among those, if there is any. Where there are two it fails, and names the option that
 /// chooses.
 std::optional<std::size_t> one_column(const Row& header, const Columns& found, std::string_view option);
@@ -77,7 +80,11 @@ bool is_missing(const Row& row, std::size_t j);
 std::optional<double> truth_value(std::string_view text);
 
 /// Whether the cell is 1 or 0, as a number or as such a word.
-std::optional<bool> link_in(const Row& row, std::size_t j);
+inline std::optional<bool> link_in(const Row& row, std::size_t j) {
+  const auto number = row.value(j);
+  const std::optional<double> value = number ? number->value : truth_value(row.text(j));
+  return value == 0 || value == 1 ? std::optional(value == 1) : std::nullopt;
+}
 
 /// Whether the values are `first`, `first` + 1, ….
 bool counts_from(double first, const std::vector<double>& values);

@@ -141,6 +141,7 @@ TEST_CASE("whole numbers that no heading explains are counts only if the rows ho
       "Spike counts, by input level\n,0,1,3\n" + counts,
       " 0 1 3\n" + spaced,
       "Count of y,Column Labels\nRow Labels,0,1,3,Grand Total\n" + counts_and_totals,
+
       "3,1,0,\n5,20,75,0\n30,50,20,1\n160,30,10,2\n",
       "Unnamed: 0,0,1,3\n" + counts,
       "0,75,20,5\n1,20,50,30\n2,10,30,160\n"};
@@ -151,9 +152,28 @@ TEST_CASE("whole numbers that no heading explains are counts only if the rows ho
   CHECK_THROWS_WITH(read("level,1,2,3\n0,30,9,1\n1,20,15,2\n"), Contains("--cells"));
 }
 
+TEST_CASE("a pivot of responses is not taken for counts, even with no tuning") {
+  const std::string trials = "0,1,2,3,4,5,6,7,8,9\n";
+  const std::string flat = "0,2,0,3,1,4,0,2,5,1,2\n1,1,3,0,2,5,1,3,4,0,2\n";
+  const std::string binary = "0,1,0,0,1,0,1,0,0,1,0\n1,0,1,0,1,0,0,1,0,0,1\n";
+  for (const std::string& text : {"level," + trials + flat, "u," + trials + flat, "level," + trials + binary,
+                                  "trial," + trials + "u\n" + binary}) {
+    CAPTURE(text);
+    CHECK_THROWS_WITH(read(text), Contains("--cells responses"));
+    CHECK(read(text, {.cells = Cells::responses}).trials == Trials{10, 10});
+  }
+  CHECK_THROWS_WITH(read("level,spikes_1,spikes_2,spikes_3\n0,1,0,2\n1,4,3,5\n"),
+                    Contains("--cells responses"));
+  CHECK(read("level,a,b,max\n0,1,0,1\n1,4,3,4\n", {.cells = Cells::responses}).trials == Trials{2, 2});
+  // Broad laws from few trials, narrow laws, and rough ones with equal trials are still counts.
+  CHECK(read("level," + trials + "0,5,7,3,4,0,1,0,0,0,0\n1,0,1,3,2,5,3,2,2,0,1\n").trials == Trials{20, 19});
+  CHECK(read("u,0,1,2,3,4\n0,1,40,2,0,0\n1,0,0,3,90,1\n").trials == Trials{43, 94});
+  CHECK(read("level,0,1,2,3,4\n0,20,1,15,0,4\n1,5,0,20,1,14\n").trials == Trials{40, 40});
+}
+
 TEST_CASE("a matrix may have a column for each level") {
   const std::string columns = "0,75,20,10\n1,20,50,30\n3,5,30,160\n";
-  const std::vector<std::string> texts{"y,0,1,2\n" + columns,
+  const std::vector<std::string> texts{"y,0,1,2\n" + columns, "u,0,1,2\ny\n" + columns,
                                        "Cell 7\n\ny,u=0,u=1,u=2\n" + columns + "Total,100,100,200\nby hand\n",
                                        "spikes,0,1,2,All\n0,75,20,10,105\n1,20,50,30,100\n3,5,30,160,195\n"};
   for (const std::string& text : texts) CHECK_THROWS_WITH(read(text), Contains("--transpose"));
@@ -198,7 +218,9 @@ TEST_CASE("a role comes from an option, or else from an exact heading before a p
   check_all(labelled, counted,
             {list("n_active,Var2", "U,Y", true), list("Cell 7\nlevel,N_Active,y,var2", "I,U,C,Y", true)},
             {.input = "n_active", .response = "Var2"});
-  check_all(labelled, counted, {list("", "x,U,Y", true), list("Cell 7\na,b,c\n-,-,-", "x,U,Y", true)},
+  check_all(labelled, counted,
+            {list("", "x,U,Y", true), list("Cell 7\na,b,c\n-,-,-", "x,U,Y", true),
+             list(",0,1", "I,U,Y", true), list("a,stim,y2", "x,U,Y", true)},
             {.input = "2", .response = "3"});
   check_all(labelled, counted, {list("u,y,hits", "U,Y,C")}, {.count = "hits"});
   check_all(labelled, counted, {list("u,y,weight", "U,Y,C", true)}, {.count = "none"});
@@ -227,6 +249,9 @@ TEST_CASE("other labels of levels are asked for, and then followed") {
     CHECK_THROWS_WITH(read(trials(low, high)), Contains((std::string(low) + "," + high).c_str()));
     CHECK(read(trials(low, high), {.levels = {low, high}}) == wanted);
   }
+  const std::string doses = "level;y\n1 mg;1\n0,5 mg;0\n1 mg;2\n";
+  CHECK_THROWS_WITH(read(doses), Contains("--levels '0.5 mg,1 mg'"));
+  CHECK(read(doses, {.levels = {"0.5 mg", "1 mg"}}) == wanted);
   CHECK(read(trials("Off", "ON"), {.levels = {"off", "on"}}) == wanted);
   CHECK(read(trials("1.0", "0.0"), {.levels = {"1", "0"}}) == wanted);
   CHECK(read("dose,0,1,2\nhigh,0,1,1\nnone,1,0,0\n", {.levels = {"none", "high"}, .cells = Cells::counts}) ==
@@ -251,7 +276,12 @@ TEST_CASE("several neurons are never pooled unasked") {
   }
   const std::string nested = "subject,neuron,u,y\n1,1,0,0\n1,1,0,1\n2,1,0,0\n2,1,0,0\n";
   CHECK(read_all(nested, {.by = "subject,neuron"}).channels.at(1).name() == "file[subject=2,neuron=1]");
-  CHECK(read_all(nested, {.by = "neuron"}).reading.notes.size() == 1);
+  CHECK_THROWS_WITH(read(nested, {.by = "neuron"}), Contains("--by neuron,subject"));
+  CHECK(read(nested, {.by = "neuron,none"}).trials == Trials{4});
+  const std::string titled = "cell,u,y\na,0,0\nnext cell\nb,0,1\n";
+  CHECK(read_all(titled, {.by = "cell"}).channels.size() == 2);
+  CHECK_THROWS_WITH(read(titled + "next animal\na,0,1\n", {.by = "cell"}),
+                    Contains("line 5: a second block"));
   const std::string matrices = "cell,u,0,1\n7,0,9,1\n8,0,5,5\n7,1,2,8\n8,1,0,4\n";
   CHECK_THROWS_WITH(read(matrices), Contains("--by cell"));
   CHECK(read_all(matrices, {.by = "cell"}).channels.at(1).matrix()->trials == Trials{10, 4});
@@ -316,7 +346,7 @@ TEST_CASE("long form and raw trials read the same however they were saved") {
        list("u,y,trials", "U,Y,C") + ",,400\n", list("u,y,p,count", "U,Y,P,C") + "0,Total,1,100\n",
        list("# u y count", "U Y C"), list("u,y,count", "u=U,y=Y,C"), list("u y count", "I U Y C"),
        list("Input (u),Spike count,Number of trials", "U,Y,C"), list("u,y", "U,Y", true) + ",685\n",
-       list(",u,y", "I,U,Y", true), list("Trial number,u,y", "I,U,Y", true),
+       list(",u,y", "I,U,Y", true), list("Trial number,u,y", "I,U,Y", true) + "Mean,1,1.7\nSum,2,510\n",
        list("trial;stimulus;response", "I;U;Y", true), list("X,u,y,latency", "I,U,Y,P", true),
        list("cell,n_inputs,n_spikes", "a7,U,Y", true),
        list("Cell 7\n\nu\ty\n-\t(spikes)", "U\tY", true) + "u\ty\nend of run\n",
@@ -417,6 +447,7 @@ TEST_CASE("a file that could be misread is refused with its line and the cause")
       {"0,1\nu,y\n0,0\n1,1\n", "line 1: there are data above the header"},
       {"input,level,y\n0,0,1\n", "--input"},
       {"u,y\n0,0.11\n0,0.23\n1,0.92\n1,1.07\n", "round y to a few bins"},
+      {"u y latency\n0  7\n0 1 8\n1 2 6\n", "line 2: a cell is missing"},
       {"u,y\n0,1\n1e9,1\n", "no u = 1"},
       {"u,0,1\n0,1e16,1\n", "limit"}};
   for (const auto& fault : cases) {

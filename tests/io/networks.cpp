@@ -69,6 +69,9 @@ TEST_CASE("a network reads the same however it was saved") {
            ",Sample,plate,P1,P2,P3,Total,Remarks\n0,a,1,0,1,1,2,ok\n1,b,1,1,0,0,1,\n2,c,1,1,1,0,2,\n3,d,2,0,"
            "0,1,1,\n",
            "P1,P2,P3,\n0,1,1,a\n1,0,0,b\n1,1,0,c\n0,0,1,d\n",
+           "sample,P1,P2,P3\nplate,1,1,1\n" + samples + "Test result,1,0,0\n",
+           "pool,Al,Bo,Cy,Di,result\nA,0,1,1,0,1\nB,1,0,1,0,0\nC,1,0,0,1,0\n",
+           "source plate,sample,pool\nA,1,2\n,1,3\n,2,1\nB,3,1\n,3,2\n,4,3\nGrand Total,6,6\n",
            ",Sample 1,Sample 2,Sample 3,Sample 4\nPool 1,0,1,1,0\nPool 2,1,0,1,0\nPool 3,1,0,0,1\n",
            ",S1,S2,S3,S4\nP1,0,1,1,0\nP2,1,0,1,0\nP3,1,0,0,1\n",
            "pool,1,2,3,4\nA,0,1,1,0\nB,1,0,1,0\nC,1,0,0,1\n",
@@ -109,6 +112,19 @@ TEST_CASE("a wide matrix needs a size, unless it is just as it was saved") {
   CHECK_THROWS_WITH(read(labelled, {.M = 3}), Contains("contradict"));
 }
 
+TEST_CASE("rows far longer than a block of the file read whole") {
+  std::string text;
+  std::string labelled_text;
+  for (int j = 0; j < 6; ++j) {
+    std::string line;
+    for (int k = 0; k < 50'000; ++k) line += k % (j + 2) == 0 ? ",1" : ",0";
+    text += line.substr(1) + "\n";
+    labelled_text += std::to_string(j) + line + "\r\n";
+  }
+  CHECK((written(read(text)) == text));
+  CHECK((written(read("Plan 7\n" + labelled_text, {.M = 6})) == text));
+}
+
 TEST_CASE("a faulty network is refused with its line, and never loses or gains a row or a column") {
   for (const auto& fault : std::vector<std::pair<std::string, std::string>>{
            {"0,1,1\n1,2,0\n", "line 2: cell 2"},
@@ -130,6 +146,13 @@ TEST_CASE("a faulty network is refused with its line, and never loses or gains a
            {"pool,samples\n1,\"S1, S2\"\n", "line 2"},
            {"pool,samples\n1,S1,S2\n", "line 2"},
            {"pool,sample\n1,1\n2,1\n#REF!,2\n", "among whole numbers"},
+           {"plate,pool,sample\n1,P1,S1\n,P2,S1\n2,P1,S2\n", "line 4: \"P1\" is on another plate"},
+           {"sample_plate,pool,sample\n1,P1,S1\n2,P2,S1\n", "line 3: \"S1\" is on another plate"},
+           {"pool,sample\nP1,S1\n# plate 2\nP1,S2\n", "line 4"},
+           {"pool,sample\nP1,S1\nsecond day\nP1,S2\n", "line 4"},
+           {"pool,sample,value\nP1,S1,1\nP1,S2,\n", "line 3"},
+           {"pool,sample\nP1,S1\nP01,S2\n", "both \"P1\" and \"P01\""},
+           {"pool,samples\nP1,1-4\nP2,5-8\n", "one line for all"},
            {"pool,sample\n1,s1\n2,S1\n", "letter case"},
            {"pool,sample,x\n1,1,0\n1,2,1\n2,1,1\n2,2,0\n", "every pool"},
        }) {
@@ -160,19 +183,21 @@ TEST_CASE("observations read the same however they were saved") {
 }
 
 TEST_CASE("observations that do not fit the network are refused") {
-  for (const auto& fault :
-       std::vector<std::pair<std::string, std::string>>{{"1\n0\n", "has 3"},
-                                                        {"1\n0\n\n", "has 3"},
-                                                        {"1,0\n", "has 3"},
-                                                        {"1\n0\n1\n1\n", "has 3"},
-                                                        {"", "has 3"},
-                                                        {"P1,1\nP2,0\nP1,1\n", "line 3"},
-                                                        {"P1,1\nP2,0\nP9,1\n", "line 3"},
-                                                        {"S1,1\nS2,0\nS3,1\n", "line 1"},
-                                                        {"pool,result\nP1,1\nP3,0\n", "\"P2\""},
-                                                        {"1\nmaybe\n0\n", "line 2"},
-                                                        {"pos\n-\nneg\n", "line 2"},
-                                                        {"pool,a,b\nP1,1,0\nP2,0,0\nP3,1,1\n", "result"}}) {
+  for (const auto& fault : std::vector<std::pair<std::string, std::string>>{
+           {"1\n0\n", "has 3"},
+           {"1\n0\n\n", "has 3"},
+           {"1,0\n", "has 3"},
+           {"1\n0\n1\n1\n", "has 3"},
+           {"", "has 3"},
+           {"P1,1\nP2,0\nP1,1\n", "line 3"},
+           {"P1,1\nP2,0\nP9,1\n", "line 3"},
+           {"S1,1\nS2,0\nS3,1\n", "line 1"},
+           {"pool,result\nP1,1\nP3,0\n", "\"P2\""},
+           {",tube,result\n0,3,1\n1,1,0\n2,2,0\n", "\"tube\" may number"},
+           {"result,name\n1,P3\n0,P1\n0,P1\n", "line 4"},
+           {"1\nmaybe\n0\n", "line 2"},
+           {"pos\n-\nneg\n", "line 2"},
+           {"pool,a,b\nP1,1,0\nP2,0,0\nP3,1,1\n", "result"}}) {
     CAPTURE(fault.first);
     CHECK_THROWS_WITH_AS(observed_in(fault.first, labelled), Contains(fault.second.c_str()), InvalidInput);
   }

@@ -1,4 +1,7 @@
 #include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <random>
 #include <sstream>
 #include <string>
 
@@ -18,6 +21,26 @@ RunTable read(const std::string& text, const RunDefaults& defaults = {}, const C
 
 const std::string header = "N,M,s,theta,threshold,trials,errors";
 const std::string row = "\n400,50,4,0.09,22,100,7";
+
+/// The channel of a run that gives this name.
+Channel channel_named(const std::string& name, const ChannelOptions& options = {}) {
+  return read(header + ",channel\n400,50,1,0.09,22,100,7,\"" + name + '"', {}, options)
+      .runs.at(0)
+      .channel.value_or(or_channel());
+}
+
+struct ChannelFile {
+  ChannelFile(const std::string& name, const std::string& text)
+      : path(std::filesystem::temp_directory_path() /
+             ("antiphon-" + std::to_string(std::random_device()()) + name)) {
+    std::ofstream(path) << text;
+  }
+  ChannelFile(const ChannelFile&) = delete;
+  ChannelFile& operator=(const ChannelFile&) = delete;
+  ~ChannelFile() { std::filesystem::remove(path); }
+
+  std::filesystem::path path;
+};
 
 }  // namespace
 
@@ -51,13 +74,37 @@ TEST_CASE("whole numbers in memory stay exact") {
   CHECK(run.setting.theta == 0.1 + 0.2);
 }
 
-TEST_CASE("the channel files that runs name are reported, and read with the options") {
-  const std::string path = ANTIPHON_DATA_DIR "/neuron-trials.csv";
-  const RunTable table =
-      read(header + ",channel" + row + ",\"" + path + '"', {}, {.levels = {"3", "2", "1", "0", "4+"}});
-  CHECK(table.reading.files == std::vector<std::filesystem::path>{path});
-  CHECK(table.runs.at(0).channel.value_or(or_channel()).row(0).probabilities ==
-        read_channel(path).row(3).probabilities);
+TEST_CASE("a channel's name leads back to the same channel") {
+  const ChannelFile file("plate[1]",
+                         "rat,cell,dose,y,Spikes [n]\n1,a,0,0,3\n1,a,5,1,4\n1,a,5,0,4\n"
+                         "2,a,0,1,0\n2,a,5,1,1\n2,a,5,1,2\n");
+  for (const std::string by : {"rat", "cell,rat", "none", "cell,none"}) {
+    const ChannelOptions options{
+        .input = "3", .response = "Spikes [n]", .count = "none", .levels = {"5", "0"}, .by = by};
+    const Channel channel = read_channels(file.path, options).channels.back();
+    CHECK(channel_named(channel.name()) == channel);
+    CHECK(channel_named(channel.name(), {.response = "y"}) == channel);
+  }
+  const ChannelFile square("square.csv", "u,0,1\n0,9,1\n1,3,7\n");
+  const Channel turned =
+      read_channels(square.path, {.cells = Cells::counts, .transpose = true}).channels.at(0);
+  CHECK(turned.name() == square.path.string() + "[cells=counts][transpose]");
+  CHECK(channel_named(turned.name()) == turned);
+  CHECK_THROWS_WITH(channel_named(square.path.string() + "[cell=a]"), Contains("line 2"));
+}
+
+TEST_CASE("options serve a bare path only if its file needs them") {
+  const ChannelFile plain("plain[1]", "u,0,1\n0,9,1\n1,3,7\n");
+  const std::string name = plain.path.string();
+  CHECK(channel_named(name) == read_channel(plain.path));
+  CHECK(channel_named(name, {.cells = Cells::counts}) == read_channel(plain.path));
+  CHECK_THROWS_WITH(channel_named(name, {.levels = {"1", "0"}}), Contains("[levels=1,0]"));
+  CHECK(read(header + ",channel" + row + ",\"" + name + '"', {.saturate = true}).reading.files ==
+        std::vector{plain.path});
+  const ChannelFile uneven("uneven.csv", ",0,1\n0,9,1\n1,30,70\n");
+  CHECK_THROWS_WITH(channel_named(uneven.path.string()), Contains("--cells"));
+  CHECK(channel_named(uneven.path.string(), {.cells = Cells::counts}).matrix()->trials ==
+        std::vector<Count>{10, 100});
 }
 
 TEST_CASE("rows that cannot have one channel are refused") {
