@@ -7,14 +7,14 @@ subdir('cli')
 lightly_optimised = get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
 
 # Most of the time goes in instantiating the same templates again, unless sources are compiled as one.
-as_one = lightly_optimised + ['unity=on', 'unity_size=100']
+app_options = lightly_optimised + as_one
 
 # What the command line and the Python module share. Each command has its own `run` and `plot`, and so stays a
 # unit by itself.
 framework = static_library(
   'antiphon_framework',
   framework_sources,
-  override_options: as_one,
+  override_options: app_options,
   include_directories: app_includes,
   dependencies: [core_dep, fmt_dep],
   gnu_symbol_visibility: 'inlineshidden',
@@ -24,7 +24,6 @@ commands = static_library(
   'antiphon_commands',
   commands_sources,
   link_with: framework,
-  cpp_pch: '../lib/pch/common.hpp',
   override_options: lightly_optimised,
   include_directories: app_includes,
   dependencies: [core_dep, fmt_dep],
@@ -40,7 +39,7 @@ commands_dep = declare_dependency(
 antiphon_program = executable(
   'antiphon',
   cli_sources,
-  override_options: as_one,
+  override_options: app_options,
   dependencies: [commands_dep, dependency('CLI11', include_type: 'system'), dependency('threads')],
   install: true,
 )

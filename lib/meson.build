@@ -1,16 +1,3 @@
-library_sources = files('version.cpp')
-subdir('numerics')
-subdir('text')
-subdir('channel')
-subdir('capacity')
-subdir('optimum')
-subdir('finite')
-subdir('network')
-subdir('simulate')
-subdir('statistics')
-subdir('memories')
-subdir('io')
-
 # One binary serves every x86-64: a portable target, AVX2 and two levels of AVX-512. Arm's scalable vectors
 # cannot be members of a struct, so Arm uses NEON. Highway gives better targets lower bits, and Arm's begin at
 # bit 15, so the two differences name every target above AVX3_DL and above NEON, in any release.
@@ -36,25 +23,46 @@ internals = declare_dependency(
   ],
 )
 
+# Most of a build goes in parsing the same headers and instantiating the same templates again, so each folder
+# is compiled as one unit, and the names in its unnamed namespaces must differ. Highway compiles a file several
+# times over, so its files stand apart.
+as_one = ['unity=on', 'unity_size=100']
+library_part = {'dependencies': internals, 'gnu_symbol_visibility': 'inlineshidden', 'pic': true}
+parts = []
+vector_sources = []
+foreach folder : [
+  'numerics',
+  'text',
+  'channel',
+  'capacity',
+  'optimum',
+  'finite',
+  'network',
+  'simulate',
+  'statistics',
+  'memories',
+  'io',
+]
+  library_sources = []
+  subdir(folder)
+  parts += static_library('antiphon_' + folder, library_sources, override_options: folder in ['numerics', 'finite'] ? [] : as_one, kwargs: library_part)
+endforeach
+parts += static_library('antiphon_vectors', vector_sources, kwargs: library_part)
+
 # Left to pair up the two ends of a range, the compiler stalls the kernels on store forwarding.
-kernel = static_library(
+parts += static_library(
   'antiphon_kernel',
   kernel_sources,
   cpp_args: cpp.get_supported_arguments('-fno-tree-slp-vectorize'),
-  dependencies: internals,
-  gnu_symbol_visibility: 'inlineshidden',
-  pic: true,
+  kwargs: library_part,
 )
 
 # Compiled once, then linked into the shared library, the program, the Python module and the tests.
 core = static_library(
   'antiphon_core',
-  library_sources,
-  objects: kernel.extract_all_objects(recursive: false),
-  cpp_pch: 'pch/common.hpp',
+  'version.cpp',
+  link_whole: parts,
   cpp_args: '-DANTIPHON_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: internals,
-  gnu_symbol_visibility: 'inlineshidden',
-  pic: true,
+  kwargs: library_part,
 )
 core_dep = declare_dependency(link_with: core, include_directories: public_includes)

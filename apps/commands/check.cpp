@@ -89,7 +89,7 @@ void write_row(const Finding& finding, const Channel& channel, Output& output) {
   row.text("verdict", name(finding.verdict)).text("hint", finding.hint);
 }
 
-void run(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_check(const Arguments& arguments, const Execution& execution, Output& output) {
   const std::vector<Run> runs = read_files(arguments, part_of(execution, 0, 0), output);
   double repeated = 0;
   for (const Finding& finding : check(runs, execution)) {
@@ -101,7 +101,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
     output.note(fmt::format("left out {:.0f} trials that repeat others with the same seed", repeated));
 }
 
-Plot plot(const Arguments& /*arguments*/) {
+Plot plot_check(const Arguments& /*arguments*/) {
   return {
       .x = {"N", "threshold", "theta", "links", "M", "s", "prevalence", "steps"},
       .series = {"rule"},
@@ -125,8 +125,8 @@ Command check_command() {
           .summary = "test a simulator's counts against the theory",
           .example = "antiphon check runs.csv -c or:p0=0.05,p1=0.9",
           .options = with_channel_options({files, finite_rule_option()}, false),
-          .run = run,
-          .plot = plot};
+          .run = run_check,
+          .plot = plot_check};
 }
 
 }  // namespace antiphon::commands

@@ -46,7 +46,7 @@ void write_rows(const Decoded& decoded, const std::vector<std::string>& labels, 
   }
 }
 
-void run(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_decode(const Arguments& arguments, const Execution& execution, Output& output) {
   const Execution setup = part_of(execution, 0, 0);
   const Decoding decoding = read_decoding(arguments);
   const Channels channels(arguments, setup);
@@ -99,7 +99,7 @@ Command decode_command() {
       .example =
           "antiphon decode -c or:p0=0.01,p1=0.95 --matrix plan.csv --observed plate.csv --prevalence 0.01",
       .options = options(),
-      .run = run};
+      .run = run_decode};
 }
 
 }  // namespace antiphon::commands

@@ -26,7 +26,7 @@ Integers within(const Arguments& arguments, Count s) {
   return r;
 }
 
-void run(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_gamma(const Arguments& arguments, const Execution& execution, Output& output) {
   const Channels channels(arguments, execution);
   const Points points(arguments, output);
   check_size(arguments, channels, points);
@@ -56,7 +56,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
   }
 }
 
-Plot plot(const Arguments& /*arguments*/) {
+Plot plot_gamma(const Arguments& /*arguments*/) {
   return {.x = {"r", "theta", "s"},
           .layers = {{.y = "gamma_nats", .label = "γ(r)"}, {.y = "rate_nats", .label = "s γ(r)/r"}},
           .y_label = "overlap rate ({unit} per β-node)"};
@@ -74,8 +74,8 @@ Command gamma_command() {
           .summary = "the overlap rates of Lemmas 1 and 2, with their dispersions",
           .example = "antiphon gamma -c bsc:flip=0.1 -s 4 --theta 0.2",
           .options = with_channel_options({excited_option(), theta_option(), lambda_option(), replaced}),
-          .run = run,
-          .plot = plot};
+          .run = run_gamma,
+          .plot = plot_gamma};
 }
 
 }  // namespace antiphon::commands

@@ -49,7 +49,7 @@ void add_optima(Output& output, const LabelledChannel& labelled, Rule rule, std:
   if (counted) add_estimates(table, "shannon", std::span(shannon.estimates).subspan(first, s.size()));
 }
 
-void run(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_optimum(const Arguments& arguments, const Execution& execution, Output& output) {
   const std::span<const Count> s = arguments.integers("s");
   for (const Count each : s) static_cast<void>(InputLaw(each, 0));
   const std::vector<Rule> chosen = rules(arguments);
@@ -74,7 +74,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
   for_each_combination(execution, tabulate, channels);
 }
 
-Plot plot(const Arguments& /*arguments*/) {
+Plot plot_optimum(const Arguments& /*arguments*/) {
   return {.x = {"s"},
           .series = {"rule"},
           .layers = {{.y = "capacity_nats", .label = "Bernoulli links"},
@@ -93,8 +93,8 @@ Command optimum_command() {
               {excited_option(Kind::integers_or_inf),
                rule_option("efficient,neuronal"),
                {.name = "shannon", .help = "add the capacity over all input laws on 0..s"}}),
-          .run = run,
-          .plot = plot};
+          .run = run_optimum,
+          .plot = plot_optimum};
 }
 
 }  // namespace antiphon::commands

@@ -107,7 +107,7 @@ void write(const RecallResult& result, const std::vector<Memory>& shown, Table& 
   integer("unsettled", result.unsettled);
 }
 
-void run(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_recall(const Arguments& arguments, const Execution& execution, Output& output) {
   const Channels channels(arguments, execution);
   const std::vector<RecallSetting> settings = read_settings(arguments);
   const std::vector<Memory> shown = memories(arguments);
@@ -127,7 +127,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
       channels, settings);
 }
 
-Plot plot(const Arguments& arguments) {
+Plot plot_recall(const Arguments& arguments) {
   Plot picture{.x = {"M", "N", "theta", "locations"},
                .series = {"memory", "rule"},
                .y_label = "probability of inexact recall",
@@ -204,8 +204,8 @@ Command recall_command() {
           .summary = "recall from noisy cues in the two-phase, Hopfield and Kanerva memories",
           .example = "antiphon recall --memory hopfield -c bsc:flip=0.1 -N 1000 -M 80..200/7 --trials 200",
           .options = with_channel_options(options()),
-          .run = run,
-          .plot = plot};
+          .run = run_recall,
+          .plot = plot_recall};
 }
 
 }  // namespace antiphon::commands

@@ -36,7 +36,7 @@ void run_best(const Arguments& arguments, const Execution& execution, Output& ou
   for_each_combination(execution, visit, channels);
 }
 
-void run(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_scaling(const Arguments& arguments, const Execution& execution, Output& output) {
   if (!arguments.has("lambda")) return run_best(arguments, execution, output);
   const Reals& lambdas = arguments.reals("lambda");
   const Channels channels(arguments, execution);
@@ -50,7 +50,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
   for_each_combination(execution, visit, channels, arguments.named_reals("alpha"));
 }
 
-Plot plot(const Arguments& arguments) {
+Plot plot_scaling(const Arguments& arguments) {
   Plot picture{
       .x = {"alpha"},
       .layers = {{.y = "nominal_nats", .label = "nominal K*"}, {.y = "rate_nats", .label = "stored"}},
@@ -72,8 +72,8 @@ Command scaling_command() {
           .summary = "the neuronal rule's rates when s grows as a power of M",
           .example = "antiphon scaling -c or --alpha 0.25,0.5,1",
           .options = with_channel_options({alpha, lambda}),
-          .run = run,
-          .plot = plot};
+          .run = run_scaling,
+          .plot = plot_scaling};
 }
 
 }  // namespace antiphon::commands

@@ -163,7 +163,7 @@ void refuse_early(const Channels& channels, const Sweeps& sweeps, const Argument
   refuse_long_run(arguments, hours);
 }
 
-void run(const Arguments& given, const Execution& execution, Output& output) {
+void run_simulate(const Arguments& given, const Execution& execution, Output& output) {
   const Execution setup = part_of(execution, 0, 0);
   const Experiment experiment = read_experiment(given, setup, output);
   const Arguments arguments = with_sizes(given, experiment.network);
@@ -193,7 +193,7 @@ void run(const Arguments& given, const Execution& execution, Output& output) {
   }
 }
 
-Plot plot(const Arguments& arguments) {
+Plot plot_simulate(const Arguments& arguments) {
   Plot picture{
       .x = setting_axes(arguments),
       .series = {"rule"},
@@ -258,8 +258,8 @@ Command simulate_command() {
           .example =
               "antiphon simulate -c or:p0=0.05,p1=0.9 -N 2000 -M 5000 -s 5 --theta 0.1 -d 118 --trials 1e6",
           .options = options(),
-          .run = run,
-          .plot = plot};
+          .run = run_simulate,
+          .plot = plot_simulate};
 }
 
 }  // namespace antiphon::commands

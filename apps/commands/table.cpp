@@ -75,7 +75,7 @@ void add_expansions(Table& table, const Channel& channel, const Batch& batch, co
   }
 }
 
-void run(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_table(const Arguments& arguments, const Execution& execution, Output& output) {
   const Points points(arguments, output);
   const std::vector<Rule> chosen = rules(arguments);
   const bool asymptotic = arguments.flag("asymptotic");
@@ -129,7 +129,7 @@ void mark_optima(const Arguments& arguments, const Execution& execution, Output&
   for_each_combination(execution, mark, Channels(arguments), rules(arguments));
 }
 
-Plot plot(const Arguments& arguments) {
+Plot plot_table(const Arguments& arguments) {
   Plot picture{.x = {arguments.has("lambda") ? "lambda" : "theta", "s"},
                .y_label = "capacity ({unit} per β-node)",
                .marks = mark_optima,
@@ -156,8 +156,8 @@ Command table_command() {
                lambda_option(),
                rule_option("efficient,neuronal"),
                {.name = "asymptotic", .help = "add the efficient rule's Poisson limit and 1/s expansion"}}),
-          .run = run,
-          .plot = plot};
+          .run = run_table,
+          .plot = plot_table};
 }
 
 }  // namespace antiphon::commands

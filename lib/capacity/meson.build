@@ -4,10 +4,10 @@ library_sources += files(
   'equation_18.cpp',
   'equations.cpp',
   'expansion.cpp',
-  'fast/rows.cpp',
   'growth_rate.cpp',
   'link_outputs.cpp',
   'overlap/recursion.cpp',
   'overlap/overlap.cpp',
 )
+vector_sources += files('fast/rows.cpp')
 kernel_sources = files('fast/kernel.cpp')

@@ -8,6 +8,6 @@ library_sources += files(
   'recall.cpp',
   'recall_trials.cpp',
   'sign_matrix.cpp',
-  'sliced.cpp',
   'two_phase.cpp',
 )
+vector_sources += files('sliced.cpp')

@@ -1,7 +1,6 @@
 library_sources += files(
   'best_threshold.cpp',
   'bit_fields.cpp',
-  'bit_matrix.cpp',
   'decode.cpp',
   'decoder/belief_propagation.cpp',
   'decoder/branch_and_bound.cpp',
@@ -13,3 +12,4 @@ library_sources += files(
   'random_links.cpp',
   'step.cpp',
 )
+vector_sources += files('bit_matrix.cpp')

@@ -64,10 +64,9 @@ Count most_excited(const Setting& setting) {
 }
 
 Extremes take_extremes(std::span<double> x, std::span<const Count> excited) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  Extremes found{infinity, -infinity};
+  Extremes found{HUGE_VAL, -HUGE_VAL};
   for (const Count j : excited) {
-    found.weakest = std::min(found.weakest, std::exchange(x[static_cast<std::size_t>(j)], -infinity));
+    found.weakest = std::min(found.weakest, std::exchange(x[static_cast<std::size_t>(j)], -HUGE_VAL));
   }
   for (const double rival : x) {
     if (rival > found.strongest_rival) [[unlikely]]

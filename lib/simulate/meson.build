@@ -6,9 +6,8 @@ library_sources += files(
   'in_law/link_counts.cpp',
   'in_law/response.cpp',
   'in_law/rivals.cpp',
-  'in_law/tilted_links.cpp',
   'literal.cpp',
   'runner.cpp',
   'simulate.cpp',
-  'trial_batch.cpp',
 )
+vector_sources += files('in_law/tilted_links.cpp', 'trial_batch.cpp')

@@ -27,7 +27,7 @@ def test_every_equation_has_a_function_and_test_that_exist():
 
 def test_a_folder_includes_only_those_above_it_in_the_architecture():
     folders = re.findall(r"^\| `lib/(\w+)/`", text_of("docs/architecture.md"), re.M)
-    assert set(folders) | {"package", "pch"} == {path.name for path in ROOT.glob("lib/*") if path.is_dir()}
+    assert set(folders) | {"package"} == {path.name for path in ROOT.glob("lib/*") if path.is_dir()}
 
     def included(pattern):
         return set(re.findall(r'#include "(\w+)/', text_of(pattern))) & set(folders)

@@ -13,6 +13,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
 unset PYTHONPATH LD_LIBRARY_PATH
 prefix=$work/prefix
+export CCACHE_BASEDIR=$work
 
 # Each consumer asks for the best capacity of the noiseless OR channel, which is log 2.
 expect_log_2() { "$@" | tee /dev/stderr | grep -F 0.693147 >/dev/null; }

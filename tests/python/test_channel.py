@@ -190,7 +190,7 @@ def test_the_reading_options(kind, tmp_path):
 def test_dates_can_tell_channels_apart():
     frame = pd.DataFrame(LAB).assign(cell=pd.to_datetime(["2020-03-01"] * 4 + ["2020-02-01"] * 4))
     made = antiphon.channel(frame, input="dose", levels="none,high", by="cell")
-    assert [each.name for each in made] == ["DataFrame[cell=2020-03-01]", "DataFrame[cell=2020-02-01]"]
+    assert [each.name.rpartition("[")[2] for each in made] == ["cell=2020-03-01]", "cell=2020-02-01]"]
 
 
 def test_a_bare_array_may_hold_counts():

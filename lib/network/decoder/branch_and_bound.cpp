@@ -1,8 +1,8 @@
 #include "network/decoder/branch_and_bound.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
-#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -11,8 +11,6 @@
 
 namespace antiphon::detail {
 namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Reporting a set, or sorting a candidate, takes as long as reading about this many links.
 constexpr double overhead = 20;
@@ -112,8 +110,8 @@ class Search {
     for (Node k = 0; k < pools_.size(); ++k) {
       const std::size_t reach = std::min(left, pools_[k].candidates);
       const double now = cost_after(k, 0);
-      double promise = -infinity;
-      double gain = -infinity;
+      double promise = -HUGE_VAL;
+      double gain = -HUGE_VAL;
       const auto consider = [&](std::size_t t) {
         gain = std::max(gain, now - cost_after(k, t));
         promise = std::max(promise, (now - cost_after(k, t)) / static_cast<double>(t));
@@ -253,7 +251,7 @@ class Search {
 bool list_sets(const Likelihood& likelihood, Links links, double limit, double& work, const FoundSet& found,
                const Cancellation& cancellation) {
   // The first bound rules out most nodes before their links are listed.
-  std::vector<double> penalties(links.columns(), infinity);
+  std::vector<double> penalties(links.columns(), HUGE_VAL);
   for (std::size_t k = 0; k < penalties.size(); ++k) {
     for (std::size_t u = 1; u <= likelihood.top(); ++u)
       penalties[k] = std::min(penalties[k], likelihood.cost(k, u));

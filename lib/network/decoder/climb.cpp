@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -18,8 +17,6 @@ constexpr std::size_t fewest_tried = 6;
 /// The mean of the exponential noise in a walk. At 1 it would roughly sample the posterior, and move too
 /// little.
 constexpr double noise_nats = 1.8;
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// A set among a few nodes, which knows how much adding each of them would lower its cost.
 class Selection {
@@ -80,7 +77,7 @@ class Selection {
       }
       const double* const noise = noises.data() + random.below(static_cast<Count>(empty) + 2);
       place = empty;
-      double top = any_size ? noise[empty] : -infinity;
+      double top = any_size ? noise[empty] : -HUGE_VAL;
       for (std::size_t j = 0; j < empty; ++j) {
         if (gains_[j] + noise[j] <= top || has(j)) [[likely]]
           continue;
@@ -193,7 +190,7 @@ CostedSet climb(const Likelihood& likelihood, Links links, std::span<const Node>
       gains[k] = likelihood.cost(k, input) - likelihood.cost(k, input + 1);
     }
     gains = fields(links, gains);
-    for (const Node j : set.nodes) gains[j] = -infinity;
+    for (const Node j : set.nodes) gains[j] = -HUGE_VAL;
     std::vector<Node> others = largest(gains, fewest_tried + set.nodes.size() / 4);
     others.insert(others.end(), hinted.begin(), hinted.end());
     const std::vector<Node> tried = followed_by(set.nodes, std::move(others));

@@ -1,12 +1,9 @@
 #include "network/decoder/likelihood.hpp"
 
 #include <cmath>
-#include <limits>
 
 namespace antiphon::detail {
 namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// −log 1e-6. With this floor under its weights, belief propagation can recover from a wrong certainty.
 constexpr double most_weight_nats = 13.8;
@@ -20,14 +17,14 @@ constexpr double shared_outcomes = 4096;
 /// Gives each infinite cost `penalty` times its distance from a finite one, which guides a search to those.
 void replace_infinities(std::span<double> row, double penalty) {
   const auto fill = [&](auto first, const auto& last) {
-    for (double next = infinity; first != last; ++first) {
+    for (double next = HUGE_VAL; first != last; ++first) {
       if (*first >= penalty) *first = std::min(*first, next);
       next = *first >= penalty ? *first + penalty : penalty;
     }
   };
   fill(row.begin(), row.end());
   fill(row.rbegin(), row.rend());
-  if (row.front() == infinity) std::ranges::fill(row, penalty);
+  if (row.front() == HUGE_VAL) std::ranges::fill(row, penalty);
 }
 
 }  // namespace
@@ -57,7 +54,7 @@ void Likelihood::add_kind(const OutputSampler& sampler, double outcome) {
   costs_.resize(costs_.size() + top_ + 1);
   const std::span<double> row = std::span(costs_).last(top_ + 1);
   for (std::size_t u = 0; u <= top_; ++u) row[u] = -sampler.log_likelihood(outcome, static_cast<Count>(u));
-  if (const double least = std::ranges::min(row); least < infinity) {
+  if (const double least = std::ranges::min(row); least < HUGE_VAL) {
     for (double& cost : row) cost -= least;
   }
   const auto floored = [&](std::size_t u) { return std::min(row[u], most_weight_nats); };
@@ -72,7 +69,7 @@ void Likelihood::make_sums_exact(std::size_t alpha_nodes) {
   const auto largest_finite_sum = [&] {
     std::vector<double> largest(kind_count());
     for (std::size_t kind = 0; kind < largest.size(); ++kind) {
-      for (const double cost : row(kind)) largest[kind] = std::max(largest[kind], cost < infinity ? cost : 0);
+      for (const double cost : row(kind)) largest[kind] = std::max(largest[kind], cost < HUGE_VAL ? cost : 0);
     }
     double sum = std::abs(price_) * static_cast<double>(alpha_nodes);
     for (const Node kind : kind_of_) sum += largest[kind];
@@ -80,7 +77,7 @@ void Likelihood::make_sums_exact(std::size_t alpha_nodes) {
   };
   double largest = largest_finite_sum();
   most_possible_ = 2 * largest;
-  if (std::ranges::count(costs_, infinity) > 0) {
+  if (std::ranges::count(costs_, HUGE_VAL) > 0) {
     for (std::size_t kind = 0; kind < kind_count(); ++kind) replace_infinities(row(kind), 2 * most_possible_);
     largest = largest_finite_sum();
   }

@@ -1,7 +1,6 @@
 #include "simulate/in_law/in_law.hpp"
 
 #include <cmath>
-#include <limits>
 #include <memory>
 
 #include "antiphon/network.hpp"
@@ -14,11 +13,9 @@
 namespace antiphon::detail {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 /// The lowest score among the excited nodes, and how many have it.
 struct Weakest {
-  double score = infinity;
+  double score = HUGE_VAL;
   Count ties = 0;
 
   void add(double other) {
@@ -119,7 +116,7 @@ class CountedTrials {
     if (false_alarms_)
       safe.first = false_alarms_->levels_reached(static_cast<Count>(response.groups[0].size), random);
     if (safe.empty()) return safe;
-    const double needed = has_threshold(setup_.setting.rule) ? setup_.levels[safe.first] : -infinity;
+    const double needed = has_threshold(setup_.setting.rule) ? setup_.levels[safe.first] : -HUGE_VAL;
     Weakest weakest;
     counts_.begin(response.groups, progress);
     for (Count j = 0; j < setup_.setting.s; ++j) {

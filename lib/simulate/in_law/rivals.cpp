@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <vector>
 
 #include "antiphon/exceptions.hpp"
@@ -11,8 +10,6 @@
 
 namespace antiphon::detail {
 namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The highest of n nodes has a probability of about 1/n, and Chernoff's bound on that is some times more.
 constexpr double chernoff_excess = 6;
@@ -55,7 +52,7 @@ class RivalSearch {
         random_(random),
         log_steps_(std::log(static_cast<double>(steps.size()))) {
     const double rarity = std::log(static_cast<double>(rivals) / chernoff_excess) + log_steps_;
-    double highest = -infinity;
+    double highest = -HUGE_VAL;
     for (const Response& step : steps) {
       const TiltedLinks& tilt = tilts_.emplace_back(step.groups, theta, rarity);
       highest = std::max(highest, tilt.top() - step.bar);
@@ -89,7 +86,7 @@ class RivalSearch {
   /// No real rival with a higher mark can reach the next level.
   double log_last_mark() const {
     const double level = std::max(levels_[reached_], floor_);
-    double most = -infinity;
+    double most = -HUGE_VAL;
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       if (level <= tilts_[i].top() - steps_[i].bar)
         most = std::max(most, tilts_[i].log_ratio_bound(level + steps_[i].bar));
@@ -169,7 +166,7 @@ class RivalSearch {
   double height(std::size_t index, double score) {
     const Response& step = steps_[index];
     const bool loses = score == step.bar && step.tie_chance < 1 && random_.uniform() > step.tie_chance;
-    return loses ? -infinity : score - step.bar;
+    return loses ? -HUGE_VAL : score - step.bar;
   }
 
   bool is_first_peak(std::size_t step, double own) {
@@ -188,7 +185,7 @@ class RivalSearch {
   Random& random_;
   double log_steps_;
   std::vector<TiltedLinks> tilts_;
-  double floor_ = -infinity;
+  double floor_ = -HUGE_VAL;
   std::size_t reached_ = 0;
   std::vector<std::uint32_t> linked_;
   double drawn_groups_ = 0;

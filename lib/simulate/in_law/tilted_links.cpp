@@ -84,8 +84,6 @@ namespace {
 
 HWY_EXPORT(tilted_sums);
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 /// t·score is kept below this, so that its rounding moves no probability by more than 1e-9 of itself.
 constexpr double largest_tilt = 1e7;
 
@@ -119,11 +117,11 @@ TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rar
   const double target = std::min(rarity, top_rarity - 0.5);
   const double least = -at.log_scale;
   if (target <= least || !(at.variance > 0)) return;
-  const double largest_t = top > 0 ? largest_tilt / top : infinity;
+  const double largest_t = top > 0 ? largest_tilt / top : HUGE_VAL;
   if (groups.size() >= many_groups && tilt_by_cumulants(at, target)) return;
   double divergence = least;
   double low = 0;
-  double high = infinity;
+  double high = HUGE_VAL;
   // t at most doubles in each round, and weights can differ by a factor of 1e200.
   for (int round = 0; round < 1000 && low < largest_t; ++round) {
     const double root = std::sqrt(2 * std::max(divergence - least, 0.0));
@@ -176,7 +174,7 @@ const std::vector<Chance>& TiltedLinks::chances() {
 
 double TiltedLinks::score_at(double limit) const {
   // Without a tilt the ratio is 1 or less, but for rounding.
-  if (t_ == 0) return std::min(log_scale_, 0.0) <= limit ? -infinity : infinity;
+  if (t_ == 0) return std::min(log_scale_, 0.0) <= limit ? -HUGE_VAL : HUGE_VAL;
   return top_ - (limit - log_scale_) / t_;
 }
 
