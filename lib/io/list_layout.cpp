@@ -124,7 +124,7 @@ class ListReader {
     for (std::size_t j = header_.row.cells.size(); j < row.cells.size() && header_.row.size() > 0; ++j) {
       if (row.value(j)) row.fail("{} stands in column {}, which has no heading", row.shown(j), j + 1);
     }
-    if (row.separator == ' ') require_no_gap(row);
+    if (row.separator == ' ') gaps_.add(row, header_.row.size());
     if (total_) total_->fail("u = \"\" is not an input level");
     if (rows_++ == 0) find_other_numbers(row);
     comment_.reset();
@@ -135,16 +135,6 @@ class ListReader {
       tally_.missing += amount->value;
     }
     sum_ += amount_ ? amount->value : y.value_or(0);
-  }
-
-  /// Between runs of spaces an empty cell does not show, and the numbers after it move to the left.
-  void require_no_gap(const Row& row) {
-    const std::size_t width = header_.row.size();
-    if (width < 3) return;
-    if (row.size() < width && !short_row_) short_row_ = row;
-    ends_with_numbers_ = ends_with_numbers_ || row.value(width - 1);
-    if (short_row_ && ends_with_numbers_)
-      short_row_->fail("a cell is missing, and spaces do not show which; write NA for it");
   }
 
   /// Totals, notes and a repeated header are not data. Anything else is a trial, perhaps with no response.
@@ -251,8 +241,7 @@ class ListReader {
   std::size_t rows_ = 0;
   double sum_ = 0;
   double commented_ = 0;
-  bool ends_with_numbers_ = false;
-  std::optional<Place> short_row_;
+  GapCheck gaps_;
   std::optional<Place> total_;
   std::optional<Place> comment_;
 };

@@ -76,8 +76,10 @@ class ObservationReader {
             table_.reading.name, counted(static_cast<double>(rows_.size()), "output"), N_);
 
     std::vector<std::optional<double>> outputs(N_);
+    GapCheck gaps;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       const Row& row = *rows_[i];
+      gaps.add(row, header_.size());
       const std::optional<std::size_t> k = label_ ? nodes_.find(row, *label_) : i;
       if (!k)
         row.fail("{} is not the label of one β-node of the network, as {} is", row.shown(label_.value_or(0)),

@@ -189,4 +189,12 @@ Row Row::without_comment_mark() const {
   return header;
 }
 
+void GapCheck::add(const Row& row, std::size_t width) {
+  if (row.separator != ' ' || width < 3) return;
+  if (row.size() < width && !short_row_) short_row_ = row;
+  ends_with_numbers_ = ends_with_numbers_ || row.value(width - 1);
+  if (short_row_ && ends_with_numbers_)
+    short_row_->fail("a cell is missing, and spaces do not show which; write NA for it");
+}
+
 }  // namespace antiphon::detail

@@ -119,4 +119,15 @@ struct Row : Place {
   void indent() { cells.insert(cells.begin(), Cell()); }
 };
 
+/// Between runs of spaces an empty cell does not show, and the numbers after it move to the left. So a row
+/// may be short only if the last column holds text, such as remarks.
+class GapCheck {
+ public:
+  void add(const Row& row, std::size_t width);
+
+ private:
+  std::optional<Place> short_row_;
+  bool ends_with_numbers_ = false;
+};
+
 }  // namespace antiphon::detail

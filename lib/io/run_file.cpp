@@ -57,6 +57,9 @@ class RunReader {
     while ((row_ = table_.next()) != nullptr) {
       if (read_header() || columns_.empty() || is_remark()) continue;
       row_->require_within_limit("the number of runs", static_cast<double>(runs.size() + 1), max_runs);
+      gaps_.add(*row_, width_);
+      for (std::size_t j = 0; j < width_; ++j)
+        held_numbers_[j] = !row_->is_blank(j) && (row_->text(j).empty() || is_digit(row_->text(j)[0]));
       runs.push_back(read_run());
     }
     require(!columns_.empty(),
@@ -90,6 +93,8 @@ class RunReader {
       if (!columns_.contains(name) && !is_replaced) header.fail("the header has no column {}", name);
     }
     width_ = header.size();
+    held_numbers_.assign(width_, false);
+    gaps_ = {};
     parameter_columns_.clear();
     for (const Channel& channel : defaults_.channels) {
       for (const Parameter& parameter :
@@ -119,8 +124,11 @@ class RunReader {
   bool is_remark() const {
     if (row_->size() == 0) return true;
     const std::string_view first = row_->text(row_->start());
-    const bool is_total =
+    bool is_total =
         is_one_of(first, " total ") || (is_summary(first) && !row_->value(column("s")) && !has("prevalence"));
+    // A line of means repeats the setting, and has its label where the runs have the number of their job.
+    for (std::size_t j = 0; j < width_; ++j)
+      is_total = is_total || (held_numbers_[j] && is_one_of(row_->text(j), " total sum all mean average "));
     const bool is_note =
         row_->start() + 1 == row_->size() && first.find(' ') != first.npos && !is_digit(first[0]);
     // A label such as "#3" may stand in a first column that means nothing here.
@@ -305,6 +313,8 @@ class RunReader {
   Channel any_channel_ = or_channel();
   std::map<std::string, std::size_t, std::less<>> columns_;
   std::size_t width_ = 0;
+  std::vector<bool> held_numbers_;  ///< by column, in the last run
+  GapCheck gaps_;
   std::map<std::string, std::size_t> parameter_columns_;
   std::map<std::string, double> parameters_;
   std::map<std::pair<std::string, std::string>, std::vector<Channel>> opened_;

@@ -183,9 +183,10 @@ bool is_summary(std::string_view label) {
 bool names_neuron(std::string_view heading) {
   return std::ranges::any_of(words_of(before_brackets(heading)), [](std::string word) {
     if (word.ends_with("id")) word.resize(word.size() - 2);
-    return is_one_of(word,
-                     " neuron neurone cell unit cluster roi electrode subject subj participant observer "
-                     "patient animal mouse rat monkey fly fish bird channel ");
+    return is_one_of(
+        word,
+        " neuron neurone cell unit cluster roi electrode subject subj subnum participant observer "
+        "patient animal mouse rat monkey fly fish bird channel ");
   });
 }
 

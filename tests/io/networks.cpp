@@ -195,6 +195,7 @@ TEST_CASE("observations that do not fit the network are refused") {
            {"pool,result\nP1,1\nP3,0\n", "\"P2\""},
            {",tube,result\n0,3,1\n1,1,0\n2,2,0\n", "\"tube\" may number"},
            {"result,name\n1,P3\n0,P1\n0,P1\n", "line 4"},
+           {"pool ct result\nP1 22 1\nP2  0\nP3 40 0\n", "line 3: a cell is missing"},
            {"1\nmaybe\n0\n", "line 2"},
            {"pos\n-\nneg\n", "line 2"},
            {"pool,a,b\nP1,1,0\nP2,0,0\nP3,1,1\n", "result"}}) {

@@ -51,6 +51,14 @@ TEST_CASE("a stray quotation mark costs no run") {
                     Contains("line 2"));
 }
 
+TEST_CASE("lines of means are no runs, and a gap between spaces moves no number") {
+  CHECK(read(header + ",job" + row + ",1" + row + ",2" + row + ",mean" + row + ",All").runs.size() == 2);
+  CHECK(read(header + ",nodes" + row + ",all" + row + ",all").runs.size() == 2);
+  CHECK_THROWS_WITH(
+      read("N M s theta threshold trials errors seed\n400 50 4 0.09 22 100  5\n400 50 4 0.09 22 100 7 6"),
+      Contains("line 2: a cell is missing"));
+}
+
 TEST_CASE("links may stand for theta, and a prevalence for s") {
   const Run run = read(
                       "N,M,prevalence,links,balanced,rule,trials,errors,errors_lower\n48,384,0.01,6,True,"
