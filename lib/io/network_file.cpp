@@ -53,7 +53,7 @@ class LinkMatrixReader {
     find_links();
     std::optional<Place> end;
     for (const Row* next = table_.next(); next != nullptr; next = table_.next()) {
-      const Row& row = spread(*next);
+      const Row& row = spread(next);
       if (row.is_comment && (!label_ || row.cells.size() < width_ || !is_row(row))) continue;
       if (!is_row(row) && !is_blank_row(row)) {
         if (!end && rows_ > 0) end = row;
@@ -76,7 +76,8 @@ class LinkMatrixReader {
   }
 
   /// A lone run of digits, such as 01101, has a cell for each.
-  const Row& spread(const Row& row) {
+  const Row& spread(const Row* given) {
+    const Row& row = *given;
     const std::string_view digits = row.text(0);
     if (row.size() != 1 || digits.size() < 2 || !std::ranges::all_of(digits, is_digit)) return row;
     spread_ = row;
@@ -132,7 +133,7 @@ class LinkMatrixReader {
   /// Passes the titles and the header. Rows behind '#' count here only if there are no others.
   void take_header() {
     const auto is_first = [&](const Row& given) {
-      const Row& row = spread(given);
+      const Row& row = spread(&given);
       width_ = row.size();
       separator_ = row.separator;
       return row.is_comment == all_behind_mark_ && !row.is_header() && is_row(row) && !numbers_columns(row);
@@ -143,9 +144,10 @@ class LinkMatrixReader {
     require(first.has_value(),
             "{} has no rows of 0s and 1s, nor a list of pairs under a header \"pool,sample\"",
             table_.reading.name);
-    const Row* const below_header = first > 0 ? table_.peek(*first) : nullptr;
-    header_ = table_.take_header(first.value_or(0), width_);
-    if (below_header != nullptr && header_.size() > 0) first_ = spread(*below_header);
+    const std::size_t above = first.value_or(0);
+    const Row* const below_header = above > 0 ? table_.peek(above) : nullptr;
+    header_ = table_.take_header(above, width_);
+    if (below_header != nullptr && header_.size() > 0) first_ = spread(below_header);
     last_line_ = header_.size() > 0 ? header_.number : -1;
     width_ = std::max(width_, header_.size());
   }
@@ -160,7 +162,7 @@ class LinkMatrixReader {
   Sample sample(std::size_t j) {
     Sample found;
     table_.find([&](const Row& given) {
-      const Row& row = spread(given);
+      const Row& row = spread(&given);
       if (row.is_comment != all_behind_mark_ || !is_row(row)) return false;
       found.different.insert(row.name(j));
       found.links += link_in(row, j) ? 1 : 0;
