@@ -9,22 +9,11 @@ lightly_optimised = get_option('optimization') in ['2', '3'] ? ['optimization=1'
 # Most of the time goes in instantiating the same templates again, unless sources are compiled as one.
 app_options = lightly_optimised + as_one
 
-# What the command line and the Python module share. Each command has its own `run` and `plot`, and so stays a
-# unit by itself.
-framework = static_library(
-  'antiphon_framework',
-  framework_sources,
-  override_options: app_options,
-  include_directories: app_includes,
-  dependencies: [core_dep, fmt_dep],
-  gnu_symbol_visibility: 'inlineshidden',
-  pic: true,
-)
+# What the command line and the Python module share.
 commands = static_library(
   'antiphon_commands',
-  commands_sources,
-  link_with: framework,
-  override_options: lightly_optimised,
+  framework_sources + commands_sources,
+  override_options: app_options,
   include_directories: app_includes,
   dependencies: [core_dep, fmt_dep],
   gnu_symbol_visibility: 'inlineshidden',

@@ -45,7 +45,7 @@ foreach folder : [
 ]
   library_sources = []
   subdir(folder)
-  parts += static_library('antiphon_' + folder, library_sources, override_options: folder in ['numerics', 'finite'] ? [] : as_one, kwargs: library_part)
+  parts += static_library('antiphon_' + folder, library_sources, override_options: as_one, kwargs: library_part)
 endforeach
 parts += static_library('antiphon_vectors', vector_sources, kwargs: library_part)
 

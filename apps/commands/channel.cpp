@@ -74,7 +74,7 @@ bool wants_separate_values(const Arguments& arguments) {
   return arguments.has("s") || arguments.has("theta") || arguments.has("lambda");
 }
 
-void run(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_channel(const Arguments& arguments, const Execution& execution, Output& output) {
   if (wants_separate_values(arguments)) {
     if (arguments.has("u")) refuse("give -u for the rows p(y|u), or -s for the laws P0 and P1, not both");
     const auto write = [&](const Execution&, const LabelledChannel& labelled, const Point& point) {
@@ -97,7 +97,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
   for_each_combination(execution, describe, channels);
 }
 
-Plot plot(const Arguments& arguments) {
+Plot plot_channel(const Arguments& arguments) {
   if (!arguments.has("channel")) refuse("--plot needs a channel: give -c");
   if (wants_separate_values(arguments)) {
     return {.x = {"y", "lambda", "s"},
@@ -123,8 +123,8 @@ Command channel_command() {
       .summary = "a channel's law p(y|u) as it was understood; with no -c, the families",
       .example = "antiphon channel -c threshold:level=2,p0=0.05,p1=0.9",
       .options = with_channel_options({inputs, excited, theta_option(), lambda_option()}, /*required=*/false),
-      .run = run,
-      .plot = plot};
+      .run = run_channel,
+      .plot = plot_channel};
 }
 
 }  // namespace antiphon::commands

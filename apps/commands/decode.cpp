@@ -25,7 +25,7 @@ Decoding read_decoding(const Arguments& arguments) {
   return decoding;
 }
 
-void write_rows(const Decoded& decoded, const std::vector<std::string>& labels, Output& output) {
+void write_decode_rows(const Decoded& decoded, const std::vector<std::string>& labels, Output& output) {
   std::vector<Count> excited(decoded.posteriors.size());
   for (const Count j : decoded.excited) excited[static_cast<std::size_t>(j)] = 1;
   std::vector<std::size_t> order(excited.size());
@@ -56,12 +56,12 @@ void run_decode(const Arguments& arguments, const Execution& execution, Output& 
     const Observations observed =
         read_observations(arguments.table("observed"), plan, labelled.channel, setup);
     output.read(observed.reading);
-    write_rows(decode(labelled.channel, plan.network, observed.outputs, decoding, execution),
-               plan.alpha_labels, output);
+    write_decode_rows(decode(labelled.channel, plan.network, observed.outputs, decoding, execution),
+                      plan.alpha_labels, output);
   });
 }
 
-std::vector<Option> options() {
+std::vector<Option> decode_options() {
   const auto size = [](const char* name, const char* letter, const char* help) {
     return Option{.name = name, .letter = letter, .kind = Kind::integer, .help = help};
   };
@@ -98,7 +98,7 @@ Command decode_command() {
       .summary = "name the excited nodes from a network and its observed outputs",
       .example =
           "antiphon decode -c or:p0=0.01,p1=0.95 --matrix plan.csv --observed plate.csv --prevalence 0.01",
-      .options = options(),
+      .options = decode_options(),
       .run = run_decode};
 }
 

@@ -37,7 +37,7 @@ std::vector<Linking> linkings(const Arguments& arguments) {
   return all;
 }
 
-void run(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_design(const Arguments& arguments, const Execution& execution, Output& output) {
   const std::string_view given_size = one_of(arguments, {"M", "N"});
   if (given_size.empty()) refuse("-M is missing; or give -N, to find the largest M");
   ConfidenceColumn confidence;
@@ -70,7 +70,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
                        arguments.named_reals("error"));
 }
 
-Plot plot(const Arguments& arguments) {
+Plot plot_design(const Arguments& arguments) {
   std::vector<std::string> axes{arguments.has("N") ? "N" : "M", "s", "target", "steps"};
   if (arguments.has("theta") || arguments.has("lambda")) axes.emplace_back("theta");
   if (arguments.has("links") && arguments.text("links") != "best") axes.emplace_back("links");
@@ -90,7 +90,7 @@ Plot plot(const Arguments& arguments) {
           .follower = arguments.has("lambda") ? "theta" : ""};
 }
 
-std::vector<Option> options() {
+std::vector<Option> design_options() {
   Option alpha_nodes = alpha_nodes_option();
   alpha_nodes.required = false;
   Option beta_nodes = beta_nodes_option();
@@ -116,9 +116,9 @@ Command design_command() {
   return {.name = "design",
           .summary = "the smallest network that meets a target error",
           .example = "antiphon design -c or:p0=0.05,p1=0.9 -M 10000 -s 10 --error 1e-3",
-          .options = options(),
-          .run = run,
-          .plot = plot};
+          .options = design_options(),
+          .run = run_design,
+          .plot = plot_design};
 }
 
 }  // namespace antiphon::commands

@@ -9,8 +9,8 @@
 namespace antiphon::commands {
 namespace {
 
-void write_rows(const LabelledChannel& channel, std::span<const Setting> settings, const Execution& execution,
-                ConfidenceColumn& confidence, Output& output) {
+void write_error_rows(const LabelledChannel& channel, std::span<const Setting> settings,
+                      const Execution& execution, ConfidenceColumn& confidence, Output& output) {
   const std::vector<ErrorProbability> results = error_probability(channel.channel, settings, execution);
   Setting previous;
   double nats = no_real;
@@ -43,7 +43,7 @@ void write_channel(const LabelledChannel& channel, const Sweeps& sweeps, const E
   double done = 0;
   const auto write_batch = [&] {
     const double from = std::exchange(done, done + static_cast<double>(batch.size()));
-    write_rows(channel, batch, part_of(execution, from / total, done / total), confidence, output);
+    write_error_rows(channel, batch, part_of(execution, from / total, done / total), confidence, output);
     batch.clear();
   };
   sweeps.for_each([&](const std::vector<Setting>& sweep) {
@@ -55,7 +55,7 @@ void write_channel(const LabelledChannel& channel, const Sweeps& sweeps, const E
   write_batch();
 }
 
-void run(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_error(const Arguments& arguments, const Execution& execution, Output& output) {
   const Sweeps sweeps(arguments, output.unit());
   const Channels channels(arguments, execution);
   check_rows(static_cast<double>(channels.size()) * static_cast<double>(sweeps.settings()));
@@ -68,7 +68,7 @@ void run(const Arguments& arguments, const Execution& execution, Output& output)
       channels);
 }
 
-Plot plot(const Arguments& arguments) {
+Plot plot_error(const Arguments& arguments) {
   return {.x = setting_axes(arguments),
           .series = {"rule"},
           .layers = {{.style = Style::band, .low = "error_lower", .high = "error_upper"},
@@ -85,8 +85,8 @@ Command error_command() {
           .summary = "bounds on the error probability of a finite network",
           .example = "antiphon error -c or:p0=0.05,p1=0.9 -N 2000 -M 5000 -s 5 --theta 0.1",
           .options = with_channel_options(with_setting_options()),
-          .run = run,
-          .plot = plot};
+          .run = run_error,
+          .plot = plot_error};
 }
 
 }  // namespace antiphon::commands

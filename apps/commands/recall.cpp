@@ -70,7 +70,7 @@ std::vector<RecallSetting> read_settings(const Arguments& arguments) {
 }
 
 /// `shown` says which memories have their own columns in this table.
-void write(const RecallResult& result, const std::vector<Memory>& shown, Table& row) {
+void write_recall(const RecallResult& result, const std::vector<Memory>& shown, Table& row) {
   const RecallSetting& setting = result.setting;
   const auto shows = [&](Memory memory) { return std::ranges::count(shown, memory) > 0; };
   const auto real = [&](std::string_view column, std::optional<double> value) {
@@ -122,7 +122,7 @@ void run_recall(const Arguments& arguments, const Execution& execution, Output& 
       execution,
       [&](const Execution& part, const LabelledChannel& labelled, const RecallSetting& setting) {
         const RecallResult result = simulate_recall(labelled.channel, setting, part);
-        write(result, shown, output.row(labelled));
+        write_recall(result, shown, output.row(labelled));
       },
       channels, settings);
 }
@@ -150,7 +150,7 @@ Plot plot_recall(const Arguments& arguments) {
   return picture;
 }
 
-std::vector<Option> options() {
+std::vector<Option> recall_options() {
   const RecallSetting defaults;
   Option length = beta_nodes_option();
   length.help = "components of each trace";
@@ -203,7 +203,7 @@ Command recall_command() {
   return {.name = "recall",
           .summary = "recall from noisy cues in the two-phase, Hopfield and Kanerva memories",
           .example = "antiphon recall --memory hopfield -c bsc:flip=0.1 -N 1000 -M 80..200/7 --trials 200",
-          .options = with_channel_options(options()),
+          .options = with_channel_options(recall_options()),
           .run = run_recall,
           .plot = plot_recall};
 }

@@ -9,7 +9,7 @@
 namespace antiphon::commands {
 namespace {
 
-void write(Output& output, const LabelledChannel& labelled, double alpha, const Scaling& found) {
+void write_scaling(Output& output, const LabelledChannel& labelled, double alpha, const Scaling& found) {
   output.row(labelled)
       .real("alpha", alpha)
       .real("lambda", found.lambda)
@@ -26,7 +26,7 @@ void run_best(const Arguments& arguments, const Execution& execution, Output& ou
   const auto visit = [&](const Execution& part, const LabelledChannel& labelled) {
     best_scaling(labelled.channel, alphas, found, part);
     for (std::size_t i = 0; i < alphas.size(); ++i) {
-      write(output, labelled, alphas[i], found[i]);
+      write_scaling(output, labelled, alphas[i], found[i]);
       if (found[i].status == Status::rising) {
         output.note(fmt::format("{} at alpha = {} is still rising at lambda = {}, where the search ends",
                                 labelled.channel.name(), alphas[i], found[i].lambda));
@@ -45,7 +45,7 @@ void run_scaling(const Arguments& arguments, const Execution& execution, Output&
   std::vector<Scaling> found(lambdas.size());
   const auto visit = [&](const Execution& part, const LabelledChannel& labelled, double alpha) {
     scaling(labelled.channel, Reals(lambdas.size(), alpha), lambdas, found, part);
-    for (const Scaling& each : found) write(output, labelled, alpha, each);
+    for (const Scaling& each : found) write_scaling(output, labelled, alpha, each);
   };
   for_each_combination(execution, visit, channels, arguments.named_reals("alpha"));
 }

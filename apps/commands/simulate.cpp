@@ -106,9 +106,9 @@ Network network_to_save(const Arguments& arguments, const Sweeps& sweeps, std::u
   return Network::random(shared.value_or(Setting{}), seed);
 }
 
-void write_rows(const LabelledChannel& channel, Setting setting, const std::vector<ErrorCount>& counts,
-                const std::vector<ErrorProbability>& theory, const Arguments& arguments,
-                const Experiment& experiment, Output& output) {
+void write_simulate_rows(const LabelledChannel& channel, Setting setting,
+                         const std::vector<ErrorCount>& counts, const std::vector<ErrorProbability>& theory,
+                         const Arguments& arguments, const Experiment& experiment, Output& output) {
   const double limit = arguments.has("rate") ? capacity(channel.channel, setting) : no_real;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const ErrorCount& count = counts[i];
@@ -140,7 +140,7 @@ void run_sweep(const LabelledChannel& channel, const std::vector<Setting>& sweep
   const std::span<const double> thresholds =
       sweep.front().threshold ? arguments.reals("d") : std::span<const double>();
   const auto write = [&](const std::vector<ErrorCount>& counts) {
-    write_rows(channel, sweep.front(), counts, theory, arguments, experiment, output);
+    write_simulate_rows(channel, sweep.front(), counts, theory, arguments, experiment, output);
   };
   try {
     write(simulate(channel.channel, sweep.front(), thresholds, experiment, execution));
@@ -213,7 +213,7 @@ Plot plot_simulate(const Arguments& arguments) {
   return picture;
 }
 
-std::vector<Option> options() {
+std::vector<Option> simulate_options() {
   std::vector<Option> all = with_setting_options({
       {.name = "balanced", .help = "with --links: give all the β-nodes equally many links, to within one"},
       {.name = "prevalence",
@@ -257,7 +257,7 @@ Command simulate_command() {
           .summary = "count errors in random trials of a finite network",
           .example =
               "antiphon simulate -c or:p0=0.05,p1=0.9 -N 2000 -M 5000 -s 5 --theta 0.1 -d 118 --trials 1e6",
-          .options = options(),
+          .options = simulate_options(),
           .run = run_simulate,
           .plot = plot_simulate};
 }

@@ -29,7 +29,7 @@ constexpr double most_nats = 700;
 /// error, in a search and in a result.
 constexpr double most_search_law_work = 3e6;
 constexpr double most_search_exact_work = 1e8;
-constexpr double most_work = 3e9;
+constexpr double most_law_work = 3e9;
 
 Weights binomial_weights(Count n, Chance chance, double nats) {
   const Range counts = binomial_window(n, chance, nats);
@@ -114,7 +114,7 @@ class FixedLinksError final : public NeuronalError {
     if (effort == Effort::rough && law_work > most_search_law_work) {
       fired_ = matched_law(mean, deviation);
     } else {
-      require_within_limit("the work of the theory for these links (use simulate)", law_work, most_work);
+      require_within_limit("the work of the theory for these links (use simulate)", law_work, most_law_work);
       fired_ = law_of_firing();
     }
 
@@ -134,7 +134,7 @@ class FixedLinksError final : public NeuronalError {
 
   ErrorProbability at(double threshold) const override {
     const NodeErrors logs = log_node_errors(threshold);
-    return {bracket(hits_needed(threshold), most_work), threshold, std::exp(logs.miss),
+    return {bracket(hits_needed(threshold), most_law_work), threshold, std::exp(logs.miss),
             std::exp(logs.false_alarm)};
   }
 

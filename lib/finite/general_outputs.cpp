@@ -16,7 +16,7 @@ namespace antiphon::detail {
 namespace {
 
 /// A refinement is left out if it could move the bracket by no more than this share of the error.
-constexpr double least_gain = 5e-3;
+constexpr double worthwhile_gain = 5e-3;
 
 /// A bound on the rounding of a sum over cells, relative to its largest terms.
 constexpr double cell_rounding = 1e-12;
@@ -168,7 +168,7 @@ class GeneralOutputsError final : public NeuronalError {
   /// Whether false alarms come together often enough for the activity to matter beside this error.
   bool are_clustered(const ActivityCells& cells, double false_alarm, double error) const {
     const double expected = unexcited_ * false_alarm;
-    return expected * expected * (cells.dependence() - 1) / 2 > least_gain * error;
+    return expected * expected * (cells.dependence() - 1) / 2 > worthwhile_gain * error;
   }
 
   /// Whether the activity can vary at all in a way that bears on two unexcited nodes.
@@ -219,7 +219,7 @@ class GeneralOutputsError final : public NeuronalError {
     const double false_alarms =
         some_false_alarm(level, {miss.upper, false_alarm.upper}, std::exp(false_alarm.lower), upper);
     double both = std::min(misses, false_alarms);
-    if (both > least_gain * upper) {
+    if (both > worthwhile_gain * upper) {
       const Nodes& nodes = exact_nodes();
       const std::vector<Atom> unlinked = outputs_.given_link(false);
       const double pair =
@@ -259,7 +259,7 @@ class GeneralOutputsError final : public NeuronalError {
     if (excited_ == 1 || miss == 0) return miss;
     const auto lower = [&](double two) { return some_happen_at_least(excited_, miss, two); };
     const auto suffices = [&](double two) {
-      return std::min(excited_ * miss, 1.0) - lower(two) <= least_gain * error;
+      return std::min(excited_ * miss, 1.0) - lower(two) <= worthwhile_gain * error;
     };
     return lower(both_miss(level, suffices).upper);
   }
@@ -270,7 +270,7 @@ class GeneralOutputsError final : public NeuronalError {
     const double miss = std::exp(logs.miss);
     // The cheap bound on a pair is several times too high, so it has to promise much.
     const auto is_worthwhile = [&](double gain) {
-      return gain > 20 * least_gain * reported_upper(risk.total);
+      return gain > 20 * worthwhile_gain * reported_upper(risk.total);
     };
     if (excited_ == 1 || !is_worthwhile(excited_ * miss)) return reported_upper(risk.total);
     const double two =
@@ -287,7 +287,8 @@ class GeneralOutputsError final : public NeuronalError {
     };
     const double lower =
         from_pair(false_alarm, std::exp(sum_of_two(nodes.any, nodes.any, level).at_least.upper));
-    if (!has_activity(logs) || any_of(unexcited_, false_alarm) - lower <= least_gain * error) return lower;
+    if (!has_activity(logs) || any_of(unexcited_, false_alarm) - lower <= worthwhile_gain * error)
+      return lower;
 
     const NodePair pair = unexcited_pair(nodes, level);
     const ActivityCells cells(pair, link_[1]);

@@ -44,7 +44,7 @@ constexpr double most_harmonics = 4096;
 /// cells to that width, the cells' shares add up to 1 within e^{−2π²·1.35²} = 2e-16.
 constexpr double least_blur = 0.25;
 constexpr double cells_per_blur = 1.35;
-constexpr double most_cells = 256;
+constexpr double most_sum_cells = 256;
 
 /// A share of a β-node's law that is lost in the rounding of the others.
 constexpr double least_share = 1e-21;
@@ -346,10 +346,10 @@ ActivityCells::ActivityCells(const NodePair& pair, double theta)
   log_dependence_ = log_chernoff(pair, {t, t}) - 2 * log_chernoff(pair, {t, 0});
   // Were Z normal with variance v, that logarithm would be v. Two firing nodes move Z up by about 2v, and it
   // strays 5 standard deviations each way.
-  const double variance = std::clamp(log_dependence_, least_blur * least_blur, most_cells);
+  const double variance = std::clamp(log_dependence_, least_blur * least_blur, most_sum_cells);
   circle_.period = 2 * variance + 10 * std::sqrt(variance + least_blur * least_blur);
   circle_.cells =
-      static_cast<int>(std::min(std::ceil(cells_per_blur * circle_.period / least_blur), most_cells));
+      static_cast<int>(std::min(std::ceil(cells_per_blur * circle_.period / least_blur), most_sum_cells));
   circle_.blur = cells_per_blur * circle_.period / circle_.cells;
 }
 

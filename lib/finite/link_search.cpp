@@ -40,7 +40,7 @@ Setting at_position(Setting setting, Count position) {
   return setting;
 }
 
-Count in_steps(double stride) { return 1 + std::llround(stride * steps_per_logit); }
+Count stride_in_steps(double stride) { return 1 + std::llround(stride * steps_per_logit); }
 
 /// The best position for a threshold, read off the line through those of the two nearest thresholds.
 Count predict(const std::map<Count, Count>& ridge, Count threshold) {
@@ -121,7 +121,7 @@ Plan LinkSearch::tune(const Setting& start, double stride, Effort effort) {
   const double flat = seen.at(first).spacing    ? flat_on_lattice
                       : effort == Effort::rough ? flat_elsewhere
                                                 : flat_with_ripples;
-  Plan best = seen.at(descend(log_upper, first, in_steps(stride), positions, flat));
+  Plan best = seen.at(descend(log_upper, first, stride_in_steps(stride), positions, flat));
   if (best.spacing) return follow_ridge(best, *best.spacing);
   // The valley is far wider than this rounding.
   best.setting.theta = round_theta(best.setting.theta, 3);
@@ -133,7 +133,7 @@ Plan LinkSearch::follow_ridge(const Plan& start, double spacing) {
   // A threshold lies on its step, or about half a step below it.
   const Count first = std::llround(start.setting.threshold.value_or(0) / spacing + 0.25);
   // One more step goes with about 1/step more links, and a dip is a fraction of that wide.
-  const Count stride = in_steps(0.2 / (1 + std::abs(static_cast<double>(first))));
+  const Count stride = stride_in_steps(0.2 / (1 + std::abs(static_cast<double>(first))));
   std::map<Count, Count> ridge;
   const auto depth = [&](Count step) {
     report();
@@ -191,8 +191,8 @@ double LinkSearch::best_theta(Setting setting) {
         report();
         return neuronal_error(channel_, at_position(setting, -step), Effort::rough)->risk(*setting.threshold);
       };
-      const LeastRisk least =
-          least_risk(risk, -position_of(theta), in_steps(long_stride), {-positions.last, -positions.first});
+      const LeastRisk least = least_risk(risk, -position_of(theta), stride_in_steps(long_stride),
+                                         {-positions.last, -positions.first});
       keep(best, {at_position(setting, -least.step), reported_upper(least.total)});
       continue;
     }

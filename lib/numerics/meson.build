@@ -3,6 +3,7 @@ library_sources += files(
   'descent.cpp',
   'deviance.cpp',
   'hypergeometric.cpp',
+  'pairs/pair_sum.cpp',
   'parallel.cpp',
   'random/alias.cpp',
   'random/bernoulli.cpp',
@@ -10,7 +11,6 @@ library_sources += files(
   'random/random.cpp',
   'random/variates.cpp',
   'solve.cpp',
-  'sums/exponentials.cpp',
   'sums/iid_sum.cpp',
   'sums/lattice.cpp',
   'sums/multinomial_tail.cpp',
@@ -19,4 +19,4 @@ library_sources += files(
   'sums/sum_tails.cpp',
   'weights.cpp',
 )
-subdir('pairs')
+vector_sources += files('sums/exponentials.cpp')

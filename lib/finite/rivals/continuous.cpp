@@ -43,7 +43,7 @@ OutputRows normal_cells(double sigma, Range inputs, double width, Depth depth) {
 }
 
 /// One cell of a user's density.
-struct Cell {
+struct OutputCell {
   double centre;
   CellError error;
   /// For each input, its chance, and the part of that which says nothing more about the input wherever y
@@ -59,8 +59,8 @@ constexpr std::array point_weights{
     0.0, 0.3478548451374538, 0.6521451548625461, 0.6521451548625461, 0.3478548451374538, 0.0};
 using Samples = std::array<double, points.size()>;
 
-Cell cell_of(std::span<const OutputLaw> rows, std::size_t panel, double centre, double radius) {
-  Cell cell{centre, {0, radius}, {}, {}};
+OutputCell cell_of(std::span<const OutputLaw> rows, std::size_t panel, double centre, double radius) {
+  OutputCell cell{centre, {0, radius}, {}, {}};
   std::vector<Samples> densities(rows.size());
   Samples totals{};
   double total = 0;
@@ -87,7 +87,7 @@ Cell cell_of(std::span<const OutputLaw> rows, std::size_t panel, double centre, 
 }
 
 /// About `wanted` cells, none of which crosses the edge of a panel.
-std::vector<Cell> density_cells(const Channel& channel, Range inputs, double wanted) {
+std::vector<OutputCell> density_cells(const Channel& channel, Range inputs, double wanted) {
   const Matrix& matrix = *state_of(channel).matrix();
   const std::vector<double> edges = panel_edges(matrix.values);
   std::vector<OutputLaw> rows;
@@ -104,7 +104,7 @@ std::vector<Cell> density_cells(const Channel& channel, Range inputs, double wan
     }
     need += needs[panel] = std::cbrt(needs[panel]);
   }
-  std::vector<Cell> cells;
+  std::vector<OutputCell> cells;
   for (std::size_t panel = 0; panel < needs.size(); ++panel) {
     // A third of the cells go to all panels alike, since even a rare wide one widens a margin. Four cells
     // take as many points as a panel has nodes.
@@ -159,9 +159,9 @@ OutputRows narrow_cells(const Channel& channel, Range inputs, double typical_inp
     return cells;
   }
   // Most of a density lies within six times its size.
-  const std::vector<Cell> cells = density_cells(channel, inputs, 12 / share);
+  const std::vector<OutputCell> cells = density_cells(channel, inputs, 12 / share);
   OutputRows found{Rows(inputs.size(), Row({0, std::ssize(cells) - 1})), {}, {}};
-  for (const Cell& cell : cells) {
+  for (const OutputCell& cell : cells) {
     for (std::size_t u = 0; u < cell.chances.size(); ++u)
       found.chances[u][std::ssize(found.values)] = cell.chances[u];
     found.values.push_back(cell.centre);
@@ -174,13 +174,14 @@ Channel without_density(const Channel& channel, Count s, Resolution::Kind kind) 
   if (!is_on_panels(channel)) return channel;
   const Count last = std::min<Count>(s, std::ssize(state_of(channel).matrix()->rows) - 1);
   // The coarser channel loses in the square of a cell's width, but the finer one gains in the width itself.
-  const std::vector<Cell> cells = density_cells(channel, {0, last}, kind == Resolution::coarser ? 200 : 2000);
+  const std::vector<OutputCell> cells =
+      density_cells(channel, {0, last}, kind == Resolution::coarser ? 200 : 2000);
   Matrix matrix{.saturates = true};
   for (Count u = 0; u <= last; ++u) {
     // What is not common to the whole cell goes to an output that gives the input away.
     std::vector<double>& row = matrix.rows.emplace_back(kind == Resolution::finer ? last + 1 : 0);
     double total = 0;
-    for (const Cell& cell : cells) {
+    for (const OutputCell& cell : cells) {
       row.push_back(kind == Resolution::finer ? std::min(cell.common_parts[u], cell.chances[u])
                                               : cell.chances[u]);
       if (kind == Resolution::finer) row[u] += cell.chances[u] - row.back();

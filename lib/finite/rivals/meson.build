@@ -5,7 +5,6 @@ library_sources += files(
   'efficient_upper.cpp',
   'exact.cpp',
   'leads.cpp',
-  'rival_scores.cpp',
   'rivals.cpp',
   'rows.cpp',
   'scored_outputs.cpp',
@@ -14,3 +13,4 @@ library_sources += files(
   'tilts.cpp',
   'two_rivals.cpp',
 )
+vector_sources += files('rival_scores.cpp')

@@ -33,7 +33,7 @@ constexpr double most_tuning_work = 2.4e8;
 constexpr double most_sharpening_work = 2.4e8;
 
 /// The sums of E[g; it wins] and E[g²; it wins] over the rivals of one class, for each shift of τ.
-struct Moments {
+struct SwapMoments {
   Count r;
   double rho;
   Information information;
@@ -43,9 +43,10 @@ struct Moments {
   std::array<double, shifts.size()> second{};
 };
 
-std::optional<Moments> moments_of(const ScoredOutputs& outputs, const Setting& setting, const Swaps& swaps) {
+std::optional<SwapMoments> moments_of(const ScoredOutputs& outputs, const Setting& setting,
+                                      const Swaps& swaps) {
   const double rho = swaps.gallager.rho;
-  Moments moments{swaps.r, rho, Information(outputs, setting.N, swaps.r, rho, Information::symmetric)};
+  SwapMoments moments{swaps.r, rho, Information(outputs, setting.N, swaps.r, rho, Information::symmetric)};
   // This is the tilt of the upper bound, written in terms of the symmetric Z.
   const std::optional<TiltedLaw> law =
       winning_law(outputs, setting.N, swaps.r, {&moments.information, 1 - rho, outputs.scale / 2});
@@ -95,7 +96,7 @@ class CrossTerm {
   const TwoRivals& rivals() const { return rivals_; }
 
   /// Takes Chernoff's bound, with the tilts of the term before if that is for the same classes.
-  void start(std::span<const Moments> all, double scale, const CrossTerm* before) {
+  void start(std::span<const SwapMoments> all, double scale, const CrossTerm* before) {
     for (const int i : {0, 1}) {
       moments_[i] = &all[classes_[i]];
       // Three sets on equal terms have t = ⅓ at ρ = 1, and t = ½ at ρ = 0.
@@ -103,7 +104,7 @@ class CrossTerm {
     }
     if (before != nullptr && before->classes_ == classes_) tilts_ = before->tilts_;
     log_value_ = with_weights(tilts_, rivals_.log_chernoff(tilts_));
-    for (const Moments& moments : all) all_singles_ += moments.second[no_shift];
+    for (const SwapMoments& moments : all) all_singles_ += moments.second[no_shift];
   }
 
   double value(double first_shift, double second_shift) const {
@@ -158,7 +159,7 @@ class CrossTerm {
   std::array<std::size_t, 2> classes_;
   TwoRivals rivals_;
   double log_count_;
-  std::array<const Moments*, 2> moments_{};
+  std::array<const SwapMoments*, 2> moments_{};
   TwoRivals::Tilts tilts_{};
   double all_singles_ = 0;
   double log_value_ = 0;
@@ -167,7 +168,7 @@ class CrossTerm {
 /// The terms that a further class r brings, with itself and with these. They take their work from
 /// `work_left`, and the list stops short if that runs out.
 std::vector<CrossTerm> new_terms(const ScoredOutputs& outputs, const Setting& setting,
-                                 std::span<const Moments> all, Count r, double& work_left) {
+                                 std::span<const SwapMoments> all, Count r, double& work_left) {
   // The ways to choose r and r′ of n nodes, with `both` in common.
   const auto log_ways = [&](Count n, Count other, Count both) {
     return log_choose(n, r) + log_choose(r, both) + log_choose(n - r, other - both);
@@ -204,7 +205,7 @@ void sharpen_largest(std::vector<CrossTerm>& terms, const Execution& execution) 
 }
 
 /// The greatest E[2X − X²] over the c of each class, for one choice of shifts.
-double best_over_weights(std::span<const Moments> all, std::span<const CrossTerm> terms,
+double best_over_weights(std::span<const SwapMoments> all, std::span<const CrossTerm> terms,
                          std::span<const std::size_t> chosen) {
   const std::size_t n = all.size();
   std::vector<std::vector<double>> products(n, std::vector<double>(n));
@@ -236,13 +237,13 @@ double best_over_weights(std::span<const Moments> all, std::span<const CrossTerm
 
 double second_moment_bound(const ScoredOutputs& outputs, const Setting& setting,
                            std::span<const Swaps> classes, const Execution& execution) {
-  std::vector<Moments> all;
+  std::vector<SwapMoments> all;
   std::vector<CrossTerm> terms;
   for (double work_left = most_first_work; const Swaps& swaps : classes) {
     report_progress(execution, 0);
     double left_after = work_left;
     std::vector<CrossTerm> more = new_terms(outputs, setting, all, swaps.r, left_after);
-    std::optional<Moments> moments = left_after < 0 ? std::nullopt : moments_of(outputs, setting, swaps);
+    std::optional<SwapMoments> moments = left_after < 0 ? std::nullopt : moments_of(outputs, setting, swaps);
     if (!moments) continue;
     all.push_back(std::move(*moments));
     for (CrossTerm& term : more) terms.push_back(std::move(term));

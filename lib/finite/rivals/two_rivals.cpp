@@ -24,7 +24,7 @@ constexpr double most_seen_cases = 1e7;
 constexpr std::size_t most_kept_cases = 300'000;
 
 /// The transforms should take no longer than those for one rival, as there are many more of them.
-constexpr double most_points = 7e5;
+constexpr double most_rival_points = 7e5;
 
 /// The leads of the two rivals in each case, with its weight in both lists.
 using Leads = std::array<std::vector<Atom>, 2>;
@@ -53,8 +53,8 @@ std::optional<double> log_orthant(const ScoredOutputs& outputs, const Leads& lea
     return unweighted_win(static_cast<double>(lead) * steps[i] + margins[i], tilts[i].t,
                           std::numbers::inv_sqrt3);
   };
-  const std::optional<PairSum> sum =
-      pair_sum(std::move(pairs), beta_nodes, [&](Count lead) { return win(1, lead); }, nats, most_points);
+  const std::optional<PairSum> sum = pair_sum(
+      std::move(pairs), beta_nodes, [&](Count lead) { return win(1, lead); }, nats, most_rival_points);
   if (!sum) return {};
   double mean = sum->spill;
   for (Count lead = sum->window.first; lead <= sum->window.last; ++lead)
@@ -90,7 +90,7 @@ double TwoRivals::joint_work() const {
   // In terms: 4 to look at a case, 400 to keep it, and 3 for a point of the transforms, as most are passed
   // over.
   return 4 * std::min(cases_, most_seen_cases) + 400 * std::min<double>(cases_ / 2, most_kept_cases) +
-         3 * most_points;
+         3 * most_rival_points;
 }
 
 template <class Visit>

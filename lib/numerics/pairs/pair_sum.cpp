@@ -130,8 +130,8 @@ double second_bound(Periodic& line) {
 
 /// Fills in the means and their noise, for weights that add up to at most 1. Returns false if that is too
 /// much work.
-bool invert(std::vector<Pair> pairs, std::int64_t n, const std::function<double(std::int64_t)>& f,
-            const Extent& second, double nats, double most_points, PairSum& sum) {
+bool invert_pairs(std::vector<Pair> pairs, std::int64_t n, const std::function<double(std::int64_t)>& f,
+                  const Extent& second, double nats, double most_points, PairSum& sum) {
   const auto copies = static_cast<double>(n);
   Periodic harmonics(sum.window);
   Periodic roots = harmonics;
@@ -251,7 +251,7 @@ std::optional<PairSum> pair_sum(std::vector<Pair> pairs, std::int64_t n,
   // wraps round to another.
   PairSum sum{.log_total = copies * std::log(total), .window = first->sum, .means = {}};
   sum.spill = 9 * std::exp(-nats);
-  if (!invert(std::move(pairs), n, f, *second, nats, most_points, sum)) return {};
+  if (!invert_pairs(std::move(pairs), n, f, *second, nats, most_points, sum)) return {};
   return sum;
 }
 

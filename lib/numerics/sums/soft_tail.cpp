@@ -14,11 +14,11 @@ namespace {
 using Complex = std::complex<double>;
 
 /// Errors of e^−21 < 1e-9 do not show in a bound.
-constexpr double nats = 21;
+constexpr double soft_nats = 21;
 
 /// F is the integral of E e^{z(τ−S)}/(z(1 − z)) along a line Re z = ρ between the poles. This is the saddle
 /// point of that integrand, on the side of each pole where it is smallest.
-double saddle(const IidSum& sum, double tau) {
+double soft_saddle(const IidSum& sum, double tau) {
   const auto slope = [&](double rho) { return tau - sum.tilt(-rho).mean; };
   // The slope of its logarithm, times ρ(1 − ρ) so as to be finite at the poles.
   const auto with_poles = [&](double rho) { return slope(rho) * rho * (1 - rho) + 2 * rho - 1; };
@@ -40,26 +40,26 @@ void SoftTail::Weights::add(Complex weight) {
 SoftTail::SoftTail(const IidSum& sum, double centre, double margin, Effort effort)
     : origin_(sum.origin()), centre_(centre), log_all_base_(sum.log_all_base()), log_rest_(sum.log_rest()) {
   if (sum.atoms().empty()) return;
-  rho_ = saddle(sum, centre - origin_);
+  rho_ = soft_saddle(sum, centre - origin_);
   if (rho_ > 1) log_mgf_at_pole_ = sum.tilt(-1).log_mgf;
   const TiltedSum tilt = sum.tilt(-rho_);
   log_mgf_ = tilt.log_mgf;
   const bool precise = effort == Effort::precise;
-  // The smoothing costs about nats/bandwidth² of F. The work is that of a few milliseconds.
+  // The smoothing costs about soft_nats/bandwidth² of F. The work is that of a few milliseconds.
   const double bandwidth = precise ? 300 : 60;
   const Spectrum series = spectrum(sum, tilt,
                                    {.centre = centre - origin_,
                                     .decay = std::min(std::abs(rho_), std::abs(1 - rho_)),
                                     .margin = margin,
-                                    .nats = nats,
+                                    .nats = soft_nats,
                                     .bandwidth = bandwidth,
                                     .work = precise ? 2e6 : 4e5});
 
   // Noise of this variance makes every harmonic past the bandwidth negligible.
-  const double variance = 2 * nats / (series.bandwidth * series.bandwidth);
+  const double variance = 2 * soft_nats / (series.bandwidth * series.bandwidth);
   const double growth = variance * std::pow(1 + std::abs(rho_), 2) / 2;
   error_ = series.neglected * std::exp(growth);
-  if (growth > nats) return;
+  if (growth > soft_nats) return;
   for (const auto& [omega, coefficient] : series.harmonics) {
     const Complex z(rho_, -omega);
     const Complex w = 1.0 - z;

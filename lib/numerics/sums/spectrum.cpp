@@ -18,13 +18,13 @@ constexpr double overhead = 60;
 constexpr double fewest_frequencies = 200;
 constexpr double most_frequencies = 1e6;
 
-Complex log1p(Complex z) {
+Complex complex_log1p(Complex z) {
   // Beyond |z| = ½, forming 1 + z loses nothing.
   if (std::norm(z) > 0.25) return {std::log(std::norm(1.0 + z)) / 2, std::arg(1.0 + z)};
   return {std::log1p(2 * z.real() + std::norm(z)) / 2, std::arg(1.0 + z)};
 }
 
-Complex expm1(Complex z) {
+Complex complex_expm1(Complex z) {
   const double half = std::sin(z.imag() / 2);
   return {std::expm1(z.real()) * std::cos(z.imag()) - 2 * half * half,
           std::exp(z.real()) * std::sin(z.imag())};
@@ -102,8 +102,8 @@ class Transform {
   Complex of_sum(Complex excess) const {
     // Where pⁿ is above ½, the differences would cancel.
     if (log_all_base_ > -std::numbers::ln2)
-      return expm1(n_ * log1p(odds_ * (1.0 + excess))) / std::expm1(-log_all_base_);
-    const Complex logarithm = log1p(share_ * excess);
+      return complex_expm1(n_ * complex_log1p(odds_ * (1.0 + excess))) / std::expm1(-log_all_base_);
+    const Complex logarithm = complex_log1p(share_ * excess);
     const Complex power = std::polar(std::exp(n_ * logarithm.real()), n_ * logarithm.imag());
     const double all_base = std::exp(log_all_base_);
     return (power - all_base) / (1 - all_base);
