@@ -11,7 +11,7 @@ enum class Rule {
   efficient,  ///< maximum likelihood over all C(M, s) sets, ties broken uniformly
   neuronal,   ///< node j fires when x_j = Σ_k a_jk y_k ≥ d: equations (9)–(12)
   winner,     ///< the s largest x_j, ties broken uniformly; it has the neuronal capacity
-  separate,   ///< a likelihood-ratio test for each node alone (capacity only)
+  separate,   ///< a likelihood-ratio test for each node alone: the neuronal rule on the values log(P₁/P₀)
 };
 
 /// The rule's name as it is spelt above.
