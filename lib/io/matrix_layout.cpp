@@ -229,17 +229,16 @@ class MatrixReader {
 
   /// Whole numbers could also be responses, or counts the other way round. Unless a heading says, they are
   /// counts if the rows hold about as many trials as each other (within a fifth), and the columns clearly do
-  /// not. Columns that count from 1 are likelier to be trials, so their rows must agree exactly. Rough rows
-  /// are asked about even under a heading `u`, which pandas gives to a pivot of responses too.
+  /// not. Columns that count from 1 are likelier to be trials, so their rows must agree exactly. So must
+  /// rough rows.
   void require_evident_counts() const {
     const double spread = tally_.spread_of_lines();
     const bool is_even =
         spread <= (counts_from(1, header_.values) ? 0 : 0.2) && 3 * spread <= tally_.spread_of_outputs();
     // Equal sums excuse rough rows, unless the sums are so small that they may agree by chance.
     const bool is_dense = std::reduce(sums_.begin(), sums_.end()) > static_cast<double>(rows_ * sums_.size());
-    const bool is_rough =
-        may_number_trials_ && roughness_.is_like_trials() && (spread > 0 || !(is_dense || says_counts_));
-    if ((says_counts_ || is_even) && !is_rough) return;
+    const bool is_rough = may_number_trials_ && roughness_.is_like_trials() && (spread > 0 || !is_dense);
+    if (says_counts_ || (is_even && !is_rough)) return;
     header_.row.fail(
         "whole numbers in rows {} could mean several things; give --cells counts, or --cells "
         "responses if each is a trial, and --transpose if there is a column for each u",

@@ -18,12 +18,22 @@ namespace detail {
 namespace {
 
 constexpr std::string_view column_names =
-    " s theta lambda links balanced prevalence threshold trials errors errors_lower channel values rule "
+    " n m s theta lambda links balanced prevalence threshold trials errors errors_lower channel values rule "
     "steps "
     "network trials_per_network matrix seed method first_trial shard ";
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> other_names{
-    {{"n", "N"}, {"m", "M"}, {"d", "threshold"}, {"network_id", "network"}}};
+constexpr std::array<std::pair<std::string_view, std::string_view>, 11> other_names{
+    {{"n", "N"},
+     {"m", "M"},
+     {"θ", "theta"},
+     {"Θ", "theta"},
+     {"λ", "lambda"},
+     {"d", "threshold"},
+     {"failures", "errors"},
+     {"beta_nodes", "N"},
+     {"alpha_nodes", "M"},
+     {"excited", "s"},
+     {"network_id", "network"}}};
 
 /// The name that we know a heading by, or nothing.
 std::string known_name(std::string_view heading) {

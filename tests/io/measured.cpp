@@ -156,8 +156,8 @@ TEST_CASE("a pivot of responses is not taken for counts, even with no tuning") {
   const std::string trials = "0,1,2,3,4,5,6,7,8,9\n";
   const std::string flat = "0,2,0,3,1,4,0,2,5,1,2\n1,1,3,0,2,5,1,3,4,0,2\n";
   const std::string binary = "0,1,0,0,1,0,1,0,0,1,0\n1,0,1,0,1,0,0,1,0,0,1\n";
-  for (const std::string& text : {"level," + trials + flat, "u," + trials + flat, "level," + trials + binary,
-                                  "trial," + trials + "u\n" + binary}) {
+  for (const std::string& text :
+       {"level," + trials + flat, "level," + trials + binary, "trial," + trials + "u\n" + binary}) {
     CAPTURE(text);
     CHECK_THROWS_WITH(read(text), Contains("--cells responses"));
     CHECK(read(text, {.cells = Cells::responses}).trials == Trials{10, 10});
@@ -165,6 +165,8 @@ TEST_CASE("a pivot of responses is not taken for counts, even with no tuning") {
   CHECK_THROWS_WITH(read("level,spikes_1,spikes_2,spikes_3\n0,1,0,2\n1,4,3,5\n"),
                     Contains("--cells responses"));
   CHECK(read("level,a,b,max\n0,1,0,1\n1,4,3,4\n", {.cells = Cells::responses}).trials == Trials{2, 2});
+  // The corner `u` is the documented mark of counts, however rough they are.
+  CHECK(read("u," + trials + flat).trials == Trials{20, 21});
   // Broad laws from few trials, narrow laws, and rough ones with equal trials are still counts.
   CHECK(read("level," + trials + "0,5,7,3,4,0,1,0,0,0,0\n1,0,1,3,2,5,3,2,2,0,1\n").trials == Trials{20, 19});
   CHECK(read("u,0,1,2,3,4\n0,1,40,2,0,0\n1,0,0,3,90,1\n").trials == Trials{43, 94});
