@@ -185,7 +185,7 @@ void Hopfield::require_size(Count N, Count M) {
 double Hopfield::recall_seconds(Count N, Count M) {
   const bool wanders = 7 * M > N;  // past the critical load, the passes grow in number with N
   const double passes = 10 + (wanders ? static_cast<double>(N) / 50 : 0);
-  return 1e-6 + 2e-12 * passes * static_cast<double>(N) * static_cast<double>(M + 500);
+  return 1e-6 + 5e-12 * passes * static_cast<double>(N) * static_cast<double>(M + 500);
 }
 
 double Hopfield::bytes(Count N, Count M) { return 3 * BitMatrix::bytes(M, N) + kept_bytes(N, M); }
