@@ -41,7 +41,8 @@ double Kanerva::bytes(Count N, Count M, Count locations, Count radius) {
   const double writes = static_cast<double>(M) * kanerva_activation(N, radius);
   const double planes = std::min(2 * writes, 2 + std::log2(1 + writes));  // concave, so Jensen applies
   const auto row = static_cast<double>(stride_for(N) * sizeof(Word));
-  const double bookkeeping = (sizeof(Counters) + margin_depth(N) * sizeof(Line)) / double{line_bits};
+  const double bookkeeping =
+      static_cast<double>(sizeof(Counters) + margin_depth(N) * sizeof(Line)) / line_bits;
   const double padded =
       static_cast<double>(locations) + static_cast<double>(std::min(locations, line_bits) + 64);
   return padded * (row + bookkeeping) + static_cast<double>(locations) * row * planes +

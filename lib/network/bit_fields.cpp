@@ -65,14 +65,14 @@ std::vector<double> sum_layers(const BitMatrix& links, std::span<const Layer> la
 
 }  // namespace
 
-std::vector<double> fields(Links any, std::span<const double> y) {
-  if (!any.bits()) return plain_fields(any, y);
-  const BitMatrix& links = *any.bits();
-  if (const auto layers = layers_by_digit(y)) return sum_layers(links, *layers);
-  if (const auto layers = layers_by_value(y)) return sum_layers(links, *layers);
-  std::vector<double> x(links.padded_rows());
-  links.weighted_sums(y, x);
-  x.resize(static_cast<std::size_t>(links.rows()));
+std::vector<double> fields(Links links, std::span<const double> y) {
+  if (!links.bits()) return plain_fields(links, y);
+  const BitMatrix& bits = *links.bits();
+  if (const auto layers = layers_by_digit(y)) return sum_layers(bits, *layers);
+  if (const auto layers = layers_by_value(y)) return sum_layers(bits, *layers);
+  std::vector<double> x(bits.padded_rows());
+  bits.weighted_sums(y, x);
+  x.resize(static_cast<std::size_t>(bits.rows()));
   return x;
 }
 

@@ -156,8 +156,9 @@ TEST_CASE("a pivot of responses is not taken for counts, even with no tuning") {
   const std::string trials = "0,1,2,3,4,5,6,7,8,9\n";
   const std::string flat = "0,2,0,3,1,4,0,2,5,1,2\n1,1,3,0,2,5,1,3,4,0,2\n";
   const std::string binary = "0,1,0,0,1,0,1,0,0,1,0\n1,0,1,0,1,0,0,1,0,0,1\n";
-  for (const std::string& text :
-       {"level," + trials + flat, "level," + trials + binary, "trial," + trials + "u\n" + binary}) {
+  const std::vector<std::string> pivots{"level," + trials + flat, "level," + trials + binary,
+                                        "trial," + trials + "u\n" + binary};
+  for (const std::string& text : pivots) {
     CAPTURE(text);
     CHECK_THROWS_WITH(read(text), Contains("--cells responses"));
     CHECK(read(text, {.cells = Cells::responses}).trials == Trials{10, 10});

@@ -66,8 +66,8 @@ TEST_CASE("a network reads the same however it was saved") {
            "sample,P1,P2,P3\n-,-,-,-\n" + samples + "\nchecked twice,,,\n",
            "id,P1,P2,P3\n#1,0,1,1\nS2,1,0,0\n# a note\n#3,1,1,0\n#4,0,0,1\n",
            "#1,0,1,1\n#2,1,0,0\n#3,1,1,0\n#4,0,0,1\n",
-           ",Sample,plate,P1,P2,P3,Total,Remarks\n0,a,1,0,1,1,2,ok\n1,b,1,1,0,0,1,\n2,c,1,1,1,0,2,\n3,d,2,0,"
-           "0,1,1,\n",
+           std::string(",Sample,plate,P1,P2,P3,Total,Remarks\n") +
+               "0,a,1,0,1,1,2,ok\n1,b,1,1,0,0,1,\n2,c,1,1,1,0,2,\n3,d,2,0,0,1,1,\n",
            "P1,P2,P3,\n0,1,1,a\n1,0,0,b\n1,1,0,c\n0,0,1,d\n",
            "sample,P1,P2,P3\nplate,1,1,1\n" + samples + "Test result,1,0,0\n",
            "pool,Al,Bo,Cy,Di,result\nA,0,1,1,0,1\nB,1,0,1,0,0\nC,1,0,0,1,0\n",

@@ -83,8 +83,9 @@ TEST_CASE("check rejects at most 1% of correct files that only our own trials ca
 TEST_CASE("check rejects at most 1% of correct files with reused networks") {
   // Each file draws 25 networks from a pool, whose mean lies well within a file's scatter of the truth.
   const Setting setting{.N = 64, .M = 8, .s = 2, .theta = 0.25, .threshold = 9};
-  const std::vector<Run> pool = report(
-      noisy_or, setting, setting, {.trials = 4000 * 128, .trials_per_network = 128, .each_network = true});
+  const std::vector<Run> pool =
+      report(noisy_or, setting, setting,
+             {.trials = Count{4000} * 128, .trials_per_network = 128, .each_network = true});
   detail::Random random(1, 0, 0);
   const Count files = extreme_calls(1500);
   Count rejected = 0;
@@ -92,6 +93,7 @@ TEST_CASE("check rejects at most 1% of correct files with reused networks") {
     std::vector<Count> chosen;
     detail::draw_subset(std::ssize(pool), 25, random, chosen);
     std::vector<Run> runs;
+    runs.reserve(chosen.size());
     for (const Count network : chosen) runs.push_back(pool[network]);
     rejected += rejects(runs);
   }
