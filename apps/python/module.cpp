@@ -2,6 +2,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <exception>
 #include <memory>
 #include <optional>
@@ -111,6 +112,11 @@ void bind_commands(py::module_& module, const Arrays& arrays) {
   py::class_<Network>(module, "Network").def(py::init(&make_network));
   module.attr("max_rows") = commands::max_rows;
   module.attr("no_integer") = commands::no_integer;
+  module.def("are_finite", [](py::handle counts) {
+    const Buffer array(counts);
+    return std::ranges::none_of(array.elements<const Count>(),
+                                [](Count each) { return each == infinite || each == commands::no_integer; });
+  });
   module.attr("options") = list_options();
   module.def("run_command",
              [arrays](std::string_view name, const Options& options, std::string_view unit, int threads) {

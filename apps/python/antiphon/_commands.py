@@ -101,13 +101,10 @@ def _column(cells: _core.Cells) -> NDArray[Any]:
         labels, codes = cells
         # The last label keeps NumPy from making a matrix of equally long tuples.
         return np.array([*labels, None], dtype=object).take(codes)
-    if cells.dtype.kind != "i":
+    if cells.dtype.kind != "i" or _core.are_finite(cells):
         return cells
     infinite, empty = cells == _core.infinite, cells == _core.no_integer
-    special = infinite | empty
-    if not special.any():
-        return cells
     # Only floats can be inf or NaN, and only Python's integers are exact beside them.
-    column: NDArray[Any] = cells.astype(np.float64 if is_small(cells[~special]) else object)
+    column: NDArray[Any] = cells.astype(np.float64 if is_small(cells[~(infinite | empty)]) else object)
     column[infinite], column[empty] = np.inf, np.nan
     return column

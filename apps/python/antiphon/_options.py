@@ -22,7 +22,7 @@ _SEPARATORS = {"links": ",", "shard": "/"}
 
 
 def is_listed(value: object) -> TypeGuard[Iterable[Any]]:
-    return isinstance(value, Iterable) and not is_file(value) and getattr(value, "ndim", 1) > 0
+    return hasattr(value, "__iter__") and not is_file(value) and getattr(value, "ndim", 1) > 0
 
 
 def as_options(command: str, keywords: Mapping[str, object]) -> list[tuple[str, object]]:
@@ -49,6 +49,9 @@ def _pieces(option: Option, value: object) -> Iterator[object]:
         yield _SEPARATORS[option.name].join(str(whole(option.keyword, each)) for each in items).encode()
     elif isinstance(value, (_core.Channel, _core.DataTable, _core.Network)):
         yield value
+    elif isinstance(value, list) and value:
+        for each in value:
+            yield from _pieces(option, each)
     elif isinstance(value, (numbers.Real, np.bool_)):  # a label, such as a level or the number of a column
         yield str(int(value) if isinstance(value, (bool, np.bool_)) else value).encode()
     elif isinstance(value, np.ndarray):
@@ -56,8 +59,7 @@ def _pieces(option: Option, value: object) -> Iterator[object]:
     elif isinstance(value, Iterable):
         if not (items := list(value)):
             raise ValueError(f"{option.keyword} needs at least one value")
-        for each in items:
-            yield from _pieces(option, each)
+        yield from _pieces(option, items)
     else:
         raise TypeError(f"{option.keyword} cannot be {value!r}")
 
@@ -68,7 +70,7 @@ def _numbers(option: Option, value: object) -> Iterator[object]:
         if value[_core.max_rows:]:
             raise LimitExceeded(f"{name} has more values than the limit of {_core.max_rows}")
         value = np.arange(value.start, value.stop, value.step)
-    elif isinstance(value, Iterable) and not isinstance(value, Sequence) and not hasattr(value, "__array__"):
+    elif not hasattr(value, "__array__") and isinstance(value, Iterable) and not isinstance(value, Sequence):
         value = list(value)
     value = complete(name, value)
     array = exact(value)

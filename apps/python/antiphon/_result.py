@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import html
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-_UNIT = re.compile(r"_(nats|bits)2?$")
+_UNITS = ("_nats", "_bits", "_nats2", "_bits2")
 _SHOWN_ROWS = 20
 
 
@@ -27,11 +26,11 @@ class Result(dict[str, NDArray[Any]]):
         self._shape = shape
 
     def __getattr__(self, name: str) -> Any:
-        key = name if name in self else self._short_names().get(name)
-        if key is None:
-            raise AttributeError(f"there is no column '{name}', only {', '.join(self)}")
-        column = self[key].reshape(self._shape)
-        return column if column.ndim else column.item()
+        for key in name, *(["lambda"] if name == "lam" else [name + unit for unit in _UNITS]):
+            if key in self:
+                column = self[key].reshape(self._shape)
+                return column if column.ndim else column.item()
+        raise AttributeError(f"there is no column '{name}', only {', '.join(self)}")
 
     @property
     def values(self) -> Any:
@@ -44,7 +43,8 @@ class Result(dict[str, NDArray[Any]]):
         return both
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *{*self, *self._short_names()} - {"lambda", "values"}]
+        short = {"lam" if key == "lambda" else key.removesuffix(unit) for key in self for unit in _UNITS}
+        return [*super().__dir__(), *{*self, *short} - {"lambda", "values"}]
 
     def __repr__(self) -> str:
         rows, footer = self._shown()
@@ -59,9 +59,6 @@ class Result(dict[str, NDArray[Any]]):
         start = '<table class="tex2jax_ignore mathjax_ignore">'
         table = f"{start}<thead>{head}</thead><tbody>{body}</tbody></table>"
         return f"{table}<p>{footer}</p>" if footer else table
-
-    def _short_names(self) -> dict[str, str]:
-        return {"lam" if key == "lambda" else _UNIT.sub("", key): key for key in self}
 
     def _shown(self) -> tuple[list[tuple[str, ...]], str]:
         """The headings and first rows as text, and a line to say if there are more."""

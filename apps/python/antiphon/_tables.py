@@ -24,7 +24,7 @@ class Columns(Protocol):
 
 
 def is_file(source: object) -> bool:
-    return isinstance(source, (str, bytes, os.PathLike))
+    return isinstance(source, (str, bytes)) or hasattr(source, "__fspath__")
 
 
 def has_headings(source: Any) -> bool:
