@@ -56,7 +56,7 @@ double Grid::position(double mean) const {
 double Grid::load_at(double position) const {
   if (is_limit()) return position * position / 4;
   // Near 0, where most points lie, three terms of the sine's series are good to 2e-7.
-  const double angle = position / end_ * (std::numbers::pi / 2);
+  const double angle = position * (std::numbers::pi / 2 / end_);
   const double square = angle * angle;
   const double root =
       angle < 0.3 ? angle * (1 - square * (1.0 / 6) * (1 - square * (1.0 / 20))) : std::sin(angle);

@@ -39,9 +39,12 @@ class Interpolant {
   Interpolant(const Values& y, double offset) : offset_(offset) {
     const auto& basis = chebyshev_basis();
     Values sums{};
-    for (std::size_t j = 0; j < nodes; ++j) {
-      const double scaled = (y[j] - offset_) * (2.0 / nodes);
-      for (std::size_t k = 0; k < nodes; ++k) sums[k] += scaled * basis[j][k];
+    // At opposite nodes T_k is the same for even k, and changes sign for odd k.
+    for (std::size_t j = 0; j < nodes / 2; ++j) {
+      const double here = (y[j] - offset_) * (2.0 / nodes);
+      const double opposite = (y[nodes - 1 - j] - offset_) * (2.0 / nodes);
+      const std::array by_parity{here + opposite, here - opposite};
+      for (std::size_t k = 0; k < nodes; ++k) sums[k] += by_parity[k % 2] * basis[j][k];
     }
     coefficients_ = sums;
     coefficients_[0] /= 2;
