@@ -75,9 +75,8 @@ bool ChannelState::is_within(Range rows, double cells, Depth depth) const {
 }
 
 Range ChannelState::rows_worth_building(Range rows, Range held, Depth depth) const {
-  constexpr double few_cells = 4096;  // built in a tenth of a millisecond
   const Range all = shape().rows;
-  if (is_within(all, few_cells, depth)) return all;
+  if (Table::is_small(*this, depth)) return all;
 
   require_within_limit("the number of probabilities p(y|u) that matter",
                        Table::cells_needed(*this, rows, depth), max_cells);

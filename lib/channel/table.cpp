@@ -48,6 +48,15 @@ Table::Table(const ChannelState& channel, Range rows, Depth depth) : rows_(rows)
   fill_cells(channel, depth);
   fill_steps(channel, depth);
   fill_mean_steps(channel);
+  // The rows of a larger table depend on earlier requests, and results must not.
+  if (channel.shape().has_tails() && rows.contains(channel.shape().rows) && is_small(channel, depth))
+    merge_highest_outputs();
+}
+
+bool Table::is_small(const ChannelState& channel, Depth depth) {
+  constexpr Count few_cells = 4096;
+  return channel.shape().rows.size() <= few_cells &&
+         cells_needed(channel, channel.shape().rows, depth) <= few_cells;
 }
 
 double Table::cells_needed(const ChannelState& channel, Range rows, Depth depth) {
@@ -58,6 +67,13 @@ double Table::cells_needed(const ChannelState& channel, Range rows, Depth depth)
 std::span<const Column> Table::columns(Range rows) const { return spanned_by(support_, rows); }
 
 std::span<const Column> Table::bulk_columns(Range rows) const { return spanned_by(bulk_, rows); }
+
+std::span<const Column> Table::merged_columns(Range rows) const {
+  const std::span<const Column> bulk = bulk_columns(rows);
+  if (merged_.empty()) return bulk;
+  const auto first = std::min(bulk.data() - columns_.data(), std::ssize(merged_) - 1);
+  return {merged_.begin() + first, merged_.begin() + std::min(first + std::ssize(bulk), std::ssize(merged_))};
+}
 
 std::span<const Column> Table::spanned_by(const std::vector<Range>& columns_of_row, Range rows) const {
   const Range low = columns_of_row[offset(rows_, rows.first)];
@@ -125,7 +141,7 @@ void Table::fill_cells(const ChannelState& channel, Depth depth) {
       square += p * y * y;
       cube += p * y * y * std::abs(y);
     }
-    cell(entropy(), u) = noise.value();
+    cell(merged_entropy(), u) = noise.value();
     cell(moments()[0], u) = mean.value();
     cell(moments()[1], u) = square;
     cell(moments()[2], u) = cube;
@@ -160,6 +176,53 @@ void Table::fill_mean_steps(const ChannelState& channel) {
     for (const Column& column : outputs) sum.add_product(column.value - origin, column.step_at(u));
     step = sum.value();
   }
+}
+
+/// Merging a set G of outputs loses P(G)·I(U; Y | G). For any law q on G, that is at most the largest
+/// p(G|u)·D(p(·|u, G) ‖ q). The highest outputs come mostly from the last row, so q is taken from it.
+void Table::merge_highest_outputs() {
+  // Well below the rounding of the entropies, which the shortcut allows for in any case.
+  constexpr double most_loss = 5e-16;
+  // Below this mass, the rounding of the bound itself does not count.
+  constexpr double most_mass = 1e-3;
+  struct Sums {
+    double mass = 0;
+    double log_ratio = 0;  ///< Σ p log(p/p of the last row)
+  };
+  std::vector<Sums> sums(static_cast<std::size_t>(rows_.size()));
+  std::size_t kept = columns_.size();
+  for (; kept > 1; --kept) {
+    const Column& column = columns_[kept - 1];
+    const double last = column.at(rows_.last);
+    const double last_mass = sums.back().mass + last;
+    if (last == 0 || last_mass > most_mass) break;
+    double loss = 0;
+    for (Count u = rows_.first; u <= rows_.last; ++u) {
+      auto& [mass, log_ratio] = sums[offset(rows_, u)];
+      const double p = column.at(u);
+      mass += p;
+      if (p > 0) log_ratio += p * std::log(p / last);
+      if (mass > 0) loss = std::max(loss, log_ratio - mass * std::log(mass / last_mass));
+    }
+    if (loss > most_loss) break;
+  }
+  if (kept + 2 > columns_.size()) return;
+
+  Column merged = row_sums_.back();
+  for (Count u = rows_.first; u <= rows_.last; ++u) {
+    double& mass = cell(merged, u);
+    for (const Column& column : std::span(columns_).subspan(kept)) mass += column.at(u);
+    double within = 0;
+    for (const Column& column : std::span(columns_).subspan(kept)) {
+      if (const double p = column.at(u); p > 0) within -= p * std::log(p / mass);
+    }
+    cell(merged_entropy(), u) -= within;
+  }
+  // A narrow band lets it share a pass with its neighbours.
+  for (; merged.p[0] == 0; ++merged.p) ++merged.band.first;
+  merged_.assign(columns_.begin(), columns_.begin() + static_cast<std::ptrdiff_t>(kept));
+  merged_.push_back(merged);
+  merging_loss_ = most_loss;
 }
 
 }  // namespace antiphon::detail

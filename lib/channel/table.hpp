@@ -44,6 +44,9 @@ class Table {
   /// An estimate of the cells that these rows would take, found without building them.
   static double cells_needed(const ChannelState& channel, Range rows, Depth depth);
 
+  /// Whether a table of all the channel's rows is built in a tenth of a millisecond.
+  static bool is_small(const ChannelState& channel, Depth depth);
+
   Range rows() const { return rows_; }
 
   /// The outputs that any of `rows` can give. For a finite list of outputs that is all of them, in order.
@@ -53,18 +56,24 @@ class Table {
   /// weighs each output by its probability, needs no more.
   std::span<const Column> bulk_columns(Range rows) const;
 
-  /// H[p(·|u)] and E[y|u+1] − E[y|u] for each row, laid out as columns over all of `rows()`.
-  const Column& entropy() const { return row_sums_[0]; }
+  /// The bulk columns of a channel that has the highest outputs merged into one. Under any input law its
+  /// efficient capacity is less than this channel's by at most `merging_loss()` nats.
+  std::span<const Column> merged_columns(Range rows) const;
+  double merging_loss() const { return merging_loss_; }
+
+  /// H[p(·|u)] after that merging, and E[y|u+1] − E[y|u], laid out as columns over all of `rows()`.
+  const Column& merged_entropy() const { return row_sums_[0]; }
   const Column& mean_step() const { return row_sums_[1]; }
 
   /// E y, E y² and E|y|³ for each row, in the same way.
-  std::span<const Column> moments() const { return std::span(row_sums_).last(3); }
+  std::span<const Column> moments() const { return std::span(row_sums_).subspan(2, 3); }
 
  private:
   void lay_out_columns(const ChannelState& channel, Depth depth);
   void fill_cells(const ChannelState& channel, Depth depth);
   void fill_steps(const ChannelState& channel, Depth depth);
   void fill_mean_steps(const ChannelState& channel);
+  void merge_highest_outputs();
   double* writable(const double* cell) { return cells_.data() + (cell - cells_.data()); }
   double& cell(const Column& column, Count u) { return writable(column.p)[u - column.band.first]; }
   std::span<const Column> spanned_by(const std::vector<Range>& columns_of_row, Range rows) const;
@@ -75,7 +84,9 @@ class Table {
   std::vector<Range> support_;  ///< for each row, its columns
   std::vector<Range> bulk_;
   std::vector<double> cells_;
-  std::array<Column, 5> row_sums_{};
+  std::array<Column, 6> row_sums_{};  ///< the last is the merged output
+  std::vector<Column> merged_;        ///< empty if nothing is merged
+  double merging_loss_ = 0;
 };
 
 }  // namespace antiphon::detail

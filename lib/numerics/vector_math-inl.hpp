@@ -93,6 +93,56 @@ HWY_INLINE P log(const P& x) {
   return 2 * half_log(x);
 }
 
+/// x log x for x ≥ 0, in whichever unit is cheapest, to within a few roundings of x·(1 + |log x|).
+template <class P>
+struct XLogX {
+  static constexpr double nats_per_unit = 2;
+  static HWY_INLINE P of(const P& x) { return x * half_log(x); }
+};
+
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+/// AVX-512 reads a table of 16 in one instruction, which spares the division. With c the middle of the
+/// sixteenth of a binade that holds x, and r = x/c − 1, x log x = x log c + (x − c)·(1 + r) log(1 + r)/r.
+template <class P>
+  requires(P::vector_lanes == 8)
+struct XLogX<P> {
+  static constexpr double nats_per_unit = std::numbers::ln2;
+
+  static HWY_INLINE P of(const P& raw) {
+    // Of c = 33/32, 35/32, …, 63/32.
+    static constexpr std::array log2s{
+        0.044394119358453436, 0.12928301694496647, 0.20945336562894978, 0.28540221886224837,
+        0.3575520046180837,   0.42626475470209796, 0.4918530963296747,  0.5545888516776374,
+        0.6147098441152082,   0.6724253419714956,  0.7279204545631992,  0.7813597135246596,
+        0.8328900141647416,   0.8826430493618412,  0.9307373375628862,  0.9772799234999164};
+    static constexpr std::array inverses{32. / 33, 32. / 35, 32. / 37, 32. / 39, 32. / 41, 32. / 43,
+                                         32. / 45, 32. / 47, 32. / 49, 32. / 51, 32. / 53, 32. / 55,
+                                         32. / 57, 32. / 59, 32. / 61, 32. / 63};
+    const P x = max(raw, 1e-200);  // keeps x − c a normal double
+    P c, log2_c, r;
+    ANTIPHON_EACH_VECTOR(P, {
+      const __m512d v = x.v[i].raw;
+      const __m512i leading = _mm512_castpd_si512(v) >> 48;
+      c.v[i].raw = _mm512_castsi512_pd((_mm512_castpd_si512(v) & -(1LL << 48)) | (1LL << 47));
+      log2_c.v[i].raw = _mm512_maskz_getexp_pd(0xff, v) + look_up(log2s, leading);
+      r.v[i].raw = _mm512_fmsub_pd(_mm512_maskz_getmant_pd(0xff, v, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero),
+                                   look_up(inverses, leading), _mm512_set1_pd(1));
+    });
+    // A Chebyshev fit for |r| ≤ 1/33, which leaves an error of 2e-16·x nats.
+    const P rest = polynomial(
+        r, std::array{-0.03438210586392239, 0.04813126393592027, -0.072134737245916, 0.1202245677149807,
+                      -0.24044917348319267, 0.7213475204466657, 1.4426950408889634});
+    return mul_add(x - c, rest, x * log2_c);
+  }
+
+ private:
+  /// By the lowest four bits of each index.
+  static HWY_INLINE __m512d look_up(const std::array<double, 16>& table, __m512i index) {
+    return _mm512_permutex2var_pd(_mm512_loadu_pd(table.data()), index, _mm512_loadu_pd(&table[8]));
+  }
+};
+#endif
+
 /// ½ log(1 + x) for x > −1.
 template <class P>
 HWY_INLINE P half_log1p(const P& x) {

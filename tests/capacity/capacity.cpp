@@ -168,6 +168,30 @@ TEST_CASE("long sweeps over channels with two outputs agree with the careful for
   }
 }
 
+TEST_CASE("merging the highest outputs of a capped channel keeps the contract") {
+  const Channel spikes = poisson_channel(0.5, 1.5, 16);
+  const auto table = state_of(spikes).table({0, 16}, detail::Depth::shallow);
+  CHECK(table->merged_columns({0, 16}).size() < table->bulk_columns({0, 16}).size());
+
+  Draws draws(15);
+  for (long i = 0; i < extreme_calls(30); ++i) {
+    const Count cap = draws.integer(1, 20);
+    const Channel channel = std::array{
+        poisson_channel(draws.one_of({0.0, 0.5, 20.0}), draws.spread(1e-3, 5), cap),
+        poisson_channel(21, -draws.spread(1e-3, 1), cap), gaussian_channel(draws.spread(0.1, 9), cap)}[i % 3];
+    const Count s = draws.excited();
+    const double last = draws.load(s, 1e-3, 60);
+    // The shorter sweep fits a short pack.
+    for (const std::size_t size : {13, 100}) {
+      Numbers loads(size);
+      for (std::size_t j = 0; j < size; ++j)
+        loads[j] = last * static_cast<double>(j + 1) / static_cast<double>(size + 1);
+      INFO(channel.name(), " s = ", s, " to ", last);
+      on_every_vector_target([&] { CHECK(worst_share_in_sweep(channel, s, loads, Rule::efficient) < 1); });
+    }
+  }
+}
+
 TEST_CASE("long sweeps of the neuronal rule, whose points start from their neighbours, agree with (18)") {
   Draws draws(14);
   for (long i = 0; i < extreme_calls(30); ++i) {

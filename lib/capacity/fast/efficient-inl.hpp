@@ -24,13 +24,14 @@ namespace antiphon::detail::HWY_NAMESPACE {
 /// Cᴱ = E D(p(·|U) ‖ q) − D(P ‖ q), where q is one row of the channel. When q is a likely row both terms are
 /// about as small as Cᴱ. The first has its logarithms taken once for many points, so a point costs one for
 /// each output.
+template <class P>
 class ReferenceRow {
  public:
-  bool serves(const Mixture<Wide>& mixture) const {
+  bool serves(const Mixture<P>& mixture) const {
     return depth_ == mixture.depth() && rows_.contains(mixture.rows());
   }
 
-  void build(const Mixture<Wide>& mixture, Count anchor) {
+  void build(const Mixture<P>& mixture, Count anchor) {
     const Range wanted = mixture.rows();
     const Count margin = wanted.size() / 2;
     rows_ = mixture.channel().shape().rows.overlap({wanted.first - margin, wanted.last + margin});
@@ -40,9 +41,7 @@ class ReferenceRow {
     const std::span<const Column> columns = table->bulk_columns(rows_);
 
     // Each array has a column's margins, and room at its end for a whole pack.
-    const auto padded = [](Count size) {
-      return static_cast<std::size_t>(size + Column::margin) + Wide::lanes;
-    };
+    const auto padded = [](Count size) { return static_cast<std::size_t>(size + Column::margin) + P::lanes; };
     outputs_.clear();
     Count size = Column::margin;
     for (const Column& column : columns) {
@@ -64,15 +63,15 @@ class ReferenceRow {
   }
 
   struct Result {
-    Wide value;
-    Wide rounding;
+    P value;
+    P rounding;
   };
 
-  HWY_INLINE Result evaluate(const PackWeights<Wide>& weights) const {
+  HWY_INLINE Result evaluate(const PackWeights<P>& weights) const {
     const auto [of_mixture, of_rows] = sum_over_columns(
         weights, outputs_, {0, rows_, divergences_.data() + Column::margin, nullptr},
-        [](const Column& output, const Wide& d)
-            ANTIPHON_INLINE_LAMBDA { return deviance<Wide>(output.value + d, output.value, d); });
+        [](const Column& output, const P& d)
+            ANTIPHON_INLINE_LAMBDA { return deviance<P>(output.value + d, output.value, d); });
     return {of_rows - of_mixture,
             of_rows * reference_rounding(weights.counts().size() + std::ssize(outputs_))};
   }
@@ -86,7 +85,7 @@ class ReferenceRow {
     const Range band = output.band;
     for (Count u = band.first; u <= band.last; ++u) cells_[u - band.first] = column.at(u);
     double* const sums = divergences_.data() + Column::margin + (band.first - rows_.first);
-    using Rows = Pack<Wide::Tag, 1>;
+    using Rows = Pack<typename P::Tag, 1>;
     for (Count i = 0; i < band.size(); i += Rows::lanes) {
       // Past the band the differences are still 0, since later columns are not yet filled.
       const Rows d = Rows::load(output.p + i);
@@ -108,19 +107,20 @@ template <class P>
 class Efficient {
  public:
   HWY_INLINE Estimate<P> operator()(const Mixture<P>& mixture, Accuracy accuracy) {
-    const std::span<const Column> columns = mixture.table().bulk_columns(mixture.rows());
+    const std::span<const Column> columns = mixture.table().merged_columns(mixture.rows());
     const Count terms = mixture.rows().size() + std::ssize(columns);
     const double sensitivity = entropy_sensitivity(mixture.depth(), terms);
     const double largest_entropy =
         std::numbers::ln2 * static_cast<double>(std::bit_width(columns.size() - 1));
-    const double entropy_rounding = (1 + largest_entropy) * rounding_of_sums(terms);
+    const double entropy_rounding =
+        (1 + largest_entropy) * rounding_of_sums(terms) + mixture.table().merging_loss();
 
     P value = no_value;
     if (entropies_may_do_) {
-      const auto [half_sum, noise_entropy] = sum_over_columns(
-          mixture.weights(), columns, mixture.table().entropy(),
-          [](const Column&, const P& overall) ANTIPHON_INLINE_LAMBDA { return overall * half_log(overall); });
-      const P output_entropy = -2 * half_sum;
+      const auto [sum, noise_entropy] = sum_over_columns(
+          mixture.weights(), columns, mixture.table().merged_entropy(),
+          [](const Column&, const P& overall) ANTIPHON_INLINE_LAMBDA { return XLogX<P>::of(overall); });
+      const P output_entropy = -XLogX<P>::nats_per_unit * sum;
       const P difference = output_entropy - noise_entropy;  // (28)
       const auto good = !accuracy.is_broken_by<P>(entropy_rounding, difference);
       if (good.all()) [[likely]] {
@@ -172,7 +172,7 @@ class Efficient {
   /// Neighbouring points are alike, so the form that the last ones needed is tried first.
   bool entropies_may_do_ = true;
 
-  std::conditional_t<P::lanes == 1, std::monostate, ReferenceRow> reference_;
+  std::conditional_t<P::lanes == 1, std::monostate, ReferenceRow<P>> reference_;
 };
 
 }  // namespace antiphon::detail::HWY_NAMESPACE

@@ -127,17 +127,18 @@ void fast_capacities(const ChannelState& channel, Points points, Rule rule, doub
 #else
 
 /// The points from `first` on as one pack, the last of them repeated to fill it.
-HWY_INLINE bool together(Evaluator<Wide>& evaluator, const Points& points, std::size_t first,
-                         std::size_t size, Wide& nats) {
+template <class P>
+HWY_INLINE bool together(Evaluator<P>& evaluator, const Points& points, std::size_t first, std::size_t size,
+                         P& nats) {
   const auto gathered = [&](auto values) ANTIPHON_INLINE_LAMBDA {
-    std::array<double, Wide::lanes> lanes;
-    for (std::size_t i = 0; i < Wide::lanes; ++i)
+    std::array<double, P::lanes> lanes;
+    for (std::size_t i = 0; i < P::lanes; ++i)
       lanes[i] = static_cast<double>(values[first + std::min(i, size - 1)]);
-    return Wide::load(lanes.data());
+    return P::load(lanes.data());
   };
-  const Wide load = size == Wide::lanes ? Wide::load(&points.load[first]) : gathered(points.load);
+  const P load = size == P::lanes ? P::load(&points.load[first]) : gathered(points.load);
   const Count first_s = points.s_at(first);
-  Wide s = static_cast<double>(first_s);
+  P s = static_cast<double>(first_s);
   bool same_s = true;
   if (points.s.size() > 1) {
     const auto [least, most] = std::ranges::minmax(points.s.subspan(first, size));
@@ -149,14 +150,15 @@ HWY_INLINE bool together(Evaluator<Wide>& evaluator, const Points& points, std::
 }
 
 /// The points from `first` to `end`, in packs that are halved until their lanes can share a window.
-HWY_NOINLINE void in_packs(Evaluator<Wide>& evaluator, const Points& points, std::size_t first,
-                           std::size_t end, double* nats) {
+template <class P>
+HWY_NOINLINE void in_packs(Evaluator<P>& evaluator, const Points& points, std::size_t first, std::size_t end,
+                           double* nats) {
   constexpr std::size_t too_few_for_a_pack = 2;
   for (std::size_t size = 0; first < end; first += size) {
-    size = std::min(Wide::lanes, end - first);
-    Wide values = NAN;
+    size = std::min(P::lanes, end - first);
+    P values = NAN;
     while (size > too_few_for_a_pack && !together(evaluator, points, first, size, values)) size /= 2;
-    if (size == Wide::lanes && (values >= 0).all()) [[likely]] {
+    if (size == P::lanes && (values >= 0).all()) [[likely]] {
       values.store(nats + first);
       continue;
     }
@@ -202,6 +204,12 @@ HWY_NOINLINE std::size_t in_stretches(Evaluator<Wide>& evaluator, const Points& 
 }
 
 void fast_capacities(const ChannelState& channel, Points points, Rule rule, double* nats) {
+  // The search for an optimum asks for 16 points or so at a time, which would fill half a pack of AVX-512.
+  using Short = Pack<Wide::Tag, Wide::lanes == 32 ? 2 : Wide::vectors>;
+  if (points.load.size() <= Short::lanes) {
+    Evaluator<Short> evaluator(channel, rule, points.scale);
+    return in_packs(evaluator, points, 0, points.load.size(), nats);
+  }
   Evaluator<Wide> evaluator(channel, rule, points.scale);
   const bool is_binary_sweep =
       rule == Rule::efficient && channel.shape().values.size() == 2 && points.s.size() == 1;
