@@ -24,8 +24,8 @@ struct ErrorProbability {
   /// Rounding may move either bound by 1e-9 of its value. An upper bound that is not 0 is at least 1e-280.
   Bracket error{};
   /// This field and the next two are for the neuronal and separate rules. It is the threshold given, or else
-  /// the one with the least upper bound. Unless the outputs are 0 and 1, it is found on estimates of that
-  /// bound.
+  /// the one with the least upper bound. Where the sums of other outputs than 0 and 1 take many values, the
+  /// search follows estimates of that bound, and may end slightly above its least value.
   std::optional<double> threshold{};
   /// The chance that one given excited node stays silent in one step.
   std::optional<double> miss{};

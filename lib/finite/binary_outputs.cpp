@@ -17,8 +17,8 @@ struct Truncation {
   double nats;       ///< what is left out is about e^−nats of the error
   double pair_work;  ///< the most steps to spend on pairs of excited nodes
 };
-constexpr Truncation rough_accuracy{20, 4e6};
-constexpr Truncation precise_accuracy{30, 3e8};
+constexpr Truncation rough_truncation{20, 4e6};
+constexpr Truncation precise_truncation{30, 3e8};
 
 Chance firing_chance(const std::vector<Atom>& outputs) {
   double fires = 0;
@@ -126,8 +126,8 @@ class BinaryOutputsError final : public NeuronalError {
               reported_upper(loose.false_alarms)};
     }
     // What is left out is negligible beside the error, which is at least that of one node.
-    const Truncation accuracy = effort == Effort::precise ? precise_accuracy : rough_accuracy;
-    Sums found = sum_over_firing(links_needed(threshold), accuracy.nats - log_least, accuracy.pair_work);
+    const auto [nats, pair_work] = effort == Effort::precise ? precise_truncation : rough_truncation;
+    Sums found = sum_over_firing(links_needed(threshold), nats - log_least, pair_work);
     found.error.upper = std::clamp(found.error.upper, negligible_error, 1.0);
     found.error.lower = std::min(found.error.lower, found.error.upper);
     return found;

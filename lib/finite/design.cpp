@@ -9,6 +9,7 @@
 #include "antiphon/separate.hpp"
 #include "finite/known_channel.hpp"
 #include "finite/link_search.hpp"
+#include "finite/scores.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/require.hpp"
@@ -235,12 +236,13 @@ Optimum limit_of(const Channel& channel, const Target& target) {
           target.error, target.s, name(target.rule), channel.name(),
           std::isnan(target.theta) ? "every" : "this");
   if (target.rule == Rule::separate) {
-    const std::vector<double> values = separate_values(channel, Binomial{target.s, top.theta}).values;
-    require(
-        std::ranges::max(values) < HUGE_VAL || std::ranges::min(values) == -HUGE_VAL,
-        "no N can meet the target error = {} under the separate rule: with s = {}, an output of {} has the "
-        "value log(P1/P0) = inf, so one link to it makes any node fire; the other rules can use it",
-        target.error, target.s, channel.name());
+    const std::vector<double> values =
+        separate_scores(separate_values(channel, Binomial{target.s, top.theta}));
+    require(std::ranges::max(values) < HUGE_VAL || std::ranges::min(values) == -HUGE_VAL,
+            "no N can meet the target error = {} under the separate rule: with s = {}, a rare output of {} "
+            "has the "
+            "value log(P1/P0) = inf, so one link to it makes any node fire; the other rules can use it",
+            target.error, target.s, channel.name());
   }
   const std::string cause = target.links ? fmt::format("{} links are too few", *target.links)
                                          : fmt::format("the {} capacity of {} is {:.3g} nats",

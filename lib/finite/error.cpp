@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "finite/known_channel.hpp"
 #include "finite/link_search.hpp"
@@ -35,7 +36,8 @@ void evaluate_run(const Channel& channel, std::span<const Setting> run, std::spa
   for (std::size_t i = 0; i < run.size(); ++i) {
     ErrorProbability& result = results[i];
     if (neuronal) {
-      result = neuronal->at(run[i].threshold ? *run[i].threshold : neuronal->best().threshold);
+      const std::optional<double> given = run[i].threshold;
+      result = neuronal->at(given ? *given : neuronal->best().threshold);
     } else {
       result.error = rival_error(channel, network, execution);
     }

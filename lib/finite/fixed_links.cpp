@@ -68,8 +68,8 @@ Firing firing_of(const Channel& channel, const Setting& setting, const Scores& s
     const OutputLaw law = channel.row(u);
     std::vector<Atom> atoms;
     for (std::size_t j = 0; j < law.values.size(); ++j) {
-      const double outcome = shape.values.empty() ? law.values[j] : static_cast<double>(j);
-      if (law.probabilities[j] > 0) atoms.push_back({scores(outcome), law.probabilities[j]});
+      if (law.probabilities[j] > 0)
+        atoms.push_back({scores.of_output(j, law.values[j]), law.probabilities[j]});
     }
     return atoms;
   };

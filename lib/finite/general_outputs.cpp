@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <utility>
 
 #include "finite/joint_tails.hpp"
 #include "finite/neuronal.hpp"
+#include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/sums/sum_tails.hpp"
 
@@ -40,6 +42,29 @@ std::vector<Atom> coarsened(std::vector<Atom> law) {
     for (; first != last; ++first) merged.back().mass += first->mass;
   }
   return merged;
+}
+
+/// Up to this many values of a node's sum, the bound can be tried between each two.
+constexpr std::size_t most_sums = 64;
+
+/// The finite sums of up to n of these scores, in increasing order, or none if there are too many.
+std::vector<double> few_sums(std::vector<Atom> law, Count n) {
+  if (law.front().variance > 0) return {};
+  std::erase_if(law, [](const Atom& y) { return y.value == 0 || std::isinf(y.value); });
+  if (log_choose(n + std::ssize(law), n) > std::log(most_sums)) return {};
+  std::vector<double> sums{0};
+  std::vector<Count> terms{0};
+  for (const Atom& y : law) {
+    for (std::size_t i = 0, before = sums.size(); i < before; ++i) {
+      for (Count copies = 1; terms[i] + copies <= n; ++copies) {
+        sums.push_back(sums[i] + static_cast<double>(copies) * y.value);
+        terms.push_back(terms[i] + copies);
+      }
+    }
+  }
+  std::ranges::sort(sums);
+  sums.erase(std::ranges::unique(sums).begin(), sums.end());
+  return sums;
 }
 
 /// E[1 − (1 − p)ⁿ] at its least, given E p = `one` and E p² ≤ `two`: p is then either 0 or two/one.
@@ -83,13 +108,14 @@ class GeneralOutputsError final : public NeuronalError {
     const auto n = static_cast<double>(setting.N);
     of_excited_ = moments(add_scaled({{0, link_[0]}}, search_.linked, link_[1]), n);
     of_unexcited_ = moments(add_scaled({{0, link_[0]}}, search_.any, link_[1]), n);
+    if (!is_coarsened_ && std::isinf(search_.resolved)) few_sums_ = few_sums(search_.any, setting.N);
     grid_ = grid();
     // The better bound differs from the union by about its own size, which a search need not see.
     union_suffices_ = effort == Effort::rough ? HUGE_VAL : coarse_spacing() ? 1e-8 : 0;
   }
 
   ErrorProbability at(double threshold) const override {
-    const double level = scores_.level(threshold);
+    const double level = level_of(threshold);
     const Nodes& nodes = exact_nodes();
     const LogProbability miss = nodes.excited.at(level, Precision::full).below;
     const LogProbability false_alarm = nodes.unexcited.at(level, Precision::full).at_least;
@@ -100,15 +126,28 @@ class GeneralOutputsError final : public NeuronalError {
   }
 
   double upper(double threshold) const override {
-    const double level = scores_.level(threshold);
+    const double level = level_of(threshold);
     return upper_from(level, upper_node_errors(exact_nodes(), level, Precision::fine));
   }
 
   Risk risk(double threshold) const override {
-    return risk_of(upper_node_errors(search_, scores_.level(threshold), Precision::rough));
+    return risk_of(upper_node_errors(search_, level_of(threshold), Precision::rough));
   }
 
  private:
+  /// A level above the first i of `few_sums_`, and below the others. One of them is 0.
+  double middle_of_gap(std::size_t i) const {
+    if (i == 0) return 2 * few_sums_.front() - 1;
+    return i == few_sums_.size() ? 2 * few_sums_.back() + 1 : std::midpoint(few_sums_[i - 1], few_sums_[i]);
+  }
+
+  /// All levels between two sums are the same to a node, and the smoothed steps do best in the middle.
+  double level_of(double threshold) const {
+    const double level = scores_.level(threshold);
+    if (few_sums_.empty()) return level;
+    return middle_of_gap(std::ranges::lower_bound(few_sums_, level) - few_sums_.begin());
+  }
+
   const Nodes& exact_nodes() const {
     if (!is_coarsened_) return search_;
     if (!exact_) exact_.emplace(outputs_, setting_);
@@ -121,7 +160,7 @@ class GeneralOutputsError final : public NeuronalError {
   }
 
   NodeErrors log_node_errors(double threshold) const override {
-    const double level = scores_.level(threshold);
+    const double level = level_of(threshold);
     // Where few links make the law uneven, a coarse estimate may come out as 0.
     const auto guess = [](const LogProbability& p) { return std::max(p.estimate, p.upper - 1); };
     return {guess(search_.excited.at(level, Precision::coarse).below),
@@ -181,12 +220,12 @@ class GeneralOutputsError final : public NeuronalError {
     // A bound that is this high may have given up on the false alarms, and be mostly misses.
     if (risk_of(logs).total > std::log(0.5)) return true;
     if (!has_activity(logs)) return false;
-    const NodePair pair = unexcited_pair(search_, scores_.level(threshold));
+    const NodePair pair = unexcited_pair(search_, level_of(threshold));
     return are_clustered({pair, link_[1]}, std::exp(logs.false_alarm), std::exp(risk_of(logs).total));
   }
 
   Risk sharper_risk(double threshold) const override {
-    const double level = scores_.level(threshold);
+    const double level = level_of(threshold);
     return risk_by_cells(search_, level, upper_node_errors(search_, level, Precision::rough), Effort::rough);
   }
 
@@ -282,20 +321,14 @@ class GeneralOutputsError final : public NeuronalError {
   double some_false_alarm(double level, NodeErrors logs, double false_alarm, double error) const {
     if (unexcited_ <= 1 || false_alarm == 0) return unexcited_ * false_alarm;
     const Nodes& nodes = exact_nodes();
-    const auto from_pair = [&](double one, double two) {
-      return std::max(any_of_at_least(unexcited_, one, two), some_happen_at_least(unexcited_, one, two));
-    };
-    const double lower =
-        from_pair(false_alarm, std::exp(sum_of_two(nodes.any, nodes.any, level).at_least.upper));
+    const double both = std::exp(sum_of_two(nodes.any, nodes.any, level).at_least.upper);
+    const double lower = any_of_at_least(unexcited_, false_alarm, both);
     if (!has_activity(logs) || any_of(unexcited_, false_alarm) - lower <= worthwhile_gain * error)
       return lower;
 
     const NodePair pair = unexcited_pair(nodes, level);
     const ActivityCells cells(pair, link_[1]);
     const double finite = std::max(false_alarm - std::exp(nodes.unexcited.log_infinite()), 0.0);
-    if (!are_clustered(cells, false_alarm, error) && unexcited_ * false_alarm < 1) {
-      return std::max(lower, from_pair(finite, both_happen(pair, Side::at_least, Side::at_least).upper));
-    }
     const std::vector<Bracket> one = cells.one_fires(Effort::precise);
     const std::vector<double> two = cells.both_fire();
     double direct = 0;
@@ -322,7 +355,12 @@ class GeneralOutputsError final : public NeuronalError {
     const double spacing = unit.value_or(std::pow(10.0, std::floor(std::log10(finest))));
     const Count steps =
         std::llround(std::min(furthest * static_cast<double>(beta_nodes_) / spacing, 1e17)) + 1;
-    return {.spacing = spacing, .steps = {-steps, steps}, .is_lattice = unit.has_value()};
+    Grid grid{.spacing = spacing, .steps = {-steps, steps}, .is_lattice = unit.has_value()};
+    for (std::size_t i = 0; !few_sums_.empty() && i <= few_sums_.size(); ++i) {
+      const double step = std::clamp(std::ceil(middle_of_gap(i) / spacing), -1e17, 1e17);
+      grid.gaps.push_back(grid.steps.clamp(std::llround(step)));
+    }
+    return grid;
   }
 
   NodeOutputs outputs_;
@@ -330,6 +368,7 @@ class GeneralOutputsError final : public NeuronalError {
   std::array<double, 2> link_;  ///< the chances of no link and of a link
   bool is_coarsened_;
   Nodes search_;
+  std::vector<double> few_sums_;
   mutable std::optional<Nodes> exact_;
 };
 

@@ -15,7 +15,6 @@
 namespace antiphon::detail {
 namespace {
 
-using Complex = std::complex<double>;
 using Circle = ActivityCells::Circle;
 
 constexpr double two_pi = 2 * std::numbers::pi;
@@ -32,7 +31,7 @@ struct Accuracy {
   double work;
 };
 constexpr Accuracy of_cells{33, 0, 0, 0};
-constexpr Accuracy of_one_node{24, 20, 300, 1e7};
+constexpr Accuracy of_one_node{24, 20, 300, 3e7};
 constexpr Accuracy of_one_node_roughly{18, 16, 100, 1.5e6};
 constexpr Accuracy of_two_nodes{22, 10, 60, 3e7};
 
@@ -109,17 +108,6 @@ class Transform {
   std::vector<double> damped_;
   bool blurred_ = false;
 };
-
-Complex power(Complex base, Count exponent) {
-  const auto times = [](Complex a, Complex b) {
-    return Complex(a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real());
-  };
-  Complex product = 1;
-  for (; exponent > 0; exponent /= 2, base = times(base, base)) {
-    if (exponent % 2 == 1) product = times(product, base);
-  }
-  return product;
-}
 
 /// The Fourier series in the activity (ν) and in the two sums (ω₁, ω₂). A free sum has only ω = 0.
 class Series {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
+#include <vector>
 
 #include "numerics/descent.hpp"
 #include "numerics/log_scale.hpp"
@@ -57,7 +58,27 @@ LeastRisk NeuronalError::search(const std::function<Risk(double)>& risk_at, Coun
   return {moved(least.step), least.total};
 }
 
+/// Tries the bound itself in each gap, in the order of the union bound.
+NeuronalError::Best NeuronalError::best_of_gaps() const {
+  std::vector<std::pair<double, NodeErrors>> candidates;
+  for (const Count step : grid_.gaps)
+    candidates.emplace_back(threshold_at(step), log_node_errors(threshold_at(step)));
+  std::ranges::stable_sort(candidates, {}, [&](const auto& each) { return union_risk(each.second).total; });
+  Best least{0, HUGE_VAL};
+  for (const auto& [threshold, logs] : candidates) {
+    // The bound adds the chances of some miss and of some false alarm, which are at least those of one node.
+    const double log_floor = log_add(logs.miss, unexcited_ > 0 ? logs.false_alarm : log_zero);
+    if (std::min(log_floor, 0.0) >= least.log_upper) continue;
+    const double log_upper = std::log(upper(threshold));
+    if (log_upper < least.log_upper) least = {threshold, log_upper};
+  }
+  return least;
+}
+
 NeuronalError::Best NeuronalError::best() const {
+  const bool is_precise = effort_ == Effort::precise;
+  if (is_precise && !grid_.gaps.empty()) return best_of_gaps();
+
   const auto in_steps = [&](double x) { return std::llround(std::clamp(x / grid_.spacing, -1e17, 1e17)); };
   // The first guess lies as many standard deviations from one mean as from the other.
   const double deviations = of_excited_.deviation + of_unexcited_.deviation;
@@ -67,7 +88,6 @@ NeuronalError::Best NeuronalError::best() const {
   // Steps of 1/32 of a standard deviation come within about 0.2% of the least bound.
   const Count fine = 1 + stride / 8;
   const Count rough_step = coarse_spacing() ? 1 : fine;
-  const bool is_precise = effort_ == Effort::precise;
 
   LeastRisk least = search([&](double d) { return union_risk(log_node_errors(d)); }, grid_.steps.clamp(guess),
                            2 * stride - 1, rough_step);

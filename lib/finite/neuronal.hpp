@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "antiphon/error.hpp"
 #include "finite/least_risk.hpp"
@@ -57,6 +58,9 @@ class NeuronalError {
     Range steps{};
     /// Whether no sum lies between them.
     bool is_lattice = true;
+    /// If a node's sum takes few values, a step in each gap between them, throughout which the bound is
+    /// level.
+    std::vector<Count> gaps{};
   };
 
   /// log miss and log false alarm, or cheap estimates of them.
@@ -86,6 +90,7 @@ class NeuronalError {
 
  private:
   double threshold_at(Count step) const;
+  Best best_of_gaps() const;
   LeastRisk search(const std::function<Risk(double)>& risk_at, Count from, Count stride, Count step) const;
 
   Effort effort_;

@@ -41,7 +41,7 @@ NodeOutputs::NodeOutputs(const Channel& channel, const Setting& setting, const S
   if (shape.kind == RowKind::quadrature) read_density();
   if (shape.is_continuous()) return;
   for (std::size_t j = 0; j < scores_.size(); ++j) {
-    const double score = scores(shape.values.empty() ? scores_[j] : static_cast<double>(j));
+    const double score = scores.of_output(j, scores_[j]);
     const bool is_infinite =
         setting.rule == Rule::separate && (score == Scores::certain || score == Scores::impossible);
     scores_[j] = is_infinite ? std::copysign(HUGE_VAL, score) : score;

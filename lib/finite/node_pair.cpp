@@ -36,13 +36,8 @@ std::pair<std::vector<double>, double> tilted_shares(const NodePair& pair, Tilts
     const double t = tilt_for(tilts, links);
     for (const Atom& y : pair.by_links[links]) *share++ += t == 0 ? 0 : t * (y.value + t * y.variance / 2);
   }
-  const double largest = std::ranges::max(shares);
-  for (double& x : shares) x -= largest;
-  exponentiate(shares);
-  double total = 0;
-  for (const double x : shares) total += x;
-  for (double& x : shares) x /= total;
-  return {std::move(shares), largest + std::log(total)};
+  const double log_total = to_shares(shares);
+  return {std::move(shares), log_total};
 }
 
 double centre_of(const NodePair& pair) {

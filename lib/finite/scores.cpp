@@ -4,9 +4,9 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <span>
 #include <utility>
 
-#include "antiphon/separate.hpp"
 #include "channel/mixture.hpp"
 #include "channel/state.hpp"
 #include "numerics/require.hpp"
@@ -43,28 +43,9 @@ void lift_tie_breakers(std::vector<double>& values, double terms) {
   }
 }
 
-SeparateValues values_to_depth(const Channel& channel, InputLaw law, Depth depth) {
-  require(!channel.is_continuous(),
-          "the values log(P₁/P₀) need discrete outputs, and those of {} are continuous", channel.name());
-  LinkLaws laws = link_laws(channel, law, 1, depth);
-  SeparateValues found{.outputs = std::move(laws.values),
-                       .unlinked = std::move(laws.given[0]),
-                       .linked = std::move(laws.given[1])};
-  for (std::size_t j = 0; j < found.outputs.size(); ++j) {
-    found.values.push_back(
-        found.linked[j] == found.unlinked[j] ? 0 : std::log(found.linked[j] / found.unlinked[j]));
-  }
-  return found;
-}
-
-}  // namespace
-
-InputLaw input_law(const Setting& setting) {
-  const double theta =
-      setting.links ? static_cast<double>(*setting.links) / static_cast<double>(setting.N) : setting.theta;
-  return setting.prevalence ? Binomial{setting.M, *setting.prevalence * theta} : Binomial{setting.s, theta};
-}
-
+/// Whole numbers whose sums of up to `terms` are exact, and stand in the order of the sums of these finite
+/// values. The order is kept exactly for multiples of one unit, and for such multiples beside values too
+/// small to do more than break their ties. Other values are rounded by at most `terms`·2⁻⁵¹ of the largest.
 std::vector<double> whole_scores(std::span<const double> values, Count terms) {
   const auto n = static_cast<double>(terms);
   std::vector<double> scores(values.begin(), values.end());
@@ -77,11 +58,47 @@ std::vector<double> whole_scores(std::span<const double> values, Count terms) {
   return scores;
 }
 
+SeparateValues all_values(const Channel& channel, InputLaw law) {
+  require(!channel.is_continuous(),
+          "the values log(P₁/P₀) need discrete outputs, and those of {} are continuous", channel.name());
+  LinkLaws laws = link_laws(channel, law, 1, Depth::deepest);
+  SeparateValues found{.outputs = std::move(laws.values),
+                       .unlinked = std::move(laws.given[0]),
+                       .linked = std::move(laws.given[1])};
+  for (std::size_t j = 0; j < found.outputs.size(); ++j) {
+    found.values.push_back(
+        found.linked[j] == found.unlinked[j] ? 0 : std::log(found.linked[j] / found.unlinked[j]));
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<double> separate_scores(SeparateValues found) {
+  // How much likelier a link makes the outputs of value +∞, and the others that it favours.
+  double infinite_gain = 0;
+  double finite_gain = 0;
+  for (std::size_t j = 0; j < found.values.size(); ++j) {
+    if (found.values[j] > 0)
+      (std::isinf(found.values[j]) ? infinite_gain : finite_gain) += found.linked[j] - found.unlinked[j];
+  }
+  if (infinite_gain > finite_gain && std::ranges::min(found.values) > -HUGE_VAL) {
+    for (double& value : found.values) value = std::isinf(value) ? 1 : 0;
+  }
+  return std::move(found.values);
+}
+
+InputLaw input_law(const Setting& setting) {
+  const double theta =
+      setting.links ? static_cast<double>(*setting.links) / static_cast<double>(setting.N) : setting.theta;
+  return setting.prevalence ? Binomial{setting.M, *setting.prevalence * theta} : Binomial{setting.s, theta};
+}
+
 Scores::Scores(const Channel& channel, const Setting& setting) : scores_(channel.values()) {
   if (setting.rule == Rule::separate) {
-    SeparateValues found = values_to_depth(channel, input_law(setting), Depth::deepest);
-    if (scores_.empty()) outcomes_ = std::move(found.outputs);
-    scores_ = std::move(found.values);
+    SeparateValues found = all_values(channel, input_law(setting));
+    if (scores_.empty()) outcomes_ = found.outputs;
+    scores_ = separate_scores(std::move(found));
   }
   if (scores_.empty() || channel.is_continuous()) {
     on_lattice_ = !channel.is_continuous();
@@ -133,7 +150,7 @@ double Scores::level(double threshold) const {
 
 SeparateValues separate_values(const Channel& channel, InputLaw law) {
   using namespace detail;
-  const SeparateValues all = values_to_depth(channel, law, Depth::deepest);
+  const SeparateValues all = all_values(channel, law);
   const double least = channel.values().empty() ? cut(Depth::shallow) : 0;
   SeparateValues kept;
   for (std::size_t j = 0; j < all.outputs.size(); ++j) {

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <span>
+#include <cstddef>
 #include <vector>
 
+#include "antiphon/separate.hpp"
 #include "antiphon/setting.hpp"
 
 namespace antiphon::detail {
@@ -12,11 +13,12 @@ namespace antiphon::detail {
 ///
 ///     a node fires if sum >= level(d),       two nodes tie if sum == other.
 ///
-/// The scores are the output values, or log(P₁/P₀) under the separate rule, freed from rounding:
+/// The scores are the output values, or `separate_scores` under the separate rule, freed from rounding:
 /// - Values that are multiples of one unit, such as 0.1 and 0.25, become whole numbers, whose sums are exact.
 /// - Under a threshold, other values are raised by 1e-12 of their size. So a sum that equals d but for the
 ///   rounding of its terms reaches d, at d = 0 as anywhere else.
-/// - Under the winner rule, other discrete values become whole numbers by `whole_scores`.
+/// - Under the winner rule, other discrete values are rounded to whole numbers, by at most N·2⁻⁵¹ of the
+///   largest. Values too small to do more than break ties still do so.
 class Scores {
  public:
   /// What stands for log(P₁/P₀) = +∞ and −∞. The first outweighs any sum of finite scores and any level, and
@@ -32,6 +34,11 @@ class Scores {
 
   /// The score of an outcome, which is the number of an output, or y itself for Poisson and normal rows.
   double operator()(double outcome) const;
+
+  /// The score of output number j of a law of this channel, whose value is y.
+  double of_output(std::size_t j, double y) const {
+    return (*this)(scores_.empty() || !outcomes_.empty() ? y : static_cast<double>(j));
+  }
 
   /// Whether every score is a whole number, and every sum of N of them exact.
   bool are_whole() const { return on_lattice_ && !has_infinite_; }
@@ -54,10 +61,10 @@ class Scores {
   bool has_infinite_ = false;
 };
 
-/// Whole numbers whose sums of up to `terms` are exact, and stand in the order of the sums of these finite
-/// values. The order is kept exactly for multiples of one unit, and for such multiples beside values too
-/// small to do more than break their ties. Other values are rounded by at most `terms`·2⁻⁵¹ of the largest.
-std::vector<double> whole_scores(std::span<const double> values, Count terms);
+/// The values log(P₁/P₀). With +∞ among them and no −∞, any fixed threshold lets almost every node fire. So
+/// if the outputs of value +∞ hold most of the evidence for a link, the threshold grows with their value:
+/// they score 1, and the others 0.
+std::vector<double> separate_scores(SeparateValues found);
 
 /// The law of a β-node's input in this setting. With L links it takes θ = L/N, and with a prevalence each of
 /// the M nodes is both excited and linked with one chance.

@@ -70,17 +70,13 @@ void check_inside(const Bracket& bracket, double truth, bool exact) {
 
 void check_neuronal(const Channel& channel, const Setting& network, const Truth& truth, bool exact) {
   const double least = error_probability(channel, network).error.upper;
-  const bool is_binary = channel.values() == std::vector{0.0, 1.0} && network.rule == Rule::neuronal;
   for (std::size_t t = 0; t < thresholds.size(); ++t) {
     Setting setting = network;
     setting.threshold = thresholds[t];
     CAPTURE(thresholds[t]);
     const ErrorProbability found = error_probability(channel, setting);
     check_inside(found.error, truth.neuronal[t], exact);
-    // With other outputs, the search follows the bound from single nodes, and only an estimate of the rest.
-    const double from_single_nodes = static_cast<double>(setting.s) * truth.miss[t] + 1 -
-                                     std::pow(1 - std::min(truth.false_alarm[t], 1.0), setting.M - setting.s);
-    CHECK(least <= (is_binary ? found.error.upper : from_single_nodes) * (1 + 1e-8) + 1e-15);
+    CHECK(least <= found.error.upper * (1 + 1e-8));
     CHECK(relative_error(found.miss.value_or(-1), truth.miss[t]) < 1e-9);
     if (setting.M > setting.s)
       CHECK(relative_error(found.false_alarm.value_or(-1), truth.false_alarm[t]) < 1e-9);
@@ -92,7 +88,10 @@ void check_separate(const Matrix& law, Setting network) {
   const Channel channel = matrix_channel(law);
   Matrix scored = law;
   scored.values = separate_values(channel, Binomial{network.s, network.theta}).values;
-  for (double& value : scored.values) value = std::clamp(value, -1e9, 1e4);
+  // In these laws, a value of +∞ with none of −∞ is the only one above 0, and its links are counted.
+  const bool counts =
+      std::ranges::max(scored.values) == HUGE_VAL && std::ranges::min(scored.values) > -HUGE_VAL;
+  for (double& value : scored.values) value = counts ? value == HUGE_VAL : std::clamp(value, -1e9, 1e4);
   const Truth truth = Enumeration(scored, network).truth;
   network.rule = Rule::separate;
   check_neuronal(channel, network, truth, false);

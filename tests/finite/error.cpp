@@ -12,6 +12,7 @@
 #include "antiphon/exceptions.hpp"
 #include "antiphon/families.hpp"
 #include "finite/both_miss.hpp"
+#include "finite/rivals/rivals.hpp"
 #include "numerics/binomial.hpp"
 #include "support.hpp"
 #include "vector_targets.hpp"
@@ -231,10 +232,12 @@ TEST_CASE("a design meets its target, and no θ on a fine grid does so with fewe
     CHECK(found.error_upper == error_probability(channel, found.setting).error.upper);
     Setting smaller{found.setting.N - 1, target.M, target.s, 0, {}, target.rule, target.steps};
     double least = 1;
-    // The other rules' bounds are dearer, and have no dips in θ.
-    for (int i = -50; i <= 50; i += has_threshold(target.rule) ? 1 : 25) {
+    for (int i = -50; i <= 50; ++i) {
       smaller.theta = std::min(found.setting.theta * std::exp(i / 100.0), 1.0);
-      least = std::min(least, error_probability(channel, smaller).error.upper);
+      // The lower end of the other rules' bracket is dear, and plays no part here.
+      least = std::min(least, has_threshold(target.rule)
+                                  ? error_probability(channel, smaller).error.upper
+                                  : detail::rival_upper(channel, smaller, detail::Effort::precise, {}));
     }
     CHECK(least > target.error);
   }

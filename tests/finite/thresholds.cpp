@@ -102,7 +102,7 @@ double fixed_links_by_enumeration(double p0, double p1, const Setting& setting) 
 
 TEST_CASE("a threshold at 0, on a reachable sum or just beside one is judged as exact counting judges it") {
   std::mt19937_64 random(11);
-  for (int trial = 0; trial < 112; ++trial) {
+  for (int trial = 0; trial < 240; ++trial) {
     const double p0 = 0.3 * uniform(random);
     const double p1 = 1 - 0.3 * uniform(random);
     std::array values{std::log((1 - p1) / (1 - p0)), std::log(p1 / p0)};
@@ -140,7 +140,7 @@ TEST_CASE("scores keep the order of sums that doubles would lose") {
   CHECK(logs(0) + logs(1) + logs(2) < logs.level(1e-9));
 }
 
-TEST_CASE("the bracket for other outputs is within about 10%, even where false alarms come together") {
+TEST_CASE("the bracket for other outputs is within 10%, even where false alarms come together") {
   for (const double value : {1.0, std::numbers::sqrt2}) {
     for (const Count M : {100, 100'000}) {
       const std::array values{-1.0, value};
@@ -149,7 +149,7 @@ TEST_CASE("the bracket for other outputs is within about 10%, even where false a
       setting.threshold = found.threshold;
       INFO("value ", value, " M ", M);
       check_inside(found.error, single_excited(0.1, 0.9, values, setting).error);
-      CHECK(found.error.upper < 1.12 * found.error.lower);
+      CHECK(found.error.upper < 1.1 * found.error.lower);
     }
   }
 }
@@ -216,6 +216,19 @@ TEST_CASE("on the noiseless OR, the separate rule at d = 0 is COMP") {
     CHECK(relative_error(found.lower, error) < 1e-9);
     CHECK(relative_error(found.upper, error) < 1e-9);
   }
+}
+
+TEST_CASE("with a value of +∞ and none of −∞, the separate rule counts the links to that output") {
+  const Channel channel = or_channel(0, 0.9);
+  const ErrorProbability counted = error_probability(channel, {120, 500, 1, 0.3});
+  const ErrorProbability found = error_probability(channel, {120, 500, 1, 0.3, {}, Rule::separate});
+  CHECK(found.threshold == counted.threshold);
+  CHECK(found.error.upper == counted.error.upper);
+  CHECK(found.error.upper < 0.1);
+
+  // An output that says little of what can be said is not counted in place of the others.
+  const Channel rare = matrix_channel({.rows = {{0.9, 0.1, 0}, {0.1, 0.9, 1e-30}}});
+  CHECK(error_probability(rare, {120, 500, 1, 0.3, {}, Rule::separate}).error.upper < 0.1);
 }
 
 TEST_CASE("a fixed number of links gives the error that enumeration gives") {

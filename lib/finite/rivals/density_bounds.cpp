@@ -45,21 +45,18 @@ IidSum density_sum(const ScoredOutputs& outputs, Count beta_nodes, Count r, doub
   const Rows chances = score_powers(outputs, 1);
   const Rows powers = score_powers(outputs, 1 / (1 + rho));
   const double log_total = rho == 0 ? 0 : gallager_at(outputs, 1, r, rho).log_mean;
-  const Weights swapped = outputs.links(r);
-  const Weights kept = outputs.links(outputs.nodes - r);
   std::vector<Atom> atoms;
-  for (Count v = kept.counts.first; v <= kept.counts.last; ++v) {
-    const std::vector<Input> inputs = outputs.inputs(v, swapped);
+  outputs.for_each_kept(r, [&](Count, double kept_chance, std::span<const Input> inputs) {
     Row log_means = mixture(powers, inputs);
     log_means.take_logarithms();
     for (const auto [u, chance] : inputs) {
       for (Count y = chances[u].outputs.first; y <= chances[u].outputs.last; ++y) {
-        const double mass = kept[v] * chance * chances[u][y];
+        const double mass = kept_chance * chance * chances[u][y];
         const double density = outputs.scores[u][y] - (1 + rho) * log_means[y] + log_total;
         if (std::isnormal(mass) && std::isfinite(density)) atoms.push_back({density, mass});
       }
     }
-  }
+  });
   return {std::move(atoms), beta_nodes};
 }
 
@@ -166,7 +163,7 @@ Converses find_converses(const Channel& channel, const Setting& setting, std::sp
     to_beat = std::max(to_beat, bounds.meta_converse);
     if (to_beat > certain) break;
     const ScoredOutputs outputs = density_outputs(finer, setting, r, Resolution::finer);
-    const double atoms = outputs.terms({outputs.nodes - r, r});
+    const double atoms = outputs.density_values(r);
     if (atoms > atoms_left.value_or(most_first_atoms)) continue;
     // A converse holds for independent candidates too, and so lies below Gallager's bound for those.
     const Gallager gallager = efficient_swaps(channel, setting, r, 0.03).gallager;

@@ -27,8 +27,7 @@ EfficientBounds efficient_bounds(const Channel& channel, const Setting& setting,
   const Count middle = std::min((network.s + 1) / 2, most);
   const ScoredOutputs outputs = likelihoods(channel, relevant_law(channel, network, middle), Depth::shallow);
   require_within_limit("the number of values of the information densities",
-                       static_cast<double>(most) * outputs.terms({outputs.nodes - middle, middle}),
-                       max_density_atoms);
+                       static_cast<double>(most) * outputs.density_values(middle), max_density_atoms);
 
   const Channel coarser = without_density(channel, network.s, Resolution::coarser);
   EfficientBounds bounds{.exponents = std::vector<double>(most)};

@@ -106,8 +106,8 @@ class UnionBound {
     const Count half = std::min(setting_.s / 2, most);
     const ScoredOutputs widest = gallager_outputs(channel_, setting_, half);
     // Some tens of r take several sums each.
-    require_within_limit("the number of values of an information density",
-                         widest.terms({widest.nodes - half, half}), max_density_atoms / 10);
+    require_within_limit("the number of values of an information density", widest.density_values(half),
+                         max_density_atoms / 10);
 
     // Sharpening lowers the ends by far less than 1e3, so the rest stays below 1e-3 of the result.
     const double log_negligible = std::log(1e-6 * ends() / static_cast<double>(most));
@@ -142,7 +142,7 @@ class UnionBound {
     double log_each = joint.value_or(0);
     // Past a million β-nodes Z is rounded coarsely, and the simpler bound may be the better one.
     // Each of its values takes the time of five cases.
-    const double simpler_work = 5 * outputs.terms({outputs.nodes - swaps.r, swaps.r});
+    const double simpler_work = 5 * outputs.density_values(swaps.r);
     if ((!joint || setting_.N > 1'000'000) && simpler_work < 10 * most_work) {
       work_ += simpler_work;
       log_each = std::min(log_each, log_threshold_bound(channel_, setting_, swaps.r));
@@ -186,8 +186,7 @@ class UnionBound {
       Term& term = terms_[i % terms_.size()];
       if (term.whole < negligible) continue;
       report_progress(execution_, 1);
-      sums +=
-          outputs_.terms({setting_.s - term.swaps.r, term.swaps.r}) * bound_above(term, gamma, negligible);
+      sums += outputs_.density_values(term.swaps.r) * bound_above(term, gamma, negligible);
       gamma = term.gamma;
     }
   }

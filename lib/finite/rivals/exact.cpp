@@ -38,14 +38,13 @@ std::optional<Kinds> kinds_of(const Channel& channel, const Setting& setting) {
   const LinkLaws laws = link_laws(channel, Binomial{1, setting.theta}, 1, Depth::deepest);
   const Chance link = setting.theta;
   const auto scores = setting.rule == Rule::winner ? std::optional(Scores(channel, setting)) : std::nullopt;
-  const bool is_numbered = !channel.values().empty();
   std::map<double, std::array<double, 2>> by_score;
   for (std::size_t j = 0; j < laws.values.size() && by_score.size() <= 2; ++j) {
     const double absent = laws.given[0][j];
     const double present = laws.given[1][j];
     if (absent + present == 0) continue;
-    const double outcome = is_numbered ? static_cast<double>(j) : laws.values[j];
-    auto& masses = by_score[scores ? (*scores)(outcome) : std::log(present) - std::log(absent)];
+    auto& masses =
+        by_score[scores ? scores->of_output(j, laws.values[j]) : std::log(present) - std::log(absent)];
     masses = {masses[0] + link.no * absent, masses[1] + link.yes * present};
   }
   if (by_score.size() > 2) return {};

@@ -37,17 +37,14 @@ Cases all_cases(const ScoredOutputs& outputs, Count r, const Tilt& tilt, double 
   const Rows excited = excited_factors(outputs, {&tilt, 1});
   const Rows rival = rival_factors(outputs, tilt);
   const Rows kept_factor = kept_factors(tilt);
-  const Weights kept = outputs.links(outputs.nodes - r);
-  const Weights swapped = outputs.links(r);
   Cases cases;
-  for (Count v = kept.counts.first; v <= kept.counts.last; ++v) {
+  outputs.for_each_kept(r, [&](Count v, double kept_chance, std::span<const Input> inputs) {
     const std::size_t k = information.kept_row(v);
-    const std::vector<Input> inputs = outputs.inputs(v, swapped);
     for (const auto [u, chance] : inputs) {
       const Row own = excited[u] * kept_factor[k];
       for (const auto [other, other_chance] : inputs) {
         const Range shared = own.outputs.overlap(rival[other].outputs);
-        const double prior = kept[v] * chance * other_chance;
+        const double prior = kept_chance * chance * other_chance;
         for (Count y = shared.first; y <= shared.last; ++y) {
           const double weight = prior * own[y] * rival[other][y];
           if (weight <= least_weight) {
@@ -63,7 +60,7 @@ Cases all_cases(const ScoredOutputs& outputs, Count r, const Tilt& tilt, double 
         }
       }
     }
-  }
+  });
   return cases;
 }
 
@@ -176,19 +173,17 @@ std::optional<TiltedLaw> information_law(const ScoredOutputs& outputs, Count bet
   const Tilt tilt{&information, -rho, 0};
   const Rows excited = excited_factors(outputs, {&tilt, 1});
   const Rows kept_factor = kept_factors(tilt);
-  const Weights kept = outputs.links(outputs.nodes - r);
-  const Weights swapped = outputs.links(r);
   std::vector<Pair> pairs;
-  for (Count v = kept.counts.first; v <= kept.counts.last; ++v) {
+  outputs.for_each_kept(r, [&](Count v, double kept_chance, std::span<const Input> inputs) {
     const std::size_t k = information.kept_row(v);
-    for (const auto [u, chance] : outputs.inputs(v, swapped)) {
+    for (const auto [u, chance] : inputs) {
       const Row own = excited[u] * kept_factor[k];
       for (Count y = own.outputs.first; y <= own.outputs.last; ++y) {
         pairs.push_back({static_cast<Count>(information.scores[u][y] - information.log_means[k][y]), 0,
-                         kept[v] * chance * own[y]});
+                         kept_chance * chance * own[y]});
       }
     }
-  }
+  });
   std::optional<PairSum> sum =
       pair_sum(std::move(pairs), beta_nodes, [](Count) { return 1.0; }, nats_for(beta_nodes), most_points);
   if (!sum) return {};

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "finite/rivals/tilts.hpp"
-#include "numerics/pairs/pair_sum.hpp"
 #include "numerics/sums/iid_sum.hpp"
+#include "numerics/sums/pair_sum.hpp"
 
 /// The chance that one rival wins, jointly with Z. It wins if Δ > 0, and half the time if Δ = 0.
 namespace antiphon::detail {

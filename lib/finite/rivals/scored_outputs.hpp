@@ -44,8 +44,20 @@ struct ScoredOutputs {
   /// The rows for the input `known` + `added`, each row once.
   std::vector<Input> inputs(Count known, const Weights& added) const;
 
+  /// Calls visit(v, its chance, the rows for v + w) for each number v of links from the nodes that a swap of
+  /// r keeps, where w counts those from the r others.
+  template <class Visit>
+  void for_each_kept(Count r, Visit visit) const {
+    const Weights kept = links(nodes - r);
+    const Weights swapped = links(r);
+    for (Count v = kept.counts.first; v <= kept.counts.last; ++v) visit(v, kept[v], inputs(v, swapped));
+  }
+
   /// About how many terms a sum has that runs over the outputs and the links from groups of these sizes.
   double terms(std::initializer_list<Count> groups) const;
+
+  /// The same for the links from r nodes and from the others: the values of an information density.
+  double density_values(Count r) const { return terms({nodes - r, r}); }
 
   /// The logarithm of a bound on the chance that the input or output of some β-node has no place in the rows.
   double log_left_out(Count beta_nodes) const;

@@ -28,17 +28,6 @@ Rows chance_times_power(const ScoredOutputs& outputs, double t) {
                       [&](std::size_t u, Count y, double log_p) { return log_p + t * outputs.scores[u][y]; });
 }
 
-/// The mean over v of term(v, the rows of v + w).
-template <class Term>
-double mean_over_kept(const ScoredOutputs& outputs, Count r, Term term) {
-  const Weights kept = outputs.links(outputs.nodes - r);
-  const Weights swapped = outputs.links(r);
-  double mean = 0;
-  for (Count v = kept.counts.first; v <= kept.counts.last; ++v)
-    mean += kept[v] * term(v, outputs.inputs(v, swapped));
-  return mean;
-}
-
 Rows in_steps(Rows rows, double step) {
   for (Row& row : rows) {
     for (double& x : row.values) x = x == log_zero ? 0 : std::rint(x / step);
@@ -80,14 +69,15 @@ Gallager gallager_at(const ScoredOutputs& outputs, Count beta_nodes, Count r, do
   const Rows rival = score_powers(outputs, t);
   // For likelihoods the two factors are the same, since 1 − ρt = t.
   const Rows excited = outputs.is_likelihood ? Rows() : chance_times_power(outputs, -rho * t);
-  const double mean = mean_over_kept(outputs, r, [&](Count, std::span<const Input> inputs) {
+  double mean = 0;
+  outputs.for_each_kept(r, [&](Count, double chance, std::span<const Input> inputs) {
     Row power = mixture(rival, inputs);
     const Row first = outputs.is_likelihood ? power : mixture(excited, inputs);
     for (double& x : power.values) x += std::numeric_limits<double>::min();
     power.take_logarithms();
     for (double& x : power.values) x *= rho;
     power.exponentiate();
-    return (first * power).sum();
+    mean += chance * (first * power).sum();
   });
   // By Minkowski's inequality, this covers the likelihoods that the rows leave out.
   const double missing = outputs.is_likelihood ? 2 * std::pow(left_out(outputs.depth), t) : 0;
@@ -140,10 +130,9 @@ Information::Information(const ScoredOutputs& outputs, Count beta_nodes, Count r
   const Rows powers = score_powers(outputs, t);
   const Rows excited = chance_times_power(outputs, -rho * t);
   Rows exact_means;
-  mean_over_kept(outputs, r, [&](Count, std::span<const Input> inputs) {
+  outputs.for_each_kept(r, [&](Count, double, std::span<const Input> inputs) {
     exact_means.push_back(mixture(powers, inputs));
     exact_means.back().take_logarithms();
-    return 0;
   });
   // The law of v, u and y under the weight e^{−ρZ} is the product of `excited` and these.
   const Rows kept_weights =
@@ -155,29 +144,27 @@ Information::Information(const ScoredOutputs& outputs, Count beta_nodes, Count r
   // many values.
   const double noise = std::max(0.35, std::sqrt(n) / 3000);
   // With few values, a slow search may chance on a coarse step that suits them all.
-  const double pace = outputs.terms({outputs.nodes - r, r}) < 300 ? 0.03 : 0.5;
+  const double pace = outputs.density_values(r) < 300 ? 0.03 : 0.5;
   for (step = 2 * noise;;) {
     scores = in_steps(outputs.scores, parts * step / t);
     log_means = in_steps(exact_means, step);
     if (!outputs.is_likelihood) remove_kept_links(*this);
+    double total = 0;
     double first = 0;
     double second = 0;
-    const Weights kept = outputs.links(outputs.nodes - r);
-    const double total = mean_over_kept(outputs, r, [&](Count v, std::span<const Input> inputs) {
+    outputs.for_each_kept(r, [&](Count v, double kept_chance, std::span<const Input> inputs) {
       const std::size_t k = kept_row(v);
-      double mass = 0;
       for (const auto [u, chance] : inputs) {
         for (Count y = excited[u].outputs.first; y <= excited[u].outputs.last; ++y) {
-          const double weight = chance * excited[u][y] * kept_weights[k][y];
+          const double weight = kept_chance * chance * excited[u][y] * kept_weights[k][y];
           if (weight == 0) continue;
           const double error = step * (parts * scores[u][y] - log_means[k][y]) -
                                (t * outputs.scores[u][y] - exact_means[k][y]);
-          mass += weight;
-          first += kept[v] * weight * error;
-          second += kept[v] * weight * error * error;
+          total += weight;
+          first += weight * error;
+          second += weight * error * error;
         }
       }
-      return mass;
     });
     drift = n * first / total;
     const double excess = (n * second / total - drift * drift / n) / (noise * noise);
@@ -211,8 +198,10 @@ double log_tilted_mean(const ScoredOutputs& outputs, Count beta_nodes, Count r, 
   const Rows excited = excited_factors(outputs, {&tilt, 1});
   const Rows rival = rival_factors(outputs, tilt);
   const Rows kept = kept_factors(tilt);
-  const double mean = mean_over_kept(outputs, r, [&](Count v, std::span<const Input> inputs) {
-    return (mixture(excited, inputs) * kept[tilt.information->kept_row(v)] * mixture(rival, inputs)).sum();
+  double mean = 0;
+  outputs.for_each_kept(r, [&](Count v, double chance, std::span<const Input> inputs) {
+    const Row own = mixture(excited, inputs) * kept[tilt.information->kept_row(v)];
+    mean += chance * (own * mixture(rival, inputs)).sum();
   });
   return log_power(mean, beta_nodes);
 }

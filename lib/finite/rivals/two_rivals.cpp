@@ -94,7 +94,7 @@ double TwoRivals::joint_work() const {
 }
 
 template <class Visit>
-void TwoRivals::for_each_kept(const Tilts& tilts, Visit visit) const {
+void TwoRivals::for_each_split(const Tilts& tilts, Visit visit) const {
   const std::array kept{kept_factors(tilts[0]), kept_factors(tilts[1])};
   const auto& [first, second] = dropped_by_one_;
   for (Count a = kept_by_both_.counts.first; a <= kept_by_both_.counts.last; ++a) {
@@ -112,16 +112,17 @@ double TwoRivals::log_chernoff(const Tilts& tilts) const {
   const Rows excited = excited_factors(outputs_, tilts);
   const std::array rivals{rival_factors(outputs_, tilts[0]), rival_factors(outputs_, tilts[1])};
   double mean = 0;
-  for_each_kept(tilts,
-                [&](double chance, std::span<const Input> inputs, std::array<Count, 2> v, const Row& kept) {
-                  const Row own = mixture(excited, inputs) * kept;
-                  for (Count e = added_by_both_.counts.first; e <= added_by_both_.counts.last; ++e) {
-                    const auto rival = [&](int i) {
-                      return mixture(rivals[i], outputs_.inputs(v[i] + e, added_by_one_[i]));
-                    };
-                    mean += chance * added_by_both_[e] * (own * rival(0) * rival(1)).sum();
-                  }
-                });
+  const auto add_split = [&](double chance, std::span<const Input> inputs, std::array<Count, 2> v,
+                             const Row& kept) {
+    const Row own = mixture(excited, inputs) * kept;
+    for (Count e = added_by_both_.counts.first; e <= added_by_both_.counts.last; ++e) {
+      const auto rival = [&](int i) {
+        return mixture(rivals[i], outputs_.inputs(v[i] + e, added_by_one_[i]));
+      };
+      mean += chance * added_by_both_[e] * (own * rival(0) * rival(1)).sum();
+    }
+  };
+  for_each_split(tilts, add_split);
   return log_power(mean, beta_nodes_);
 }
 
@@ -150,21 +151,22 @@ std::optional<double> TwoRivals::log_both_win(const Tilts& tilts) const {
       leads[1].push_back({scores[second][y] - scores[u][y], weight});
     }
   };
-  for_each_kept(tilts,
-                [&](double chance, std::span<const Input> inputs, std::array<Count, 2> v, const Row& kept) {
-                  for (Count e = added_by_both_.counts.first; e <= added_by_both_.counts.last; ++e) {
-                    const std::vector<Input> seconds = outputs_.inputs(v[1] + e, added_by_one_[1]);
-                    for (const Input& first : outputs_.inputs(v[0] + e, added_by_one_[0])) {
-                      const Row factors = kept * rivals[0][first.row];
-                      for (const Input& input : inputs) {
-                        const Row own = factors * excited[input.row];
-                        const double prior = chance * added_by_both_[e] * first.chance * input.chance;
-                        for (const Input& second : seconds)
-                          add_cases(prior * second.chance, input.row, first.row, second.row, own);
-                      }
-                    }
-                  }
-                });
+  const auto add_split = [&](double chance, std::span<const Input> inputs, std::array<Count, 2> v,
+                             const Row& kept) {
+    for (Count e = added_by_both_.counts.first; e <= added_by_both_.counts.last; ++e) {
+      const std::vector<Input> seconds = outputs_.inputs(v[1] + e, added_by_one_[1]);
+      for (const Input& first : outputs_.inputs(v[0] + e, added_by_one_[0])) {
+        const Row factors = kept * rivals[0][first.row];
+        for (const Input& input : inputs) {
+          const Row own = factors * excited[input.row];
+          const double prior = chance * added_by_both_[e] * first.chance * input.chance;
+          for (const Input& second : seconds)
+            add_cases(prior * second.chance, input.row, first.row, second.row, own);
+        }
+      }
+    }
+  };
+  for_each_split(tilts, add_split);
   // The sums that have a light case, or that exceed a margin, keep Chernoff's bound.
   const double unsharpened = n * light / std::exp(log_all / n) + 2 * std::exp(-nats);
   if (leads[0].empty() || !(unsharpened < 1)) return {};

@@ -26,9 +26,10 @@ class TwoRivals {
   double joint_work() const;
 
  private:
-  /// Calls visit(chance, u, kept links of each rival, the factors of both that depend on those).
+  /// For each split of the links among the nodes that some rival keeps, calls visit(its chance, the rows for
+  /// u, the kept links of each rival, the factors of both that depend on those).
   template <class Visit>
-  void for_each_kept(const Tilts& tilts, Visit visit) const;
+  void for_each_split(const Tilts& tilts, Visit visit) const;
 
   const ScoredOutputs& outputs_;
   Count beta_nodes_;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numbers>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "numerics/sums/exponentials.cpp"
@@ -58,8 +60,7 @@ void log_array(double* x, std::size_t size) {
 }
 
 /// e^{2ia} − 1 = 2 sin a (−sin a + i cos a), and whole turns drop out exactly.
-std::complex<double> sum_phasors(const double* points, const double* weights, std::size_t size,
-                                 double frequency) {
+Complex sum_phasors(const double* points, const double* weights, std::size_t size, double frequency) {
   constexpr auto cosine_series = taylor_series(0);
   constexpr auto sine_series = taylor_series(1);
   Vector real = 0;
@@ -93,10 +94,18 @@ HWY_EXPORT(sum_phasors);
 
 void exponentiate(std::span<double> x) { HWY_DYNAMIC_DISPATCH(exponentiate_array)(x.data(), x.size()); }
 
+double to_shares(std::span<double> x) {
+  const double largest = std::ranges::max(x);
+  for (double& each : x) each -= largest;
+  exponentiate(x);
+  const double total = std::reduce(x.begin(), x.end());
+  for (double& each : x) each *= 1 / total;
+  return largest + std::log(total);
+}
+
 void take_logarithms(std::span<double> x) { HWY_DYNAMIC_DISPATCH(log_array)(x.data(), x.size()); }
 
-std::complex<double> phasor_excess(std::span<const double> points, std::span<const double> weights,
-                                   double omega) {
+Complex phasor_excess(std::span<const double> points, std::span<const double> weights, double omega) {
   const double frequency = omega * (std::numbers::inv_pi / 2);
   return HWY_DYNAMIC_DISPATCH(sum_phasors)(points.data(), weights.data(), points.size(), frequency);
 }

@@ -52,29 +52,19 @@ double IidSum::log_rest() const { return log_subtract(0, log_all_base()); }
 
 TiltedSum IidSum::tilt(double t) const {
   std::vector<double> shares(atoms_.size());
-  double largest = log_zero;
-  for (std::size_t i = 0; i < atoms_.size(); ++i) {
+  for (std::size_t i = 0; i < atoms_.size(); ++i)
     shares[i] = log_masses_[i] + t * (atoms_[i].value + t * atoms_[i].variance / 2);
-    largest = std::max(largest, shares[i]);
-  }
-  for (double& share : shares) share -= largest;
-  exponentiate(shares);
+  const double log_others = to_shares(shares);
 
-  double total = 0;
   double first = 0;
   double second = 0;
   for (std::size_t i = 0; i < atoms_.size(); ++i) {
     const double centre = atoms_[i].value + t * atoms_[i].variance;
-    total += shares[i];
     first += shares[i] * centre;
     second += shares[i] * (centre * centre + atoms_[i].variance);
   }
-  for (double& share : shares) share *= 1 / total;
-  first /= total;
-  second /= total;
 
   const auto n = static_cast<double>(n_);
-  const double log_others = largest + std::log(total);
   const double log_odds = log_others - log_base_;
   const double log_step_mgf = log_add(log_base_, log_others);
   const double log_share = -log_add(0, -log_odds);

@@ -11,8 +11,6 @@
 namespace antiphon::detail {
 namespace {
 
-using Complex = std::complex<double>;
-
 /// Errors of e^−21 < 1e-9 do not show in a bound.
 constexpr double soft_nats = 21;
 

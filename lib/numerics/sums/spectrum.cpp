@@ -10,8 +10,6 @@
 namespace antiphon::detail {
 namespace {
 
-using Complex = std::complex<double>;
-
 /// One frequency costs as much as so many atoms, apart from its own.
 constexpr double overhead = 60;
 /// Enough for the central peak, whatever the number of atoms.

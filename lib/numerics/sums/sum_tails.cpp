@@ -8,14 +8,13 @@
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/solve.hpp"
+#include "numerics/sums/exponentials.hpp"
 #include "numerics/sums/lattice.hpp"
 #include "numerics/sums/multinomial_tail.hpp"
 #include "numerics/sums/spectrum.hpp"
 
 namespace antiphon::detail {
 namespace {
-
-using Complex = std::complex<double>;
 
 /// Errors of e⁻³⁵ = 6e-16 of Chernoff's bound are below the rounding.
 constexpr double nats = 35;

@@ -1,4 +1,4 @@
-#include "numerics/pairs/pair_sum.hpp"
+#include "numerics/sums/pair_sum.hpp"
 
 #include <cmath>
 #include <map>

@@ -1,4 +1,4 @@
-#include "numerics/pairs/pair_sum.hpp"
+#include "numerics/sums/pair_sum.hpp"
 
 #include <gsl/gsl_fft_complex.h>
 
@@ -16,8 +16,6 @@
 
 namespace antiphon::detail {
 namespace {
-
-using Complex = std::complex<double>;
 
 constexpr std::int64_t longest_window = 1 << 18;
 
@@ -69,14 +67,6 @@ std::optional<Extent> extent(std::span<const Pair> pairs, std::int64_t Pair::* p
   const double below = -upper_reach(atoms, n, nats);
   if (!(above - below < longest_window - 2)) return {};
   return Extent{one, {n * one.first + std::llround(below), n * one.first + std::llround(above)}};
-}
-
-Complex power(Complex z, std::int64_t n) {
-  Complex result = 1;
-  for (; n > 0; n /= 2, z *= z) {
-    if (n % 2 == 1) result *= z;
-  }
-  return result;
 }
 
 double modulus(Complex z) { return std::sqrt(std::norm(z)); }
