@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
-#include <vector>
 
 #include "numerics/descent.hpp"
 #include "numerics/log_scale.hpp"
@@ -60,12 +60,15 @@ LeastRisk NeuronalError::search(const std::function<Risk(double)>& risk_at, Coun
 
 /// Tries the bound itself in each gap, in the order of the union bound.
 NeuronalError::Best NeuronalError::best_of_gaps() const {
-  std::vector<std::pair<double, NodeErrors>> candidates;
-  for (const Count step : grid_.gaps)
-    candidates.emplace_back(threshold_at(step), log_node_errors(threshold_at(step)));
-  std::ranges::stable_sort(candidates, {}, [&](const auto& each) { return union_risk(each.second).total; });
+  std::multimap<double, std::pair<double, NodeErrors>> by_union;
+  for (const Count step : grid_.gaps) {
+    const double threshold = threshold_at(step);
+    const NodeErrors logs = log_node_errors(threshold);
+    by_union.insert({union_risk(logs).total, {threshold, logs}});
+  }
   Best least{0, HUGE_VAL};
-  for (const auto& [threshold, logs] : candidates) {
+  for (const auto& [log_union, candidate] : by_union) {
+    const auto& [threshold, logs] = candidate;
     // The bound adds the chances of some miss and of some false alarm, which are at least those of one node.
     const double log_floor = log_add(logs.miss, unexcited_ > 0 ? logs.false_alarm : log_zero);
     if (std::min(log_floor, 0.0) >= least.log_upper) continue;

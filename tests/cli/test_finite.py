@@ -70,7 +70,6 @@ def test_a_printed_design_with_links_gives_its_printed_error(rows):
     ("design -c or -s 2 --error 0.1", "-M is missing"),
     ("design -c or -M 5 -N 9 -s 2 --error 0.1", "not both"),
     ("design -c or -M 5 -s 2 --error 0.1 --links most", "best"),
-    ("design -c or:p1=0.9 -M 100 -s 1 --error 0.01 --rule separate", "the other rules"),
     ("design -c or -N 3 -s 2 --error 0.001", "no M"),
     ("channel -c gaussian:sigma=1 -s 2 --theta 0.1", "discrete"),
     (f"error {NETWORK} --steps 0", "steps = 0"),

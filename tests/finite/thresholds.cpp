@@ -229,6 +229,9 @@ TEST_CASE("with a value of +∞ and none of −∞, the separate rule counts the
   // An output that says little of what can be said is not counted in place of the others.
   const Channel rare = matrix_channel({.rows = {{0.9, 0.1, 0}, {0.1, 0.9, 1e-30}}});
   CHECK(error_probability(rare, {120, 500, 1, 0.3, {}, Rule::separate}).error.upper < 0.1);
+  const Channel spoilt = matrix_channel({.rows = {{0.9, 0.1, 0}, {0.1, 0.85, 0.05}}});
+  CHECK_THROWS_WITH_AS(design(spoilt, {100, 1, 0.01, Rule::separate}), doctest::Contains("the other rules"),
+                       InvalidInput);
 }
 
 TEST_CASE("a fixed number of links gives the error that enumeration gives") {
