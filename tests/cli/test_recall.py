@@ -36,7 +36,7 @@ def test_two_phase_takes_any_channel(rows, spec):
 def test_the_seed_fixes_the_counts_on_any_number_of_threads(rows):
     line = f"{NOISE} --memory hopfield -N 300 -M 45 --trials 500"
     assert rows(line, "--threads", 1) == rows(line, "--threads", 2)
-    assert rows(line)[0]["overlap"] != rows(line, "--seed", 1)[0]["overlap"]
+    assert rows(line)[0]["overlap"] != rows(line, "--seed", 2)[0]["overlap"]
 
 
 @pytest.mark.parametrize("options, cause", [
