@@ -17,7 +17,7 @@ import recall_peers as peers  # noqa: E402
 from harness import duration, figure, print_table, race  # noqa: E402
 from recall_peers import Array  # noqa: E402
 
-FLIP, ROUNDS, TARGET = 0.1, 3, 5
+FLIP, ROUNDS = 0.1, 3
 Contender = Callable[[Array, Array], Array]
 random = np.random.default_rng(0)
 
@@ -76,7 +76,7 @@ def main() -> None:
         *(partial(kanerva, 1000, 100_000, *sizes) for sizes in ((100, 10), (1000, 10), (1000, 500))),
     ]
     print_table(
-        f"Storing and recalling, with {FLIP:.0%} of each cue flipped (target {TARGET}×)",
+        f"Storing and recalling, with {FLIP:.0%} of each cue flipped",
         ["memory", "traces", "cues", "antiphon", "NumPy", "its best method", "ratio"],
         (each() for each in races),
     )
