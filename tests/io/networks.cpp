@@ -76,8 +76,8 @@ TEST_CASE("a network reads the same however it was saved") {
            ",S1,S2,S3,S4\nP1,0,1,1,0\nP2,1,0,1,0\nP3,1,0,0,1\n",
            "pool,1,2,3,4\nA,0,1,1,0\nB,1,0,1,0\nC,1,0,0,1\n",
            "Pool\tSample\n1\t2\n1\t3\n2\t1\n2\t3\n3\t1\n3\t4\n",
-           "Plan 7\nsample_id,volume,pool_id\nS10,5,Pool 3\nS1,5,Pool 2\nS1,5,Pool 3\nS2,5,Pool 1\nS3,5,Pool "
-           "1\nS3,5,Pool 2\n",
+           std::string("Plan 7\nsample_id,volume,pool_id\n") +
+               "S10,5,Pool 3\nS1,5,Pool 2\nS1,5,Pool 3\nS2,5,Pool 1\nS3,5,Pool 1\nS3,5,Pool 2\n",
            "pool,sample,link\n1,1,0\n1,2,1\n1,3,1\n2,1,1\n2,3,1\n3,1,1\n3,4,1\n",
        }) {
     CAPTURE(text);

@@ -29,7 +29,7 @@ OutputRows on_grid(Range inputs, double width, double reach, Mass mass) {
       grid.values.push_back(static_cast<double>(inputs.first) + static_cast<double>(j) * width);
     last = points.last;
     const Count end = std::ssize(grid.values);
-    Row& row = grid.chances.emplace_back(Range{end - points.size(), end - 1});
+    OutputRow& row = grid.chances.emplace_back(Range{end - points.size(), end - 1});
     for (Count j = points.first; double& chance : row.values)
       chance = mass(std::fma(static_cast<double>(j++), width, -offset));
   }
@@ -160,7 +160,7 @@ OutputRows narrow_cells(const Channel& channel, Range inputs, double typical_inp
   }
   // Most of a density lies within six times its size.
   const std::vector<OutputCell> cells = density_cells(channel, inputs, 12 / share);
-  OutputRows found{Rows(inputs.size(), Row({0, std::ssize(cells) - 1})), {}, {}};
+  OutputRows found{Rows(inputs.size(), OutputRow({0, std::ssize(cells) - 1})), {}, {}};
   for (const OutputCell& cell : cells) {
     for (std::size_t u = 0; u < cell.chances.size(); ++u)
       found.chances[u][std::ssize(found.values)] = cell.chances[u];

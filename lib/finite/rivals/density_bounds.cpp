@@ -47,7 +47,7 @@ IidSum density_sum(const ScoredOutputs& outputs, Count beta_nodes, Count r, doub
   const double log_total = rho == 0 ? 0 : gallager_at(outputs, 1, r, rho).log_mean;
   std::vector<Atom> atoms;
   outputs.for_each_kept(r, [&](Count, double kept_chance, std::span<const Input> inputs) {
-    Row log_means = mixture(powers, inputs);
+    OutputRow log_means = mixture(powers, inputs);
     log_means.take_logarithms();
     for (const auto [u, chance] : inputs) {
       for (Count y = chances[u].outputs.first; y <= chances[u].outputs.last; ++y) {
@@ -123,9 +123,9 @@ double counting_bound(const Channel& channel, const Setting& setting) {
   if (channel.is_continuous()) return 0;
   const ScoredOutputs outputs = likelihoods(channel, {setting.s, setting.theta}, Depth::shallow);
   const Rows chances = score_powers(outputs, 1);
-  const Row any = mixture(chances, outputs.inputs(0, outputs.links(setting.s)));
-  Row greatest(any.outputs);
-  for (const Row& row : chances) {
+  const OutputRow any = mixture(chances, outputs.inputs(0, outputs.links(setting.s)));
+  OutputRow greatest(any.outputs);
+  for (const OutputRow& row : chances) {
     for (Count y = row.outputs.first; y <= row.outputs.last; ++y) greatest[y] = std::max(greatest[y], row[y]);
   }
   std::vector<Atom> atoms;

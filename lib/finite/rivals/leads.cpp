@@ -41,7 +41,7 @@ Cases all_cases(const ScoredOutputs& outputs, Count r, const Tilt& tilt, double 
   outputs.for_each_kept(r, [&](Count v, double kept_chance, std::span<const Input> inputs) {
     const std::size_t k = information.kept_row(v);
     for (const auto [u, chance] : inputs) {
-      const Row own = excited[u] * kept_factor[k];
+      const OutputRow own = excited[u] * kept_factor[k];
       for (const auto [other, other_chance] : inputs) {
         const Range shared = own.outputs.overlap(rival[other].outputs);
         const double prior = kept_chance * chance * other_chance;
@@ -177,7 +177,7 @@ std::optional<TiltedLaw> information_law(const ScoredOutputs& outputs, Count bet
   outputs.for_each_kept(r, [&](Count v, double kept_chance, std::span<const Input> inputs) {
     const std::size_t k = information.kept_row(v);
     for (const auto [u, chance] : inputs) {
-      const Row own = excited[u] * kept_factor[k];
+      const OutputRow own = excited[u] * kept_factor[k];
       for (Count y = own.outputs.first; y <= own.outputs.last; ++y) {
         pairs.push_back({static_cast<Count>(information.scores[u][y] - information.log_means[k][y]), 0,
                          kept_chance * chance * own[y]});
@@ -252,7 +252,9 @@ ScoredOutputs with_exact_ties(ScoredOutputs outputs, Count beta_nodes) {
   constexpr Count most_likelihoods = 12;
   const std::size_t rows = outputs.scores.size();
   const Range all = outputs.scores.front().outputs;
-  const auto has_all = [&](const Row& row) { return row.outputs.contains(all) && all.contains(row.outputs); };
+  const auto has_all = [&](const OutputRow& row) {
+    return row.outputs.contains(all) && all.contains(row.outputs);
+  };
   if (outputs.held.size() * all.size() > most_likelihoods || !std::ranges::all_of(outputs.scores, has_all))
     return outputs;
   const Information information(outputs, beta_nodes, 1, 1, Information::symmetric);
@@ -264,10 +266,10 @@ ScoredOutputs with_exact_ties(ScoredOutputs outputs, Count beta_nodes) {
   Rows parts(rows);
   for (Count y = all.first; y <= all.last; ++y) {
     double top = log_zero;
-    for (const Row& row : outputs.scores) top = std::max(top, row[y]);
+    for (const OutputRow& row : outputs.scores) top = std::max(top, row[y]);
     std::vector<Split> splits;
     std::set<double> cuts{1};
-    for (const Row& row : outputs.scores) {
+    for (const OutputRow& row : outputs.scores) {
       splits.push_back(row[y] == log_zero ? Split{log_zero, 0} : split(row[y] - top, step));
       if (splits.back().share > 0) cuts.insert(splits.back().share);
     }

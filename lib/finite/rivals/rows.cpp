@@ -10,15 +10,15 @@
 
 namespace antiphon::detail {
 
-void Row::add(const Row& row, double weight) {
+void OutputRow::add(const OutputRow& row, double weight) {
   if (row.values.empty()) return;
   double* const sums = &(*this)[row.outputs.first];
   for (std::size_t i = 0; i < row.values.size(); ++i) sums[i] += weight * row.values[i];
 }
 
-double Row::sum() const { return std::reduce(values.begin(), values.end()); }
+double OutputRow::sum() const { return std::reduce(values.begin(), values.end()); }
 
-void Row::exponentiate() {
+void OutputRow::exponentiate() {
   constexpr double largest_exponent = 708;
   if (std::ranges::all_of(values, [](double x) { return x <= largest_exponent; })) {
     detail::exponentiate(values);
@@ -27,7 +27,7 @@ void Row::exponentiate() {
   }
 }
 
-void Row::take_logarithms() {
+void OutputRow::take_logarithms() {
   constexpr double least = std::numeric_limits<double>::min();
   if (std::ranges::all_of(values, [](double x) { return x >= least && x < HUGE_VAL; })) {
     detail::take_logarithms(values);
@@ -36,16 +36,16 @@ void Row::take_logarithms() {
   }
 }
 
-Row operator*(const Row& a, const Row& b) {
-  Row product(a.outputs.overlap(b.outputs));
+OutputRow operator*(const OutputRow& a, const OutputRow& b) {
+  OutputRow product(a.outputs.overlap(b.outputs));
   for (Count y = product.outputs.first; y <= product.outputs.last; ++y) product[y] = a[y] * b[y];
   return product;
 }
 
-Row mixture(const Rows& rows, std::span<const Input> inputs) {
+OutputRow mixture(const Rows& rows, std::span<const Input> inputs) {
   Range outputs;
   for (const Input& input : inputs) outputs = hull(outputs, rows[input.row].outputs);
-  Row mixed(outputs);
+  OutputRow mixed(outputs);
   for (const Input& input : inputs) mixed.add(rows[input.row], input.chance);
   return mixed;
 }

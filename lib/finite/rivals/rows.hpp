@@ -10,19 +10,19 @@
 namespace antiphon::detail {
 
 /// A function of a β-node's output that is 0 outside a range of the outputs, which are numbered.
-struct Row {
+struct OutputRow {
   Range outputs;
   std::vector<double> values;
 
-  Row() = default;
-  explicit Row(Range range)
+  OutputRow() = default;
+  explicit OutputRow(Range range)
       : outputs(range), values(range.empty() ? 0 : static_cast<std::size_t>(range.size())) {}
 
   double operator[](Count y) const { return values[static_cast<std::size_t>(y - outputs.first)]; }
   double& operator[](Count y) { return values[static_cast<std::size_t>(y - outputs.first)]; }
 
   /// Adds weight·row, whose outputs must lie among these.
-  void add(const Row& row, double weight);
+  void add(const OutputRow& row, double weight);
   double sum() const;
 
   /// Replaces each x by eˣ.
@@ -31,10 +31,10 @@ struct Row {
   void take_logarithms();
 };
 
-Row operator*(const Row& a, const Row& b);
+OutputRow operator*(const OutputRow& a, const OutputRow& b);
 
 /// One function of the output for each input.
-using Rows = std::vector<Row>;
+using Rows = std::vector<OutputRow>;
 
 /// The index of a row, with its probability.
 struct Input {
@@ -43,7 +43,7 @@ struct Input {
 };
 
 /// Σ chance·row over these inputs.
-Row mixture(const Rows& rows, std::span<const Input> inputs);
+OutputRow mixture(const Rows& rows, std::span<const Input> inputs);
 
 /// The least range that holds both.
 Range hull(Range a, Range b);

@@ -27,7 +27,7 @@ OutputRows listed_rows(const Channel& channel, Range inputs, Depth depth) {
   for (Count u = inputs.first; u <= inputs.last; ++u) {
     const std::span<const Column> columns = table->columns({u, u});
     const Count first = columns.data() - all.data();
-    Row& row = listed.chances.emplace_back(Range{first, first + std::ssize(columns) - 1});
+    OutputRow& row = listed.chances.emplace_back(Range{first, first + std::ssize(columns) - 1});
     std::ranges::transform(columns, row.values.begin(), [&](const Column& column) { return column.at(u); });
   }
   return listed;
@@ -79,7 +79,7 @@ ScoredOutputs likelihoods(const Channel& channel, Binomial law, Depth depth, Res
   outputs.log_chances = shape.kind == RowKind::normal && resolution.kind != Resolution::quadrature
                             ? normal_rows(shape.sigma, outputs.held, depth, resolution)
                             : listed_rows(channel, outputs.held, depth).chances;
-  for (Row& row : outputs.log_chances) row.take_logarithms();
+  for (OutputRow& row : outputs.log_chances) row.take_logarithms();
   outputs.scores = outputs.log_chances;
   return outputs;
 }
@@ -107,10 +107,10 @@ ScoredOutputs winner_outputs(const Channel& channel, const Setting& setting, Dep
   const Weights others = all.links(setting.s - chosen);
   for (Count u = 0; u <= chosen; ++u) {
     // A rival earns its score even at an output that its own input could not give.
-    Row& chances = outputs.log_chances.emplace_back(every_output);
+    OutputRow& chances = outputs.log_chances.emplace_back(every_output);
     chances.add(mixture(source.chances, all.inputs(u, others)), 1);
     chances.take_logarithms();
-    Row& scores = outputs.scores.emplace_back(every_output);
+    OutputRow& scores = outputs.scores.emplace_back(every_output);
     for (Count y = 0; y <= every_output.last; ++y) scores[y] = static_cast<double>(u) * source.values[y];
   }
   return outputs;

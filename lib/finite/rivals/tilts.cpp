@@ -14,7 +14,7 @@ namespace {
 template <class Exponent>
 Rows exponentials(Rows logs, Exponent exponent) {
   for (std::size_t i = 0; i < logs.size(); ++i) {
-    Row& row = logs[i];
+    OutputRow& row = logs[i];
     for (Count y = row.outputs.first; y <= row.outputs.last; ++y) {
       if (row[y] != log_zero) row[y] = exponent(i, y, row[y]);
     }
@@ -29,7 +29,7 @@ Rows chance_times_power(const ScoredOutputs& outputs, double t) {
 }
 
 Rows in_steps(Rows rows, double step) {
-  for (Row& row : rows) {
+  for (OutputRow& row : rows) {
     for (double& x : row.values) x = x == log_zero ? 0 : std::rint(x / step);
   }
   return rows;
@@ -38,7 +38,7 @@ Rows in_steps(Rows rows, double step) {
 /// Under the winner rule the kept links cancel from the density, and must do so after rounding too. The rows
 /// hold only one of the kept nodes, and another pair of rivals would hold another.
 void remove_kept_links(Information& information) {
-  const Row& unit = information.scores[1];
+  const OutputRow& unit = information.scores[1];
   const double parts = information.kind == Information::symmetric ? 2 : 1;
   if (information.scores.size() > 2) {
     information.scores[2] = unit;
@@ -71,8 +71,8 @@ Gallager gallager_at(const ScoredOutputs& outputs, Count beta_nodes, Count r, do
   const Rows excited = outputs.is_likelihood ? Rows() : chance_times_power(outputs, -rho * t);
   double mean = 0;
   outputs.for_each_kept(r, [&](Count, double chance, std::span<const Input> inputs) {
-    Row power = mixture(rival, inputs);
-    const Row first = outputs.is_likelihood ? power : mixture(excited, inputs);
+    OutputRow power = mixture(rival, inputs);
+    const OutputRow first = outputs.is_likelihood ? power : mixture(excited, inputs);
     for (double& x : power.values) x += std::numeric_limits<double>::min();
     power.take_logarithms();
     for (double& x : power.values) x *= rho;
@@ -100,7 +100,7 @@ Gallager best_gallager(const ScoredOutputs& outputs, Count beta_nodes, Count r, 
 }
 
 Gallager fit_scale(ScoredOutputs& outputs, Count beta_nodes, double log_rivals) {
-  const Row& values = outputs.scores[1];
+  const OutputRow& values = outputs.scores[1];
   double largest = std::numeric_limits<double>::min();
   for (const double value : values.values) largest = std::max(largest, std::abs(value));
   // Every factor of a tilt stays within the range of doubles up to the first scale. At the second, the tilt
@@ -200,7 +200,7 @@ double log_tilted_mean(const ScoredOutputs& outputs, Count beta_nodes, Count r, 
   const Rows kept = kept_factors(tilt);
   double mean = 0;
   outputs.for_each_kept(r, [&](Count v, double chance, std::span<const Input> inputs) {
-    const Row own = mixture(excited, inputs) * kept[tilt.information->kept_row(v)];
+    const OutputRow own = mixture(excited, inputs) * kept[tilt.information->kept_row(v)];
     mean += chance * (own * mixture(rival, inputs)).sum();
   });
   return log_power(mean, beta_nodes);

@@ -113,8 +113,8 @@ double TwoRivals::log_chernoff(const Tilts& tilts) const {
   const std::array rivals{rival_factors(outputs_, tilts[0]), rival_factors(outputs_, tilts[1])};
   double mean = 0;
   const auto add_split = [&](double chance, std::span<const Input> inputs, std::array<Count, 2> v,
-                             const Row& kept) {
-    const Row own = mixture(excited, inputs) * kept;
+                             const OutputRow& kept) {
+    const OutputRow own = mixture(excited, inputs) * kept;
     for (Count e = added_by_both_.counts.first; e <= added_by_both_.counts.last; ++e) {
       const auto rival = [&](int i) {
         return mixture(rivals[i], outputs_.inputs(v[i] + e, added_by_one_[i]));
@@ -139,7 +139,7 @@ std::optional<double> TwoRivals::log_both_win(const Tilts& tilts) const {
   Leads leads;
   double light = 0;
   const auto add_cases = [&](double chance, std::size_t u, std::size_t first, std::size_t second,
-                             const Row& own) {
+                             const OutputRow& own) {
     const Range shared = own.outputs.overlap(rivals[1][second].outputs);
     for (Count y = shared.first; y <= shared.last; ++y) {
       const double weight = chance * own[y] * rivals[1][second][y];
@@ -152,13 +152,13 @@ std::optional<double> TwoRivals::log_both_win(const Tilts& tilts) const {
     }
   };
   const auto add_split = [&](double chance, std::span<const Input> inputs, std::array<Count, 2> v,
-                             const Row& kept) {
+                             const OutputRow& kept) {
     for (Count e = added_by_both_.counts.first; e <= added_by_both_.counts.last; ++e) {
       const std::vector<Input> seconds = outputs_.inputs(v[1] + e, added_by_one_[1]);
       for (const Input& first : outputs_.inputs(v[0] + e, added_by_one_[0])) {
-        const Row factors = kept * rivals[0][first.row];
+        const OutputRow factors = kept * rivals[0][first.row];
         for (const Input& input : inputs) {
-          const Row own = factors * excited[input.row];
+          const OutputRow own = factors * excited[input.row];
           const double prior = chance * added_by_both_[e] * first.chance * input.chance;
           for (const Input& second : seconds)
             add_cases(prior * second.chance, input.row, first.row, second.row, own);
