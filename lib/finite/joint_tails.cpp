@@ -142,6 +142,8 @@ class Series {
   /// For each cell, bounds on the chance that it comes up with each sum on its side. The lower bounds are 0
   /// unless the second sum is free, or alike with the first.
   std::vector<Bracket> sum() {
+    // A level near the largest double leaves no finite period, and so only the bounds 0 and 1.
+    if (!std::isfinite(period_)) return std::vector<Bracket>(circle_.cells);
     const std::vector<int> live = live_activity_harmonics();
     double bandwidth = accuracy_.bandwidth * std::max(std::abs(tilts_[0]), std::abs(tilts_[1]));
     bandwidth = std::min({bandwidth, pair_.resolved, most_harmonics * two_pi / period_});
