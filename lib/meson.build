@@ -24,12 +24,11 @@ internals = declare_dependency(
 )
 
 # Most of a build goes in parsing the same headers and instantiating the same templates again, so each folder
-# is compiled as one unit, and the names in its unnamed namespaces must differ. Highway compiles a file several
-# times over, so its files stand apart.
+# is compiled as one unit, and the names in its unnamed namespaces must differ. Vector code is listed in
+# vectors.cpp instead.
 as_one = ['unity=on', 'unity_size=100']
 library_part = {'dependencies': internals, 'gnu_symbol_visibility': 'inlineshidden', 'pic': true}
 parts = []
-vector_sources = []
 foreach folder : [
   'numerics',
   'text',
@@ -47,12 +46,12 @@ foreach folder : [
   subdir(folder)
   parts += static_library('antiphon_' + folder, library_sources, override_options: as_one, kwargs: library_part)
 endforeach
-parts += static_library('antiphon_vectors', vector_sources, kwargs: library_part)
+parts += static_library('antiphon_vectors', 'vectors.cpp', kwargs: library_part)
 
 # Left to pair up the two ends of a range, the compiler stalls the kernels on store forwarding.
 parts += static_library(
   'antiphon_kernel',
-  kernel_sources,
+  'capacity/fast/kernel.cpp',
   cpp_args: cpp.get_supported_arguments('-fno-tree-slp-vectorize'),
   kwargs: library_part,
 )

@@ -9,5 +9,3 @@ library_sources += files(
   'overlap/recursion.cpp',
   'overlap/overlap.cpp',
 )
-vector_sources += files('fast/rows.cpp')
-kernel_sources = files('fast/kernel.cpp')

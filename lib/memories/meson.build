@@ -10,4 +10,3 @@ library_sources += files(
   'sign_matrix.cpp',
   'two_phase.cpp',
 )
-vector_sources += files('sliced.cpp')

@@ -4,11 +4,6 @@
 #include <cstdint>
 #include <span>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "memories/sliced.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;

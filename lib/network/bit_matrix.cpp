@@ -6,11 +6,6 @@
 #include <cmath>
 #include <new>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "network/bit_matrix.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;

@@ -12,4 +12,3 @@ library_sources += files(
   'random_links.cpp',
   'step.cpp',
 )
-vector_sources += files('bit_matrix.cpp')

@@ -5,7 +5,6 @@ library_sources += files(
   'hypergeometric.cpp',
   'parallel.cpp',
   'random/alias.cpp',
-  'random/bernoulli.cpp',
   'random/binomial_tables.cpp',
   'random/random.cpp',
   'random/variates.cpp',
@@ -19,4 +18,3 @@ library_sources += files(
   'sums/sum_tails.cpp',
   'weights.cpp',
 )
-vector_sources += files('sums/exponentials.cpp')

@@ -10,4 +10,3 @@ library_sources += files(
   'runner.cpp',
   'simulate.cpp',
 )
-vector_sources += files('in_law/tilted_links.cpp', 'trial_batch.cpp')

@@ -5,11 +5,6 @@
 #include <bit>
 #include <utility>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "simulate/trial_batch.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;

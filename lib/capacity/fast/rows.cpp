@@ -1,16 +1,8 @@
-// The second level of AVX-512 adds nothing for doubles.
-#undef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS (ANTIPHON_UNUSED_TARGETS | HWY_AVX3_DL)
-
 #include "capacity/fast/rows.hpp"
 
 #include <algorithm>
 
 #include "channel/depth.hpp"
-
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "capacity/fast/rows.cpp"
-#include <hwy/foreach_target.h>  // must come before highway.h
 
 #include "numerics/vector_math-inl.hpp"
 

@@ -13,4 +13,3 @@ library_sources += files(
   'tilts.cpp',
   'two_rivals.cpp',
 )
-vector_sources += files('rival_scores.cpp')

@@ -8,11 +8,6 @@
 
 #include "numerics/random/variates.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "numerics/random/bernoulli.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;

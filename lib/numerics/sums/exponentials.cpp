@@ -6,11 +6,6 @@
 #include <numbers>
 #include <numeric>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "numerics/sums/exponentials.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
 #include "numerics/vector_math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -6,11 +6,6 @@
 #include <limits>
 #include <utility>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "simulate/in_law/tilted_links.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
 #include "numerics/vector_math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
