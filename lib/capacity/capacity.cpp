@@ -88,10 +88,16 @@ bool is_shuffled(Points points) {
   return std::min(rises, falls) > 1;
 }
 
-void evaluate_task(const ChannelState& channel, Points points, Rule rule, double* nats) {
-  for (std::size_t i = 0; i < points.s.size(); ++i) {
-    if (i == 0 || points.s[i] != points.s[i - 1]) channel.require_rows_up_to(InputLaw(points.s[i], 0).s());
+/// Each s is valid if the least is, and the greatest with and without the infinite ones.
+void require_excited(const ChannelState& channel, std::span<const Count> s) {
+  for (const Count each : s) {
+    if (each < 1 || each > max_excited) InputLaw(each, 0);
   }
+  channel.require_rows_up_to(std::ranges::max(s));
+}
+
+void evaluate_task(const ChannelState& channel, Points points, Rule rule, double* nats) {
+  require_excited(channel, points.s);
   try {
     is_shuffled(points) ? evaluate_in_order(channel, points, order_by_mean(points), rule, nats)
                         : fast_capacities(channel, points, rule, nats);

@@ -86,17 +86,6 @@ std::vector<double> ChosenRows::divergences(const Mixture& mixture) const {
   return sums;
 }
 
-double mean_under(std::span<const double> law, std::span<const double> values) {
-  // Short runs keep the rounding of a long sum small.
-  constexpr std::size_t run = 256;
-  double total = 0;
-  for (std::size_t first = 0; first < law.size(); first += run) {
-    const std::span<const double> part = law.subspan(first, std::min(run, law.size() - first));
-    total += std::transform_reduce(part.begin(), part.end(), &values[first], 0.0);
-  }
-  return total;
-}
-
 }  // namespace antiphon::detail
 
 namespace antiphon {

@@ -52,7 +52,4 @@ class ChosenRows {
   std::vector<double> offsets_;
 };
 
-/// Σ law·values.
-double mean_under(std::span<const double> law, std::span<const double> values);
-
 }  // namespace antiphon::detail

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <optional>
 
 #include "capacity/accuracy.hpp"
 #include "capacity/growth_rate.hpp"
+#include "capacity/scratch.hpp"
 #include "channel/mixture.hpp"
 #include "channel/normal_grid.hpp"
 #include "numerics/deviance.hpp"
@@ -15,28 +16,29 @@ namespace antiphon::detail {
 
 // The entropies cancel when the capacity is small. Their difference is Σ_u w(u) Σ_y dev(p(y|u), P(y)), with
 // dev(a, b) = a log(a/b) − a + b, and no term of that is negative.
-double equation_28(const Table& table, const Weights& w) {
-  const Count likeliest = w.heaviest();
-  const WeightOutside weight_outside(w.values);
-  std::vector<double> offsets(w.values.size());
+double equation_28(const Table& table, Range inputs, std::span<const double> weights) {
+  const Count likeliest = inputs.first + (std::ranges::max_element(weights) - weights.begin());
+  std::optional<WeightOutside> weight_outside;
+  Scratch<64> scratch;
+  double* const offsets = scratch.reserve(weights.size());
   Sum nats;
-  for (const Column& y : table.bulk_columns(w.counts)) {
-    const Range band = y.band.overlap(w.counts);
+  for (const Column& y : table.bulk_columns(inputs)) {
+    const Range band = y.band.overlap(inputs);
     if (band.empty()) continue;
-    const double never = weight_outside({band.first - w.counts.first, band.last - w.counts.first});
+    const double* const p = y.p + (band.first - y.band.first);
+    const std::span<const double> w = weights.subspan(band.first - inputs.first, band.size());
+    double never = 0;  // the weight of the inputs that do not give y
+    if (w.size() < weights.size()) {
+      if (!weight_outside) weight_outside.emplace(weights);
+      never = (*weight_outside)({band.first - inputs.first, band.last - inputs.first});
+    }
     // p(y|u) − P(y) comes from offsets against the likeliest row, since a rounded P(y) would have lost it.
-    y.differences_from(likeliest, band, offsets.data());
-    Sum P;
-    Sum P_offset;
-    P_offset += -never * y.at(likeliest);
-    for (Count u = band.first; u <= band.last; ++u) {
-      P += w[u] * y.at(u);
-      P_offset += w[u] * offsets[u - band.first];
-    }
-    nats += never * P.value();  // dev(0, P) = P
-    for (Count u = band.first; u <= band.last; ++u) {
-      nats += w[u] * deviance(y.at(u), P.value(), offsets[u - band.first] - P_offset.value());
-    }
+    y.differences_from(likeliest, band, offsets);
+    const double P = expectation(w, [&](std::size_t i) { return p[i]; });
+    const double P_offset =
+        expectation(w, [&](std::size_t i) { return offsets[i]; }) - never * y.at(likeliest);
+    nats += never * P +  // dev(0, P) = P
+            expectation(w, [&](std::size_t i) { return deviance(p[i], P, offsets[i] - P_offset); });
   }
   return nats.value();
 }
@@ -63,7 +65,7 @@ struct AtDepth {
 AtDepth efficient(const WeightedRows& rows) {
   const Range inputs = rows.weights().counts;
   const auto table = rows.table(inputs);
-  return {{equation_28(*table, rows.weights())},
+  return {{equation_28(*table, inputs, rows.weights().values)},
           entropy_sensitivity(rows.depth(), inputs.size() + std::ssize(table->bulk_columns(inputs)))};
 }
 

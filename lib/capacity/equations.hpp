@@ -12,8 +12,8 @@
 /// θ, so that the factor is λ = sθ, and θ = 0 is the Poisson limit.
 namespace antiphon::detail {
 
-/// (28): Cₛᴱ = H[E p(·|U)] − E H[p(·|U)], from rows that are weighted by the law of U.
-double equation_28(const Table& table, const Weights& weights);
+/// (28): Cₛᴱ = H[E p(·|U)] − E H[p(·|U)], where U takes these inputs with these weights.
+double equation_28(const Table& table, Range inputs, std::span<const double> weights);
 
 /// (17) over θ, where (17) is C₁ᴱ = H[φP₀ + θP₁] − φH[P₀] − θH[P₁].
 double equation_17(const LinkOutputs& laws, double theta);

@@ -11,6 +11,7 @@
 #include "channel/sampling.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
+#include "numerics/sum.hpp"
 
 namespace antiphon {
 namespace detail {

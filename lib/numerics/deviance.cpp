@@ -14,10 +14,16 @@ double deviance(double a, double b, double difference) {
     return a * (std::isnormal(ratio) ? std::log(ratio) : std::log(a) - std::log(b)) - difference;
   }
   // Loader (2000): log(a/b) = 2(v + v³/3 + v⁵/5 + …). With |v| ≤ 0.2, terms past v²³ add less than 1e-17.
-  double series = 0;
-#pragma GCC unroll 11
-  for (int power = 23; power >= 3; power -= 2) series = (series + 1.0 / power) * (v * v);
-  return v * (difference + 2 * a * series);
+  // Alternate terms go to two sums, which the processor can work on at once.
+  const double fourth = (v * v) * (v * v);
+  double from_cube = 1.0 / 23;
+  double from_fifth = 0;
+#pragma GCC unroll 5
+  for (int power = 19; power >= 3; power -= 4) {
+    from_cube = from_cube * fourth + 1.0 / power;
+    from_fifth = (from_fifth + 1.0 / (power + 2)) * fourth;
+  }
+  return v * (difference + 2 * a * (from_cube * (v * v) + from_fifth));
 }
 
 double exp_excess(double x) {

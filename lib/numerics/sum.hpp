@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 namespace antiphon::detail {
 
@@ -38,6 +40,26 @@ inline double accurate_sum(std::span<const double> terms) {
   Sum sum;
   for (const double term : terms) sum += term;
   return sum.value();
+}
+
+/// Σ law[i]·value(i). Two sums run at once, and in short stretches, which keeps their rounding small.
+template <class Value>
+double expectation(std::span<const double> law, Value value) {
+  constexpr std::size_t stretch = 256;
+  double total = 0;
+  for (std::size_t i = 0; i < law.size();) {
+    double sum = 0;
+    double other = 0;
+    for (const std::size_t end = std::min(i + stretch, law.size()); i < end; ++i) {
+      sum = std::exchange(other, sum + law[i] * value(i));
+    }
+    total += sum + other;
+  }
+  return total;
+}
+
+inline double mean_under(std::span<const double> law, std::span<const double> values) {
+  return expectation(law, [values](std::size_t i) { return values[i]; });
 }
 
 }  // namespace antiphon::detail

@@ -18,8 +18,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 
-template <class P, std::size_t size>
-HWY_INLINE P polynomial(const P& x, const std::array<double, size>& highest_first) {
+/// By Horner's rule. A lone value has no others to hide the latency of that, so its terms are first paired
+/// into a polynomial in x² (Estrin's scheme).
+template <class P, class Coefficient, std::size_t size>
+HWY_INLINE P polynomial(const P& x, const std::array<Coefficient, size>& highest_first) {
+  if constexpr (P::lanes == 1 && size > 2) {
+    std::array<P, (size + 1) / 2> pairs;
+    pairs[0] = highest_first[0];
+#pragma GCC unroll 8
+    for (std::size_t i = size % 2; i < size; i += 2) {
+      pairs[(i + 1) / 2] = mul_add(x, highest_first[i], highest_first[i + 1]);
+    }
+    return polynomial(x * x, pairs);
+  }
   P sum = highest_first[0];
 #pragma GCC unroll 16
   for (std::size_t i = 1; i < size; ++i) sum = mul_add(sum, x, highest_first[i]);

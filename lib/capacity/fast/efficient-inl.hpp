@@ -115,6 +115,13 @@ class Efficient {
     const double entropy_rounding =
         (1 + largest_entropy) * rounding_of_sums(terms) + mixture.table().merging_loss();
 
+    if constexpr (P::lanes == 1) {
+      // A lone point has no neighbours to learn from, but entropies cancel if one row has nearly all the
+      // weight.
+      constexpr double nearly_all = 0.9997;
+      if (!mixture.truncated() && mixture.weights().at(mixture.rows().last).front() > nearly_all)
+        entropies_may_do_ = false;
+    }
     P value = no_value;
     if (entropies_may_do_) {
       const auto [sum, noise_entropy] = sum_over_columns(
@@ -138,10 +145,11 @@ class Efficient {
       value = from_references(mixture, value, accuracy);
     } else {
       // One point cannot repay a reference row.
-      Weights weights{mixture.weights().counts(), std::vector<double>(mixture.weights().counts().size())};
-      for (Count i = 0; i < weights.counts.size(); ++i)
-        weights.values[i] = mixture.weights().at(weights.counts.first + i).front();
-      value = equation_28(mixture.table(), weights);
+      const Range inputs = mixture.weights().counts();
+      Scratch<64> scratch;
+      double* const weights = scratch.reserve(inputs.size());
+      for (Count i = 0; i < inputs.size(); ++i) weights[i] = mixture.weights().at(inputs.first + i).front();
+      value = equation_28(mixture.table(), inputs, {weights, weights + inputs.size()});
     }
     entropies_may_do_ = !accuracy.is_broken_by<P>(2 * entropy_rounding, value).any();
     return {value, sensitivity};

@@ -116,11 +116,18 @@ class Evaluator {
   Depth first_depth_;
 };
 
+HWY_NOINLINE double fast_capacity(const ChannelState& channel, InputLaw law, Rule rule, double scale) {
+  Evaluator<Single> evaluator(channel, rule, scale);
+  Single nats = NAN;
+  const bool is_done = evaluator(static_cast<double>(law.s()), law.load(), law.is_limit(), true, 1, nats);
+  return is_done && nats.front() >= 0 ? nats.front() : careful_capacity(channel, law, rule, scale).value;
+}
+
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 
 void fast_capacities(const ChannelState& channel, Points points, Rule rule, double* nats) {
   for (std::size_t i = 0; i < points.load.size(); ++i) {
-    nats[i] = fast_capacity(channel, {points.s_at(i), points.load[i]}, rule, points.scale);
+    nats[i] = detail::fast_capacity(channel, {points.s_at(i), points.load[i]}, rule, points.scale);
   }
 }
 
@@ -166,8 +173,8 @@ HWY_NOINLINE void in_packs(Evaluator<P>& evaluator, const Points& points, std::s
     for (std::size_t i = first; i < first + size; ++i) {
       const bool is_done = size > too_few_for_a_pack && lanes[i - first] >= 0;
       nats[i] = is_done ? lanes[i - first]
-                        : fast_capacity(evaluator.channel(), {points.s_at(i), points.load[i]},
-                                        evaluator.rule(), points.scale);
+                        : detail::fast_capacity(evaluator.channel(), {points.s_at(i), points.load[i]},
+                                                evaluator.rule(), points.scale);
     }
   }
 }
@@ -226,16 +233,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace antiphon::detail {
 
-// A single point gains little from newer instructions, so it is compiled once, for the portable target.
-double fast_capacity(const ChannelState& channel, InputLaw law, Rule rule, double scale) {
-  using HWY_NAMESPACE::Single;
-  HWY_NAMESPACE::Evaluator<Single> evaluator(channel, rule, scale);
-  Single nats = NAN;
-  const bool is_done = evaluator(static_cast<double>(law.s()), law.load(), law.is_limit(), true, 1, nats);
-  return is_done && nats.front() >= 0 ? nats.front() : careful_capacity(channel, law, rule, scale).value;
-}
-
+HWY_EXPORT(fast_capacity);
 HWY_EXPORT(fast_capacities);
+
+double fast_capacity(const ChannelState& channel, InputLaw law, Rule rule, double scale) {
+  return HWY_DYNAMIC_DISPATCH(fast_capacity)(channel, law, rule, scale);
+}
 
 void fast_capacities(const ChannelState& channel, Points points, Rule rule, double* nats) {
   HWY_DYNAMIC_DISPATCH(fast_capacities)(channel, points, rule, nats);

@@ -46,8 +46,8 @@ class Walk {
 
   /// Takes the weights up to count `end`, or until they fall to cut·(before + their sum), and returns that
   /// sum. If there are `cells`, the weight of count k goes to cells[(k − first_cell)·lanes].
-  HWY_NOINLINE P take(std::int64_t end, double cut, const P& before, double* cells = nullptr,
-                      std::int64_t first_cell = 0) {
+  HWY_INLINE P take(std::int64_t end, double cut, const P& before, double* cells = nullptr,
+                    std::int64_t first_cell = 0) {
     constexpr auto lanes = static_cast<std::int64_t>(P::lanes);
     std::array<double, P::lanes> unwanted;
     double* to = cells != nullptr ? cells + (count_ - first_cell) * lanes : unwanted.data();

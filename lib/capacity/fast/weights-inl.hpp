@@ -10,8 +10,8 @@
 #include <array>
 #include <cmath>
 
-#include "capacity/fast/scratch.hpp"
 #include "capacity/fast/walk-inl.hpp"
+#include "capacity/scratch.hpp"
 #include "numerics/range.hpp"
 #include "numerics/vector_math-inl.hpp"
 #include "numerics/weights.hpp"
@@ -32,14 +32,8 @@ class PackWeights {
   HWY_NOINLINE bool compute(const CountLaws<P>& laws, Range classes, double cut, double cut_nats) {
     classes_ = classes;
     cut_ = cut;
-    if (laws.same_trials && !laws.poisson && laws.trials.front() <= few_trials &&
-        classes.first < classes.last) {
-      // The whole range is short, so there is no window to look for unless the weights overflow.
-      most_trials_ = to_count(laws.trials.front());
-      reach_ = {0, most_trials_};
-      window_ = classes.clamp(reach_);
-      if (walk_from(laws, 0)) return true;
-    }
+    if (laws.same_trials && !laws.poisson && laws.trials.front() <= few_trials && every_count(laws, classes))
+      return true;
     const P mean = laws.mean();
     const double lowest = mean.least();
     const double highest = mean.greatest();
@@ -156,6 +150,33 @@ class PackWeights {
     reserve_window();
     counts_ = {window_.first, window_.first};
     P(1).store(cells_);
+    return true;
+  }
+
+  /// A few trials need no window and no test for the cut, unless their weights would leave the range of
+  /// doubles.
+  HWY_INLINE bool every_count(const CountLaws<P>& laws, Range classes) {
+    constexpr double least_chance = 1e-8;  // whose 24th power is about 1e-200
+    if (!((laws.chance > least_chance) & (laws.chance < 1 - least_chance)).all()) return false;
+    const auto trials = static_cast<std::int64_t>(laws.trials.front());
+    const Range counts = classes.clamp(Range{0, trials});
+    most_trials_ = trials;
+    counts_ = counts;
+    window_ = counts;
+    reserve_window();
+    const P odds = laws.chance / (1 - laws.chance);
+    P weight = 1;
+    P total = 0;
+    for (std::int64_t count = counts.first, k = 0; count <= counts.last; ++count) {
+      P in_class = 0;
+      for (; k <= (count < counts.last ? count : trials); ++k) {
+        in_class += weight;
+        weight *= odds * (static_cast<double>(trials - k) / static_cast<double>(k + 1));
+      }
+      in_class.store(cell(count));
+      total += in_class;
+    }
+    scale_ = 1 / total;
     return true;
   }
 

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <new>
 
 namespace antiphon::detail {
@@ -25,15 +24,19 @@ class Scratch {
       // Room that is never touched costs nothing, but each move to new pages does. So below 2 MB it grows
       // fast.
       capacity_ = size < (1 << 18) ? 4 * size : size;
-      heap_ = hwy::AllocateAligned<double>(capacity_);
-      if (!heap_) throw std::bad_alloc();
+      heap_.reset(static_cast<double*>(::operator new(capacity_ * sizeof(double), alignment)));
     }
     return heap_.get();
   }
 
  private:
+  static constexpr std::align_val_t alignment{64};
+  struct Free {
+    void operator()(double* cells) const { ::operator delete(cells, alignment); }
+  };
+
   alignas(64) std::array<double, local_size> local_;
-  hwy::AlignedFreeUniquePtr<double[]> heap_;
+  std::unique_ptr<double, Free> heap_;
   std::size_t capacity_ = 0;
 };
 
