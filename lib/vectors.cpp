@@ -6,6 +6,7 @@
 #include <hwy/highway.h>
 
 #include "capacity/fast/rows.cpp"
+#include "capacity/overlap/cells.cpp"
 #include "finite/rivals/rival_scores.cpp"
 #include "memories/sliced.cpp"
 #include "network/bit_matrix.cpp"

@@ -5,11 +5,10 @@
 #include <optional>
 
 #include "capacity/accuracy.hpp"
-#include "capacity/growth_rate.hpp"
-#include "capacity/scratch.hpp"
 #include "channel/mixture.hpp"
 #include "channel/normal_grid.hpp"
 #include "numerics/deviance.hpp"
+#include "numerics/scratch.hpp"
 #include "numerics/sum.hpp"
 
 namespace antiphon::detail {

@@ -1,5 +1,4 @@
-#include "capacity/growth_rate.hpp"
-
+// The rate K* at which M may grow when s = M^α, from (18) for false alarms and for misses.
 #include <algorithm>
 #include <cmath>
 

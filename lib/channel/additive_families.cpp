@@ -36,7 +36,9 @@ class AdderModel final : public Model {
   explicit AdderModel(std::optional<Count> cap) : Model(capped_shape(RowKind::listed, cap)) {}
 
   Range support(Count u, Depth /*depth*/) const override { return {u, u}; }
-  void fill_row(Count /*u*/, Depth /*depth*/, std::span<double> row) const override { row[0] = 1; }
+  void fill_row(Count /*u*/, Depth /*depth*/, Count /*first*/, std::span<double> row) const override {
+    row[0] = 1;
+  }
 };
 
 class PoissonModel final : public Model {
@@ -71,15 +73,14 @@ class PoissonModel final : public Model {
     return {likely.first, likely.last + 2};
   }
 
-  void fill_row(Count u, Depth depth, std::span<double> row) const override {
+  void fill_row(Count u, Depth depth, Count first, std::span<double> row) const override {
     const double mu = rounded_mean(u);
-    const Range outputs = support(u, depth);
     const Weights law =
         weights({HUGE_VAL, mu}, {0, unbounded}, std::max(cut(depth) / 1e3, cut(Depth::deepest)));
     const double error = mean_error(u);
-    for (Count y = outputs.first; y <= outputs.last; ++y) {
+    for (Count y = first; y < first + std::ssize(row); ++y) {
       const double p = law.counts.contains(y) ? law[y] : 0;
-      row[y - outputs.first] = p + p * error * (static_cast<double>(y) - mu);
+      row[y - first] = p + p * error * (static_cast<double>(y) - mu);
     }
   }
 
@@ -142,9 +143,9 @@ class GaussianModel final : public Model {
     return static_cast<double>(output) * step_[index(depth)];
   }
 
-  void fill_row(Count u, Depth depth, std::span<double> row) const override {
+  void fill_row(Count u, Depth depth, Count first, std::span<double> row) const override {
     const double peak = step_[index(depth)] / sigma_ * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
-    Count output = support(u, depth).first;
+    Count output = first;
     for (double& cell : row) {
       const double z = noise(u, output++, depth) / sigma_;
       cell = peak * std::exp(-z * z / 2);

@@ -36,7 +36,7 @@ class BinaryModel : public Model {
  public:
   using Model::Model;
 
-  void fill_row(Count u, Depth /*depth*/, std::span<double> row) const final {
+  void fill_row(Count u, Depth /*depth*/, Count /*first*/, std::span<double> row) const final {
     const Chance here = chance(u);
     row[0] = here.no;
     row[1] = here.yes;
@@ -174,7 +174,7 @@ class ErasureModel final : public Model {
   ErasureModel(double prob, Count level)
       : Model(step_shape(level, {0, 1, 0}, true)), prob_(prob), level_(level) {}
 
-  void fill_row(Count u, Depth /*depth*/, std::span<double> row) const override {
+  void fill_row(Count u, Depth /*depth*/, Count /*first*/, std::span<double> row) const override {
     row[0] = u < level_ ? 1 - prob_ : 0;
     row[1] = u < level_ ? 0 : 1 - prob_;
     row[2] = prob_;

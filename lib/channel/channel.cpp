@@ -35,7 +35,10 @@ void detail::require_finite(std::string_view name, double value) {
 
 const std::string& Channel::name() const noexcept { return state_->name(); }
 
-const Spec* Channel::spec() const noexcept { return state_->source().spec.get(); }
+const Spec* Channel::spec() const noexcept {
+  const std::optional<Spec>& spec = state_->source().spec;
+  return spec ? &*spec : nullptr;
+}
 
 bool Channel::is_continuous() const noexcept { return state_->shape().is_continuous(); }
 

@@ -44,7 +44,7 @@ class MatrixModel final : public Model {
   explicit MatrixModel(std::shared_ptr<const Matrix> matrix)
       : Model(shape_of(*matrix)), matrix_(std::move(matrix)) {}
 
-  void fill_row(Count u, Depth /*depth*/, std::span<double> row) const override {
+  void fill_row(Count u, Depth /*depth*/, Count /*first*/, std::span<double> row) const override {
     copy_row(matrix_->rows[u], row, u);
   }
 
@@ -63,7 +63,9 @@ class CallableModel final : public Model {
   CallableModel(std::function<std::vector<double>(Count)> row, std::size_t outputs)
       : Model({.rows = {0, unbounded}, .values = counting_values(outputs)}), row_(std::move(row)) {}
 
-  void fill_row(Count u, Depth /*depth*/, std::span<double> row) const override { copy_row(row_(u), row, u); }
+  void fill_row(Count u, Depth /*depth*/, Count /*first*/, std::span<double> row) const override {
+    copy_row(row_(u), row, u);
+  }
 
  private:
   std::function<std::vector<double>(Count)> row_;

@@ -18,7 +18,7 @@ template <class ModelType, class... Args>
 Channel make_channel(Spec spec, Args&&... args) {
   return ChannelState::channel({.name = spec_text(spec),
                                 .model = std::make_shared<ModelType>(std::forward<Args>(args)...),
-                                .spec = std::make_shared<const Spec>(std::move(spec))});
+                                .spec = std::move(spec)});
 }
 
 /// Throws InvalidInput unless each value is 0 or has a size that `max_output_value` allows.

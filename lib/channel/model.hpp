@@ -85,8 +85,8 @@ class Model {
                                  : shape_.values[static_cast<std::size_t>(output)];
   }
 
-  /// Writes p(·|u) over `support(u, depth)`, each cell to full relative accuracy.
-  virtual void fill_row(Count u, Depth depth, std::span<double> row) const = 0;
+  /// Writes p(·|u) over `support(u, depth)`, which begins at `first`, each cell to full relative accuracy.
+  virtual void fill_row(Count u, Depth depth, Count first, std::span<double> row) const = 0;
 
   /// p(y|last) − p(y|first), given those two rounded cells, when they are so close that their difference has
   /// lost digits. Cells that are exact as given need no more than the default.

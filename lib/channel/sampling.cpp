@@ -23,9 +23,9 @@ class SampledModel final : public Model {
     return whole_->value(output * stride_.outputs, depth);
   }
 
-  void fill_row(Count u, Depth depth, std::span<double> row) const override {
-    if (stride_.outputs == 1) return whole_->fill_row(input(u), depth, row);
-    Count output = support(u, depth).first;
+  void fill_row(Count u, Depth depth, Count first, std::span<double> row) const override {
+    if (stride_.outputs == 1) return whole_->fill_row(input(u), depth, first, row);
+    Count output = first;
     for (double& p : row)
       p = static_cast<double>(stride_.outputs) * whole_->cell(input(u), stride_.outputs * output++);
   }

@@ -12,6 +12,18 @@ namespace {
 
 using detail::require;
 
+/// The item that has this name in any letter case. The two phrases begin the message if there is none.
+template <class Item, class NameOf>
+const Item& find_named(const std::vector<Item>& items, std::string_view name, NameOf name_of,
+                       std::string_view subject, std::string_view complaint) {
+  if (const auto found = std::ranges::find(items, name, name_of); found != items.end()) return *found;
+  const std::string wanted = text::lower_case(name);
+  if (const auto found = std::ranges::find(items, wanted, name_of); found != items.end()) return *found;
+  std::vector<std::string_view> names(items.size());
+  std::ranges::transform(items, names.begin(), name_of);
+  throw InvalidInput(fmt::format("{} {} '{}': {}", subject, complaint, name, text::suggest(wanted, names)));
+}
+
 struct Key {
   std::string_view name;
   std::optional<double> usual{};
@@ -26,11 +38,7 @@ struct Entry {
   Channel (*make)(const Parameters&);
 
   const Key& key(std::string_view name) const {
-    const auto found = std::ranges::find(keys, text::lower_case(name), &Key::name);
-    if (found != keys.end()) return *found;
-    std::vector<std::string_view> names(keys.size());
-    std::ranges::transform(keys, names.begin(), &Key::name);
-    throw InvalidInput(fmt::format("{} has no key '{}': {}", family.name, name, text::suggest(name, names)));
+    return find_named(keys, name, [](const Key& key) { return key.name; }, family.name, "has no key");
   }
 };
 
@@ -125,13 +133,8 @@ const std::vector<Entry>& entries() {
 }
 
 const Entry& entry_of(std::string_view family) {
-  const std::string name = text::lower_case(family);
-  std::vector<std::string_view> names;
-  for (const Entry& entry : entries()) {
-    if (entry.family.name == name) return entry;
-    names.push_back(entry.family.name);
-  }
-  throw InvalidInput(fmt::format("unknown channel family '{}': {}", family, text::suggest(name, names)));
+  return find_named(
+      entries(), family, [](const Entry& entry) { return entry.family.name; }, "unknown channel", "family");
 }
 
 Parameter parse_parameter(std::string_view name, std::string_view value) {
@@ -144,14 +147,18 @@ Parameter parse_parameter(std::string_view name, std::string_view value) {
 
 std::string detail::spec_text(const Spec& spec) {
   const Entry& entry = entry_of(spec.family);
-  std::string text = spec.family;
+  fmt::memory_buffer text;
+  text.append(spec.family);
   for (const Parameter& parameter : spec.parameters) {
     if (!entry.keys.empty() && entry.key(parameter.name).usual == parameter.real()) continue;
-    text += text.size() == spec.family.size() ? ':' : ',';
-    if (!entry.keys.empty()) text += parameter.name + '=';
-    text += std::visit([](auto number) { return fmt::format("{}", number); }, parameter.value);
+    text.push_back(text.size() == spec.family.size() ? ':' : ',');
+    if (!entry.keys.empty()) {
+      text.append(parameter.name);
+      text.push_back('=');
+    }
+    std::visit([&](auto number) { fmt::format_to(fmt::appender(text), "{}", number); }, parameter.value);
   }
-  return text;
+  return {text.data(), text.size()};
 }
 
 std::vector<Family> families() {

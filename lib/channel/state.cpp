@@ -1,39 +1,54 @@
 #include "channel/state.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <mutex>
+#include <thread>
+#include <tuple>
 #include <utility>
 
 #include "antiphon/limits.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon::detail {
-namespace {
 
-/// The locks on the channels' latest tables, each held only to copy a pointer. Channels share these few so
-/// that `fork` can wait for them all: a child would wait for ever on one that another thread had held.
-/// Their number is a prime, since addresses share their low bits.
-constinit std::array<std::mutex, 31> locks;
-
-void lock_all() {
-  for (std::mutex& lock : locks) lock.lock();
+TableCache::~TableCache() {
+  delete complete_.load();
+  if (Shared* const table = latest_.load(); table != borrowed()) delete table;
 }
 
-void unlock_all() {
-  for (std::mutex& lock : locks) lock.unlock();
+std::shared_ptr<const Table> TableCache::latest() {
+  // Not owning, which spares single calls a shared counter.
+  if (const Table* const complete = complete_.load()) return {std::shared_ptr<void>(), complete};
+  // A borrower needs some nanoseconds. If it takes longer than these tries, building another table is
+  // harmless.
+  constexpr int most_tries = 1000;
+  for (int tries = 0; tries < most_tries; ++tries, std::this_thread::yield()) {
+    Shared* held = latest_.load();
+    if (held == nullptr) break;
+    if (held == borrowed() || !latest_.compare_exchange_strong(held, borrowed())) continue;
+    Shared table = *held;
+    Shared* mark = borrowed();
+    if (!latest_.compare_exchange_strong(mark, held)) delete held;  // a newer table has come
+    return table;
+  }
+  return nullptr;
 }
 
-[[maybe_unused]] const int fork_handlers = pthread_atfork(lock_all, unlock_all, unlock_all);
-
-std::mutex& lock_of(const ChannelState* state) {
-  return locks[reinterpret_cast<std::uintptr_t>(state) % locks.size()];
+std::shared_ptr<const Table> TableCache::keep(std::unique_ptr<const Table> table, bool is_complete) {
+  if (!is_complete) {
+    Shared shared = std::move(table);
+    replace_latest(new Shared(shared));
+    return shared;
+  }
+  const Table* none = nullptr;
+  if (complete_.compare_exchange_strong(none, table.get())) std::ignore = table.release();
+  if (latest_.load() != nullptr) replace_latest(nullptr);
+  return latest();
 }
 
-}  // namespace
+void TableCache::replace_latest(Shared* table) {
+  if (Shared* const old = latest_.exchange(table); old != borrowed()) delete old;
+}
 
 ChannelState::ChannelState(Source source) : source_(std::move(source)) {
   for (const double value : has_given_values() ? source_.values : shape().values) {
@@ -63,7 +78,7 @@ OutputLaw ChannelState::row(Count u, Depth depth) const {
   require_within_limit("the number of outputs in one row", static_cast<double>(outputs.size()), max_cells);
   OutputLaw law;
   law.probabilities.resize(static_cast<std::size_t>(outputs.size()));
-  source_.model->fill_row(u, depth, law.probabilities);
+  source_.model->fill_row(u, depth, outputs.first, law.probabilities);
   law.values.reserve(law.probabilities.size());
   for (Count output = outputs.first; output <= outputs.last; ++output)
     law.values.push_back(value(output, depth));
@@ -96,25 +111,12 @@ Range ChannelState::rows_worth_building(Range rows, Range held, Depth depth) con
 }
 
 std::shared_ptr<const Table> ChannelState::table(Range rows, Depth depth) const {
-  const std::size_t slot = shape().has_tails() ? index(depth) : 0;
-  if (const Table* const complete = complete_[slot].load(std::memory_order_acquire)) {
-    return {std::shared_ptr<void>(), complete};  // Not owning, which spares single calls a shared counter.
-  }
-  Range held;
-  {
-    const std::scoped_lock lock(lock_of(this));
-    if (latest_[slot]) held = latest_[slot]->rows();
-    if (held.contains(rows)) return latest_[slot];
-  }
-  // Built outside the lock, since a user's callable may wait on locks of its own.
-  auto built = std::make_shared<const Table>(*this, rows_worth_building(rows, held, depth), depth);
-  std::shared_ptr<const Table> replaced;  // freed outside the lock too
-  const std::scoped_lock lock(lock_of(this));
-  if (complete_[slot].load(std::memory_order_relaxed) == nullptr) {
-    replaced = std::exchange(latest_[slot], built);
-    if (built->rows().contains(shape().rows)) complete_[slot].store(built.get(), std::memory_order_release);
-  }
-  return built;
+  TableCache& cache = caches_[shape().has_tails() ? index(depth) : 0];
+  std::shared_ptr<const Table> latest = cache.latest();
+  const Range held = latest ? latest->rows() : Range{};
+  if (held.contains(rows)) return latest;
+  rows = rows_worth_building(rows, held, depth);
+  return cache.keep(std::make_unique<const Table>(*this, rows, depth), rows.contains(shape().rows));
 }
 
 }  // namespace antiphon::detail

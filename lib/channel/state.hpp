@@ -13,6 +13,33 @@
 
 namespace antiphon::detail {
 
+/// The table that a channel built last, for any thread. It has no lock, since the child of a `fork` would
+/// wait for ever on one that another thread had held. A thread instead borrows the pointer in order to copy
+/// it.
+class TableCache {
+ public:
+  TableCache() = default;
+  TableCache(const TableCache&) = delete;
+  TableCache& operator=(const TableCache&) = delete;
+  ~TableCache();
+
+  /// Null if there is none, or if a borrower has not given it back.
+  std::shared_ptr<const Table> latest();
+
+  /// Returns this table or its equal. One that `is_complete` holds every row, and is never replaced.
+  std::shared_ptr<const Table> keep(std::unique_ptr<const Table> table, bool is_complete);
+
+ private:
+  using Shared = std::shared_ptr<const Table>;
+
+  /// What `latest_` holds while it is borrowed: an address that is no table's.
+  Shared* borrowed() { return reinterpret_cast<Shared*>(this); }
+  void replace_latest(Shared* table);
+
+  std::atomic<const Table*> complete_ = nullptr;
+  std::atomic<Shared*> latest_ = nullptr;
+};
+
 /// What the copies of a Channel share: its law, its output values and the tables built from them.
 class ChannelState {
  public:
@@ -20,7 +47,7 @@ class ChannelState {
   struct Source {
     std::string name;
     std::shared_ptr<const Model> model;
-    std::shared_ptr<const Spec> spec{};
+    std::optional<Spec> spec{};
     std::shared_ptr<const Matrix> matrix{};
     /// These replace the model's own output values unless they are empty.
     std::vector<double> values{};
@@ -64,9 +91,7 @@ class ChannelState {
   double least_value_ = 0;
   double greatest_value_ = 0;
 
-  mutable std::array<std::shared_ptr<const Table>, depth_count> latest_;
-  /// Set once a table holds every row, after which it is never replaced and is read without the lock.
-  mutable std::array<std::atomic<const Table*>, depth_count> complete_{};
+  mutable std::array<TableCache, depth_count> caches_;
 };
 
 }  // namespace antiphon::detail

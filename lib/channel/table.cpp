@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "channel/state.hpp"
+#include "numerics/scratch.hpp"
 #include "numerics/sum.hpp"
 
 namespace antiphon::detail {
@@ -13,19 +14,6 @@ namespace {
 constexpr double close_share = 0.25;
 
 std::size_t offset(Range range, Count i) { return static_cast<std::size_t>(i - range.first); }
-
-/// The outputs in any of the supports, whose ends all move one way. Gaps between supports are skipped.
-std::vector<Count> union_of(std::vector<Range> supports) {
-  if (supports.front().last > supports.back().last || supports.front().first > supports.back().first) {
-    std::ranges::reverse(supports);
-  }
-  std::vector<Count> outputs;
-  for (const Range support : supports) {
-    const Count first = outputs.empty() ? support.first : std::max(support.first, outputs.back() + 1);
-    for (Count output = first; output <= support.last; ++output) outputs.push_back(output);
-  }
-  return outputs;
-}
 
 }  // namespace
 
@@ -64,9 +52,9 @@ double Table::cells_needed(const ChannelState& channel, Range rows, Depth depth)
   return static_cast<double>(rows.size()) * std::max(width(rows.first), width(rows.last));
 }
 
-std::span<const Column> Table::columns(Range rows) const { return spanned_by(support_, rows); }
+std::span<const Column> Table::columns(Range rows) const { return spanned_by(&RowColumns::support, rows); }
 
-std::span<const Column> Table::bulk_columns(Range rows) const { return spanned_by(bulk_, rows); }
+std::span<const Column> Table::bulk_columns(Range rows) const { return spanned_by(&RowColumns::bulk, rows); }
 
 std::span<const Column> Table::merged_columns(Range rows) const {
   const std::span<const Column> bulk = bulk_columns(rows);
@@ -75,33 +63,41 @@ std::span<const Column> Table::merged_columns(Range rows) const {
   return {merged_.begin() + first, merged_.begin() + std::min(first + std::ssize(bulk), std::ssize(merged_))};
 }
 
-std::span<const Column> Table::spanned_by(const std::vector<Range>& columns_of_row, Range rows) const {
-  const Range low = columns_of_row[offset(rows_, rows.first)];
-  const Range high = columns_of_row[offset(rows_, rows.last)];
+std::span<const Column> Table::spanned_by(Range RowColumns::* part, Range rows) const {
+  const Range low = of_row_[offset(rows_, rows.first)].*part;
+  const Range high = of_row_[offset(rows_, rows.last)].*part;
   return {columns_.begin() + std::min(low.first, high.first),
           columns_.begin() + std::max(low.last, high.last) + 1};
 }
 
 void Table::lay_out_columns(const ChannelState& channel, Depth depth) {
   const Model& model = *channel.model();
-  support_.reserve(static_cast<std::size_t>(rows_.size()));
-  bulk_.reserve(support_.capacity());
-  for (Count u = rows_.first; u <= rows_.last; ++u) support_.push_back(model.support(u, depth));
-  outputs_ = union_of(support_);
-
-  columns_.reserve(outputs_.size());
-  for (const Count output : outputs_) {
-    columns_.push_back({channel.value(output, depth), {rows_.last, rows_.first}, nullptr, nullptr});
-  }
+  of_row_.reserve(static_cast<std::size_t>(rows_.size()));
   for (Count u = rows_.first; u <= rows_.last; ++u) {
-    Range& support = support_[offset(rows_, u)];
-    const Range bulk = model.bulk(u, depth).overlap(support);
-    const Count shift = std::ranges::lower_bound(outputs_, support.first) - outputs_.begin() - support.first;
+    const Range support = model.support(u, depth);
+    of_row_.push_back({support, depth == Depth::shallow ? support : model.bulk(u, depth).overlap(support)});
+  }
+
+  // The supports move one way. Going in the way that they rise gives the outputs in order, without the gaps.
+  const Range first = of_row_.front().support;
+  const Range last = of_row_.back().support;
+  const bool falls = first.first > last.first || first.last > last.last;
+  columns_.reserve(static_cast<std::size_t>(std::max(first.size(), last.size())));
+  for (Count i = 0; i < rows_.size(); ++i) {
+    const Count u = falls ? rows_.last - i : rows_.first + i;
+    auto& [support, bulk] = of_row_[offset(rows_, u)];
+    const Count unseen =
+        columns_.empty() ? support.first : std::max(support.first, columns_.back().output + 1);
+    for (Count output = unseen; output <= support.last; ++output) {
+      columns_.push_back({channel.value(output, depth), {rows_.last, rows_.first}, nullptr, nullptr, output});
+    }
+    // From here on the two ranges number columns.
+    const Count shift = std::ssize(columns_) - 1 - columns_.back().output;
     support = {support.first + shift, support.last + shift};
-    bulk_.push_back({bulk.first + shift, bulk.last + shift});
+    bulk = {bulk.first + shift, bulk.last + shift};
     for (Column& column : std::span(columns_).subspan(support.first, support.size())) {
       // A band starts one row early, where p is 0 but its step is not.
-      column.band = {std::min(column.band.first, rows_.clamp(u - 1)), u};
+      column.band = {std::min(column.band.first, rows_.clamp(u - 1)), std::max(column.band.last, u)};
     }
   }
 
@@ -123,11 +119,11 @@ void Table::lay_out_columns(const ChannelState& channel, Depth depth) {
 }
 
 void Table::fill_cells(const ChannelState& channel, Depth depth) {
-  std::vector<double> row;
+  Scratch<64> scratch;
   for (Count u = rows_.first; u <= rows_.last; ++u) {
     const std::span<const Column> outputs = columns({u, u});
-    row.resize(outputs.size());
-    channel.model()->fill_row(u, depth, row);
+    const std::span<double> row(scratch.reserve(outputs.size()), outputs.size());
+    channel.model()->fill_row(u, depth, outputs.front().output, row);
     Sum noise;
     Sum mean;
     double square = 0;
@@ -149,14 +145,13 @@ void Table::fill_cells(const ChannelState& channel, Depth depth) {
 }
 
 void Table::fill_steps(const ChannelState& channel, Depth depth) {
-  for (std::size_t j = 0; j < columns_.size(); ++j) {
-    const Column& column = columns_[j];
+  for (const Column& column : columns_) {
     for (Count u = column.band.first; u <= std::min(column.band.last, rows_.last - 1); ++u) {
       const double here = column.at(u);
       const double next = column.at(u + 1);
       const bool cancels = std::abs(next - here) < close_share * here;
       writable(column.step)[offset(column.band, u)] =
-          cancels ? channel.model()->small_step({u, u + 1}, outputs_[j], depth, here, next) : next - here;
+          cancels ? channel.model()->small_step({u, u + 1}, column.output, depth, here, next) : next - here;
     }
   }
 }

@@ -23,6 +23,7 @@ struct Column {
   Range band;
   const double* p;     ///< p[u − band.first] = p(y|u)
   const double* step;  ///< p(y|u+1) − p(y|u), accurate even between rows that are almost equal
+  Count output = 0;    ///< the model's number for it
 
   double at(Count u) const { return band.contains(u) ? p[u - band.first] : 0; }
   double step_at(Count u) const { return band.contains(u) ? step[u - band.first] : 0; }
@@ -76,13 +77,17 @@ class Table {
   void merge_highest_outputs();
   double* writable(const double* cell) { return cells_.data() + (cell - cells_.data()); }
   double& cell(const Column& column, Count u) { return writable(column.p)[u - column.band.first]; }
-  std::span<const Column> spanned_by(const std::vector<Range>& columns_of_row, Range rows) const;
+
+  /// The columns of one row.
+  struct RowColumns {
+    Range support;
+    Range bulk;
+  };
+  std::span<const Column> spanned_by(Range RowColumns::* part, Range rows) const;
 
   Range rows_;
   std::vector<Column> columns_;
-  std::vector<Count> outputs_;  ///< the model's number for each column
-  std::vector<Range> support_;  ///< for each row, its columns
-  std::vector<Range> bulk_;
+  std::vector<RowColumns> of_row_;
   std::vector<double> cells_;
   std::array<Column, 6> row_sums_{};  ///< the last is the merged output
   std::vector<Column> merged_;        ///< empty if nothing is merged

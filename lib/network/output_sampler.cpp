@@ -60,7 +60,7 @@ void OutputSampler::read_rows() {
     const Range support = model.support(u, depth);
     Row& row = listed_.emplace_back(
         Row{support.first, std::vector<double>(static_cast<std::size_t>(support.size()))});
-    model.fill_row(u, depth, row.p);
+    model.fill_row(u, depth, support.first, row.p);
     tables_.add(row.first, row.p);
   }
   const auto is_binary = [](const Row& row) { return row.first == 0 && row.p.size() == 2; };

@@ -33,7 +33,6 @@ Weights weights(CountLaw law, Range classes, double cut) {
   // The weights are found in units of the mode's, which spares a short list its logarithms.
   const std::int64_t mode = reach.clamp(to_count(law.mean() + (1 - law.failure)));
   std::vector<double> values(static_cast<std::size_t>(window.size()));
-  Range counts = window.clamp(Range{mode, mode});
   Sum lowest;
   Sum highest;
   const auto keep = [&](std::int64_t k, double weight) {
@@ -42,16 +41,19 @@ Weights weights(CountLaw law, Range classes, double cut) {
     return values[k - window.first] = weight;
   };
   keep(mode, 1);
-  const auto take = [&](std::int64_t k, double& weight) {
-    if ((k - mode) % steps_between_restarts == 0)
-      weight = std::exp(law.log_probability(k) - law.log_probability(mode));
-    const double in_class = keep(k, weight);
-    (k < mode ? counts.first : counts.last) = window.clamp(k);
-    const bool in_end_class = k < mode ? k <= classes.first : k >= classes.last;
-    return weight > (in_end_class ? std::max(negligible_share * in_class, least_normal) : cut);
+  const auto furthest = [&](std::int64_t end) {
+    std::int64_t reached = mode;
+    const auto take = [&](std::int64_t k, double& weight) {
+      if ((k - mode) % steps_between_restarts == 0) [[unlikely]]
+        weight = std::exp(law.log_probability(k) - law.log_probability(mode));
+      const double in_class = keep(reached = k, weight);
+      const bool in_end_class = end == 0 ? k <= classes.first : k >= classes.last;
+      return weight > (in_end_class ? std::max(negligible_share * in_class, least_normal) : cut);
+    };
+    walk(mode, end, 1, [law](std::int64_t k) { return law.ratio(static_cast<double>(k)); }, take);
+    return window.clamp(reached);
   };
-  const auto ratio = [&](std::int64_t k) { return law.ratio(static_cast<double>(k)); };
-  for (const double end : {0.0, law.trials}) walk(mode, to_count(end), 1, ratio, take);
+  const Range counts{furthest(0), furthest(to_count(law.trials))};
 
   values.front() = lowest.value();
   values.back() = highest.value();

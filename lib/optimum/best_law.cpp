@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "capacity/fast/rows.hpp"
 #include "numerics/deviance.hpp"
 #include "numerics/require.hpp"
 #include "numerics/sum.hpp"
-#include "optimum/band_matrix.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -17,11 +17,57 @@ constexpr int max_steps = 300;
 constexpr int max_halvings = 40;
 
 // The usual settings of an interior-point method. They change its speed, and not its answer.
-constexpr double share_to_boundary =
-    0.995;                               ///< the most that one step may take from a probability or a slack
-constexpr double least_slack = 0.1;      ///< at the start, and as a share of the true gap afterwards
-constexpr double fastest_shrink = 0.02;  ///< of μ in one step
+constexpr double share_to_boundary = 0.995;  ///< the most that a step may take from a value
+constexpr double least_slack = 0.1;          ///< at the start, and as a share of the true gap afterwards
+constexpr double fastest_shrink = 0.02;      ///< of μ in one step
 constexpr double slowest_shrink = 0.5;
+
+/// A symmetric positive definite matrix whose entries vanish `width` or more places from the diagonal.
+/// GSL's banded Cholesky would abort on a pivot that rounding has made negative.
+class BandMatrix {
+ public:
+  BandMatrix(std::size_t size, std::size_t width) : size_(size), width_(width), entries_(size * width) {}
+
+  double& diagonal(std::size_t i) { return entries_[i * width_]; }
+
+  /// Adds factor·aaᵀ, where a starts at row `first` and is no longer than the width.
+  void add_square(std::size_t first, std::span<const double> a, double factor = 1) {
+    if (!a.empty()) add_outer_product(a, factor, &diagonal(first), width_);
+  }
+
+  /// Gaussian elimination, which needs no pivoting here. No pivot is let fall below its own rounding error.
+  void factorize() {
+    std::vector<double> least(size_);
+    for (std::size_t i = 0; i < size_; ++i) least[i] = 1e-15 * diagonal(i);
+    for (std::size_t i = 0; i < size_; ++i) {
+      diagonal(i) = std::max(diagonal(i), least[i]);
+      add_square(i + 1, beside_diagonal(i), -1 / diagonal(i));
+    }
+  }
+
+  /// Solves for a right-hand side in place, after `factorize`.
+  void solve(std::span<double> x) {
+    for (std::size_t i = 0; i < size_; ++i) {
+      const double scale = x[i] / diagonal(i);
+      const std::span<const double> row = beside_diagonal(i);
+      for (std::size_t j = 0; j < row.size(); ++j) x[i + 1 + j] -= scale * row[j];
+    }
+    for (std::size_t i = size_; i-- > 0;) {
+      const std::span<const double> row = beside_diagonal(i);
+      x[i] =
+          (x[i] - std::transform_reduce(row.begin(), row.end(), x.subspan(i + 1).begin(), 0.0)) / diagonal(i);
+    }
+  }
+
+ private:
+  std::span<const double> beside_diagonal(std::size_t i) const {
+    return std::span(entries_).subspan(i * width_ + 1, std::min(width_, size_ - i) - 1);
+  }
+
+  std::size_t size_;
+  std::size_t width_;
+  std::vector<double> entries_;  ///< each row from its diagonal on
+};
 
 std::size_t band_width(const ChosenRows& rows) {
   std::size_t width = 1;
@@ -97,7 +143,9 @@ class InteriorPoint {
       matrix.diagonal(i) += slack_[i] / at_.law[i];
       change[i] = at_.divergences[i] / scale_ - level + mu / at_.law[i];
     }
-    matrix.solve(change, normal);
+    matrix.factorize();
+    matrix.solve(change);
+    matrix.solve(normal);
     const double excess =
         std::reduce(change.begin(), change.end()) / std::reduce(normal.begin(), normal.end());
     for (std::size_t i = 0; i < change.size(); ++i) change[i] -= excess * normal[i];

@@ -1,5 +1,4 @@
 library_sources += files(
-  'band_matrix.cpp',
   'best_law.cpp',
   'grid.cpp',
   'optimum.cpp',

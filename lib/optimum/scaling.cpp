@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "capacity/growth_rate.hpp"
+#include "capacity/equations.hpp"
 #include "capacity/refusal.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/require.hpp"

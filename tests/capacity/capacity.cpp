@@ -303,8 +303,8 @@ TEST_CASE("a sample of the inputs and outputs gives what all of them give") {
       explicit Rough(const Model& model) : Model(model.shape()), whole(model) {}
       Range support(Count u, Depth depth) const override { return whole.support(u, depth); }
       double value(Count output, Depth depth) const override { return whole.value(output, depth); }
-      void fill_row(Count u, Depth depth, std::span<double> row) const override {
-        whole.fill_row(u, depth, row);
+      void fill_row(Count u, Depth depth, Count first, std::span<double> row) const override {
+        whole.fill_row(u, depth, first, row);
       }
       double small_step(Range from_to, Count output, Depth depth, double here, double next) const override {
         return whole.small_step(from_to, output, depth, here, next);

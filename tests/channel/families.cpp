@@ -3,10 +3,12 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <thread>
 #include <vector>
 
 #include "antiphon/capacity.hpp"
 #include "antiphon/exceptions.hpp"
+#include "channel/state.hpp"
 #include "draws.hpp"
 #include "support.hpp"
 
@@ -135,4 +137,22 @@ TEST_CASE("a density with jumps needs no breakpoints at them") {
   const Channel channel = density_channel({uniform, 1, {-1, 2}});
   CHECK(relative_error(capacity(channel, Binomial{1, 0.5}), 0.75 * std::numbers::ln2) < 1e-10);
   CHECK_THROWS_AS(density_channel({[](double, Count) { return -1.0; }, 1, {0, 1}}), InvalidInput);
+}
+
+TEST_CASE("threads that keep replacing a channel's table each get the rows that they ask for") {
+  const Channel channel = adder_channel();
+  const auto wrong_tables = [&](Count first) {
+    int wrong = 0;
+    for (Count round = 0; round < 3000; ++round) {
+      const Count u = first + round / 10 * 1000;
+      const auto table = state_of(channel).table({u, u + 2}, detail::Depth::shallow);
+      wrong += table->columns({u, u}).front().value == static_cast<double>(u) ? 0 : 1;
+    }
+    return wrong;
+  };
+  int on_other_thread = -1;
+  std::thread other([&] { on_other_thread = wrong_tables(1'000'000'000); });
+  CHECK(wrong_tables(0) == 0);
+  other.join();
+  CHECK(on_other_thread == 0);
 }

@@ -11,8 +11,8 @@
 #include <cmath>
 
 #include "capacity/fast/walk-inl.hpp"
-#include "capacity/scratch.hpp"
 #include "numerics/range.hpp"
+#include "numerics/scratch.hpp"
 #include "numerics/vector_math-inl.hpp"
 #include "numerics/weights.hpp"
 

@@ -34,7 +34,7 @@ OverlapRecursion::OverlapRecursion(const ChannelState& channel, Binomial law, De
     size += static_cast<std::size_t>(std::max<Count>(band.size(), 0));
   }
   require_room(static_cast<double>(size));
-  cells_.reset(size);
+  cells_.make_room(size);
   for (std::size_t j = 0; j < columns.size(); ++j) {
     std::size_t at = outputs_[j].start;
     for (Count u = outputs_[j].band.first; u <= outputs_[j].band.last; ++u, ++at) {
@@ -47,8 +47,10 @@ OverlapRecursion::OverlapRecursion(const ChannelState& channel, Binomial law, De
 
 Overlap OverlapRecursion::advance_to(Count r, Count further, const Execution& execution) {
   const Weights known = input_from(channel_, law_.s - r, law_.theta, depth_);
-  const Weights added = input_from(channel_, r - r_, law_.theta, depth_);
-  const UnknownInput unknown(added);
+  if (!unknown_ || unknown_->nodes != r - r_)
+    unknown_.emplace(r - r_, input_from(channel_, r - r_, law_.theta, depth_));
+  const UnknownInput& unknown = *unknown_;
+  const Weights& added = unknown.law;
   const double terms_before = terms_;
   std::vector<Output> next = plan(known.counts, added.counts, further);
 
@@ -95,13 +97,16 @@ std::vector<OverlapRecursion::Output> OverlapRecursion::plan(Range known, Range 
   require_within_limit("the number of terms in the overlap rates",
                        terms_ + 2 * static_cast<double>(size) * static_cast<double>(further),
                        max_overlap_terms);
-  spare_.reset(size);
+  spare_.make_room(size);
   return next;
 }
 
 /// Copies the cells of these inputs between margins of zeros.
 void OverlapRecursion::gather(const Output& output, Range inputs, OverlapCells& padded) const {
-  padded.reset(static_cast<std::size_t>(inputs.size() + 2 * vector_margin));
+  padded.make_room(static_cast<std::size_t>(inputs.size() + 2 * vector_margin));
+  for (auto* part : {&padded.p, &padded.step, &padded.mean, &padded.variance}) {
+    std::fill_n(part->begin() + vector_margin + inputs.size(), vector_margin, 0);
+  }
   for (Count u = inputs.first; u <= inputs.last; ++u) {
     const std::size_t from = output.start + static_cast<std::size_t>(window_.clamp(u) - output.band.first);
     const auto to = static_cast<std::size_t>(u - inputs.first + vector_margin);

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "antiphon/execution.hpp"
 #include "antiphon/overlap.hpp"
-#include "capacity/fast/rows.hpp"
+#include "capacity/overlap/cells.hpp"
 #include "channel/state.hpp"
 #include "numerics/weights.hpp"
 
@@ -28,7 +29,7 @@ class OverlapRecursion {
     std::size_t start;
   };
 
-  /// The inputs v + k that a step reads from a output.
+  /// The inputs v + k that a step reads from an output.
   Range reach(const Output& output, Range known, Range unknown) const;
   std::vector<Output> plan(Range known, Range unknown, Count further);
   void gather(const Output& output, Range inputs, OverlapCells& padded) const;
@@ -42,6 +43,7 @@ class OverlapRecursion {
   double terms_ = 0;
   Range window_;  ///< the likely values of the known input
   std::vector<Output> outputs_;
+  std::optional<UnknownInput> unknown_;  ///< of the last step, which the next often repeats
   OverlapCells cells_;
   OverlapCells spare_;
 };
