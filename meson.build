@@ -10,8 +10,9 @@ cpp = meson.get_compiler('cpp')
 if cpp.get_id() == 'gcc'
   # g++ 12 sees an overflow inside fmt 9's join that cannot happen.
   add_project_arguments('-Wno-stringop-overflow', language: 'cpp')
-  # With this analysis, older releases delete stores that are still needed: see tests/compiler.cpp.
-  if cpp.version().version_compare('<15')
+  # With this analysis, these releases delete stores that are still needed: see tests/compiler.cpp.
+  release = cpp.version().split('.')
+  if release[0] == '12' or release[0] + '.' + release[1] in ['13.1', '13.2', '13.3', '14.1']
     add_project_arguments('-fno-ipa-modref', language: 'cpp')
   endif
 endif

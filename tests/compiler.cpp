@@ -1,5 +1,5 @@
-// g++ 12 fails this test unless it is given -fno-ipa-modref. It takes a callee that writes part of a struct
-// to write more of it, and deletes the caller's store to the rest.
+// g++ 12.1 to 12.4, 13.1 to 13.3 and 14.1 fail this test unless they are given -fno-ipa-modref. They take a
+// callee that writes part of a struct to write more of it, and delete the caller's store to the rest.
 #include <cstdlib>
 
 #include "support.hpp"
