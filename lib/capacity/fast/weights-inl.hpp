@@ -164,6 +164,7 @@ class PackWeights {
     counts_ = counts;
     window_ = counts;
     reserve_window();
+    const CountLaw at_even_odds{static_cast<double>(trials), 0.5, 0.5};
     const P odds = laws.chance / (1 - laws.chance);
     P weight = 1;
     P total = 0;
@@ -171,7 +172,7 @@ class PackWeights {
       P in_class = 0;
       for (; k <= (count < counts.last ? count : trials); ++k) {
         in_class += weight;
-        weight *= odds * (static_cast<double>(trials - k) / static_cast<double>(k + 1));
+        weight *= odds * at_even_odds.ratio(static_cast<double>(k));
       }
       in_class.store(cell(count));
       total += in_class;
