@@ -12,7 +12,7 @@ app_options = lightly_optimised + as_one
 # What the command line and the Python module share.
 commands = static_library(
   'antiphon_commands',
-  framework_sources + commands_sources,
+  commands_sources,
   override_options: app_options,
   include_directories: app_includes,
   dependencies: [core_dep, fmt_dep],

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <exception>
-#include <filesystem>
 #include <limits>
 #include <new>
 #include <optional>
 
+#include "cli/formats/cells.hpp"
 #include "cli/formats/formats.hpp"
 #include "cli/options.hpp"
 #include "cli/plot/figure.hpp"
@@ -43,31 +43,31 @@ int digit_count(const Arguments& arguments) {
 }
 
 const Format& chosen_format(const Arguments& arguments, const std::string& path) {
-  if (arguments.has("format")) return *std::ranges::find(formats, arguments.text("format"), &Format::name);
-  const std::string ending = text::lower_case(std::filesystem::path(path).extension().string());
+  const bool named = arguments.has("format");
+  const std::string ending = named ? "" : commands::ending_of(path);
   if (ending == ".pdf" || ending == ".png" || ending == ".svg" || ending == ".gp")
     refuse("--output {} names a picture, which --plot draws; -o writes the table", path);
   if (ending == ".xlsx" || ending == ".xls" || ending == ".ods")
     refuse("--output {} names a workbook; write a .csv file, which spreadsheets open", path);
-  const auto* const found = std::ranges::find(formats, ending, &Format::ending);
-  return found == formats.end() ? formats.front() : *found;
+  for (const Format& format : formats) {
+    if (named ? format.name == arguments.text("format") : format.ending == ending) return format;
+  }
+  return formats.front();
 }
 
-/// The positions of the columns that --columns names, each once. None if it was not given.
-std::vector<std::size_t> chosen_columns(const Arguments& arguments, const Spool& spool, commands::Unit unit) {
-  std::vector<std::size_t> chosen;
+/// The columns that --columns names, each once. None if it was not given.
+Positions chosen_columns(const Arguments& arguments, const Spool& spool, commands::Unit unit) {
+  Positions chosen;
   if (!arguments.has("columns")) return chosen;
-  const std::vector<std::size_t> all = spool.result_columns();
-  const auto name_of = [&](std::size_t j) -> const std::string& { return spool.header().columns()[j].name; };
+  const Positions all = spool.result_columns();
+  commands::Names names;
+  for (const std::size_t j : all) names.push_back(spool.header().columns()[j].name);
   for (const std::string& word : arguments.words("columns")) {
-    const auto found = std::ranges::find_if(
-        all, [&](std::size_t j) { return text::lower_case(name_of(j)) == commands::name_in(unit, word); });
-    if (found == all.end()) {
-      std::vector<std::string_view> known(all.size());
-      std::ranges::transform(all, known.begin(), name_of);
-      refuse("--columns: this table has no column '{}': {}", word, text::suggest(word, known));
-    }
-    if (std::ranges::count(chosen, *found) == 0) chosen.push_back(*found);
+    std::size_t i = 0;
+    while (i < all.size() && text::lower_case(names[i]) != commands::name_in(unit, word)) ++i;
+    if (i == all.size())
+      refuse("--columns: this table has no column '{}': {}", word, text::suggest(word, names));
+    if (std::count(chosen.begin(), chosen.end(), all[i]) == 0) chosen.push_back(all[i]);
   }
   return chosen;
 }
@@ -102,32 +102,38 @@ Status run(const Command& command, Arguments& arguments) {
   if (arguments.has("plot")) {
     if (command.plot == nullptr) refuse("--plot: {} has no picture", command.name);
     plot = command.plot(arguments);
-    for (const std::string& flag : plot->flags) arguments.set_flag(flag);
+    if (!plot->flag.empty()) arguments.set_flag(plot->flag);
     medium = usable_medium(arguments.text("plot"));
   }
 
   Progress progress;
   const Execution execution = progress.execution(thread_count(arguments));
-  Report report{.command = command.name, .digits = digit_count(arguments), .execution = execution};
+  Report report{.caption = command.caption, .digits = digit_count(arguments), .execution = execution};
   const auto add_rows = [&](commands::Table&& chunk) {
     report.spool.add(std::move(chunk));
-    if (plot) check_plot_rows(report.spool.rows());
+    if (plot && report.spool.rows() > max_plot_rows)
+      refuse<LimitExceeded>("--plot: the lists give more rows than the limit of {}", max_plot_rows);
   };
-  const commands::Sink sink{
-      .rows = add_rows,
-      .note = [&](const std::string& note) { progress.say(note); },
-      .read =
-          [&](const Reading& reading) { report.readings.push_back(reading.name + ": " + reading.summary); },
-      .for_display = true};
-  const Outcome outcome = commands::run_command(command, arguments, unit, execution, sink);
+  const auto add_reading = [&](const Reading& reading) {
+    const std::string line = printable(reading.name + ": " + reading.summary);
+    if (std::count(report.readings.begin(), report.readings.end(), line) == 0)
+      report.readings.push_back(line);
+  };
+  const commands::Sink sink{.rows = add_rows,
+                            .note = [&](const std::string& note) { progress.say(note); },
+                            .read = add_reading,
+                            .for_display = true};
+  const commands::Finished finished = commands::run_command(command, arguments, unit, execution, sink);
+  const Outcome outcome = finished.outcome;
+  report.listed_rows = finished.listed_rows;
 
-  std::optional<Figure> figure;
+  std::string script;
   const bool costly = outcome == Outcome::interrupted || progress.is_long();
   try {
     report.columns = chosen_columns(arguments, report.spool, unit);
     if (plot && outcome != Outcome::interrupted) {
       progress.begin("drawing");
-      figure = make_figure(*plot, report.spool, medium, arguments, unit, execution);
+      script = plot_script(*plot, report, medium, arguments, finished.channels, unit);
     }
   } catch (const InvalidInput&) {
     // These faults show only once the rows are known, and must not cost the user a long run.
@@ -140,9 +146,9 @@ Status run(const Command& command, Arguments& arguments) {
   }
 
   write_table(report, format, path, progress);
-  if (figure) {
+  if (plot) {
     progress.begin("drawing");
-    const std::string picture = draw(*figure, medium, execution);
+    const std::string picture = draw(script, medium, execution);
     progress.hide();
     // A drawing must not spoil data that another program is reading.
     const bool aside = medium == Medium::terminal && path == "-" && format.name != "text";

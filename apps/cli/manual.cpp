@@ -1,9 +1,7 @@
-#include <algorithm>
-#include <iterator>
+#include <span>
 
 #include "antiphon/families.hpp"
 #include "antiphon/version.hpp"
-#include "cli/formats/formats.hpp"
 #include "cli/options.hpp"
 
 namespace antiphon::cli {
@@ -11,12 +9,11 @@ namespace {
 
 using commands::all_commands;
 using commands::Command;
-using commands::joined;
 using commands::Kind;
 using commands::Option;
 
 std::string synopsis(const Command& command) {
-  std::string line = "antiphon " + command.name;
+  std::string line = fmt::format("antiphon {}", command.name);
   for (const Option& option : command.options) {
     if (option.kind == Kind::files) {
       line += " FILE...";
@@ -35,81 +32,50 @@ std::string roff(std::string_view line) {
 }
 
 std::string entry(std::string_view term, std::string_view meaning) {
-  return ".TP\n\\fB" + roff(term) + "\\fR" + roff(meaning);
+  return fmt::format(".TP\n\\fB{}\\fR{}", roff(term), roff(meaning));
 }
 
-std::string entries(const std::vector<Option>& options) {
+std::string entries(std::span<const Option> options) {
   std::string lines;
   for (const Option& option : options) {
-    const std::string names = (option.letter.empty() ? "--" : "-" + option.letter + ", --") + option.name;
-    lines += entry(option.kind == Kind::files ? "FILE..." : names + ' ' + placeholder(option),
-                   description(option));
+    const std::string letter = option.letter.empty() ? "" : option.spelling() + ", ";
+    const std::string term = fmt::format("{}--{} {}", letter, option.name, placeholder(option));
+    lines += entry(option.kind == Kind::files ? "FILE..." : term, description(option));
   }
   return lines;
 }
 
 /// The lines of a bash `case` on "command previous-word" that say what may follow.
 std::string completion_cases(const Command& command) {
-  std::vector<Option> options = command.options;
-  std::ranges::copy(common_options(), std::back_inserter(options));
   std::string cases;
   std::string names = "--help";
   bool takes_files = false;
-  for (Option& option : options) {
+  for (const Option& option : all_options(command)) {
     takes_files = takes_files || option.kind == Kind::files;
     if (option.kind == Kind::files) continue;
-    names += " --" + option.name;
+    names += fmt::format(" --{}", option.name);
     if (option.kind == Kind::flag) continue;
-    if (option.kind == Kind::channels) {
-      for (const Family& family : families()) option.choices.emplace_back(family.name);
+    std::string words(option.choices);
+    std::erase(words, ',');
+    for (const Family& family : families()) {
+      if (option.kind == Kind::channels) words.append(words.empty() ? "" : " ").append(family.name);
     }
     const bool paths = option.kind == Kind::channels || placeholder(option) == "FILE";
     cases += fmt::format("    '{0} --{1}' | '{0} {2}') words='{3}' paths={4:d} ;;\n", command.name,
-                         option.name, option.spelling(), joined(option.choices, " "), paths);
+                         option.name, option.spelling(), words, paths);
   }
   return cases + fmt::format("    '{} '*) words='{}' paths={:d} ;;\n", command.name, names, takes_files);
 }
 
 }  // namespace
 
-std::vector<Option> common_options() {
-  std::vector<std::string> format_names(formats.size());
-  std::ranges::transform(formats, format_names.begin(), &Format::name);
-  return {
-      {.name = "unit",
-       .kind = Kind::text,
-       .help = "the unit of information",
-       .fallback = "nats",
-       .choices = {"nats", "bits"}},
-      {.name = "format",
-       .kind = Kind::text,
-       .help = "how to write the table; by default text, or as the ending of --output says",
-       .choices = format_names},
-      {.name = "columns", .kind = Kind::words, .help = "write only these columns, in this order"},
-      {.name = "digits",
-       .kind = Kind::integer,
-       .help = "significant digits in text, Markdown and LaTeX",
-       .fallback = "6"},
-      {.name = "output",
-       .letter = "o",
-       .kind = Kind::text,
-       .help = "write the table to a file",
-       .placeholder = "FILE",
-       .written = true},
-      {.name = "plot",
-       .kind = Kind::text,
-       .help = "also draw it, into an .svg, .png or .pdf file, as a gnuplot script (.gp), or with - in the "
-               "terminal",
-       .placeholder = "FILE",
-       .written = true},
-      {.name = "threads",
-       .kind = Kind::integer,
-       .help = "the most threads to use; 0 means one for each core",
-       .fallback = "0"},
-  };
+std::vector<Option> all_options(const Command& command) {
+  std::vector<Option> options = command.options;
+  for (const Option& option : common_options) options.push_back(option);
+  return options;
 }
 
-std::string placeholder(const Option& option) {
+std::string_view placeholder(const Option& option) {
   if (!option.placeholder.empty()) return option.placeholder;
   switch (option.kind) {
     case Kind::flag:
@@ -117,13 +83,17 @@ std::string placeholder(const Option& option) {
     case Kind::real:
     case Kind::integer:
       return "NUMBER";
+    case Kind::fraction:
+      return "I/K";
     case Kind::text:
       return "WORD";
     case Kind::words:
       return "WORDS";
     case Kind::channels:
       return "CHANNEL";
+    case Kind::file:
     case Kind::files:
+    case Kind::written_file:
       return "FILE";
     default:
       return "LIST";
@@ -131,9 +101,9 @@ std::string placeholder(const Option& option) {
 }
 
 std::string description(const Option& option) {
-  std::string phrase = option.help;
-  if (!option.choices.empty()) phrase += ": " + joined(option.choices, ", ");
-  if (!option.fallback.empty()) phrase += " (default " + option.fallback + ")";
+  std::string phrase(option.help);
+  if (!option.choices.empty() && !option.takes_numbers()) phrase += fmt::format(": {}", option.choices);
+  if (!option.fallback.empty()) phrase += fmt::format(" (default {})", option.fallback);
   return option.required ? phrase + " (required)" : phrase;
 }
 
@@ -154,10 +124,10 @@ Each command prints one table.
 )",
                                  version(), purpose, roff(list_syntax));
   for (const Command& command : all_commands()) {
-    page += ".SS " + roff(synopsis(command)) + roff(command.summary) + entries(command.options);
-    page += ".TP\nExample\n" + roff(command.example);
+    page += fmt::format(".SS {}{}{}.TP\nExample\n{}", roff(synopsis(command)), roff(command.summary),
+                        entries(command.options), roff(command.example));
   }
-  page += ".SH OPTIONS OF EVERY COMMAND\n" + entries(common_options());
+  page += ".SH OPTIONS OF EVERY COMMAND\n" + entries(common_options);
   page +=
       entry("-h, --help", "describe the options, with an example") + entry("--version", "print the release");
   page += ".SH CHANNELS\n";
@@ -173,7 +143,7 @@ std::string bash_completion() {
   std::string names;
   std::string cases;
   for (const Command& command : all_commands()) {
-    names += command.name + ' ';
+    names.append(command.name) += ' ';
     cases += completion_cases(command);
   }
   return fmt::format(R"(_antiphon() {{

@@ -7,6 +7,7 @@
 
 #include "antiphon/version.hpp"
 #include "cli/formats/cells.hpp"
+#include "commands/framework/lists.hpp"
 #include "text/text.hpp"
 
 namespace antiphon::cli {
@@ -28,13 +29,18 @@ std::string wrap_words(std::string_view prose, std::size_t width) {
 
 std::string release() { return fmt::format("antiphon {}", version()); }
 
+/// The name by which CLI11 knows an option.
+std::string long_name(const Option& option) {
+  return std::string(option.kind == Kind::files ? "" : "--").append(option.name);
+}
+
 void declare(CLI::App& app, const Option& option, const std::string& group) {
-  const std::string names = (option.letter.empty() ? "--" : "-" + option.letter + ",--") + option.name;
-  CLI::Option* const added = option.kind == Kind::flag ? app.add_flag(names)
-                             : option.kind == Kind::files
-                                 ? app.add_option(option.name)->expected(-1)->allow_extra_args()
-                                 : app.add_option(names)->expected(1);
-  if (option.kind != Kind::flag) added->take_all()->type_name("value")->option_text(placeholder(option));
+  const std::string names = (option.letter.empty() ? "" : option.spelling() + ',') + long_name(option);
+  CLI::Option* const added =
+      option.kind == Kind::flag ? app.add_flag(names) : app.add_option(names)->expected(1);
+  if (option.kind == Kind::files) added->expected(-1)->allow_extra_args();
+  if (option.kind != Kind::flag)
+    added->take_all()->type_name("value")->option_text(std::string(placeholder(option)));
   added->description(wrap_words(description(option), description_width))->group(group);
 }
 
@@ -49,7 +55,7 @@ void declare(CLI::App& app, const Option& option, const std::string& group) {
     if (!bare.empty() && text::lower_case(option.letter) == text::lower_case(bare)) {
       refuse("unknown option {}: did you mean {}?", word, option.spelling());
     }
-    if (option.kind != Kind::files) names.push_back("--" + option.name);
+    if (option.kind != Kind::files) names.push_back(long_name(option));
   }
   const std::vector<std::string_view> known(names.begin(), names.end());
   refuse("unknown option {}: {}", word, text::suggest("--" + bare, known));
@@ -58,12 +64,11 @@ void declare(CLI::App& app, const Option& option, const std::string& group) {
 Request parse_command(const Command& command, const std::vector<std::string>& words) {
   const std::string shared = "Options of every command";
   CLI::App app(wrap_words(fmt::format("antiphon {}: {}", command.name, command.summary), help_width) + '\n',
-               "antiphon " + command.name);
+               fmt::format("antiphon {}", command.name));
   app.allow_extras()->set_help_flag();
-  app.footer(wrap_words(list_syntax, help_width) + "\n\nExample:\n  " + command.example);
-  std::vector<Option> options = command.options;
-  for (const Option& option : options) declare(app, option, "Options");
-  for (const Option& option : common_options()) declare(app, options.emplace_back(option), shared);
+  app.footer(fmt::format("{}\n\nExample:\n  {}", wrap_words(list_syntax, help_width), command.example));
+  for (const Option& option : command.options) declare(app, option, "Options");
+  for (const Option& option : common_options) declare(app, option, shared);
   app.set_help_flag("-h,--help", "describe the options, with an example")->group(shared);
   app.set_version_flag("--version", release(), "print the release")->group(shared);
   try {
@@ -76,13 +81,13 @@ Request parse_command(const Command& command, const std::vector<std::string>& wo
     refuse("{}", problem.what());
   }
 
+  const std::vector<Option> options = all_options(command);
   Request request{&command, commands::Arguments(options)};
   for (const Option& option : options) {
-    const bool named = option.kind != Kind::files;
-    for (const std::string& value : app.get_option((named ? "--" : "") + option.name)->results()) {
+    for (const std::string& value : app.get_option(long_name(option))->results()) {
       if (option.kind == Kind::flag && value == "true") {
         request.arguments.set_flag(option.name);
-      } else if (named && value.starts_with("--")) {
+      } else if (option.kind != Kind::files && value.starts_with("--")) {
         refuse("{} needs a value before {}", option.spelling(), value);
       } else {
         request.arguments.add_text(option.name, value);
@@ -118,12 +123,13 @@ std::string program_help() {
   app.add_flag("--completion")->description("print the script for completion in bash");
   constexpr std::size_t indent = 16;
   for (const Command& command : commands::all_commands()) {
-    app.add_subcommand(command.name, wrap_words(command.summary, help_width - indent))->group("Commands");
+    app.add_subcommand(std::string(command.name), wrap_words(command.summary, help_width - indent))
+        ->group("Commands");
   }
   app.require_subcommand(1)->get_formatter()->column_width(indent);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  app.footer("Example:\n  " + commands::find_command("optimum").example +
-             "\n\n'antiphon COMMAND --help' describes a command's options.");
+  app.footer(fmt::format("Example:\n  {}\n\n'antiphon COMMAND --help' describes a command's options.",
+                         commands::find_command("optimum").example));
   return app.help();
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cli/formats/formats.hpp"
 #include "commands/command.hpp"
 
 /// The words of a command line, and everything that describes them.
@@ -17,10 +19,40 @@ inline constexpr std::string_view list_syntax =
     "channel, as in bsc:flip=0..0.5/11.";
 
 /// The options that every command has, apart from --help and --version.
-std::vector<commands::Option> common_options();
+inline constexpr auto common_options = std::to_array<commands::Option>({
+    {.name = "unit",
+     .kind = commands::Kind::text,
+     .help = "the unit of information",
+     .fallback = "nats",
+     .choices = "nats, bits"},
+    {.name = "format",
+     .kind = commands::Kind::text,
+     .help = "how to write the table; by default text, or as the ending of --output says",
+     .choices = format_names},
+    {.name = "columns", .kind = commands::Kind::words, .help = "write only these columns, in this order"},
+    {.name = "digits",
+     .kind = commands::Kind::integer,
+     .help = "significant digits in text, Markdown and LaTeX",
+     .fallback = "6"},
+    {.name = "output",
+     .letter = "o",
+     .kind = commands::Kind::written_file,
+     .help = "write the table to a file"},
+    {.name = "plot",
+     .kind = commands::Kind::written_file,
+     .help = "also draw it, into an .svg, .png or .pdf file, as a gnuplot script (.gp), or with - in the "
+             "terminal"},
+    {.name = "threads",
+     .kind = commands::Kind::integer,
+     .help = "the most threads to use; 0 means one for each core",
+     .fallback = "0"},
+});
+
+/// A command's own options and the common ones.
+std::vector<commands::Option> all_options(const commands::Command& command);
 
 /// What stands for an option's value in help, and the phrase that explains the option.
-std::string placeholder(const commands::Option& option);
+std::string_view placeholder(const commands::Option& option);
 std::string description(const commands::Option& option);
 
 /// A command to run with its own options and the common ones, or else text to print, such as help.

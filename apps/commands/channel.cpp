@@ -5,6 +5,8 @@
 #include "antiphon/families.hpp"
 #include "antiphon/separate.hpp"
 #include "commands/command.hpp"
+#include "commands/framework/grid.hpp"
+#include "commands/points.hpp"
 
 namespace antiphon::commands {
 namespace {
@@ -34,8 +36,8 @@ std::string larger_inputs(const Channel& channel) {
 
 /// A missing observation has the value 0, and only its number tells it from silence.
 bool has_repeats(Reals values) {
-  std::ranges::sort(values);
-  return std::ranges::adjacent_find(values) != values.end();
+  std::sort(values.begin(), values.end());
+  return std::adjacent_find(values.begin(), values.end()) != values.end();
 }
 
 void add_law(Output& output, const LabelledChannel& labelled, Count u, const std::string& beyond) {
@@ -59,7 +61,7 @@ void add_law(Output& output, const LabelledChannel& labelled, Count u, const std
 }
 
 void add_separate_values(Output& output, const LabelledChannel& labelled, const Point& point) {
-  const SeparateValues found = separate_values(labelled.channel, point.law());
+  const SeparateValues found = separate_values(labelled.channel, {point.s, point.load()});
   const bool numbered = has_repeats(found.outputs);
   for (std::size_t j = 0; j < found.outputs.size(); ++j) {
     Table& table = output.row(labelled).integer("s", point.s).real("theta", point.theta);
@@ -74,27 +76,33 @@ bool wants_separate_values(const Arguments& arguments) {
   return arguments.has("s") || arguments.has("theta") || arguments.has("lambda");
 }
 
-void run_channel(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_channel(const Arguments& arguments, const Channels& channels, const Execution& execution,
+                 Output& output) {
   if (wants_separate_values(arguments)) {
     if (arguments.has("u")) refuse("give -u for the rows p(y|u), or -s for the laws P0 and P1, not both");
-    const auto write = [&](const Execution&, const LabelledChannel& labelled, const Point& point) {
-      add_separate_values(output, labelled, point);
-    };
-    return for_each_combination(execution, write, Channels(arguments, execution), Points(arguments, output));
-  }
-  if (!arguments.has("channel")) {
+    if (channels.size() == 0) refuse("-c is missing: the laws P0 and P1 are those of a channel");
+    const Points points(arguments, output);
+    channels.for_each(execution, points.size(), [&](const LabelledChannel& labelled, const Execution& part) {
+      Steps steps(part, static_cast<double>(points.size()));
+      points.for_each([&](const Point& point) {
+        steps.next();
+        add_separate_values(output, labelled, point);
+      });
+    });
+  } else if (channels.size() == 0) {
     for (const Family& family : families()) output.row().text("spec", family.usage).text("law", family.law);
-    return;
+  } else {
+    const std::size_t rows = arguments.has("u") ? arguments.integers("u").size() : 1;
+    channels.for_each(execution, rows, [&](const LabelledChannel& labelled, const Execution& part) {
+      const Integers inputs = arguments.has("u") ? arguments.integers("u") : default_inputs(labelled.channel);
+      const std::string beyond = larger_inputs(labelled.channel);
+      Steps steps(part, static_cast<double>(inputs.size()));
+      for (const Count u : inputs) {
+        steps.next();
+        add_law(output, labelled, u, beyond);
+      }
+    });
   }
-  const auto describe = [&](const Execution& part, const LabelledChannel& labelled) {
-    const std::string beyond = larger_inputs(labelled.channel);
-    for_each_combination(
-        part, [&](const Execution&, Count u) { add_law(output, labelled, u, beyond); },
-        arguments.has("u") ? arguments.integers("u") : default_inputs(labelled.channel));
-  };
-  const Channels channels(arguments, execution);
-  if (arguments.has("u")) check_rows(static_cast<double>(channels.size() * arguments.integers("u").size()));
-  for_each_combination(execution, describe, channels);
 }
 
 Plot plot_channel(const Arguments& arguments) {
@@ -111,20 +119,19 @@ Plot plot_channel(const Arguments& arguments) {
 }  // namespace
 
 Command channel_command() {
-  const Option inputs{.name = "inputs",
-                      .letter = "u",
-                      .kind = Kind::integers,
-                      .help = "the inputs to show; by default all, or the first of many"};
-  Option excited = excited_option(Kind::integers_or_inf);
-  excited.required = false;
-  excited.help = "with --theta: show P0, P1 and the separate rule's values for so many excited nodes";
-  return {
-      .name = "channel",
-      .summary = "a channel's law p(y|u) as it was understood; with no -c, the families",
-      .example = "antiphon channel -c threshold:level=2,p0=0.05,p1=0.9",
-      .options = with_channel_options({inputs, excited, theta_option(), lambda_option()}, /*required=*/false),
-      .run = run_channel,
-      .plot = plot_channel};
+  constexpr Option inputs{.name = "inputs",
+                          .letter = "u",
+                          .kind = Kind::integers,
+                          .help = "the inputs to show; by default all, or the first of many"};
+  constexpr Option excited = excited_or_inf_option.with_help(
+      "with --theta: show P0, P1 and the separate rule's values for so many excited nodes");
+  return {.name = "channel",
+          .summary = "a channel's law p(y|u) as it was understood; with no -c, the families",
+          .caption = "Law of the channel's output",
+          .example = "antiphon channel -c threshold:level=2,p0=0.05,p1=0.9",
+          .options = with_channel_options({inputs, excited, theta_option, lambda_option}, /*required=*/false),
+          .run = run_channel,
+          .plot = plot_channel};
 }
 
 }  // namespace antiphon::commands

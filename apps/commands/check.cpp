@@ -8,44 +8,46 @@
 
 #include "antiphon/run_file.hpp"
 #include "commands/command.hpp"
-#include "commands/framework/file.hpp"
-#include "commands/setting_options.hpp"
+#include "commands/framework/destination.hpp"
+#include "commands/settings.hpp"
 
 namespace antiphon::commands {
 namespace {
 
-RunDefaults read_defaults(const Arguments& arguments, const Execution& execution) {
+RunDefaults read_defaults(const Arguments& arguments, const Channels& channels) {
   if (rules(arguments).size() > 1) refuse("check takes one --rule, since the trials were run under one");
-  RunDefaults defaults{.rule = rules(arguments).front(), .saturate = arguments.flag("saturate")};
-  if (arguments.has("channel")) {
-    Channels(arguments, execution).for_each([&](const LabelledChannel& given) {
-      defaults.channels.push_back(given.channel);
-    });
-  } else if (arguments.has("values")) {
+  if (channels.size() == 0 && arguments.has("values"))
     refuse("--values needs -c; a file's channel takes its values from a column named values");
-  }
+  RunDefaults defaults{.rule = rules(arguments).front(), .saturate = arguments.flag("saturate")};
+  channels.for_each({}, 1, [&](const LabelledChannel& given, const Execution&) {
+    defaults.channels.push_back(given.channel);
+  });
   return defaults;
 }
 
 /// Tells the user of an option that the file's own columns overrule.
 void note_overruled(const std::string& path, const std::vector<Run>& runs, const Arguments& arguments,
                     const RunDefaults& defaults, const Output& output) {
-  const auto other_channel = [&](const Run& run) {
-    return run.channel && std::ranges::none_of(defaults.channels, [&](const Channel& given) {
-             return given.name() == run.channel->name();
-           });
-  };
-  const auto other_rule = [&](const Run& run) { return run.setting.rule != defaults.rule; };
-  if (arguments.given("channel") && std::ranges::any_of(runs, other_channel))
+  bool other_channel = false;
+  bool other_rule = false;
+  for (const Run& run : runs) {
+    const auto is_same = [&](const Channel& given) {
+      return !run.channel || given.name() == run.channel->name();
+    };
+    other_channel =
+        other_channel || std::none_of(defaults.channels.begin(), defaults.channels.end(), is_same);
+    other_rule = other_rule || run.setting.rule != defaults.rule;
+  }
+  if (arguments.given("channel") && other_channel)
     output.note(fmt::format("{} names other channels than -c, and its rows are checked against those", path));
-  if (arguments.given("rule") && std::ranges::any_of(runs, other_rule))
+  if (arguments.given("rule") && other_rule)
     output.note(
         fmt::format("{} names other rules than --rule, and its rows are checked against those", path));
 }
 
 /// A row that names no channel is checked against each one of -c.
-std::vector<Run> read_files(const Arguments& arguments, const Execution& execution, const Output& output) {
-  const RunDefaults defaults = read_defaults(arguments, execution);
+std::vector<Run> read_files(const Arguments& arguments, const RunDefaults& defaults,
+                            const Execution& execution, const Output& output) {
   const std::vector<std::string>& paths = arguments.words("files");
   std::vector<Run> all;
   for (auto path = paths.begin(); path != paths.end(); ++path) {
@@ -84,13 +86,14 @@ void write_row(const Finding& finding, const Channel& channel, Output& output) {
   row.real("ci_low", finding.interval ? finding.interval->lower : no_real)
       .real("ci_high", finding.interval ? finding.interval->upper : no_real);
   row.real("expected_lower", finding.expected.lower).real("expected_upper", finding.expected.upper);
-  row.text("basis", finding.simulated_trials > 0 ? "simulation" : "theory")
-      .real("p_value", finding.p_value.value_or(no_real));
+  row.text("basis", finding.simulated_trials > 0 ? "simulation" : "theory").real("p_value", finding.p_value);
   row.text("verdict", name(finding.verdict)).text("hint", finding.hint);
 }
 
-void run_check(const Arguments& arguments, const Execution& execution, Output& output) {
-  const std::vector<Run> runs = read_files(arguments, part_of(execution, 0, 0), output);
+void run_check(const Arguments& arguments, const Channels& channels, const Execution& execution,
+               Output& output) {
+  const std::vector<Run> runs =
+      read_files(arguments, read_defaults(arguments, channels), part_of(execution, 0, 0), output);
   double repeated = 0;
   for (const Finding& finding : check(runs, execution)) {
     if (finding.total.channel) write_row(finding, *finding.total.channel, output);
@@ -116,15 +119,16 @@ Plot plot_check(const Arguments& /*arguments*/) {
 }  // namespace
 
 Command check_command() {
-  const Option files{.name = "files",
-                     .kind = Kind::files,
-                     .help = "tables with the columns N, M, s, theta or links, threshold, trials and errors",
-                     .placeholder = "FILE",
-                     .required = true};
+  constexpr Option files{
+      .name = "files",
+      .kind = Kind::files,
+      .help = "tables with the columns N, M, s, theta or links, threshold, trials and errors",
+      .required = true};
   return {.name = "check",
           .summary = "test a simulator's counts against the theory",
+          .caption = "Reported errors against the theory",
           .example = "antiphon check runs.csv -c or:p0=0.05,p1=0.9",
-          .options = with_channel_options({files, finite_rule_option()}, false),
+          .options = with_channel_options({files, finite_rule_option}, /*required=*/false),
           .run = run_check,
           .plot = plot_check};
 }

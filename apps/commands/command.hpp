@@ -1,29 +1,27 @@
 #pragma once
 
-#include <string>
+#include <cstddef>
 #include <string_view>
 #include <vector>
 
 #include "antiphon/execution.hpp"
 #include "commands/framework/arguments.hpp"
 #include "commands/framework/channels.hpp"
-#include "commands/framework/lists.hpp"
 #include "commands/framework/output.hpp"
 #include "commands/framework/plot.hpp"
-#include "commands/framework/product.hpp"
 #include "commands/framework/refuse.hpp"
-#include "commands/framework/settings.hpp"
 
 /// The commands, which the command line and the Python module share: options in, one table out.
 namespace antiphon::commands {
 
 struct Command {
-  std::string name{};
-  std::string summary{};  ///< one line, with no capital or full stop
-  std::string example{};  ///< a whole command line
+  std::string_view name{};
+  std::string_view summary{};  ///< one line, with no capital or full stop
+  std::string_view caption{};  ///< of its table in a paper, as LaTeX
+  std::string_view example{};  ///< a whole command line
   /// All but those that every command has, such as --unit and --output.
   std::vector<Option> options{};
-  void (*run)(const Arguments&, const Execution&, Output&) = nullptr;
+  Tabulate* run = nullptr;
   Plot (*plot)(const Arguments&) = nullptr;
 };
 
@@ -33,9 +31,15 @@ const std::vector<Command>& all_commands();
 /// The command of that name. Throws InvalidInput, with a suggestion, for any other.
 const Command& find_command(std::string_view name);
 
+struct Finished {
+  Outcome outcome;
+  std::size_t listed_rows;
+  Channels channels;  ///< for a picture to use again, since a pipe can be read only once
+};
+
 /// Runs a command to its end. If it throws, the rows that the sink has had are to be thrown away.
-Outcome run_command(const Command& command, Arguments& arguments, Unit unit, const Execution& execution,
-                    const Sink& sink);
+Finished run_command(const Command& command, const Arguments& arguments, Unit unit,
+                     const Execution& execution, const Sink& sink);
 
 Command table_command();
 Command optimum_command();

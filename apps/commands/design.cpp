@@ -4,110 +4,80 @@
 #include <optional>
 
 #include "commands/command.hpp"
-#include "commands/framework/lists.hpp"
-#include "commands/setting_options.hpp"
+#include "commands/settings.hpp"
 
 namespace antiphon::commands {
 namespace {
 
-/// One value of --theta, --lambda or --links, or none of them.
-struct Linking {
-  double theta = no_value;
-  std::optional<double> lambda{};
-  std::optional<Count> links{};
-  bool best_links = false;
-};
-
-std::vector<Linking> linkings(const Arguments& arguments) {
-  const std::string_view option = one_of(arguments, {"theta", "lambda", "links"});
-  if (option.empty()) return {Linking{}};
-  std::vector<Linking> all;
-  if (option == "links") {
-    if (arguments.text(option) == "best") return {{.best_links = true}};
-    try {
-      for (const Count links : parse_integers(arguments.text(option))) all.push_back({.links = links});
-    } catch (const InvalidInput& cause) {
-      refuse("--links takes whole numbers or the word best: {}", cause.what());
-    }
-    return all;
-  }
-  for (const double value : arguments.reals(option)) {
-    all.push_back(option == "theta" ? Linking{.theta = value} : Linking{.lambda = value});
-  }
-  return all;
+void write_design(const LabelledChannel& channel, const Grid::Item& item, const Execution& execution,
+                  Output& output) {
+  const Count s = item.integer("s").value_or(1);
+  const Target target{.M = item.integer("M").value_or(1),
+                      .s = s,
+                      .error = item.real("error").value_or(0),
+                      .rule = parse_rule(item.word("rule")),
+                      .steps = item.integer("steps").value_or(1),
+                      .theta = theta_of(item, static_cast<double>(s)),
+                      .links = item.integer("links"),
+                      .best_links = item.word("links") == "best",
+                      .N = item.integer("N")};
+  const Design found = design(channel.channel, target, execution);
+  const Setting& setting = found.setting;
+  Table& row = output.row(channel).text("rule", name(target.rule)).integer("M", setting.M).integer("s", s);
+  row.integer("steps", target.steps).integer("N", setting.N).real("theta", setting.theta);
+  if (setting.links) row.integer("links", *setting.links);
+  row.real("threshold", setting.threshold).real("error_upper", found.error_upper);
+  row.real("asymptotic_N", std::isinf(found.asymptotic_N) ? no_real : found.asymptotic_N);
+  add_confidence(row.real("target", target.error), found.confidence, output);
 }
 
-void run_design(const Arguments& arguments, const Execution& execution, Output& output) {
-  const std::string_view given_size = one_of(arguments, {"M", "N"});
-  if (given_size.empty()) refuse("-M is missing; or give -N, to find the largest M");
-  ConfidenceColumn confidence;
-  const auto write = [&](const Execution& part, const LabelledChannel& channel, Rule rule, Count size,
-                         Count s, const Linking& linking, Count steps, double error) {
-    const Target target{
-        .M = size,
-        .s = s,
-        .error = error,
-        .rule = rule,
-        .steps = steps,
-        .theta = linking.lambda ? theta_of(*linking.lambda, static_cast<double>(s)) : linking.theta,
-        .links = linking.links,
-        .best_links = linking.best_links,
-        .N = given_size == "N" ? std::optional(size) : std::nullopt};
-    const Design found = design(channel.channel, target, part);
-    const Setting& setting = found.setting;
-    Table& row = output.row(channel).text("rule", name(rule)).integer("M", setting.M).integer("s", s);
-    row.integer("steps", steps).integer("N", setting.N).real("theta", setting.theta);
-    if (setting.links) row.integer("links", *setting.links);
-    row.real("threshold", setting.threshold.value_or(no_real))
-        .real("error_upper", found.error_upper)
-        .real("asymptotic_N", std::isinf(found.asymptotic_N) ? no_real : found.asymptotic_N)
-        .real("target", error);
-    confidence.add(row, found.confidence, output);
-  };
-  for_each_combination(execution, write, Channels(arguments, execution), rules(arguments),
-                       arguments.named_integers(given_size), arguments.named_integers("s"),
-                       linkings(arguments), arguments.named_integers("steps"),
-                       arguments.named_reals("error"));
+void run_design(const Arguments& arguments, const Channels& channels, const Execution& execution,
+                Output& output) {
+  const std::string_view size = arguments.at_most_one_of({"M", "N"});
+  if (size.empty()) refuse("-M is missing; or give -N, to find the largest M");
+  const Grid grid(arguments, {"rule", size, "s", arguments.at_most_one_of({"theta", "lambda", "links"}),
+                              "steps", "error"});
+  channels.for_each(execution, grid.size(), [&](const LabelledChannel& channel, const Execution& whole) {
+    grid.for_each(whole, [&](const Grid::Item& item, const Execution& part) {
+      write_design(channel, item, part, output);
+    });
+  });
 }
 
 Plot plot_design(const Arguments& arguments) {
-  std::vector<std::string> axes{arguments.has("N") ? "N" : "M", "s", "target", "steps"};
-  if (arguments.has("theta") || arguments.has("lambda")) axes.emplace_back("theta");
-  if (arguments.has("links") && arguments.text("links") != "best") axes.emplace_back("links");
-  if (arguments.has("N")) {
-    return {.x = axes,
-            .series = {"rule"},
-            .layers = {{.y = "M"}},
-            .y_label = "largest M (α-nodes)",
-            .log_y = true,
-            .follower = arguments.has("lambda") ? "theta" : ""};
-  }
-  return {.x = axes,
-          .series = {"rule"},
-          .layers = {{.y = "N", .label = "least N"}, {.y = "asymptotic_N", .label = "from the capacity"}},
-          .y_label = "N (β-nodes)",
-          .log_y = true,
-          .follower = arguments.has("lambda") ? "theta" : ""};
+  const bool finds_M = arguments.has("N");
+  Plot picture{
+      .x = {finds_M ? "N" : "M", "s", "target", "steps"},
+      .series = {"rule"},
+      .layers = {{.y = "N", .label = "least N"}, {.y = "asymptotic_N", .label = "from the capacity"}},
+      .y_label = finds_M ? "largest M (α-nodes)" : "N (β-nodes)",
+      .log_y = true,
+      .follower = arguments.has("lambda") ? "theta" : ""};
+  if (finds_M) picture.layers = {{.y = "M"}};
+  if (arguments.has("theta") || arguments.has("lambda")) picture.x.push_back("theta");
+  if (arguments.has("links") && !arguments.integers("links").empty()) picture.x.push_back("links");
+  return picture;
 }
 
 std::vector<Option> design_options() {
-  Option alpha_nodes = alpha_nodes_option();
-  alpha_nodes.required = false;
-  Option beta_nodes = beta_nodes_option();
-  beta_nodes.required = false;
-  beta_nodes.help = "in place of -M: find the largest M for this number of β-nodes";
-  Option theta = theta_option();
-  theta.help = "keep the probability θ of a link fixed; the best if absent";
-  const Option links{.name = "links",
-                     .kind = Kind::text,
-                     .help = "in place of --theta: the exact number of links of each α-node, or best",
-                     .placeholder = "LIST|best"};
-  const Option error{.name = "error",
-                     .kind = Kind::reals,
-                     .help = "the largest allowed probability of losing the pattern",
-                     .required = true};
-  return with_channel_options({alpha_nodes, beta_nodes, excited_option(), error, theta, lambda_option(),
-                               links, finite_rule_option(), steps_option()});
+  return with_channel_options({
+      alpha_nodes_option,
+      beta_nodes_option.with_help("in place of -M: find the largest M for this number of β-nodes"),
+      required(excited_option),
+      {.name = "error",
+       .kind = Kind::reals,
+       .help = "the largest allowed probability of losing the pattern",
+       .required = true},
+      theta_option.with_help("keep the probability θ of a link fixed; the best if absent"),
+      lambda_option,
+      {.name = "links",
+       .kind = Kind::integers,
+       .help = "in place of --theta: the exact number of links of each α-node, or best",
+       .placeholder = "LIST|best",
+       .choices = "best"},
+      finite_rule_option,
+      steps_option,
+  });
 }
 
 }  // namespace
@@ -115,6 +85,7 @@ std::vector<Option> design_options() {
 Command design_command() {
   return {.name = "design",
           .summary = "the smallest network that meets a target error",
+          .caption = "Networks that meet the target error",
           .example = "antiphon design -c or:p0=0.05,p1=0.9 -M 10000 -s 10 --error 1e-3",
           .options = design_options(),
           .run = run_design,

@@ -1,16 +1,16 @@
 #include "antiphon/error.hpp"
 
-#include <utility>
+#include <vector>
 
 #include "antiphon/capacity.hpp"
 #include "commands/command.hpp"
-#include "commands/setting_options.hpp"
+#include "commands/settings.hpp"
 
 namespace antiphon::commands {
 namespace {
 
-void write_error_rows(const LabelledChannel& channel, std::span<const Setting> settings,
-                      const Execution& execution, ConfidenceColumn& confidence, Output& output) {
+void write_error_rows(const LabelledChannel& channel, const std::vector<Setting>& settings,
+                      const Execution& execution, Output& output) {
   const std::vector<ErrorProbability> results = error_probability(channel.channel, settings, execution);
   Setting previous;
   double nats = no_real;
@@ -27,45 +27,38 @@ void write_error_rows(const LabelledChannel& channel, std::span<const Setting> s
     Table& row = add_setting(output.row(channel), setting)
                      .real("error_lower", result.error.lower)
                      .real("error_upper", result.error.upper)
-                     .real("miss", result.miss.value_or(no_real))
-                     .real("false_alarm", result.false_alarm.value_or(no_real))
+                     .real("miss", result.miss)
+                     .real("false_alarm", result.false_alarm)
                      .real("rate_nats", rate(setting))
                      .real("capacity_nats", nats);
-    confidence.add(row, result.confidence, output);
+    add_confidence(row, result.confidence, output);
   }
 }
 
 /// Gathers settings into batches, so that threads have work to share and memory stays bounded.
 void write_channel(const LabelledChannel& channel, const Sweeps& sweeps, const Execution& execution,
-                   ConfidenceColumn& confidence, Output& output) {
-  const auto total = static_cast<double>(sweeps.settings());
+                   Output& output) {
+  Steps steps(execution, static_cast<double>(sweeps.settings()));
   std::vector<Setting> batch;
-  double done = 0;
   const auto write_batch = [&] {
-    const double from = std::exchange(done, done + static_cast<double>(batch.size()));
-    write_error_rows(channel, batch, part_of(execution, from / total, done / total), confidence, output);
+    write_error_rows(channel, batch, steps.next(static_cast<double>(batch.size())), output);
     batch.clear();
   };
-  sweeps.for_each([&](const std::vector<Setting>& sweep) {
-    for (const Setting& setting : sweep) {
+  for (std::size_t i = 0; i < sweeps.grid().size(); ++i) {
+    for (const Setting& setting : sweeps.sweep({sweeps.grid(), i})) {
       if (batch.size() == Output::chunk_rows) write_batch();
       batch.push_back(setting);
     }
-  });
+  }
   write_batch();
 }
 
-void run_error(const Arguments& arguments, const Execution& execution, Output& output) {
-  const Sweeps sweeps(arguments, output.unit());
-  const Channels channels(arguments, execution);
-  check_rows(static_cast<double>(channels.size()) * static_cast<double>(sweeps.settings()));
-  ConfidenceColumn confidence;
-  for_each_combination(
-      execution,
-      [&](const Execution& part, const LabelledChannel& channel) {
-        write_channel(channel, sweeps, part, confidence, output);
-      },
-      channels);
+void run_error(const Arguments& arguments, const Channels& channels, const Execution& execution,
+               Output& output) {
+  const Sweeps sweeps(arguments, output.unit(), "s", /*balanced=*/false);
+  channels.for_each(execution, sweeps.settings(), [&](const LabelledChannel& channel, const Execution& part) {
+    write_channel(channel, sweeps, part, output);
+  });
 }
 
 Plot plot_error(const Arguments& arguments) {
@@ -83,8 +76,11 @@ Plot plot_error(const Arguments& arguments) {
 Command error_command() {
   return {.name = "error",
           .summary = "bounds on the error probability of a finite network",
+          .caption = "Bounds on the error probability",
           .example = "antiphon error -c or:p0=0.05,p1=0.9 -N 2000 -M 5000 -s 5 --theta 0.1",
-          .options = with_channel_options(with_setting_options()),
+          .options = with_channel_options({beta_nodes_option, rate_option, required(alpha_nodes_option),
+                                           required(excited_option), theta_option, lambda_option,
+                                           links_option, threshold_option, finite_rule_option, steps_option}),
           .run = run_error,
           .plot = plot_error};
 }

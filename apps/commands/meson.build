@@ -1,13 +1,3 @@
-framework_sources = files(
-  'framework/arguments.cpp',
-  'framework/channels.cpp',
-  'framework/destination.cpp',
-  'framework/lists.cpp',
-  'framework/output.cpp',
-  'framework/settings.cpp',
-  'framework/table.cpp',
-)
-
 commands_sources = files(
   'channel.cpp',
   'check.cpp',
@@ -15,12 +5,19 @@ commands_sources = files(
   'decode.cpp',
   'design.cpp',
   'error.cpp',
+  'framework/arguments.cpp',
+  'framework/channels.cpp',
+  'framework/destination.cpp',
+  'framework/grid.cpp',
+  'framework/lists.cpp',
+  'framework/output.cpp',
+  'framework/table.cpp',
   'gamma.cpp',
-  'matrix_option.cpp',
   'optimum.cpp',
+  'points.cpp',
   'recall.cpp',
   'scaling.cpp',
-  'setting_options.cpp',
+  'settings.cpp',
   'simulate.cpp',
   'table.cpp',
 )

@@ -1,14 +1,14 @@
 #include "antiphon/optimum.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <span>
 #include <vector>
 
 #include "antiphon/debiased.hpp"
 #include "antiphon/shannon.hpp"
 #include "commands/command.hpp"
-#include "commands/framework/estimates.hpp"
+#include "commands/framework/grid.hpp"
+#include "commands/points.hpp"
 
 namespace antiphon::commands {
 namespace {
@@ -22,8 +22,8 @@ struct Shannon {
 Shannon shannon_of(const Channel& channel, std::span<const Count> s, const Execution& execution) {
   const bool counted = has_counts(channel);
   Shannon found{Reals(s.size()), std::vector<Estimate>(counted ? s.size() : 0)};
-  shannon_capacity(channel, s, found.nats, part_of(execution, 0, counted ? 0.05 : 1));
-  if (counted) debiased_shannon_capacity(channel, s, found.estimates, part_of(execution, 0.05, 1));
+  shannon_capacity(channel, s, found.nats, part_of(execution, 0, counted ? plain_share : 1));
+  if (counted) debiased_shannon_capacity(channel, s, found.estimates, part_of(execution, plain_share, 1));
   return found;
 }
 
@@ -32,46 +32,40 @@ void add_optima(Output& output, const LabelledChannel& labelled, Rule rule, std:
                 const Shannon& shannon, std::size_t first, const Execution& execution) {
   const bool counted = has_counts(labelled.channel);
   std::vector<Optimum> optima(s.size());
-  optimum(labelled.channel, s, optima, rule, part_of(execution, 0, counted ? 0.05 : 1));
+  optimum(labelled.channel, s, optima, rule, part_of(execution, 0, counted ? plain_share : 1));
   std::vector<Estimate> estimates(counted ? s.size() : 0);
-  if (counted) debiased_optimum(labelled.channel, s, estimates, rule, part_of(execution, 0.05, 1));
+  if (counted) debiased_optimum(labelled.channel, s, estimates, rule, part_of(execution, plain_share, 1));
 
-  Table& table = output.row(labelled, s.size()).text("rule", name(rule), s.size());
-  std::ranges::copy(s, std::back_inserter(table.integers("s")));
-  std::ranges::transform(optima, std::back_inserter(table.reals("theta")), &Optimum::theta);
-  std::ranges::transform(optima, std::back_inserter(table.reals("lambda")), &Optimum::lambda);
-  std::ranges::transform(optima, std::back_inserter(table.reals("capacity_nats")), &Optimum::capacity);
-  if (counted) add_estimates(table, "capacity", estimates);
-  for (const Optimum& best : optima) table.text("status", name(best.status)).list("ties", best.ties);
-  if (shannon.nats.empty()) return;
-  std::ranges::copy(std::span(shannon.nats).subspan(first, s.size()),
-                    std::back_inserter(table.reals("shannon_nats")));
-  if (counted) add_estimates(table, "shannon", std::span(shannon.estimates).subspan(first, s.size()));
+  for (std::size_t i = 0; i < s.size(); ++i) {
+    const Optimum& best = optima[i];
+    Table& row = output.row(labelled).text("rule", name(rule)).integer("s", s[i]);
+    row.real("theta", best.theta).real("lambda", best.lambda).real("capacity_nats", best.capacity);
+    if (counted) add_estimate(row, "capacity", estimates[i]);
+    row.text("status", name(best.status)).list("ties", best.ties);
+    if (!shannon.nats.empty()) row.real("shannon_nats", shannon.nats[first + i]);
+    if (!shannon.estimates.empty()) add_estimate(row, "shannon", shannon.estimates[first + i]);
+  }
 }
 
-void run_optimum(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_optimum(const Arguments& arguments, const Channels& channels, const Execution& execution,
+                 Output& output) {
   const std::span<const Count> s = arguments.integers("s");
   for (const Count each : s) static_cast<void>(InputLaw(each, 0));
   const std::vector<Rule> chosen = rules(arguments);
-  const Channels channels(arguments, execution);
-  const auto rows_each = static_cast<double>(chosen.size() * s.size());
-  check_rows(static_cast<double>(channels.size()) * rows_each);
-
-  const auto tabulate = [&](const Execution& part, const LabelledChannel& labelled) {
-    const double start = arguments.flag("shannon") ? 0.5 : 0;
-    const Shannon shannon = start > 0 ? shannon_of(labelled.channel, s, part_of(part, 0, start)) : Shannon{};
-    double done = start;
+  const std::size_t rows = chosen.size() * s.size();
+  const double shannon_work = arguments.flag("shannon") ? static_cast<double>(rows) : 0;
+  channels.for_each(execution, rows, [&](const LabelledChannel& labelled, const Execution& part) {
+    Steps steps(part, shannon_work + static_cast<double>(rows));
+    const Shannon shannon =
+        shannon_work > 0 ? shannon_of(labelled.channel, s, steps.next(shannon_work)) : Shannon{};
     for (const Rule rule : chosen) {
       for (std::size_t first = 0; first < s.size(); first += Output::chunk_rows) {
         const std::size_t count = std::min(Output::chunk_rows, s.size() - first);
-        const double from = done;
-        done += (1 - start) * static_cast<double>(count) / rows_each;
         add_optima(output, labelled, rule, s.subspan(first, count), shannon, first,
-                   part_of(part, from, done));
+                   steps.next(static_cast<double>(count)));
       }
     }
-  };
-  for_each_combination(execution, tabulate, channels);
+  });
 }
 
 Plot plot_optimum(const Arguments& /*arguments*/) {
@@ -80,7 +74,8 @@ Plot plot_optimum(const Arguments& /*arguments*/) {
           .layers = {{.y = "capacity_nats", .label = "Bernoulli links"},
                      {.y = "capacity_debiased_nats", .label = "debiased"},
                      {.y = "shannon_nats", .label = "any input law"}},
-          .y_label = "best capacity ({unit} per β-node)"};
+          .y_label = "best capacity",
+          .in_unit = true};
 }
 
 }  // namespace
@@ -88,9 +83,10 @@ Plot plot_optimum(const Arguments& /*arguments*/) {
 Command optimum_command() {
   return {.name = "optimum",
           .summary = "the highest capacity over θ, or over λ in the Poisson limit",
+          .caption = "Capacity at the best link probability",
           .example = "antiphon optimum -c or:p0=0.05,p1=0.9 -s 1..10,100,inf",
           .options = with_channel_options(
-              {excited_option(Kind::integers_or_inf),
+              {required(excited_or_inf_option),
                rule_option("efficient,neuronal"),
                {.name = "shannon", .help = "add the capacity over all input laws on 0..s"}}),
           .run = run_optimum,

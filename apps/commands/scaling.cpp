@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "commands/command.hpp"
+#include "commands/framework/grid.hpp"
+#include "commands/points.hpp"
 
 namespace antiphon::commands {
 namespace {
@@ -18,12 +20,11 @@ void write_scaling(Output& output, const LabelledChannel& labelled, double alpha
       .real("rate_nats", found.rate);
 }
 
-void run_best(const Arguments& arguments, const Execution& execution, Output& output) {
+void run_best(const Arguments& arguments, const Channels& channels, const Execution& execution,
+              Output& output) {
   const Reals& alphas = arguments.reals("alpha");
-  const Channels channels(arguments, execution);
-  check_rows(static_cast<double>(channels.size()) * static_cast<double>(alphas.size()));
-  std::vector<Scaling> found(alphas.size());
-  const auto visit = [&](const Execution& part, const LabelledChannel& labelled) {
+  channels.for_each(execution, alphas.size(), [&](const LabelledChannel& labelled, const Execution& part) {
+    std::vector<Scaling> found(alphas.size());
     best_scaling(labelled.channel, alphas, found, part);
     for (std::size_t i = 0; i < alphas.size(); ++i) {
       write_scaling(output, labelled, alphas[i], found[i]);
@@ -32,44 +33,46 @@ void run_best(const Arguments& arguments, const Execution& execution, Output& ou
                                 labelled.channel.name(), alphas[i], found[i].lambda));
       }
     }
-  };
-  for_each_combination(execution, visit, channels);
+  });
 }
 
-void run_scaling(const Arguments& arguments, const Execution& execution, Output& output) {
-  if (!arguments.has("lambda")) return run_best(arguments, execution, output);
+void run_scaling(const Arguments& arguments, const Channels& channels, const Execution& execution,
+                 Output& output) {
+  if (!arguments.has("lambda")) return run_best(arguments, channels, execution, output);
   const Reals& lambdas = arguments.reals("lambda");
-  const Channels channels(arguments, execution);
-  check_rows(static_cast<double>(channels.size()) * static_cast<double>(arguments.reals("alpha").size()) *
-             static_cast<double>(lambdas.size()));
-  std::vector<Scaling> found(lambdas.size());
-  const auto visit = [&](const Execution& part, const LabelledChannel& labelled, double alpha) {
-    scaling(labelled.channel, Reals(lambdas.size(), alpha), lambdas, found, part);
-    for (const Scaling& each : found) write_scaling(output, labelled, alpha, each);
+  const Grid alphas(arguments, {"alpha"});
+  const auto tabulate = [&](const LabelledChannel& labelled, const Execution& whole) {
+    std::vector<Scaling> found(lambdas.size());
+    alphas.for_each(whole, [&](const Grid::Item& item, const Execution& part) {
+      const double alpha = item.real("alpha").value_or(0);
+      scaling(labelled.channel, Reals(lambdas.size(), alpha), lambdas, found, part);
+      for (const Scaling& each : found) write_scaling(output, labelled, alpha, each);
+    });
   };
-  for_each_combination(execution, visit, channels, arguments.named_reals("alpha"));
+  channels.for_each(execution, alphas.size() * lambdas.size(), tabulate);
 }
 
 Plot plot_scaling(const Arguments& arguments) {
   Plot picture{
       .x = {"alpha"},
       .layers = {{.y = "nominal_nats", .label = "nominal K*"}, {.y = "rate_nats", .label = "stored"}},
-      .y_label = "rate ({unit} per β-node)"};
-  if (arguments.has("lambda")) picture.x.emplace_back("lambda");
+      .y_label = "rate",
+      .in_unit = true};
+  if (arguments.has("lambda")) picture.x.push_back("lambda");
   return picture;
 }
 
 }  // namespace
 
 Command scaling_command() {
-  const Option alpha{.name = "alpha",
-                     .kind = Kind::reals,
-                     .help = "the exponent of growth in s = M^alpha, from 0 to 1",
-                     .required = true};
-  Option lambda = lambda_option();
-  lambda.help = "the mean input of a beta-node; the best by default";
+  constexpr Option alpha{.name = "alpha",
+                         .kind = Kind::reals,
+                         .help = "the exponent of growth in s = M^alpha, from 0 to 1",
+                         .required = true};
+  constexpr Option lambda = lambda_option.with_help("the mean input of a β-node; the best by default");
   return {.name = "scaling",
           .summary = "the neuronal rule's rates when s grows as a power of M",
+          .caption = "Rates of the neuronal rule as $s$ grows with $M$",
           .example = "antiphon scaling -c or --alpha 0.25,0.5,1",
           .options = with_channel_options({alpha, lambda}),
           .run = run_scaling,

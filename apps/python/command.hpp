@@ -85,11 +85,10 @@ inline py::dict list_options() {
   for (const commands::Command& command : commands::all_commands()) {
     py::list options;
     for (const commands::Option& option : command.options) {
-      const Kind kind = option.kind;
-      const bool numbers = kind == Kind::real || kind == Kind::reals || kind == Kind::integer ||
-                           kind == Kind::integers || kind == Kind::integers_or_inf;
-      const char* const takes = kind == Kind::flag ? "flag" : numbers ? "numbers" : "other";
-      options.append(py::make_tuple(option.name, option.letter, takes, option.choices));
+      const char* const takes = option.kind == Kind::flag ? "flag"
+                                : option.takes_numbers()  ? "numbers"
+                                                          : "other";
+      options.append(py::make_tuple(option.name, option.letter, takes, option.allowed()));
     }
     all[decoded(command.name)] = options;
   }
@@ -103,7 +102,7 @@ inline py::tuple read_channel_option(const Options& options, bool may_be_spec) {
   const ChannelOptions reading = commands::read_options(arguments);
   const MeasuredChannels found = run_without_gil(1, [&](const Execution& execution) {
     if (!may_be_spec) return read_channels(arguments.table("channel"), reading, execution);
-    return open_channels(std::get<std::string>(arguments.channels("channel").front()), reading, execution);
+    return open_channels(arguments.text("channel"), reading, execution);
   });
   return py::make_tuple(found.channels, decoded(found.reading.notes));
 }

@@ -122,7 +122,8 @@ TEST_CASE("a swept parameter gives way to a column of the same name") {
   arguments.add_text("c", "dilution:miss=0.1..0.2/2,p0=0..0.5/2");
   Table table;
   Output output(collect_into(table), Unit::nats);
-  Channels(arguments).for_each([&](const LabelledChannel& channel) { output.row(channel).real("miss", 7); });
+  Channels(arguments).for_each(
+      {}, 1, [&](const LabelledChannel& channel, const Execution&) { output.row(channel).real("miss", 7); });
   output.flush();
   CHECK(cells<Reals>(table, "channel_miss") == Reals{0.1, 0.1, 0.2, 0.2});
   CHECK(cells<Reals>(table, "p0") == Reals{0, 0.5, 0, 0.5});

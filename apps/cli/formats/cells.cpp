@@ -8,8 +8,6 @@
 #include <charconv>
 #include <utility>
 
-#include "text/text.hpp"
-
 namespace antiphon::cli {
 namespace {
 
@@ -24,7 +22,14 @@ constexpr int most_decades = 5;
 /// Numbers below this size keep fixed notation beside much larger ones.
 constexpr double moderate = 1e4;
 
-/// The shortest decimal that reads back as the size of a value.
+/// The exponent of a numeral in scientific notation, whose "e" is at `mark`.
+int exponent_of(std::string_view numeral, std::size_t mark) {
+  int exponent = 0;
+  std::from_chars(numeral.data() + mark + 2, numeral.data() + numeral.size(), exponent);
+  return numeral[mark + 1] == '-' ? -exponent : exponent;
+}
+
+/// The shortest decimal that reads back as the size of a finite value.
 struct Decimal {
   int digits;
   int exponent;
@@ -35,10 +40,9 @@ Decimal shortest_decimal(double value) {
   char* const end =
       std::to_chars(text.data(), text.data() + text.size(), std::abs(value), std::chars_format::scientific)
           .ptr;
-  const char* const mark = std::find(text.data(), end, 'e');
-  Decimal decimal{std::max(1, static_cast<int>(mark - text.data()) - 1), 0};
-  std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, decimal.exponent);
-  return decimal;
+  const std::string_view numeral(text.data(), static_cast<std::size_t>(end - text.data()));
+  const std::size_t mark = numeral.find('e');
+  return {std::max(1, static_cast<int>(mark) - 1), exponent_of(numeral, mark)};
 }
 
 }  // namespace
@@ -62,12 +66,6 @@ Character take_character(std::string_view& text) {
   return taken;
 }
 
-std::string valid_utf8(std::string_view text) {
-  std::string valid;
-  while (!text.empty()) valid += take_character(text).bytes;
-  return valid;
-}
-
 std::string printable(std::string_view text) {
   std::string safe;
   while (!text.empty()) {
@@ -80,7 +78,7 @@ std::string printable(std::string_view text) {
 }
 
 std::size_t width(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+  return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
 }
 
 std::vector<std::string> wrap(const std::vector<std::string>& items, std::string_view separator,
@@ -127,7 +125,11 @@ void Notation::settle() {
   exponents_from_ = !std::isnan(largest_moderate_) && fixed_up_to(largest_moderate_) ? moderate : 0;
 }
 
-std::string Notation::operator()(double value) const {
+std::string Notation::operator()(const commands::Cell& cell) const {
+  if (const auto* const text = std::get_if<std::string_view>(&cell)) return printable(*text);
+  if (const auto* const integer = std::get_if<Count>(&cell))
+    return *integer == commands::no_integer ? "" : *integer == infinite ? "inf" : fmt::to_string(*integer);
+  const double value = std::get<double>(cell);
   if (std::isnan(value)) return "";
   const bool scientific = std::abs(value) >= exponents_from_;
   if (scientific && value == 0) return "0";
@@ -137,28 +139,25 @@ std::string Notation::operator()(double value) const {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value, form, precision).ptr};
 }
 
-std::string spell(const commands::Column& column, std::size_t row, const Notation& notation) {
-  if (const auto* const reals = std::get_if<commands::Reals>(&column.cells)) return notation((*reals)[row]);
-  if (const auto* const texts = std::get_if<commands::Texts>(&column.cells)) return printable((*texts)[row]);
-  const Count value = std::get<commands::Integers>(column.cells)[row];
-  if (value == commands::no_integer) return "";
-  return value == infinite ? "inf" : fmt::to_string(value);
+std::size_t Notation::width() const {
+  std::size_t widest = 0;
+  for (const double value :
+       {lowest_, highest_, smallest_, largest_moderate_, std::copysign(largest_, lowest_)})
+    widest = std::max(widest, (*this)(value).size());
+  return widest;
 }
 
-Power as_power(std::string_view number, int digits) {
+Power as_power(std::string_view numeral) {
+  const std::size_t mark = numeral.find('e');
+  Power power{std::string(numeral.substr(0, mark)), mark == numeral.npos ? 0 : exponent_of(numeral, mark)};
   // Integers are easy to read up to 999999.
-  constexpr std::size_t most_plain_digits = 6;
-  std::string written(number);
-  if (number.size() > most_plain_digits && number.find_first_not_of("0123456789") == std::string_view::npos) {
-    const double value = text::to_real(number).value_or(0);
-    const int significant = static_cast<int>(number.find_last_not_of('0')) + 1;
-    if (significant <= digits) written = fmt::format("{:.{}e}", value, significant - 1);
+  if (numeral.size() > 6 && mark == numeral.npos && numeral.find_last_not_of('0') < 2 && numeral[0] != '-' &&
+      numeral[1] != '.') {
+    power = {{numeral[0], '.', numeral[1]}, static_cast<int>(numeral.size()) - 1};
+    if (numeral[1] == '0') power.mantissa.resize(1);
   }
-  const std::size_t mark = written.find('e');
-  if (mark == std::string::npos) return {written, 0};
-  Power power{written.substr(0, mark),
-              static_cast<int>(text::to_count(written.substr(mark + 1)).value_or(0))};
-  if (power.exponent != 0 && text::to_real(power.mantissa) == 1.0) power.mantissa.clear();
+  if (power.exponent != 0 && power.mantissa[0] == '1' && power.mantissa.find_last_not_of(".0") == 0)
+    power.mantissa.clear();
   return power;
 }
 
@@ -168,7 +167,7 @@ Title title_of(std::string_view name) {
     if (!name.ends_with(unit)) continue;
     title = {std::string(name.substr(0, name.size() - unit.size())), std::string(unit.substr(1))};
   }
-  std::ranges::replace(title.words, '_', ' ');
+  std::replace(title.words.begin(), title.words.end(), '_', ' ');
   return title;
 }
 
@@ -180,7 +179,7 @@ bool goes_without_saying(std::string_view name, std::string_view cell) {
                                                  {"trials_per_network", "1"},
                                                  {"balanced", "0"},
                                                  {"outputs", "discrete"}});
-  return std::ranges::count(usual, Setting(name, cell)) > 0;
+  return std::count(usual.begin(), usual.end(), Setting(name, cell)) > 0;
 }
 
 }  // namespace antiphon::cli

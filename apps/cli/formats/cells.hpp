@@ -20,8 +20,6 @@ struct Character {
 /// Removes the first character from the text, which must not be empty.
 Character take_character(std::string_view& text);
 
-std::string valid_utf8(std::string_view text);
-
 /// Valid UTF-8 with a space for each control character.
 std::string printable(std::string_view text);
 
@@ -47,12 +45,14 @@ class Notation {
   /// Fixes the notation, after the last `include`.
   void settle();
 
-  std::string operator()(double value) const;
+  /// The cell as text, which is empty for an empty one.
+  std::string operator()(const commands::Cell& cell) const;
 
-  /// The values that may be the longest to write.
-  std::vector<double> extremes() const {
-    return {lowest_, highest_, smallest_, largest_moderate_, std::copysign(largest_, lowest_)};
-  }
+  /// Whether the values all read alike, as they do if only rounding errors part them.
+  bool reads_alike() const { return (*this)(lowest_) == (*this)(highest_); }
+
+  /// The characters in the longest of them.
+  std::size_t width() const;
 
  private:
   int digits_;
@@ -68,17 +68,14 @@ class Notation {
   double exponents_from_ = HUGE_VAL;  ///< the size from which a value gets one
 };
 
-/// A cell in its column's notation, or "" for an empty one.
-std::string spell(const commands::Column& column, std::size_t row, const Notation& notation);
-
-/// A number that `spell` wrote, as mantissa × 10^exponent. A mantissa of 1 is left empty, and a number that
-/// reads best as it is has the exponent 0. A long integer becomes a power too, if `digits` digits hold it.
+/// A numeral of a Notation as mantissa × 10^exponent. A mantissa of 1 is left empty, and a numeral that reads
+/// best as it is has the exponent 0. A long and round integer, such as 2500000, becomes a power too.
 struct Power {
   std::string mantissa;
   int exponent;
 };
 
-Power as_power(std::string_view number, int digits);
+Power as_power(std::string_view numeral);
 
 /// A column's name split as in {"efficient debiased", "nats"}. The unit may be empty or end in "2".
 struct Title {

@@ -1,36 +1,18 @@
-// Tables that fit the page of LaTeX's article class at 10, 11 or 12 pt, with no package.
-//
-// Widths are in ems, and are upper estimates for the Computer Modern fonts.
+// Tables that fit the page of LaTeX's article class at 10, 11 or 12 pt. Widths are in ems.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 #include <numeric>
-#include <set>
+#include <span>
 #include <utility>
 
 #include "cli/formats/layout.hpp"
-#include "commands/framework/lists.hpp"
-#include "text/text.hpp"
+#include "cli/formats/tex.hpp"
 
 namespace antiphon::cli {
 namespace {
-
-using commands::joined;
-
-/// A piece of LaTeX and its width when it is set on one line.
-struct Tex {
-  std::string source{};
-  double ems = 0;
-
-  Tex& operator+=(const Tex& more) {
-    source += more.source;
-    ems += more.ems;
-    return *this;
-  }
-};
 
 using Row = std::vector<Tex>;
 
@@ -55,176 +37,21 @@ constexpr std::size_t block_rows = 28;
 /// Wider text is broken into lines. Two such columns just fit the tightest style.
 constexpr double widest_column = 18;
 
-/// A caption can stretch its spaces by 13.8 em, so it takes any word that is no wider than this.
-constexpr double widest_word = 12;
-
-/// Longer text, such as a list of a thousand values, would fill a page by itself.
-constexpr double longest_text = 200;
-
-using Spelling = std::pair<std::string_view, std::string_view>;
-
-template <std::size_t Size>
-std::string_view look_up(const std::array<Spelling, Size>& spellings, std::string_view key) {
-  const auto* const found = std::ranges::find(spellings, key, &Spelling::first);
-  return found == spellings.end() ? "" : found->second;
+Tex content(const Field& field, std::string_view cell) {
+  return field.numeric ? tex_number(cell) : tex_text(cell);
 }
 
-/// What LaTeX reads as markup, prints as something else, or does not know.
-// clang-format off
-constexpr auto escapes = std::to_array<Spelling>({
-    {"\\", R"(\textbackslash{})"}, {"~", R"(\textasciitilde{})"}, {"^", R"(\textasciicircum{})"},
-    {"<", R"(\textless{})"}, {">", R"(\textgreater{})"}, {"|", R"(\textbar{})"}, {"`", R"(\`{})"},
-    {"{", R"(\{)"}, {"}", R"(\})"}, {"$", R"(\$)"}, {"&", R"(\&)"}, {"#", R"(\#)"}, {"%", R"(\%)"},
-    {"_", R"(\_)"}, {"[", "{[}"}, {"]", "{]}"}, {"*", "{*}"},
-    {"≥", R"($\geq$)"}, {"≤", R"($\leq$)"}, {"≈", R"($\approx$)"}, {"∞", R"($\infty$)"}, {"−", "$-$"},
-    {"×", R"($\times$)"}, {"·", R"($\cdot$)"}, {"±", R"($\pm$)"}, {"µ", R"($\mu$)"}, {"°", R"($^\circ$)"},
-    {"²", "$^2$"}, {"–", "--"}, {"’", "'"}, {"…", R"(\dots{})"}, {"\uFFFD", "?"}});
-
-/// The Greek letters from U+0391 and from U+03B1. Those that look like Latin ones have no command.
-constexpr std::array<std::string_view, 25> greek_capitals{
-    "A", "B", "Gamma", "Delta", "E", "Z", "H", "Theta", "I", "K", "Lambda", "M", "N", "Xi", "O", "Pi", "P",
-    "Sigma", "Sigma", "T", "Upsilon", "Phi", "X", "Psi", "Omega"};
-constexpr std::array<std::string_view, 25> greek_letters{
-    "alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu",
-    "xi", "o", "pi", "rho", "varsigma", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega"};
-
-/// The letters from U+00C0 to U+017F that the default font encoding lacks.
-constexpr std::u32string_view unknown_latin = U"ÐÞðþ÷ĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
-
-/// Words in the names of columns.
-constexpr auto symbols = std::to_array<Spelling>({
-    {"theta", "θ"}, {"lambda", "λ"}, {"alpha", "α"}, {"sigma", "σ"}, {"gamma", "γ"}, {"shannon", "Shannon"},
-    {"ci", "CI"}});
-
-constexpr auto captions = std::to_array<Spelling>({
-    {"table", "Capacity for each law of the input"},
-    {"optimum", "Capacity at the best link probability"},
-    {"gamma", "Overlap rates and their dispersions"},
-    {"scaling", "Rates of the neuronal rule as $s$ grows with $M$"},
-    {"channel", "Law of the channel's output"},
-    {"error", "Bounds on the error probability"},
-    {"design", "Networks that meet the target error"},
-    {"simulate", "Simulated error probability"},
-    {"decode", "Nodes decoded from the observed outputs"},
-    {"check", "Reported errors against the theory"},
-    {"recall", "Simulated recall from noisy cues"}});
-// clang-format on
-
-double ascii_width(char c) {
-  const auto among = [c](std::string_view some) { return some.find(c) != std::string_view::npos; };
-  if (among(" .,:;!'ijl-")) return among(" -") ? 0.34 : 0.31;
-  if (among("frst()")) return 0.4;
-  if (among("0123456789acegoz/")) return 0.5;
-  if (among("bdhknpquvxy")) return 0.56;
-  return among("MW") ? 1.03 : 0.84;
-}
-
-Tex character(const Character& c) {
-  constexpr double widest_character = 1.03;
-  if (const std::string_view escape = look_up(escapes, c.bytes); !escape.empty())
-    return {std::string(escape), widest_character};
-  if (c.code < 0x80) return {std::string(c.bytes), ascii_width(c.bytes[0])};
-  if (c.code >= 0xC0 && c.code < 0x180 && unknown_latin.find(c.code) == std::u32string_view::npos)
-    return {std::string(c.bytes), widest_character};
-
-  // An accent on a Greek vowel is dropped.
-  constexpr std::u32string_view accented = U"ΆΈΉΊΌΎΏάέήίόύώϊϋ";
-  const std::size_t vowel = accented.find(c.code);
-  const char32_t code = vowel == std::u32string_view::npos ? c.code : U"ΑΕΗΙΟΥΩαεηιουωιυ"[vowel];
-  const std::string_view name = code >= U'Α' && code <= U'Ω'   ? greek_capitals[code - U'Α']
-                                : code >= U'α' && code <= U'ω' ? greek_letters[code - U'α']
-                                                               : "";
-  if (!name.empty()) return {fmt::format("${}{}$", name.size() > 1 ? "\\" : "", name), widest_character};
-  return {fmt::format("{{[}}U+{:04X}{{]}}", static_cast<unsigned>(code)), 6};
-}
-
-/// Text that prints as itself. A long word may break, after punctuation if it has any.
-Tex escape(std::string_view cell) {
-  Tex escaped;
-  double word = 0;
-  while (!cell.empty() && escaped.ems < longest_text) {
-    const Character next = take_character(cell);
-    const Tex piece = character(next);
-    if (word + piece.ems > widest_word) {
-      escaped.source += "\\allowbreak{}";
-      word = 0;
-    }
-    escaped += piece;
-    word = next.code == ' ' ? 0 : word + piece.ems;
-    if (next.code == '-' && cell.starts_with('-')) escaped.source += "{}";
-    const bool punctuation = next.code == '/' || next.code == ',' || next.code == '_';
-    if (punctuation && word > widest_word / 2) word = widest_word;
-  }
-  return cell.empty() ? escaped : escaped += escape("…");
-}
-
-Tex set_number(std::string_view cell) {
-  const bool negative = cell.starts_with('-');
-  Tex set = negative ? Tex{"-", 0.78} : Tex{};
-  cell.remove_prefix(negative ? 1 : 0);
-  // A round integer such as 2500000 reads better as a power.
-  auto [mantissa, exponent] = as_power(cell, 2);
-  // 0.482 reads better than 4.82 × 10⁻¹, and has the same digits.
-  if (exponent != 0 && std::abs(exponent) <= 2) {
-    const int decimals = std::max(static_cast<int>(mantissa.size()) - 2, 0) - std::exchange(exponent, 0);
-    mantissa = fmt::format("{:.{}f}", text::to_real(cell).value_or(0), std::max(decimals, 0));
-  }
-  if (cell == "inf") {
-    set += {"\\infty", 1};
-  } else {
-    for (const char c : mantissa) set += {{c}, ascii_width(c)};
-  }
-  if (exponent != 0) {
-    if (!mantissa.empty()) set += {" \\times ", 1.25};
-    const std::string raised = std::to_string(exponent);
-    set += {"10^{" + raised + "}", 1.3 + 0.45 * static_cast<double>(raised.size())};
-  }
-  if (negative || exponent != 0 || cell == "inf") set.source = '$' + set.source + '$';
-  return set;
-}
-
-Tex content(const Layout::Field& field, std::string_view cell) {
-  return field.numeric ? set_number(cell) : escape(cell);
-}
-
-/// The words of a column's title, on lines no wider than `ems` where they allow it.
-Row title(std::string_view name, double ems) {
-  const auto [words, unit] = title_of(name);
-  Row pieces;
-  for (const std::string_view word : text::split(words, ' ')) {
-    const std::string_view symbol = look_up(symbols, word);
-    Tex& piece = pieces.emplace_back(escape(symbol.empty() ? word : symbol));
-    // One letter, perhaps with an index, is a variable.
-    if (!word.empty() && word.find_first_not_of("0123456789", 1) == std::string_view::npos) {
-      const std::string index = word.size() == 1 ? "" : fmt::format("_{{{}}}", word.substr(1));
-      piece = {fmt::format("${}{}$", word[0], index), piece.ems + 0.2};
-    }
-  }
-  if (!unit.empty()) pieces.push_back(escape("(" + unit.substr(0, 4) + (unit.ends_with('2') ? "²)" : ")")));
-
-  Row lines;
-  for (const Tex& piece : pieces) {
-    if (!lines.empty() && lines.back().ems + ascii_width(' ') + piece.ems <= ems) {
-      (lines.back() += escape(" ")) += piece;
-    } else {
-      lines.push_back(piece);
-    }
-  }
-  return lines;
-}
-
-Tex caption(const Report& report, const Layout& layout) {
-  const std::string_view subject = look_up(captions, report.command);
+Tex caption(std::string_view subject, const Layout& layout) {
   Tex whole{std::string(subject), 0.5 * static_cast<double>(subject.size())};
   std::string_view separator = " (";
-  for (const Layout::Field& field : layout.heading()) {
+  for (const Field& field : layout.heading) {
     if (goes_without_saying(field.name, field.first)) continue;
-    whole += escape(std::exchange(separator, "; "));
-    whole += title(field.name, HUGE_VAL).front();
-    whole += field.numeric ? Tex{"~=~", 1.5} : escape(field.name == "channel" ? " " : ": ");
+    whole += tex_text(std::exchange(separator, "; "));
+    whole += tex_title(field.name, HUGE_VAL).front();
+    whole += field.numeric ? Tex{"~=~", 1.5} : tex_text(field.name == "channel" ? " " : ": ");
     whole += content(field, field.first);
   }
-  return whole += escape(separator == "; " ? ")." : ".");
+  return whole += tex_text(separator == "; " ? ")." : ".");
 }
 
 /// The lines that text takes at most: any two successive ones hold more than one full line.
@@ -232,146 +59,175 @@ double lines_of(const Tex& text, double line) {
   return text.ems <= line ? 1 : std::ceil(2 * text.ems / line);
 }
 
-struct Heading {
-  std::string name;
+struct TexColumn {
+  std::string_view name;
   char alignment;
+  double cell_width = 0;  ///< in the present block of rows
+  double width = 0;       ///< with its title and its gap
+  Row title{};
 };
 
 /// Writes blocks of rows as tabulars, and begins a new float whenever a page is full.
 class Floats {
  public:
-  Floats(Tex caption, std::vector<Heading> headings, commands::Destination& out)
-      : caption_(std::move(caption)), headings_(std::move(headings)), out_(out) {
-    headings_.push_back({"row", 'r'});
+  Floats(Tex caption, std::vector<TexColumn> columns, commands::Destination& out)
+      : caption_(std::move(caption)), columns_(std::move(columns)), out_(out), all_(columns_.size()) {
+    std::iota(all_.begin(), all_.end(), 0);
+    // A last column, of the rows' numbers, is shown only where it is needed.
+    columns_.push_back({"row", 'r'});
   }
+
+  void add(const Row& row) {
+    if (size_ == block_rows) write_block();
+    Row& kept = rows_[size_++];
+    kept.resize(columns_.size());
+    std::copy(row.begin(), row.end(), kept.begin());
+  }
+
+  void finish() {
+    write_block();
+    out_.write("\\end{table}\n");
+  }
+
+ private:
+  std::span<Row> block() { return {rows_.data(), size_}; }
 
   /// The rows go in the loosest style that fits. If none does, the columns are shared among several
   /// tabulars, each of which repeats the columns that tell the rows apart.
-  void add(std::vector<Row> rows) {
-    for (Row& row : rows) row.push_back(set_number(std::to_string(++rows_)));
-    std::vector<std::size_t> all(row_numbers());
-    std::iota(all.begin(), all.end(), 0);
-    for (const Typesetting& style : styles) {
-      measure(rows, style);
-      if (width_of(all) <= style.line) return add_tabular(rows, all);
+  void write_block() {
+    bool changed = style_ == nullptr;
+    for (const std::size_t j : all_) changed = measure_cells(j) || changed;
+    for (std::size_t i = 0; changed && i < styles.size(); ++i) {
+      style_ = &styles[i];
+      for (const std::size_t j : all_) set_title(j);
+      if (width_of(all_) <= style_->line) break;
     }
-    const std::vector<std::size_t> keys = key_columns(rows);
-    std::vector<std::size_t> columns = keys;
-    for (const std::size_t j : all) {
-      if (std::ranges::count(keys, j) > 0) continue;
-      if (width_of(columns) + width_of({j}) > style_.line) add_tabular(rows, std::exchange(columns, keys));
-      columns.push_back(j);
+    const Positions keys = width_of(all_) <= style_->line ? all_ : key_columns();
+    Positions shown = keys;
+    for (const std::size_t j : all_) {
+      if (std::count(keys.begin(), keys.end(), j) > 0) continue;
+      if (width_of(shown) + columns_[j].width > style_->line) write_tabular(std::exchange(shown, keys));
+      shown.push_back(j);
     }
-    add_tabular(rows, columns);
+    write_tabular(shown);
+    written_ += std::exchange(size_, 0);
   }
 
-  void end_float() { out_.write("\\end{table}\n"); }
-
- private:
-  /// The position of a last column, shown only where it is needed.
-  std::size_t row_numbers() const { return headings_.size() - 1; }
-
-  void measure(const std::vector<Row>& rows, const Typesetting& style) {
-    style_ = style;
-    widths_.assign(headings_.size(), 0);
-    titles_.clear();
-    for (std::size_t j = 0; j < headings_.size(); ++j) {
-      for (const Row& row : rows) widths_[j] = std::max(widths_[j], std::min(row[j].ems, widest_column));
-      titles_.push_back(title(headings_[j].name, style.breaks_titles ? widths_[j] : HUGE_VAL));
-      for (const Tex& line : titles_[j]) widths_[j] = std::max(widths_[j], line.ems);
-    }
-  }
-
-  double width_of(const std::vector<std::size_t>& columns) const {
+  /// Tells whether the width differs from that in the block before.
+  bool measure_cells(std::size_t j) {
     double ems = 0;
-    for (const std::size_t j : columns) ems += widths_[j] + style_.column_gap;
+    for (const Row& row : block()) ems = std::max(ems, std::min(row[j].ems, widest_column));
+    return std::exchange(columns_[j].cell_width, ems) != ems;
+  }
+
+  void set_title(std::size_t j) {
+    TexColumn& column = columns_[j];
+    column.title = tex_title(column.name, style_->breaks_titles ? column.cell_width : HUGE_VAL);
+    double ems = column.cell_width;
+    for (const Tex& line : column.title) ems = std::max(ems, line.ems);
+    column.width = ems + style_->column_gap;
+  }
+
+  double width_of(const Positions& shown) const {
+    double ems = 0;
+    for (const std::size_t j : shown) ems += columns_[j].width;
     return ems;
   }
 
   /// The fewest leading columns in which all the rows differ, or the rows' numbers if those would take a
   /// third of a line.
-  std::vector<std::size_t> key_columns(const std::vector<Row>& rows) const {
-    std::vector<std::size_t> keys;
-    std::vector<std::string> starts(rows.size());
-    while (keys.empty() || std::set(starts.begin(), starts.end()).size() < rows.size()) {
-      const std::size_t j = keys.size();
-      if (width_of(keys) + width_of({j}) > style_.line / 3) return {row_numbers()};
-      for (std::size_t i = 0; i < rows.size(); ++i) starts[i] += rows[i][j].source + '&';
-      keys.push_back(j);
+  Positions key_columns() {
+    std::size_t last = 0;
+    for (std::size_t a = 0; a < size_; ++a) {
+      for (std::size_t b = 0; b < a; ++b) {
+        std::size_t j = 0;
+        while (j + 1 < all_.size() && rows_[a][j].source == rows_[b][j].source) ++j;
+        last = std::max(last, j);
+      }
     }
-    return keys;
+    Positions keys = all_;
+    keys.resize(last + 1);
+    if (width_of(keys) <= style_->line / 3) return keys;
+    for (std::size_t i = 0; i < size_; ++i) rows_[i].back() = tex_number(fmt::to_string(written_ + i + 1));
+    measure_cells(all_.size());
+    set_title(all_.size());
+    return {all_.size()};
   }
 
-  void begin_float() {
+  void begin_float(std::string& text) {
     // LaTeX holds back only so many floats: 18 in its older releases.
     constexpr int most_waiting = 12;
-    if (floats_ > 0) end_float();
-    if (floats_ > 0 && floats_ % most_waiting == 0) out_.write("\\clearpage\n");
-    const bool first = floats_++ == 0;
-    out_.write("\\begin{table}\n\\centering\n");
-    out_.write(first ? "\\caption{" + caption_.source + "}\n"
-                     : "\\addtocounter{table}{-1}\\caption[]{(continued)}\n");
+    const bool first = floats_ == 0;
+    if (!first) text += floats_ % most_waiting == 0 ? "\\end{table}\n\\clearpage\n" : "\\end{table}\n";
+    text += "\\begin{table}\n\\centering\n";
+    text += first ? "\\caption{" + caption_.source + "}\n"
+                  : "\\addtocounter{table}{-1}\\caption[]{(continued)}\n";
     lines_left_ = page_lines - 1 - (first ? lines_of(caption_, styles.front().line) : 1);
+    ++floats_;
   }
 
-  void add_tabular(const std::vector<Row>& rows, const std::vector<std::size_t>& columns) {
-    std::string alignments;
+  void write_tabular(const Positions& shown) {
+    const auto after = [&](std::size_t j) -> std::string_view {
+      return j == shown.back() ? " \\\\\n" : " & ";
+    };
+    std::string top = std::string(style_->commands) + "\\begin{tabular}{";
     std::size_t title_lines = 0;
-    for (const std::size_t j : columns) {
-      alignments += headings_[j].alignment;
-      title_lines = std::max(title_lines, titles_[j].size());
+    for (const std::size_t j : shown) {
+      top += columns_[j].alignment;
+      title_lines = std::max(title_lines, columns_[j].title.size());
     }
-    std::string top = fmt::format("{}\\begin{{tabular}}{{{}}}\n\\hline\n", style_.commands, alignments);
-    std::vector<std::string> cells;
-    for (std::size_t from_end = title_lines; from_end > 0; --from_end, cells.clear()) {
-      for (const std::size_t j : columns) {
-        cells.push_back(titles_[j].size() < from_end ? "" : titles_[j][titles_[j].size() - from_end].source);
+    top += "}\n\\hline\n";
+    for (std::size_t from_end = title_lines; from_end > 0; --from_end) {
+      for (const std::size_t j : shown) {
+        const Row& title = columns_[j].title;
+        if (title.size() >= from_end) top += title[title.size() - from_end].source;
+        top += after(j);
       }
-      top += joined(cells, " & ") + " \\\\\n";
     }
     top += "\\hline\n";
-    const std::string bottom = "\\hline\n\\end{tabular}\n";
+    constexpr std::string_view bottom = "\\hline\n\\end{tabular}\n";
     const auto top_lines = static_cast<double>(title_lines + 1);
 
     // Rows that could stay together do. A change of size must not reach the next tabular either.
-    if (top_lines + static_cast<double>(rows.size()) > lines_left_ || last_commands_ != style_.commands) {
-      begin_float();
+    const bool resized = std::exchange(last_commands_, style_->commands) != style_->commands;
+    std::string text;
+    if (resized || top_lines + static_cast<double>(size_) > lines_left_) {
+      begin_float(text);
     } else {
-      out_.write("\\par\\bigskip\n");
+      text += "\\par\\bigskip\n";
     }
-    last_commands_ = style_.commands;
-    out_.write(top);
+    text += top;
     lines_left_ -= top_lines;
-    for (const Row& row : rows) {
+    for (const Row& row : block()) {
       double lines = 1;
-      for (const std::size_t j : columns) {
-        lines = std::max(lines, lines_of(row[j], widest_column));
-        cells.push_back(row[j].ems <= widest_column
-                            ? row[j].source
-                            : fmt::format(R"(\parbox[t]{{{}em}}{{\raggedright {}\strut}})", widest_column,
-                                          row[j].source));
-      }
+      for (const std::size_t j : shown) lines = std::max(lines, lines_of(row[j], widest_column));
       if (lines > lines_left_) {
-        out_.write(bottom);
-        begin_float();
-        out_.write(top);
+        begin_float(text += bottom);
+        text += top;
         lines_left_ -= top_lines;
       }
-      out_.write(joined(cells, " & ") + " \\\\\n");
-      cells.clear();
+      for (const std::size_t j : shown) {
+        if (row[j].ems <= widest_column) {
+          text += row[j].source;
+        } else {
+          text += fmt::format(R"(\parbox[t]{{{}em}}{{\raggedright {}\strut}})", widest_column, row[j].source);
+        }
+        text += after(j);
+      }
       lines_left_ -= lines;
     }
-    out_.write(bottom);
+    out_.write(text += bottom);
   }
 
   Tex caption_;
-  std::vector<Heading> headings_;
+  std::vector<TexColumn> columns_;
   commands::Destination& out_;
-  Typesetting style_{};
+  Positions all_;
+  std::array<Row, block_rows> rows_;
+  std::size_t size_ = 0;     ///< of the present block
+  std::size_t written_ = 0;  ///< the rows before it
+  const Typesetting* style_ = nullptr;
   std::string_view last_commands_;
-  std::vector<double> widths_;
-  std::vector<Row> titles_;
-  std::size_t rows_ = 0;
   int floats_ = 0;
   double lines_left_ = 0;
 };
@@ -379,30 +235,29 @@ class Floats {
 }  // namespace
 
 void write_latex(const Report& report, commands::Destination& out) {
-  const Layout layout(report, /*abridged=*/false);
-  const std::vector<Layout::Field>& fields = layout.body();
+  const Layout layout(report, report.spool.rows());
+  const std::vector<Field>& fields = layout.body;
   // One row of many columns reads better downward.
   constexpr std::size_t most_across = 7;
   const bool downward = report.spool.rows() == 1 && report.columns.empty() && fields.size() > most_across;
-  std::vector<Heading> headings;
-  std::vector<Row> block;
-  for (const Layout::Field& field : fields) {
-    headings.push_back({field.name, field.numeric ? 'r' : 'l'});
-    if (downward && !goes_without_saying(field.name, field.first))
-      block.push_back({title(field.name, HUGE_VAL).front(), content(field, field.first)});
-  }
-  if (downward) headings = {{"quantity", 'l'}, {"value", 'l'}};
+  std::vector<TexColumn> columns;
+  for (const Field& field : fields) columns.push_back({field.name, field.numeric ? 'r' : 'l'});
+  if (downward) columns = {{"quantity", 'l'}, {"value", 'l'}};
 
-  Floats floats(caption(report, layout), headings, out);
-  if (!downward) {
-    layout.for_each_row([&](const Layout::Cells& cells) {
-      if (block.size() == block_rows) floats.add(std::exchange(block, {}));
-      Row& row = block.emplace_back();
-      for (std::size_t j = 0; j < cells.size(); ++j) row.push_back(content(fields[j], cells[j]));
-    });
+  Floats floats(caption(report.caption, layout), std::move(columns), out);
+  if (downward) {
+    for (const Field& field : fields) {
+      if (!goes_without_saying(field.name, field.first))
+        floats.add({tex_title(field.name, HUGE_VAL).front(), content(field, field.first)});
+    }
+  } else {
+    Row row(fields.size());
+    const auto take = [&](std::size_t j, const commands::Cell& cell) {
+      row[j] = content(fields[j], fields[j].notation(cell));
+    };
+    report.scan(layout.columns, report.spool.rows(), take, [&] { floats.add(row); });
   }
-  floats.add(std::move(block));
-  floats.end_float();
+  floats.finish();
 }
 
 }  // namespace antiphon::cli

@@ -6,94 +6,55 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <utility>
 
 #include "commands/framework/lists.hpp"
 
 namespace antiphon::cli {
 namespace {
 
+using commands::Cell;
 using commands::Column;
 using commands::Destination;
 using commands::joined;
-using commands::Table;
 
 constexpr std::size_t text_width = 100;
 constexpr std::size_t gap = 2;
 
 /// What one pass over a column finds.
-class Survey {
- public:
-  Survey(const Column& column, std::size_t position, int digits)
-      : field_{column.name,
-               position,
-               !std::holds_alternative<commands::Texts>(column.cells),
-               Notation(digits),
-               0,
-               "",
-               true} {}
+struct Survey {
+  Field field;
+  std::optional<double> first_real{};
 
-  /// Only the listed rows decide how cells are written, but all decide whether the column is constant.
-  void include(const Table& chunk, const std::vector<std::size_t>& listed) {
-    const Column& column = chunk.columns()[field_.column];
-    if (const auto* const reals = std::get_if<commands::Reals>(&column.cells)) {
-      if (!first_real_) first_real_ = reals->front();
-      for (const double value : *reals) {
-        alike_ = alike_ && std::isnan(value) == std::isnan(*first_real_);
-        lowest_ = std::min(lowest_, value);
-        highest_ = std::max(highest_, value);
-      }
-      for (const std::size_t row : listed) field_.notation.include((*reals)[row]);
+  void include(const Cell& cell, bool first, bool listed) {
+    if (const auto* const value = std::get_if<double>(&cell)) {
+      if (!first_real) first_real = *value;
+      const double top = *first_real;
+      if (listed) field.notation.include(*value);
+      // Listed reals are compared at the end, as they read.
+      const bool alike = std::isnan(*value) ? std::isnan(top) : listed ? !std::isnan(top) : *value == top;
+      field.constant = field.constant && alike;
       return;
     }
-    const auto* const texts = std::get_if<commands::Texts>(&column.cells);
-    const auto* const integers = std::get_if<commands::Integers>(&column.cells);
-    const auto same = [&](std::size_t a, std::size_t b) {
-      return texts != nullptr ? texts->codes[a] == texts->codes[b] : (*integers)[a] == (*integers)[b];
-    };
-    const auto cell = [&](std::size_t row) { return spell(column, row, field_.notation); };
-    if (!std::exchange(begun_, true)) field_.first = cell(0);
-    alike_ = alike_ && cell(0) == field_.first;
-    for (std::size_t row = 1; alike_ && row < chunk.rows(); ++row) alike_ = same(row, 0);
-    for (std::size_t i = 0; i < listed.size(); ++i) {
-      if (i == 0 || !same(listed[i], listed[i - 1]))
-        field_.width = std::max(field_.width, width(cell(listed[i])));
-    }
+    const std::string text = field.notation(cell);
+    if (first) field.first = text;
+    if (listed) field.width = std::max(field.width, width(text));
+    field.constant = field.constant && text == field.first;
   }
 
-  Layout::Field finish(bool all_listed) {
-    Notation& notation = field_.notation;
-    if (lowest_ == highest_) notation.include(lowest_);
-    notation.settle();
-    field_.constant = alike_;
-    if (!first_real_) return field_;
-    field_.first = notation(*first_real_);
-    for (const double value : notation.extremes())
-      field_.width = std::max(field_.width, notation(value).size());
-    // Cells that read alike count as equal, so that rounding errors do not make a column vary.
-    const bool equal = all_listed ? notation(lowest_) == notation(highest_) : lowest_ == highest_;
-    field_.constant = alike_ && (field_.first.empty() || equal);
-    return field_;
+  void finish() {
+    if (!first_real) return;
+    field.notation.settle();
+    field.first = field.notation(*first_real);
+    field.width = field.notation.width();
+    field.constant = field.constant && field.notation.reads_alike();
   }
-
- private:
-  Layout::Field field_;
-  bool begun_ = false;
-  bool alike_ = true;
-  std::optional<double> first_real_;
-  double lowest_ = HUGE_VAL;
-  double highest_ = -HUGE_VAL;
 };
 
 std::string text_heading(const Report& report, const Layout& layout) {
   std::vector<std::string> items;
-  for (const Layout::Field& field : layout.heading()) items.push_back(field.name + " = " + field.first);
+  for (const Field& field : layout.heading) items.push_back(field.name + " = " + field.first);
   std::vector<std::string> lines = wrap(items, "   ", text_width);
-  std::vector<std::string> readings;
-  for (const std::string& reading : report.readings) {
-    if (std::ranges::count(readings, printable(reading)) == 0) readings.push_back(printable(reading));
-  }
-  for (const std::string& line : wrap(readings, "; ", text_width)) lines.push_back(line);
+  for (const std::string& line : wrap(report.readings, "; ", text_width)) lines.push_back(line);
   return lines.empty() || !report.columns.empty() ? "" : joined(lines, "\n") + "\n\n";
 }
 
@@ -115,121 +76,104 @@ std::string markdown_title(std::string_view name) {
 
 }  // namespace
 
-Layout::Layout(const Report& report, bool abridged) : report_(report), abridged_(abridged) {
-  const std::vector<Column>& columns = report.spool.header().columns();
+Layout::Layout(const Report& report, std::size_t listed_rows) {
+  const std::vector<Column>& all = report.spool.header().columns();
   // A channel with ranges is shown as it was typed, since the values in them have columns of their own.
   const Column* const sweep = report.columns.empty() ? report.spool.header().find("sweep") : nullptr;
-  const std::vector<std::size_t> positions = report.spool.result_columns();
+  Positions positions = report.spool.result_columns();
   std::vector<Survey> surveys;
-  for (const std::size_t j : positions) {
-    const bool typed = sweep != nullptr && columns[j].name == "channel";
-    surveys.emplace_back(columns[j], typed ? static_cast<std::size_t>(sweep - columns.data()) : j,
-                         report.digits);
+  for (std::size_t& j : positions) {
+    const Column& column = all[j];
+    if (sweep != nullptr && column.name == "channel") j = static_cast<std::size_t>(sweep - all.data());
+    const bool numeric = !std::holds_alternative<commands::Texts>(column.cells);
+    surveys.push_back({{column.name, j, numeric, Notation(report.digits)}});
   }
-  report.spool.replay(report.execution, [&](const Table& chunk) {
-    const std::vector<std::size_t> listed = listed_rows(chunk);
-    rows_left_out_ += chunk.rows() - listed.size();
-    for (Survey& survey : surveys) survey.include(chunk, listed);
-  });
+  std::size_t row = 0;
+  const auto take = [&](std::size_t j, const Cell& cell) {
+    surveys[j].include(cell, row == 0, row < listed_rows);
+  };
+  report.scan(positions, report.spool.rows(), take, [&] { ++row; });
 
-  std::vector<Field> fields;
-  fields.reserve(surveys.size());
-  for (Survey& survey : surveys) fields.push_back(survey.finish(rows_left_out_ == 0));
-  const bool any_varies = !std::ranges::all_of(fields, &Field::constant);
-  for (const Field& field : fields) {
-    if ((field.constant && field.first.empty()) || std::ranges::count(report.columns, field.column) > 0)
+  bool any_varies = false;
+  for (Survey& survey : surveys) {
+    survey.finish();
+    any_varies = any_varies || !survey.field.constant;
+  }
+  columns = report.columns;
+  for (const auto& [field, first_real] : surveys) {
+    if ((field.constant && field.first.empty()) ||
+        std::count(columns.begin(), columns.end(), field.column) > 0)
       continue;
     if (field.constant && (any_varies || field.name == "channel")) {
-      heading_.push_back(field);
+      heading.push_back(field);
     } else if (report.columns.empty()) {
-      body_.push_back(field);
+      columns.push_back(field.column);
     }
   }
-  for (const std::size_t j : report.columns) body_.push_back(*std::ranges::find(fields, j, &Field::column));
-}
-
-std::vector<std::size_t> Layout::listed_rows(const Table& chunk) const {
-  const Column* const unlisted = abridged_ ? chunk.find("unlisted") : nullptr;
-  std::vector<std::size_t> rows;
-  for (std::size_t row = 0; row < chunk.rows(); ++row) {
-    if (unlisted == nullptr || std::get<commands::Integers>(unlisted->cells)[row] != 1) rows.push_back(row);
-  }
-  return rows;
-}
-
-void Layout::for_each_row(const std::function<void(const Cells&)>& visit) const {
-  Cells cells(body_.size());
-  report_.spool.replay(report_.execution, [&](const Table& chunk) {
-    for (const std::size_t row : listed_rows(chunk)) {
-      for (std::size_t j = 0; j < cells.size(); ++j) {
-        cells[j] = spell(chunk.columns()[body_[j].column], row, body_[j].notation);
-      }
-      visit(cells);
-    }
-  });
+  for (const std::size_t j : columns)
+    body.push_back(surveys[std::find(positions.begin(), positions.end(), j) - positions.begin()].field);
 }
 
 void write_text(const Report& report, Destination& out) {
-  const Layout layout(report, /*abridged=*/true);
-  Layout::Cells names;
-  Layout::Cells rules;
+  const std::size_t rows = std::min(report.spool.rows(), report.listed_rows);
+  const Layout layout(report, rows);
+  std::vector<std::size_t> widths;
   std::size_t widest_name = 0;
   std::size_t total = 0;
-  for (const Layout::Field& field : layout.body()) {
-    widest_name = std::max(widest_name, names.emplace_back(field.name).size());
-    total += rules.emplace_back(std::max(field.width, field.name.size()), '-').size() + gap;
+  for (const Field& field : layout.body) {
+    widest_name = std::max(widest_name, field.name.size());
+    total += widths.emplace_back(std::max(field.width, field.name.size())) + gap;
   }
-  out.write(text_heading(report, layout));
+  std::string top = text_heading(report, layout);
 
   // One row that is too wide for the page reads better downward.
   if (report.spool.rows() == 1 && total > text_width) {
-    for (const Layout::Field& field : layout.body()) {
-      out.write(fmt::format("{:{}}{}\n", field.name, widest_name + gap, field.first));
-    }
-    return;
+    for (const Field& field : layout.body)
+      top += fmt::format("{:{}}{}\n", field.name, widest_name + gap, field.first);
+    return out.write(top);
   }
 
-  std::string line;
-  const auto write_line = [&](const Layout::Cells& cells) {
-    line.clear();
-    for (std::size_t j = 0; j < cells.size(); ++j) {
-      const std::size_t spare = rules[j].size() - std::min(rules[j].size(), width(cells[j]));
-      const std::size_t before = layout.body()[j].numeric ? spare : 0;
-      line.append(before, ' ').append(cells[j]).append(spare - before + gap, ' ');
-    }
-    out.write(line.erase(line.find_last_not_of(' ') + 1) += '\n');
+  const auto pad = [&](std::size_t j, std::string_view cell, std::string& text) {
+    const bool numeric = layout.body[j].numeric;
+    const std::size_t spare = widths[j] - std::min(widths[j], numeric ? cell.size() : width(cell));
+    text.append(numeric ? spare : 0, ' ').append(cell).append(numeric ? gap : spare + gap, ' ');
   };
-  write_line(names);
-  write_line(rules);
-  layout.for_each_row(write_line);
-  if (const std::size_t count = layout.rows_left_out(); count > 0) {
+  const auto end_line = [](std::string& text) { text.erase(text.find_last_not_of(' ') + 1) += '\n'; };
+  for (std::size_t j = 0; j < widths.size(); ++j) pad(j, layout.body[j].name, top);
+  end_line(top);
+  for (const std::size_t each : widths) top.append(each, '-').append(gap, ' ');
+  end_line(top);
+  out.write(top);
+  const auto spell = [&](std::size_t j, const Cell& cell, std::string& piece) {
+    pad(j, layout.body[j].notation(cell), piece);
+  };
+  report.write(layout.columns, rows, spell, end_line, out);
+  if (const std::size_t count = report.spool.rows() - rows; count > 0) {
     out.write(fmt::format("\n{} more {} left out; --format csv gives all\n", count,
                           count == 1 ? "row is" : "rows are"));
   }
 }
 
 void write_markdown(const Report& report, Destination& out) {
-  const Layout layout(report, /*abridged=*/false);
+  const Layout layout(report, report.spool.rows());
   std::vector<std::string> heading;
-  for (const Layout::Field& field : layout.heading()) {
-    heading.push_back(markdown_title(field.name) + " = " + markdown_text(field.first));
-  }
+  for (const Field& field : layout.heading)
+    heading.push_back(fmt::format("{} = {}", markdown_title(field.name), markdown_text(field.first)));
   if (!heading.empty() && report.columns.empty()) out.write(joined(heading, "; ") + "\n\n");
 
-  std::string line = "|";
+  std::string titles = "|";
   std::string alignments = "|";
-  for (const Layout::Field& field : layout.body()) {
-    line += fmt::format(" {} |", markdown_title(field.name));
+  for (const Field& field : layout.body) {
+    titles += fmt::format(" {} |", markdown_title(field.name));
     alignments += field.numeric ? "--:|" : ":--|";
   }
-  out.write(line + '\n' + alignments + '\n');
-  layout.for_each_row([&](const Layout::Cells& cells) {
-    line.clear();
-    for (std::size_t j = 0; j < cells.size(); ++j) {
-      line.append("| ").append(layout.body()[j].numeric ? cells[j] : markdown_text(cells[j])) += ' ';
-    }
-    out.write(line += "|\n");
-  });
+  out.write(fmt::format("{}\n{}\n", titles, alignments));
+  const auto spell = [&](std::size_t j, const Cell& cell, std::string& piece) {
+    const Field& field = layout.body[j];
+    piece.append("| ").append(field.numeric ? field.notation(cell) : markdown_text(field.notation(cell))) +=
+        ' ';
+  };
+  report.write(layout.columns, report.spool.rows(), spell, [](std::string& text) { text += "|\n"; }, out);
 }
 
 }  // namespace antiphon::cli

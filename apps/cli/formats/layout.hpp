@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,41 +9,27 @@
 
 namespace antiphon::cli {
 
+/// A column as people read it.
+struct Field {
+  std::string name;
+  std::size_t column;
+  bool numeric;
+  Notation notation;
+  std::size_t width = 0;  ///< of the widest cell
+  std::string first{};    ///< the cell of the first row
+  bool constant = true;
+};
+
 /// A table arranged for reading: empty columns are dropped, constant ones move to a heading, and each column
 /// of reals has one notation. Where no column varies, only the channel moves. If the user chose columns, the
 /// body holds exactly those.
-class Layout {
- public:
-  struct Field {
-    std::string name;
-    std::size_t column;
-    bool numeric;
-    Notation notation;
-    std::size_t width;  ///< of the widest cell
-    std::string first;  ///< the cell of the first row
-    bool constant;
-  };
+struct Layout {
+  std::vector<Field> heading;
+  std::vector<Field> body;
+  Positions columns;  ///< of the body
 
-  using Cells = std::vector<std::string>;
-
-  /// An abridged layout leaves out the rows that the command marked as unlisted.
-  Layout(const Report& report, bool abridged);
-
-  const std::vector<Field>& heading() const { return heading_; }
-  const std::vector<Field>& body() const { return body_; }
-  std::size_t rows_left_out() const { return rows_left_out_; }
-
-  /// Visits the cells of each row of the body.
-  void for_each_row(const std::function<void(const Cells&)>& visit) const;
-
- private:
-  std::vector<std::size_t> listed_rows(const commands::Table& chunk) const;
-
-  const Report& report_;
-  bool abridged_;
-  std::size_t rows_left_out_ = 0;
-  std::vector<Field> heading_;
-  std::vector<Field> body_;
+  /// Only the first `listed_rows` decide how cells are written, but all decide whether a column is constant.
+  Layout(const Report& report, std::size_t listed_rows);
 };
 
 }  // namespace antiphon::cli

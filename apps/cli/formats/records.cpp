@@ -1,4 +1,5 @@
-// The formats for programs: every row, and the shortest numbers that read back exactly.
+// The walk through a report's rows, and the formats for programs: they have every row, and the shortest
+// numbers that read back exactly.
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
@@ -8,96 +9,43 @@
 
 #include "cli/formats/cells.hpp"
 #include "cli/formats/formats.hpp"
+#include "commands/framework/lists.hpp"
 #include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {
 
+using commands::Cell;
 using commands::Column;
 
-constexpr std::size_t flush_bytes = 1 << 18;
-
-struct Syntax {
-  std::vector<std::string> before_cell{};  ///< one for each column
-  std::string_view after_row{};
-  std::string_view between_rows{};
-  std::string_view empty{};
-  std::string_view infinity{};
-  std::string_view minus_infinity{};
-  std::string (*quote)(std::string_view text) = nullptr;
-};
-
-/// Spells the cells of one column. Most repeat the cell above, and are then not spelt again.
-class Speller {
- public:
-  Speller(const Column& column, const Syntax& syntax) : column_(column), syntax_(syntax) {}
-
-  std::string_view operator()(std::size_t row) {
-    std::visit([&](const auto& cells) { spell(cells, row); }, column_.cells);
-    return spelt_;
-  }
-
- private:
-  template <class Number>
-  void spell(const std::vector<Number>& cells, std::size_t row) {
-    if (row == 0 || cells[row] != cells[row - 1]) spelt_ = spelling(cells[row]);
-  }
-
-  void spell(const commands::Texts& cells, std::size_t row) {
-    if (row > 0 && cells.codes[row] == cells.codes[row - 1]) return;
-    quoted_ = cells[row].empty() ? std::string(syntax_.empty) : syntax_.quote(cells[row]);
-    spelt_ = quoted_;
-  }
-
-  std::string_view spelling(double value) {
-    if (std::isfinite(value))
-      return {digits_.data(), fmt::format_to(digits_.data(), FMT_COMPILE("{}"), value)};
-    if (std::isnan(value)) return syntax_.empty;
-    return value > 0 ? syntax_.infinity : syntax_.minus_infinity;
-  }
-
-  std::string_view spelling(Count value) {
-    if (value == commands::no_integer) return syntax_.empty;
-    if (value == infinite) return syntax_.infinity;
-    return {digits_.data(), fmt::format_to(digits_.data(), FMT_COMPILE("{}"), value)};
-  }
-
-  const Column& column_;
-  const Syntax& syntax_;
-  std::array<char, 32> digits_{};
-  std::string quoted_;
-  std::string_view spelt_;
-};
-
-void write_records(const Report& report, const Syntax& syntax, commands::Destination& out) {
-  fmt::memory_buffer buffer;
-  const auto put = [&](std::string_view piece) { buffer.append(piece.data(), piece.data() + piece.size()); };
-  std::string_view separator;
-  report.spool.replay(report.execution, [&](const commands::Table& chunk) {
-    std::vector<Speller> spellers;
-    for (const std::size_t j : report.shown_columns()) spellers.emplace_back(chunk.columns()[j], syntax);
-    for (std::size_t row = 0; row < chunk.rows(); ++row) {
-      put(separator);
-      separator = syntax.between_rows;
-      for (std::size_t j = 0; j < spellers.size(); ++j) {
-        put(syntax.before_cell[j]);
-        put(spellers[j](row));
-      }
-      put(syntax.after_row);
-      if (buffer.size() < flush_bytes) continue;
-      out.write({buffer.data(), buffer.size()});
-      buffer.clear();
+/// Appends a number with the fewest digits that give it back, or text through `quote`. An empty cell adds
+/// nothing, and infinity is the text "inf".
+void append_exactly(const Cell& cell, std::string (*quote)(std::string_view), std::string& piece) {
+  std::array<char, 32> digits{};
+  const auto append = [&](auto number) {
+    const char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), number);
+    piece.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+  };
+  if (const auto* const real = std::get_if<double>(&cell)) {
+    if (std::isfinite(*real)) append(*real);
+    if (std::isinf(*real)) piece += quote(*real > 0 ? "inf" : "-inf");
+  } else if (const auto* const integer = std::get_if<Count>(&cell)) {
+    if (*integer == infinite) {
+      piece += quote("inf");
+    } else if (*integer != commands::no_integer) {
+      append(*integer);
     }
-  });
-  out.write({buffer.data(), buffer.size()});
+  } else if (const auto text = std::get<std::string_view>(cell); !text.empty()) {
+    piece += quote(text);
+  }
 }
 
 /// Whether a spreadsheet would run the text as a formula. A list of numbers such as "-1,1" can do no harm.
 bool looks_like_formula(std::string_view cell) {
   const std::string_view start = text::trim(cell).substr(0, 1);
   if (start.find_first_of("=+-@") == std::string_view::npos) return false;
-  return !std::ranges::all_of(text::split(cell, ','),
-                              [](std::string_view item) { return text::to_real(item).has_value(); });
+  const commands::Names items = text::split(cell, ',');
+  return std::any_of(items.begin(), items.end(), [](std::string_view item) { return !text::to_real(item); });
 }
 
 std::string csv_field(std::string_view cell) {
@@ -109,39 +57,79 @@ std::string csv_field(std::string_view cell) {
 
 std::string json_string(std::string_view cell) {
   std::string quoted = "\"";
-  for (const unsigned char c : valid_utf8(cell)) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += c < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string(1, static_cast<char>(c));
+  while (!cell.empty()) {
+    const auto [code, bytes] = take_character(cell);
+    if (code == '"' || code == '\\') quoted += '\\';
+    quoted += code < ' ' ? fmt::format("\\u{:04x}", static_cast<unsigned>(code)) : bytes;
   }
   return quoted + '"';
 }
 
+Positions shown_columns(const Report& report) {
+  return report.columns.empty() ? report.spool.result_columns() : report.columns;
+}
+
 }  // namespace
 
+void Report::scan(const Positions& positions, std::size_t rows,
+                  const std::function<void(std::size_t, const Cell&)>& take,
+                  const std::function<void()>& end_row) const {
+  spool.replay(execution, [&](const commands::Table& chunk) {
+    for (std::size_t row = 0; row < chunk.rows() && rows > 0; ++row, --rows) {
+      for (std::size_t j = 0; j < positions.size(); ++j) {
+        const Column& column = chunk.columns()[positions[j]];
+        if (!column.repeats(row)) take(j, column[row]);
+      }
+      end_row();
+    }
+  });
+}
+
+void Report::write(const Positions& positions, std::size_t rows,
+                   const std::function<void(std::size_t, const Cell&, std::string&)>& spell,
+                   const std::function<void(std::string&)>& end_line, commands::Destination& out) const {
+  constexpr std::size_t flush_bytes = 1 << 18;
+  std::vector<std::string> pieces(positions.size());
+  std::string text;
+  const auto take = [&](std::size_t j, const Cell& cell) {
+    pieces[j].clear();
+    spell(j, cell, pieces[j]);
+  };
+  scan(positions, rows, take, [&] {
+    for (const std::string& piece : pieces) text += piece;
+    end_line(text);
+    if (text.size() < flush_bytes) return;
+    out.write(text);
+    text.clear();
+  });
+  out.write(text);
+}
+
 void write_csv(const Report& report, commands::Destination& out) {
-  Syntax syntax{.after_row = "\r\n", .infinity = "inf", .minus_infinity = "-inf", .quote = csv_field};
-  for (const std::size_t j : report.shown_columns()) {
-    out.write(syntax.before_cell.emplace_back(syntax.before_cell.empty() ? "" : ","));
-    out.write(csv_field(report.spool.header().columns()[j].name));
-  }
-  out.write(syntax.after_row);
-  write_records(report, syntax, out);
+  const Positions shown = shown_columns(report);
+  std::vector<std::string> names;
+  for (const std::size_t j : shown) names.push_back(csv_field(report.spool.header().columns()[j].name));
+  out.write(commands::joined(names, ",") + "\r\n");
+  const auto spell = [](std::size_t j, const Cell& cell, std::string& piece) {
+    if (j > 0) piece += ',';
+    append_exactly(cell, csv_field, piece);
+  };
+  report.write(shown, report.spool.rows(), spell, [](std::string& text) { text += "\r\n"; }, out);
 }
 
 void write_json(const Report& report, commands::Destination& out) {
-  // JSON has no number for infinity.
-  Syntax syntax{.after_row = "}",
-                .between_rows = ",\n",
-                .empty = "null",
-                .infinity = R"("inf")",
-                .minus_infinity = R"("-inf")",
-                .quote = json_string};
-  for (const std::size_t j : report.shown_columns()) {
-    const std::string name = json_string(report.spool.header().columns()[j].name);
-    syntax.before_cell.push_back((syntax.before_cell.empty() ? "  {" : ", ") + name + ": ");
-  }
+  const Positions shown = shown_columns(report);
+  std::vector<std::string> keys;
+  for (const std::size_t j : shown)
+    keys.push_back((keys.empty() ? "  {" : ", ") + json_string(report.spool.header().columns()[j].name) +
+                   ": ");
+  const auto spell = [&](std::size_t j, const Cell& cell, std::string& piece) {
+    append_exactly(cell, json_string, piece += keys[j]);
+    if (piece.size() == keys[j].size()) piece += "null";
+  };
+  std::size_t left = report.spool.rows();
   out.write("[\n");
-  write_records(report, syntax, out);
+  report.write(shown, left, spell, [&](std::string& text) { text += --left > 0 ? "},\n" : "}"; }, out);
   out.write("\n]\n");
 }
 

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "cli/formats/cells.hpp"
-#include "cli/plot/inputs.hpp"
-#include "cli/plot/script.hpp"
+#include "cli/plot/figure.hpp"
+#include "commands/framework/lists.hpp"
 
 namespace antiphon::cli {
 namespace {
@@ -218,10 +218,7 @@ class Curves {
   }
 
   std::string name_of(const Curve& curve) const {
-    std::vector<std::string> words{curve.shared ? "" : figure_.series[curve.series].name,
-                                   figure_.layers[curve.layer].label};
-    std::erase(words, "");
-    return joined(words, ", ");
+    return phrase({curve.shared ? "" : figure_.series[curve.series].name, figure_.layers[curve.layer].label});
   }
 
   /// The marker of a curve, or null unless markers tell the series apart.
@@ -340,7 +337,7 @@ class Curves {
     }
     if (has_limits_) add_entry(arrow, neutral, "none seen: upper limit");
     if (any([](const Curve& curve) { return !curve.marks.empty(); })) {
-      add_entry("points pt 7 ps 0.9", neutral, figure_.marks_label);
+      add_entry("points pt 7 ps 0.9", neutral, "optimum");
     }
     if (any([&](const Curve& curve) {
           return !std::isnan(curve.level) && figure_.layers[curve.layer].style != Style::x_mark;

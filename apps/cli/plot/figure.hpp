@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/spool.hpp"
-#include "commands/command.hpp"
+#include "cli/formats/formats.hpp"
+#include "cli/plot/gnuplot.hpp"
 
 namespace antiphon::cli {
 
@@ -16,8 +16,6 @@ inline constexpr std::size_t max_plot_rows = 2'000'000;
 /// How many colours and how many markers a reader can tell apart.
 inline constexpr std::size_t colour_count = 7;
 inline constexpr std::size_t marker_count = 12;
-
-enum class Medium { svg, png, pdf, script, terminal };
 
 /// What a layer lacks is NaN.
 struct Sample {
@@ -47,51 +45,31 @@ struct Series {
   std::size_t marker = 0;
 };
 
-struct Axis {
-  std::string name{};
-  std::string label{};
-  bool logarithmic = false;
-  bool whole = false;  ///< whether its values are integers
-  double from = 0;     ///< the range of the data
-  double to = 1;
-};
-
-struct HeatMap {
-  struct Cell {
-    double left, right, bottom, top;
-    double value;
-  };
-
-  std::string title{};
-  std::vector<Cell> cells{};
-};
-
-/// A picture, with nothing left to decide but its paints and strokes. It has curves or heat maps.
+/// A picture of curves, with nothing left to decide but its paints and strokes.
 struct Figure {
-  std::vector<std::string> title{};  ///< the inputs that do not vary
+  Words title{};  ///< the inputs that do not vary
   Axis x{};
   Axis y{};
   std::vector<commands::Layer> layers{};
 
   std::vector<Series> series{};
   std::vector<Curve> curves{};
-  std::string marks_label{};
   /// If these are set, the legend explains each colour and each marker, and not each series.
-  std::vector<std::string> colour_names{};
-  std::vector<std::string> marker_names{};
+  Words colour_names{};
+  Words marker_names{};
   /// If this is set, the colours are the steps of a ramp, and `colour_names` label its bar.
   std::string ramp_label{};
-
-  std::vector<HeatMap> maps{};
-  Axis heat{};
 };
 
-/// Throws LimitExceeded past `max_plot_rows`. Call it as the rows come, so that the work stops there.
-void check_plot_rows(std::size_t rows);
+std::string curves_script(const Figure& figure, Medium medium);
 
-/// Applies a command's description of its picture to its rows. Throws LimitExceeded if it has more curves
-/// than a legend can tell apart.
-Figure make_figure(const commands::Plot& plot, const Spool& spool, Medium medium,
-                   const commands::Arguments& arguments, commands::Unit unit, const Execution& execution);
+/// Empty unless the two longest lists are ranges in every channel, and the other lists are short.
+std::string heat_map_script(const Chart& chart, Medium medium);
+
+/// A script for gnuplot that draws a command's picture of its rows on standard output. Throws LimitExceeded
+/// if it has more curves than a legend can tell apart.
+std::string plot_script(const commands::Plot& plot, const Report& report, Medium medium,
+                        const commands::Arguments& arguments, const commands::Channels& channels,
+                        commands::Unit unit);
 
 }  // namespace antiphon::cli

@@ -8,12 +8,13 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
-#include <filesystem>
 #include <stdexcept>
 #include <thread>
 
-#include "cli/plot/script.hpp"
-#include "commands/framework/file.hpp"
+#include "cli/formats/cells.hpp"
+#include "commands/framework/destination.hpp"
+#include "commands/framework/lists.hpp"
+#include "commands/framework/refuse.hpp"
 #include "text/text.hpp"
 
 namespace antiphon::cli {
@@ -96,7 +97,7 @@ std::string without_margins(std::string_view drawing) {
 }  // namespace
 
 Medium usable_medium(const std::string& path) {
-  const std::string ending = text::lower_case(std::filesystem::path(path).extension().string());
+  const std::string ending = commands::ending_of(path);
   if (ending == ".gp") return Medium::script;
   if (path != "-" && ending != ".svg" && ending != ".png" && ending != ".pdf")
     commands::refuse("--plot {}: the name must end in .svg, .png, .pdf or .gp, or be - for the terminal",
@@ -106,11 +107,56 @@ Medium usable_medium(const std::string& path) {
   return ending == ".svg" ? Medium::svg : ending == ".png" ? Medium::png : Medium::pdf;
 }
 
-std::string draw(const Figure& figure, Medium medium, const Execution& execution) {
-  const std::string script = (figure.maps.empty() ? curves_script : heat_map_script)(figure, medium);
+std::string draw(const std::string& script, Medium medium, const Execution& execution) {
   if (medium == Medium::script) return "# Draw this picture with: gnuplot FILE.gp > FILE.svg\n" + script;
   const std::string picture = run_gnuplot(script, execution);
   return medium == Medium::terminal ? without_margins(picture) : picture;
+}
+
+/// Between single quotes gnuplot expands nothing, and only a line's end or a quote can get out.
+std::string in_quotes(std::string_view text) {
+  std::string literal = "'";
+  for (const char c : printable(text)) literal += c == '\'' ? "’" : std::string(1, c);
+  return literal + "'";
+}
+
+std::string title_text(const Words& items, std::size_t characters) {
+  Words lines = wrap(items, ", ", characters);
+  for (std::string& line : lines) line = in_quotes(line);
+  return (lines.empty() ? "''" : commands::joined(lines, R"(."\n".)")) + " noenhanced";
+}
+
+std::string terminal(Medium medium, double width, double height) {
+  // A page of PDF is as wide as the text of a journal, and PNG has two pixels for one.
+  constexpr double centimetres = 16 / page_width;
+  std::string line = "set encoding utf8\nset terminal ";
+  if (medium == Medium::terminal) return line + "dumb size 80,26 nofeed noenhanced\n";
+  if (medium == Medium::png) {
+    line += fmt::format("pngcairo size {:.0f},{:.0f} ", 2 * width, 2 * height);
+    return line + "font 'sans,10' fontscale 2 linewidth 2 pointscale 2 dashlength 1 rounded\n";
+  }
+  if (medium == Medium::pdf) {
+    line += fmt::format("pdfcairo size {:.1f}cm,{:.1f}cm ", centimetres * width, centimetres * height);
+    return line + "font 'sans,11' linewidth 0.75 pointscale 0.6 rounded\n";
+  }
+  line += fmt::format("svg size {:.0f},{:.0f} ", width, height);
+  return line + "dynamic font 'sans-serif,14' background 'white' rounded\n";
+}
+
+std::string axis_settings(std::string_view name, const Axis& axis, Medium medium) {
+  std::string lines = fmt::format("set {}label {} noenhanced\n", name, in_quotes(axis.label));
+  if (!axis.logarithmic) return lines;
+  lines += fmt::format("set logscale {}\n", name);
+  // Once the labels skip decades, the minor marks crowd into a smudge.
+  if (axis.to > 1e8 * axis.from) lines += fmt::format("unset m{}tics\n", name);
+  const bool powers =
+      medium != Medium::terminal && axis.to >= 1000 * axis.from && (axis.from < 1 || axis.to > 1e4);
+  return lines + fmt::format("set format {} '{}'\n", name, powers ? "10^{%T}" : "%g");
+}
+
+/// gnuplot reads a number with no point or exponent as an integer, which a large one overflows.
+std::string range(std::string_view name, double from, double to) {
+  return fmt::format("set {}range [{:#}:{:#}]\n", name, from, to);
 }
 
 }  // namespace antiphon::cli

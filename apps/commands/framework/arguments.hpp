@@ -2,61 +2,75 @@
 
 #include <any>
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "antiphon/channel.hpp"
 #include "antiphon/data_table.hpp"
-#include "antiphon/measured.hpp"
 #include "commands/framework/table.hpp"
 
 namespace antiphon::commands {
 
-/// What an option takes.
+/// What an option takes. Lists are as in lists.hpp.
 enum class Kind {
   flag,
   real,
-  reals,  ///< a list, as in lists.hpp
+  reals,
   integer,
-  integers,         ///< a list
+  integers,
   integers_or_inf,  ///< a list in which "inf" is `infinite`
+  fraction,         ///< two integers, typed as "3/10"
+  text,             ///< one piece of text
   words,            ///< words between commas, in any letter case
-  text,             ///< one piece of text, such as a path
   channels,         ///< specs, paths or channels
+  file,             ///< a path to read
   files,            ///< paths, which the command line takes without an option's name
+  written_file,
 };
 
 struct Option {
-  std::string name{};    ///< the long name without its dashes, as in "trials-per-network"
-  std::string letter{};  ///< the short name, if there is one
+  std::string_view name{};    ///< the long name without its dashes, as in "trials-per-network"
+  std::string_view letter{};  ///< the short name, if there is one
   Kind kind = Kind::flag;
-  std::string help{};                  ///< a phrase with no capital or full stop
-  std::string fallback{};              ///< the default, as it would be typed; empty for none
-  std::string placeholder{};           ///< stands for the value in help; "FILE" also completes as a path
-  std::vector<std::string> choices{};  ///< if not empty, the only words that are allowed
+  std::string_view help{};         ///< a phrase with no capital or full stop
+  std::string_view fallback{};     ///< the default, as it would be typed
+  std::string_view placeholder{};  ///< stands for the value in help, where the usual word does not fit
+  /// The only words that are allowed, between commas. A list of numbers may have one, to stand for a number.
+  std::string_view choices{};
   bool required = false;
-  bool written = false;  ///< whether it names a file that the run writes
+
+  Names allowed() const;
+  bool takes_numbers() const { return kind >= Kind::real && kind <= Kind::fraction; }
 
   /// "-s" or "--theta", for messages.
-  std::string spelling() const { return letter.empty() ? "--" + name : "-" + letter; }
+  std::string spelling() const;
+
+  /// A shared option as one command needs it.
+  constexpr Option with_help(std::string_view other) const {
+    return {name, letter, kind, other, fallback, placeholder, choices, required};
+  }
+  constexpr Option with_kind(Kind other) const {
+    return {name, letter, other, help, fallback, placeholder, choices, required};
+  }
 };
 
-/// An option's numbers with its name, so that `for_each_combination` can say which of them was refused.
-template <class Number>
-struct Named {
-  std::string_view option;
-  const std::vector<Number>& values;
+constexpr Option required(Option option) {
+  option.required = true;
+  return option;
+}
 
-  std::size_t size() const { return values.size(); }
-  auto begin() const { return values.begin(); }
-  auto end() const { return values.end(); }
+/// The value of one option, in the members that suit its kind.
+struct Values {
+  Reals reals{};
+  Integers integers{};
+  std::vector<std::string> words{};
+  std::vector<std::any> in_memory{};  ///< what the first of the words stand for, where they are no paths
+
+  std::size_t size() const { return reals.size() + integers.size() + words.size(); }
 };
-
-/// A spec or path, or channels that are already made.
-using ChannelSource = std::variant<std::string, Channel, MeasuredChannels>;
 
 /// The typed values of a command's options. `name` is always an option's long name or its letter.
 /// A bad value, or reading one that is absent, throws InvalidInput with the option's name.
@@ -66,7 +80,7 @@ class Arguments {
   explicit Arguments(const std::vector<Option>& options);
 
   /// Gives an option of any kind but a flag its value as typed. Lists, channels and files grow with each
-  /// call; the first call replaces the default.
+  /// call; the first call replaces the default. A word among the choices counts once.
   void add_text(std::string_view name, std::string_view typed);
 
   /// The same for numbers that need no parsing. Either serves any numerical option, if the values fit it.
@@ -78,47 +92,45 @@ class Arguments {
   void add_table(std::string_view name, const std::shared_ptr<const DataTable>& table) {
     add_in_memory(name, table->name, table);
   }
+  void add_channel(std::string_view name, const Channel& channel);
 
-  void add_channel(std::string_view name, Channel channel);
-  void replace_channel(std::string_view name, std::size_t position, ChannelSource channel);
   void set_flag(std::string_view name, bool value = true);
-
-  /// Throws unless every required option has a value.
-  void check_required() const;
-
-  /// Throws if a file that the run writes cannot be written, or is one that another option names.
-  void check_files() const;
-
-  /// Throws if the run would write over this file. `Output::read` calls it for files that no option names.
-  void will_read(const std::string& path) const;
 
   const Option& option(std::string_view name) const { return entry(name).option; }
 
   /// Whether the user gave it, and whether it has a value at all, given or by default.
   bool given(std::string_view name) const { return entry(name).given; }
-  bool has(std::string_view name) const { return given(name) || !option(name).fallback.empty(); }
+  bool has(std::string_view name) const { return entry(name).values.size() > 0; }
+
+  /// Throws unless every required option has a value.
+  void check_required() const;
+
+  /// The one of these options that has a value, or "" if none has. Two of them are refused.
+  std::string_view at_most_one_of(std::initializer_list<std::string_view> names) const;
+
+  /// The same, but none is refused too.
+  std::string_view one_of(std::initializer_list<std::string_view> names) const;
+
+  /// The options that name a file for the run to write.
+  Names written_files() const;
+
+  const Values& values(std::string_view name) const;
+  const Reals& reals(std::string_view name) const { return values(name).reals; }
+  const Integers& integers(std::string_view name) const { return values(name).integers; }
+  const std::vector<std::string>& words(std::string_view name) const { return values(name).words; }
 
   bool flag(std::string_view name) const { return given(name); }
   double real(std::string_view name) const { return reals(name).front(); }
   Count integer(std::string_view name) const { return integers(name).front(); }
   const std::string& text(std::string_view name) const { return words(name).front(); }
 
-  /// These are never empty. `words` serves files too.
-  const Reals& reals(std::string_view name) const { return filled(name).reals; }
-  const Integers& integers(std::string_view name) const { return filled(name).integers; }
-  const std::vector<std::string>& words(std::string_view name) const { return filled(name).words; }
-  const std::vector<ChannelSource>& channels(std::string_view name) const { return filled(name).channels; }
-
-  Named<double> named_reals(std::string_view name) const { return {name, reals(name)}; }
-  Named<Count> named_integers(std::string_view name) const { return {name, integers(name)}; }
-
-  /// The file at this position of `words` or `channels`, or the table that `add_table` put there.
+  /// The file at this position of `words`, or the table that `add_table` put there.
   TableSource table(std::string_view name, std::size_t position = 0) const;
 
-  /// What `add_in_memory` put at this position of `words` or `channels`, or null if that is not a `Contents`.
+  /// What `add_in_memory` put at this position of `words`, or null if that is not a `Contents`.
   template <class Contents>
   const Contents* in_memory(std::string_view name, std::size_t position = 0) const {
-    const std::vector<std::any>& held = entry(name).in_memory;
+    const std::vector<std::any>& held = values(name).in_memory;
     return position < held.size() ? std::any_cast<Contents>(&held[position]) : nullptr;
   }
 
@@ -126,15 +138,10 @@ class Arguments {
   struct Entry {
     Option option;
     bool given = false;
-    Reals reals{};
-    Integers integers{};
-    std::vector<std::string> words{};
-    std::vector<ChannelSource> channels{};
-    std::vector<std::any> in_memory{};
+    Values values{};
   };
 
   const Entry& entry(std::string_view name) const;
-  const Entry& filled(std::string_view name) const;
   Entry& give(std::string_view name);
 
   std::vector<Entry> entries_;

@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <array>
 #include <filesystem>
-#include <iterator>
 
 #include "antiphon/families.hpp"
-#include "antiphon/measured.hpp"
+#include "commands/framework/grid.hpp"
 #include "commands/framework/lists.hpp"
 #include "commands/framework/refuse.hpp"
 #include "text/text.hpp"
@@ -24,37 +23,34 @@ bool has_range(std::string_view spec) {
          !std::filesystem::exists(spec, absent);
 }
 
-/// The numbers of a range, with `option` before any complaint.
-Reals range_values(std::string_view option, std::string_view range) {
+/// The numbers of a range in the value of an option.
+Reals range_values(std::string_view option, std::string_view typed, std::string_view range) {
   try {
     return parse_reals(range);
-  } catch (const LimitExceeded&) {
-    throw;
-  } catch (const InvalidInput& problem) {
-    refuse("{}: {}", option, problem.what());
+  } catch (const InvalidInput& refusal) {
+    refuse_at({fmt::format("{} {}", option, typed)}, refusal);
   }
 }
 
-std::vector<Option> reading_options() {
-  const auto column = [](const char* name, const char* help) {
-    return Option{.name = name, .kind = Kind::text, .help = help, .placeholder = "COL"};
-  };
-  return {
-      column("input", "the file's column of u, by heading or by number from 1"),
-      column("response", "the file's column of y"),
-      column("count", "the file's column of counts or probabilities, or none"),
-      {.name = "levels",
-       .kind = Kind::words,
-       .help = "the file's labels for u = 0, 1, 2, ... in order, such as none,low,high",
-       .placeholder = "LIST"},
-      column("by", "a channel for each value in this column of the file; none pools them"),
-      {.name = "cells",
-       .kind = Kind::text,
-       .help = "what the cells of the file's matrix are",
-       .choices = {"counts", "probabilities", "responses"}},
-      {.name = "transpose", .help = "the channel's matrix has a column for each u"},
-  };
+constexpr Option column_option(std::string_view name, std::string_view help) {
+  return {.name = name, .kind = Kind::text, .help = help, .placeholder = "COL"};
 }
+
+constexpr auto reading_options = std::to_array<Option>({
+    column_option("input", "the file's column of u, by heading or by number from 1"),
+    column_option("response", "the file's column of y"),
+    column_option("count", "the file's column of counts or probabilities, or none"),
+    {.name = "levels",
+     .kind = Kind::words,
+     .help = "the file's labels for u = 0, 1, 2, ... in order, such as none,low,high",
+     .placeholder = "LIST"},
+    column_option("by", "a channel for each value in this column of the file; none pools them"),
+    {.name = "cells",
+     .kind = Kind::text,
+     .help = "what the cells of the file's matrix are",
+     .choices = "counts, probabilities, responses"},
+    {.name = "transpose", .help = "the channel's matrix has a column for each u"},
+});
 
 }  // namespace
 
@@ -77,8 +73,8 @@ std::vector<Option> with_channel_options(const std::vector<Option>& others, bool
       {.name = "values", .kind = Kind::reals, .help = "other values for the channel's outputs, such as -1,1"},
       {.name = "saturate", .help = "let the last row of a file hold for all larger inputs"},
   };
-  options.insert(options.end(), others.begin(), others.end());
-  std::ranges::move(reading_options(), std::back_inserter(options));
+  for (const Option& option : others) options.push_back(option);
+  for (const Option& option : reading_options) options.push_back(option);
   return options;
 }
 
@@ -97,60 +93,51 @@ ChannelOptions read_options(const Arguments& arguments) {
       options.levels.push_back(word);
       continue;
     }
-    for (const double level : range_values("--levels " + word, word))
+    for (const double level : range_values("--levels", word, word))
       options.levels.push_back(fmt::format("{}", level));
   }
   return options;
 }
 
-std::vector<Reading> open_channels(Arguments& arguments, const Execution& execution) {
-  std::vector<Reading> readings;
-  if (!arguments.has("channel")) return readings;
-  const ChannelOptions options = read_options(arguments);
-  const std::vector<ChannelSource>& sources = arguments.channels("channel");
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (const auto* const typed = std::get_if<std::string>(&sources[i])) {
-      const TableSource table = arguments.table("channel", i);
-      if (!std::holds_alternative<std::filesystem::path>(table)) {
-        arguments.replace_channel("channel", i, read_channels(table, options, execution));
-      } else if (!has_range(*typed)) {
-        arguments.replace_channel("channel", i, antiphon::open_channels(*typed, options, execution));
-      }
-    }
-    const auto* const opened = std::get_if<MeasuredChannels>(&sources[i]);
-    if (opened != nullptr && !opened->reading.name.empty()) readings.push_back(opened->reading);
-  }
-  for (const Option& option : reading_options()) {
-    if (readings.empty() && arguments.given(option.name))
-      refuse("{} tells how to read a channel's table, but -c gives none", option.spelling());
-  }
-  return readings;
-}
-
 Channels::Channels(const Arguments& arguments, const Execution& execution) {
+  if (!arguments.has("channel")) return;
   if (arguments.has("values")) values_ = arguments.reals("values");
-  const auto add = [&](const MeasuredChannels& opened) {
-    for (const Channel& channel : opened.channels) sources_.push_back({.channel = revalued(channel)});
-  };
-  for (const ChannelSource& given : arguments.channels("channel")) {
-    if (const auto* const channel = std::get_if<Channel>(&given)) {
-      sources_.push_back({.channel = revalued(*channel), .own_values = unusual_values(*channel)});
-    } else if (const auto* const opened = std::get_if<MeasuredChannels>(&given)) {
-      add(*opened);
-    } else if (const auto& typed = std::get<std::string>(given); has_range(typed)) {
-      sources_.push_back(read_sweep(typed));
+  const ChannelOptions options = read_options(arguments);
+  const std::vector<std::string>& given = arguments.words("channel");
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const auto* const table = arguments.in_memory<std::shared_ptr<const DataTable>>("channel", i);
+    if (const auto* const ready = arguments.in_memory<Channel>("channel", i)) {
+      add(*ready, unusual_values(*ready));
+    } else if (table == nullptr && has_range(given[i])) {
+      add_sweep(given[i]);
     } else {
-      add(antiphon::open_channels(typed, read_options(arguments), execution));
+      MeasuredChannels opened = table != nullptr ? read_channels(*table, options, execution)
+                                                 : open_channels(given[i], options, execution);
+      for (const Channel& channel : opened.channels) add(channel, "");
+      if (!opened.reading.name.empty()) readings_.push_back(std::move(opened.reading));
     }
+  }
+  for (const Option& option : reading_options) {
+    if (readings_.empty() && arguments.given(option.name))
+      refuse("{} tells how to read a channel's table, but -c gives none", option.spelling());
   }
   for (const Source& source : sources_) size_ += source.members;
   check_rows(static_cast<double>(size_), "channels");
 }
 
-Channels::Source Channels::read_sweep(const std::string& typed) {
+void Channels::add(const Channel& channel, std::string own_values) {
+  Source& source = sources_.emplace_back();
+  source.channel = revalued(channel);
+  source.name = source.channel->name();
+  source.own_values = std::move(own_values);
+}
+
+void Channels::add_sweep(const std::string& typed) {
   const std::string_view whole = typed;
   const std::size_t colon = whole.find(':');
-  Source source{.spec = {std::string(text::trim(whole.substr(0, colon)))}, .typed = typed};
+  Source& source = sources_.emplace_back();
+  source.name = typed;
+  source.spec.family = text::trim(whole.substr(0, colon));
   std::vector<Parameter>& parameters = source.spec.parameters;
   for (const std::string_view field : text::split(whole.substr(colon + 1), ',')) {
     // The fields of "binary" have no keys.
@@ -159,43 +146,48 @@ Channels::Source Channels::read_sweep(const std::string& typed) {
                                         : text::lower_case(text::trim(field.substr(0, start - 1)));
     if (start == 0 && text::lower_case(source.spec.family) != "binary")
       refuse("-c {}: '{}' is not of the form key=value", typed, field);
-    Reals values = range_values("-c " + typed, field.substr(start));
+    Reals values = range_values("-c", typed, field.substr(start));
     parameters.push_back({name, values.front()});
     if (const auto exact = text::to_count(field.substr(start))) parameters.back().value = *exact;
     if (field.find("..") == field.npos) continue;
-    const auto column = static_cast<std::size_t>(std::ranges::find(parameters_, name) - parameters_.begin());
-    if (column == parameters_.size()) parameters_.push_back(name);
+    std::size_t column = 0;
+    while (column < swept_.size() && swept_[column].first != name) ++column;
+    if (column == swept_.size()) swept_.emplace_back(name, no_real);
     check_rows(static_cast<double>(source.members) * static_cast<double>(values.size()), "channels");
     source.members *= values.size();
     source.sweeps.push_back({parameters.size() - 1, column, std::move(values)});
   }
-  return source;
 }
 
 Channel Channels::revalued(const Channel& channel) const {
   return values_.empty() ? channel : channel.with_values(values_);
 }
 
-void Channels::for_each(const std::function<void(const LabelledChannel&)>& visit) const {
-  const std::string values = joined(values_, ",");
+LabelledChannel Channels::member(const Source& source, std::size_t index) const {
+  Spec spec = source.spec;
+  auto swept = swept_;
+  for (auto sweep = source.sweeps.rbegin(); sweep != source.sweeps.rend(); ++sweep) {
+    const double value = sweep->values[index % sweep->values.size()];
+    index /= sweep->values.size();
+    swept[sweep->column].second = value;
+    spec.parameters[sweep->position].value = value;
+  }
+  return {source.channel ? *source.channel : revalued(family_channel(spec)), std::move(swept),
+          values_.empty() ? source.own_values : joined(values_, ","), source.name};
+}
+
+void Channels::for_each(const Execution& execution, std::size_t rows_each,
+                        const std::function<void(const LabelledChannel&, const Execution&)>& visit) const {
+  check_rows(static_cast<double>(size_) * static_cast<double>(rows_each));
+  Steps steps(execution, static_cast<double>(size_));
   for (const Source& source : sources_) {
-    std::vector<std::pair<std::string, double>> swept;
-    swept.reserve(parameters_.size());
-    for (const std::string& name : parameters_) swept.emplace_back(name, no_real);
-    if (source.channel) {
-      visit({*source.channel, swept, values.empty() ? source.own_values : values, source.channel->name()});
-      continue;
-    }
-    Spec spec = source.spec;
-    for (std::size_t member = 0; member < source.members; ++member) {
-      std::size_t stride = source.members;
-      for (const Sweep& sweep : source.sweeps) {
-        stride /= sweep.values.size();
-        const double value = sweep.values[member / stride % sweep.values.size()];
-        swept[sweep.column].second = value;
-        spec.parameters[sweep.position].value = value;
+    for (std::size_t index = 0; index < source.members; ++index) {
+      const LabelledChannel labelled = member(source, index);
+      try {
+        visit(labelled, steps.next());
+      } catch (const InvalidInput& refusal) {
+        refuse_at({size_ > 1 ? std::string(labelled.channel.name()) : ""}, refusal);
       }
-      visit({revalued(family_channel(spec)), swept, values, source.typed});
     }
   }
 }

@@ -9,6 +9,7 @@
 
 #include "antiphon/channel.hpp"
 #include "antiphon/execution.hpp"
+#include "antiphon/measured.hpp"
 #include "commands/framework/arguments.hpp"
 
 namespace antiphon::commands {
@@ -33,41 +34,48 @@ std::vector<Option> with_channel_options(const std::vector<Option>& others, bool
 /// What those options say about reading a channel file.
 ChannelOptions read_options(const Arguments& arguments);
 
-/// Replaces the files of -c by their channels, so that each is read once, and tells how they were read.
-std::vector<Reading> open_channels(Arguments& arguments, const Execution& execution);
-
-/// The channels that those options name. Files are read at once; the channels of a sweep such as
+/// The channels that those options name, if any. Files are read at once; the channels of a sweep such as
 /// "bsc:flip=0..0.5/11" are made one at a time as they are visited.
 class Channels {
  public:
   explicit Channels(const Arguments& arguments, const Execution& execution = {});
 
   std::size_t size() const { return size_; }
-  void for_each(const std::function<void(const LabelledChannel&)>& visit) const;
+
+  /// How each file was read.
+  const std::vector<Reading>& readings() const { return readings_; }
+
+  /// Visits each channel with its part of the execution, unless `rows_each` of them all would pass
+  /// `max_rows`. A refusal names the channel at which it arose.
+  void for_each(const Execution& execution, std::size_t rows_each,
+                const std::function<void(const LabelledChannel&, const Execution&)>& visit) const;
 
  private:
   /// A range in a spec.
   struct Sweep {
     std::size_t position;  ///< among the parameters of its spec
-    std::size_t column;    ///< in `parameters_`
+    std::size_t column;    ///< in `swept_`
     Reals values;
   };
 
   /// A channel, or a spec with its ranges.
   struct Source {
     std::optional<Channel> channel{};
+    std::string name{};
+    std::string own_values{};  ///< those of a ready-made channel, which its name does not tell
     Spec spec{};
     std::vector<Sweep> sweeps{};
     std::size_t members = 1;
-    std::string typed{};
-    std::string own_values{};  ///< those of a ready-made channel, which its name does not tell
   };
 
-  Source read_sweep(const std::string& typed);
+  void add(const Channel& channel, std::string own_values);
+  void add_sweep(const std::string& typed);
   Channel revalued(const Channel& channel) const;
+  LabelledChannel member(const Source& source, std::size_t index) const;
 
   std::vector<Source> sources_;
-  std::vector<std::string> parameters_;
+  std::vector<Reading> readings_;
+  std::vector<std::pair<std::string, double>> swept_;  ///< each with `no_real`
   Reals values_;
   std::size_t size_ = 0;
 };

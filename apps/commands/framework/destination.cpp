@@ -56,8 +56,9 @@ mode_t permissions_for(const fs::path& target) {
 
 }  // namespace
 
-void require_success(bool succeeded, const std::string& failure) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category(), failure);
+void require_success(bool succeeded, std::string_view failure) {
+  const int cause = errno;
+  if (!succeeded) throw std::system_error(cause, std::generic_category(), std::string(failure));
 }
 
 File scratch_file() {
@@ -69,6 +70,10 @@ File scratch_file() {
   File file(fdopen(descriptor, "w+b"));
   require_success(file != nullptr, failure);
   return file;
+}
+
+std::string ending_of(const std::string& path) {
+  return text::lower_case(fs::path(path).extension().string());
 }
 
 bool same_file(const std::string& a, const std::string& b) {

@@ -31,9 +31,8 @@ double real_number(std::string_view word) {
 
 Count whole_number(std::string_view word) {
   if (const auto value = text::to_count(word)) return *value;
-  if (std::abs(text::to_real(word).value_or(0)) >= 9e18) {
-    throw LimitExceeded(fmt::format("'{}' is past the limit of 9e18 for a whole number", word));
-  }
+  if (std::abs(text::to_real(word).value_or(0)) >= 9e18)
+    refuse<LimitExceeded>("'{}' is past the limit of 9e18 for a whole number", word);
   refuse("'{}' is not a whole number", word);
 }
 
@@ -104,9 +103,8 @@ double tidy(double value, double distance) {
   return std::abs(rounded - value) <= distance * std::abs(value) ? rounded : value;
 }
 
-/// Calls `take` with each point of an even or logarithmic range but the two ends.
-template <class Take>
-void for_each_inner_point(const Item& item, Take take) {
+/// The points of an even or logarithmic range, without its two ends.
+Reals inner_points(const Item& item) {
   const double first = real_number(item.first);
   const double last = real_number(item.last);
   const double steps = item.points - 1;
@@ -117,82 +115,73 @@ void for_each_inner_point(const Item& item, Take take) {
   // A point carries a few roundings, which exp magnifies by the size of its argument.
   const double rounding = 3 * std::numeric_limits<double>::epsilon() *
                           (logarithmic ? 1 + std::max(std::abs(from), std::abs(to)) : 1);
-  for (Count step = 1; step < static_cast<Count>(steps); ++step) {
-    const auto i = static_cast<double>(step);
+  Reals points(static_cast<std::size_t>(steps) - 1);
+  double i = 0;
+  for (double& point : points) {
+    ++i;
     if (exact) {
-      take((exact->first * (steps - i) + exact->last * i) / (exact->scale * steps));
+      point = (exact->first * (steps - i) + exact->last * i) / (exact->scale * steps);
     } else {
-      const double point = std::lerp(from, to, i / steps);
-      const double value = tidy(logarithmic ? std::exp(point) : point, rounding);
-      take(std::clamp(value, std::min(first, last), std::max(first, last)));
+      const double even = std::lerp(from, to, i / steps);
+      point = std::clamp(tidy(logarithmic ? std::exp(even) : even, rounding), std::min(first, last),
+                         std::max(first, last));
     }
   }
-}
-
-template <class Number>
-void append_unit_steps(const Item& item, std::vector<Number>& values) {
-  const Count first = whole_number(item.first);
-  const Count step = whole_number(item.last) < first ? -1 : 1;
-  for (Count i = 0; i < static_cast<Count>(item.points); ++i) {
-    values.push_back(static_cast<Number>(first + step * i));
-  }
+  return points;
 }
 
 void append(const Item& item, Reals& values) {
   values.push_back(real_number(item.first));
   if (item.spacing == Spacing::single) return;
-  for_each_inner_point(item, [&](double point) { values.push_back(point); });
+  for (const double point : inner_points(item)) values.push_back(point);
   values.push_back(real_number(item.last));
 }
 
 void append(const Item& item, Integers& values) {
-  if (item.spacing == Spacing::single) {
-    values.push_back(text::to_real(item.first) == HUGE_VAL ? infinite : whole_number(item.first));
-    return;
-  }
+  if (item.spacing == Spacing::single)
+    return values.push_back(text::to_real(item.first) == HUGE_VAL ? infinite : whole_number(item.first));
   const Count first = whole_number(item.first);
   const Count last = whole_number(item.last);
-  const auto take = [&](Count point) {
-    if (point != values.back()) values.push_back(point);
-  };
   values.push_back(first);
-  for_each_inner_point(item, [&](double point) {
-    take(std::clamp<Count>(std::llround(point), std::min(first, last), std::max(first, last)));
-  });
-  take(last);
+  for (const double point : inner_points(item)) {
+    const Count rounded =
+        std::clamp<Count>(std::llround(point), std::min(first, last), std::max(first, last));
+    if (rounded != values.back()) values.push_back(rounded);
+  }
+  if (last != values.back()) values.push_back(last);
 }
 
 bool is_zero_padded(std::string_view word) {
   return word.size() > 1 && word[0] == '0' && word[1] >= '0' && word[1] <= '9';
 }
 
-/// "10,000" and "0,05" are each meant as one number, unlike "08,09,10".
-void require_no_comma_in_number(const std::vector<std::string_view>& words) {
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    if (!is_zero_padded(words[i]) || is_zero_padded(words[i - 1])) continue;
-    refuse(
-        "a comma separates the items of a list, so write '{},{}' with no thousands separator, or with a "
-        "decimal point",
-        words[i - 1], words[i]);
-  }
-}
-
 template <class Number>
 std::vector<Number> parse_list(std::string_view list) {
-  std::vector<Item> items;
+  const Names words = text::split(list, ',');
   double count = 0;
-  const std::vector<std::string_view> words = text::split(list, ',');
-  require_no_comma_in_number(words);
-  for (const std::string_view word : words) count += items.emplace_back(read_item(word)).points;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    // "10,000" and "0,05" are each meant as one number, unlike "08,09,10".
+    if (i > 0 && is_zero_padded(words[i]) && !is_zero_padded(words[i - 1])) {
+      refuse(
+          "a comma separates the items of a list, so write '{},{}' with no thousands separator, or with a "
+          "decimal point",
+          words[i - 1], words[i]);
+    }
+    count += read_item(words[i]).points;
+  }
   check_rows(count, "values");
   std::vector<Number> values;
   values.reserve(static_cast<std::size_t>(count));
-  for (const Item& item : items) {
-    if (item.spacing == Spacing::unit) {
-      append_unit_steps(item, values);
-    } else {
+  for (const std::string_view word : words) {
+    const Item item = read_item(word);
+    if (item.spacing != Spacing::unit) {
       append(item, values);
+      continue;
     }
+    const Count first = whole_number(item.first);
+    const Count step = whole_number(item.last) < first ? -1 : 1;
+    for (Count i = 0; i < static_cast<Count>(item.points); ++i)
+      values.push_back(static_cast<Number>(first + step * i));
   }
   return values;
 }

@@ -56,21 +56,12 @@ Table& Output::row(const LabelledChannel& channel, std::size_t count) {
   return table;
 }
 
-void Output::read(const Reading& reading) const {
-  for (const auto& file : reading.files) {
-    if (arguments_ != nullptr) arguments_->will_read(file);
-  }
-  for (const std::string& remark : reading.notes) note(remark);
-  if (sink_.read && !reading.summary.empty()) sink_.read(reading);
-}
-
 void Output::flush() {
   pending_.end_row();
   if (pending_.rows() == 0) return;
   delivered_ += pending_.rows();
   check_rows(static_cast<double>(delivered_));
-  Table chunk = pending_;
-  pending_.clear();
+  Table chunk = std::exchange(pending_, pending_.header());
   for (Column& column : chunk.columns()) {
     convert(column, unit_);
     if (!column.swept) continue;

@@ -1,16 +1,17 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "antiphon/data_table.hpp"
 #include "commands/framework/table.hpp"
 
 namespace antiphon::commands {
 
-class Arguments;
 struct LabelledChannel;
 
 enum class Unit { nats, bits };
@@ -32,9 +33,8 @@ enum class Outcome {
 struct Sink {
   std::function<void(Table&& chunk)> rows;
   std::function<void(const std::string& note)> note;
-  std::function<void(const Reading& reading)> read{};  ///< may be unset
-  /// Whether to add two columns that only guide the display: `sweep`, the spec of a channel with ranges as it
-  /// was typed, and `unlisted`, which is 1 in the rows that text output leaves out.
+  std::function<void(const Reading& reading)> read = [](const Reading&) {};
+  /// Whether to add the column `sweep`, the spec of a channel with ranges as it was typed.
   bool for_display = false;
 };
 
@@ -48,8 +48,7 @@ class Output {
   /// A good number of rows to compute in one batch call.
   static constexpr std::size_t chunk_rows = 32768;
 
-  Output(Sink sink, Unit unit, const Arguments* arguments = nullptr)
-      : sink_(std::move(sink)), unit_(unit), arguments_(arguments) {}
+  Output(Sink sink, Unit unit) : sink_(std::move(sink)), unit_(unit) {}
 
   /// The unit of the table, in which options that give information are read too.
   Unit unit() const { return unit_; }
@@ -65,22 +64,18 @@ class Output {
 
   /// Call it for every table that is read. It passes on the notes, puts the summary in the heading of text
   /// output, and throws if the run would write over one of the files.
-  void read(const Reading& reading) const;
-
-  /// Leaves the `count` rows just begun out of text output, which then says how many it left out.
-  void leave_unlisted(std::size_t count = 1) {
-    if (sink_.for_display) pending_.integer("unlisted", 1, count);
-  }
+  void read(const Reading& reading) const { sink_.read(reading); }
 
   /// Delivers the rows that remain.
   void flush();
 
   Outcome outcome = Outcome::done;
+  /// Text output lists only so many rows, and says how many it left out.
+  std::size_t listed_rows = SIZE_MAX;
 
  private:
   Sink sink_;
   Unit unit_;
-  const Arguments* arguments_;
   Table pending_;
   std::size_t delivered_ = 0;
 };

@@ -1,16 +1,17 @@
 #pragma once
 
-#include <functional>
-#include <map>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
-#include "antiphon/execution.hpp"
+#include "commands/framework/channels.hpp"
+#include "commands/framework/output.hpp"
 
 namespace antiphon::commands {
 
-class Arguments;
-class Output;
+/// Computes rows. The channels are those of the arguments.
+using Tabulate = void(const Arguments&, const Channels&, const Execution&, Output&);
 
 enum class Style {
   line,    ///< `y` as a curve
@@ -35,23 +36,21 @@ struct Plot {
   /// from the others, such as a threshold that was not given. Points with even logarithms get a log axis,
   /// and a row whose x is infinite is drawn as a level, unless its `status` is "rising". If the two longest
   /// lists are swept parameters, the picture is a heat map.
-  std::vector<std::string> x{};
+  Names x{};
   /// Further inputs, such as "rule". The channel, these and the other candidates tell curves apart.
-  std::vector<std::string> series{};
+  Names series{};
   std::vector<Layer> layers{};
-  /// "{unit}" in it becomes "nats" or "bits".
-  std::string y_label{};
+  std::string_view y_label{};
+  bool in_unit = false;  ///< whether y is information per β-node, whose unit then follows the label
   bool log_y = false;
-  /// Flags whose columns the picture needs; asking for it turns them on.
-  std::vector<std::string> flags{};
-  /// If set, and the first candidate is on the x axis, it writes further rows that are marked on their
-  /// curves.
-  std::function<void(const Arguments&, const Execution&, Output&)> marks{};
-  std::string marks_label{};
-  /// Labels for the x axis, by column, where the usual ones do not fit.
-  std::map<std::string, std::string> x_labels{};
+  /// A flag whose columns the picture needs; asking for the picture turns it on.
+  std::string_view flag{};
+  /// If set, and the first candidate is on the x axis, it writes optima that are marked on their curves.
+  Tabulate* optima = nullptr;
+  /// Columns with their labels for the x axis, where the usual ones do not fit.
+  std::vector<std::pair<std::string_view, std::string_view>> x_labels{};
   /// A candidate that may just follow the other inputs. If it does, it is no axis and tells no curves apart.
-  std::string follower{};
+  std::string_view follower{};
 };
 
 }  // namespace antiphon::commands

@@ -8,12 +8,18 @@
 namespace antiphon::commands {
 namespace {
 
+void repeat(Texts& cells, std::string_view text, std::size_t count) {
+  if (count == 0) return;
+  if (cells.labels.empty() || cells.labels.back() != text) cells.labels.emplace_back(text);
+  cells.codes.resize(cells.size() + count, static_cast<std::int32_t>(cells.labels.size() - 1));
+}
+
 void pad(Reals& cells, std::size_t rows) { cells.resize(rows, no_real); }
 void pad(Integers& cells, std::size_t rows) { cells.resize(rows, no_integer); }
-void pad(Texts& cells, std::size_t rows) { cells.append("", rows - cells.size()); }
+void pad(Texts& cells, std::size_t rows) { repeat(cells, "", rows - cells.size()); }
 
 template <class Number>
-void extend(std::vector<Number>& cells, const std::vector<Number>& more) {
+void extend(std::vector<Number>& cells, std::type_identity_t<std::span<const Number>> more) {
   cells.insert(cells.end(), more.begin(), more.end());
 }
 
@@ -29,78 +35,84 @@ void extend(Texts& cells, const Texts& more) {
 
 }  // namespace
 
-void Texts::append(std::string_view text, std::size_t count) {
-  if (count == 0) return;
-  if (labels.empty() || labels.back() != text) labels.emplace_back(text);
-  codes.insert(codes.end(), count, static_cast<std::int32_t>(labels.size() - 1));
-}
-
-std::size_t Column::size() const {
-  return std::visit([](const auto& held) { return held.size(); }, cells);
-}
-
 template <class Cells>
 Cells& Table::cells(std::string_view name) {
-  const auto found = std::ranges::find(columns_, name, &Column::name);
-  if (found != columns_.end()) return std::get<Cells>(found->cells);
-  Column& column = columns_.emplace_back();
-  column.name = name;
-  Cells& fresh = column.cells.emplace<Cells>();
+  for (Column& column : columns_) {
+    if (column.name == name) return std::get<Cells>(column.cells);
+  }
+  columns_.push_back({std::string(name), Cells()});
+  Cells& fresh = std::get<Cells>(columns_.back().cells);
   pad(fresh, rows_);
   return fresh;
 }
 
-Reals& Table::reals(std::string_view name) { return cells<Reals>(name); }
-
-Integers& Table::integers(std::string_view name) { return cells<Integers>(name); }
-
 Table& Table::real(std::string_view name, double value, std::size_t count) {
-  Reals& column = reals(name);
-  column.insert(column.end(), count, value);
+  auto& column = cells<Reals>(name);
+  while (count-- > 0) column.push_back(value);
   return *this;
 }
 
-Table& Table::integer(std::string_view name, Count value, std::size_t count) {
-  Integers& column = integers(name);
-  column.insert(column.end(), count, value);
+Table& Table::integer(std::string_view name, Count value) {
+  cells<Integers>(name).push_back(value);
   return *this;
 }
 
 Table& Table::text(std::string_view name, std::string_view value, std::size_t count) {
-  cells<Texts>(name).append(value, count);
+  repeat(cells<Texts>(name), value, count);
   return *this;
 }
 
 Table& Table::list(std::string_view name, const Reals& values) {
   auto& column = cells<Texts>(name);
-  column.append(joined(values, " "), 1);
+  repeat(column, joined(values, " "), 1);
   column.numbers.resize(column.labels.size());
   column.numbers.back() = values;
   return *this;
 }
 
+Table& Table::reals(std::string_view name, std::span<const double> values) {
+  extend(cells<Reals>(name), values);
+  return *this;
+}
+
+Table& Table::integers(std::string_view name, std::span<const Count> values) {
+  extend(cells<Integers>(name), values);
+  return *this;
+}
+
 void Table::end_row() {
-  for (const Column& column : columns_) rows_ = std::max(rows_, column.size());
-  for (Column& column : columns_) std::visit([&](auto& held) { pad(held, rows_); }, column.cells);
+  const auto size = [](const auto& held) { return held.size(); };
+  for (const Column& column : columns_) rows_ = std::max(rows_, std::visit(size, column.cells));
+  for (Column& column : columns_) {
+    if (std::visit(size, column.cells) < rows_)
+      std::visit([&](auto& held) { pad(held, rows_); }, column.cells);
+  }
 }
 
 void Table::append(const Table& other) {
   for (const Column& column : other.columns_) {
-    std::visit([&](const auto& more) { extend(cells<std::decay_t<decltype(more)>>(column.name), more); },
+    const std::size_t known = columns_.size();
+    std::visit([&]<class Cells>(const Cells& more) { extend(cells<Cells>(column.name), more); },
                column.cells);
-    std::ranges::find(columns_, column.name, &Column::name)->swept = column.swept;
+    if (columns_.size() > known) columns_.back().swept = column.swept;
   }
   end_row();
 }
 
-void Table::clear() {
-  rows_ = 0;
-  for (Column& column : columns_) std::visit([](auto& held) { held = {}; }, column.cells);
+Table Table::header() const {
+  Table empty;
+  for (const auto& [name, held, swept] : columns_) {
+    empty.columns_.push_back({name, {}, swept});
+    std::visit([&]<class Cells>(const Cells&) { empty.columns_.back().cells.emplace<Cells>(); }, held);
+  }
+  return empty;
 }
 
 const Column* Table::find(std::string_view name) const {
-  const auto found = std::ranges::find(columns_, name, &Column::name);
-  return found == columns_.end() ? nullptr : &*found;
+  for (const Column& column : columns_) {
+    if (column.name == name) return &column;
+  }
+  return nullptr;
 }
 
 }  // namespace antiphon::commands

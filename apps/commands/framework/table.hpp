@@ -1,8 +1,11 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -18,6 +21,7 @@ inline constexpr Count no_integer = std::numeric_limits<Count>::min();
 
 using Reals = std::vector<double>;
 using Integers = std::vector<Count>;
+using Names = std::vector<std::string_view>;
 
 /// Cells of text: row i holds `labels[codes[i]]`. A run of equal cells shares one label, but the same label
 /// may stand more than once.
@@ -29,8 +33,9 @@ struct Texts {
 
   std::size_t size() const { return codes.size(); }
   const std::string& operator[](std::size_t row) const { return labels[codes[row]]; }
-  void append(std::string_view text, std::size_t count);
 };
+
+using Cell = std::variant<double, Count, std::string_view>;
 
 struct Column {
   /// A name that ends in "_nats" or "_nats2" marks information or its square, which follow the unit.
@@ -39,7 +44,22 @@ struct Column {
   /// Whether it holds a parameter that a channel's spec gave as a range.
   bool swept = false;
 
-  std::size_t size() const;
+  Cell operator[](std::size_t row) const {
+    if (const auto* const reals = std::get_if<Reals>(&cells)) return (*reals)[row];
+    if (const auto* const integers = std::get_if<Integers>(&cells)) return (*integers)[row];
+    return std::get<Texts>(cells)[row];
+  }
+
+  /// Whether the cell is known to equal the one above it.
+  bool repeats(std::size_t row) const {
+    if (row == 0) return false;
+    if (const auto* const reals = std::get_if<Reals>(&cells))
+      return std::bit_cast<Count>((*reals)[row]) == std::bit_cast<Count>((*reals)[row - 1]);
+    if (const auto* const integers = std::get_if<Integers>(&cells))
+      return (*integers)[row] == (*integers)[row - 1];
+    const auto& codes = std::get<Texts>(cells).codes;
+    return codes[row] == codes[row - 1];
+  }
 };
 
 /// Rows of named and typed cells, stored by column. Columns stand in the order of their first use.
@@ -47,17 +67,25 @@ struct Column {
 ///     table.integer("s", s).real("theta", theta).real("rate_nats", rate).end_row();
 class Table {
  public:
-  /// Each appends `count` equal cells to the named column.
+  /// Each appends one cell, or `count` equal ones, to the named column.
   Table& real(std::string_view name, double value, std::size_t count = 1);
-  Table& integer(std::string_view name, Count value, std::size_t count = 1);
+  Table& integer(std::string_view name, Count value);
   Table& text(std::string_view name, std::string_view value, std::size_t count = 1);
+
+  /// No value is an empty cell.
+  Table& real(std::string_view name, std::optional<double> value) {
+    return real(name, value.value_or(no_real));
+  }
+  Table& integer(std::string_view name, std::optional<Count> value) {
+    return integer(name, value.value_or(no_integer));
+  }
 
   /// Appends a cell of several numbers, which reads as text with spaces between them.
   Table& list(std::string_view name, const Reals& values);
 
-  /// The cells of a column, to append many at once. Adding another column invalidates the reference.
-  Reals& reals(std::string_view name);
-  Integers& integers(std::string_view name);
+  /// Each appends a cell for each value.
+  Table& reals(std::string_view name, std::span<const double> values);
+  Table& integers(std::string_view name, std::span<const Count> values);
 
   /// Ends the row or rows just appended. Columns that got no cell get empty ones.
   void end_row();
@@ -65,8 +93,8 @@ class Table {
   /// Appends the rows of another table, matching columns by name.
   void append(const Table& other);
 
-  /// Removes the rows and keeps the columns.
-  void clear();
+  /// The same columns with no rows.
+  Table header() const;
 
   std::size_t rows() const { return rows_; }
   const std::vector<Column>& columns() const { return columns_; }

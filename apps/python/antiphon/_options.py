@@ -17,9 +17,6 @@ from ._tables import is_file
 READING = ("saturate", "input", "response", "count", "levels", "by", "cells", "transpose")
 """The keywords that say how to read a measured channel."""
 
-# These options hold whole numbers but take text: the links of `design` may be "best", and a shard is "I/K".
-_SEPARATORS = {"links": ",", "shard": "/"}
-
 
 def is_listed(value: object) -> TypeGuard[Iterable[Any]]:
     return hasattr(value, "__iter__") and not is_file(value) and getattr(value, "ndim", 1) > 0
@@ -44,9 +41,6 @@ def _pieces(option: Option, value: object) -> Iterator[object]:
         yield os.fsencode(value)
     elif option.takes == "numbers":
         yield from _numbers(option, value)
-    elif option.name in _SEPARATORS:
-        items = value if is_listed(value) else [value]
-        yield _SEPARATORS[option.name].join(str(whole(option.keyword, each)) for each in items).encode()
     elif isinstance(value, (_core.Channel, _core.DataTable, _core.Network)):
         yield value
     elif isinstance(value, list) and value:

@@ -1,28 +1,37 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
+#include <string_view>
 #include <vector>
 
+#include "antiphon/debiased.hpp"
 #include "antiphon/input_law.hpp"
 #include "antiphon/rule.hpp"
 #include "commands/framework/arguments.hpp"
 #include "commands/framework/output.hpp"
 
-/// Options that several commands share. Each is a list, read back as `arguments.integers("s")` and so on.
+/// The options and columns of capacities: a rule, and the law of a β-node's input.
 namespace antiphon::commands {
 
-Option excited_option(Kind kind = Kind::integers);  ///< -s, required
-Option alpha_nodes_option();                        ///< -M, required
-Option beta_nodes_option();                         ///< -N, required
-Option theta_option();                              ///< --theta
-Option lambda_option();                             ///< --lambda
+inline constexpr Option excited_option{
+    .name = "excited", .letter = "s", .kind = Kind::integers, .help = "the number of excited nodes"};
+inline constexpr Option excited_or_inf_option =
+    excited_option.with_kind(Kind::integers_or_inf)
+        .with_help("the number of excited nodes; inf is the Poisson limit");
+inline constexpr Option theta_option{
+    .name = "theta", .kind = Kind::reals, .help = "the probability θ of a link"};
+inline constexpr Option lambda_option{
+    .name = "lambda", .kind = Kind::reals, .help = "the mean input λ = sθ, in place of --theta"};
 
-/// --rule, with its default and the rules that the command knows.
-Option rule_option(std::string fallback, const std::vector<Rule>& allowed = {Rule::efficient, Rule::neuronal,
-                                                                             Rule::winner, Rule::separate});
+constexpr Option rule_option(std::string_view fallback,
+                             std::string_view choices = "efficient, neuronal, winner, separate") {
+  return {.name = "rule",
+          .kind = Kind::words,
+          .help = "how the excited set is recovered",
+          .fallback = fallback,
+          .choices = choices};
+}
 
-/// The rules of --rule, each once.
 std::vector<Rule> rules(const Arguments& arguments);
 
 /// One law of the input. In the Poisson limit θ is `no_real`.
@@ -32,7 +41,6 @@ struct Point {
   double lambda;
 
   double load() const { return s == infinite ? lambda : theta; }
-  InputLaw law() const { return {s, load()}; }
 };
 
 /// Each value of -s with each of --theta or --lambda, for a command that has all three options.
@@ -65,5 +73,11 @@ class Points {
   const Reals& loads_;
   std::size_t size_ = 0;
 };
+
+/// For a channel from counts, the share of the time that a capacity takes beside its debiased estimate.
+inline constexpr double plain_share = 0.05;
+
+/// Appends the two cells that stand beside `<stem>_nats` for a channel from counts.
+void add_estimate(Table& row, std::string_view stem, const Estimate& estimate);
 
 }  // namespace antiphon::commands

@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "antiphon/execution.hpp"
-#include "commands/framework/file.hpp"
+#include "commands/framework/destination.hpp"
 #include "commands/framework/table.hpp"
 
 namespace antiphon::cli {
+
+using Positions = std::vector<std::size_t>;
 
 /// Holds a table until it is complete, so that a late error prints nothing and a writer can read it twice.
 /// The first chunks stay in memory and the rest go to a temporary file.
@@ -21,8 +23,8 @@ class Spool {
   /// The columns, with no rows.
   const commands::Table& header() const { return header_; }
 
-  /// The positions of the columns, without those that only guide the display.
-  std::vector<std::size_t> result_columns() const;
+  /// The positions of the columns, without `sweep`, which only guides the display.
+  Positions result_columns() const;
 
   /// Visits each chunk in order, with all the columns. A request to stop is heeded only between chunks, so a
   /// short table is never lost once it is computed.
@@ -30,10 +32,9 @@ class Spool {
 
  private:
   commands::Table header_;
-  std::vector<commands::Table> held_;
-  std::size_t held_bytes_ = 0;
+  std::vector<commands::Table> chunks_;  ///< one with no rows has its cells in the file
+  std::size_t bytes_ = 0;
   commands::File file_;
-  std::vector<std::size_t> stored_columns_;  ///< for each chunk in the file
   std::size_t rows_ = 0;
 };
 

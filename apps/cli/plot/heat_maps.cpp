@@ -1,0 +1,148 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "cli/plot/figure.hpp"
+
+namespace antiphon::cli {
+namespace {
+
+using commands::Column;
+using commands::Reals;
+
+/// The most heat maps in one picture, and the most cells along a side of one: each is then a few pixels.
+constexpr std::size_t most_maps = 12;
+constexpr std::size_t most_map_cells = 128;
+
+struct Edges {
+  double low;
+  double high;
+};
+
+/// The edges of each row's cell along an axis, halfway to its neighbours. Of many values some get no cell,
+/// and their edges are NaN.
+std::vector<Edges> cell_edges(const Column* column, const Rows& rows, bool logarithmic) {
+  const Reals all = distinct_values(column, rows);
+  Reals shown(std::min(all.size(), most_map_cells));
+  for (std::size_t i = 0; i < shown.size(); ++i)
+    shown[i] = all[i * (all.size() - 1) / std::max<std::size_t>(shown.size() - 1, 1)];
+  const auto middle = [&](double a, double b) {
+    return logarithmic ? a * std::sqrt(b / a) : std::midpoint(a, b);
+  };
+  std::vector<Edges> edges;
+  for (const std::size_t row : rows) {
+    const double value = number(column, row);
+    const auto at = std::lower_bound(shown.begin(), shown.end(), value);
+    const Edges around{middle(at == shown.begin() ? value : at[-1], value),
+                       middle(value, shown.end() - at > 1 ? at[1] : value)};
+    edges.push_back(at != shown.end() && *at == value ? around : Edges{NAN, NAN});
+  }
+  return edges;
+}
+
+struct MapCell {
+  Edges across;
+  Edges up;
+  double value;
+};
+
+struct HeatMap {
+  std::string title;
+  std::vector<MapCell> cells{};
+};
+
+/// A map for each layer at each setting of the inputs.
+std::vector<HeatMap> heat_maps(const Chart& chart, const Axis& x, const Axis& y, const Words& inputs,
+                               const Groups& groups) {
+  std::vector<Rows> members(groups.size());
+  for (const std::size_t row : chart.rows) members[groups.of_row[row]].push_back(row);
+  const Words varying = chart.varying(inputs, groups.first_rows);
+  std::vector<HeatMap> maps;
+  for (const Rows& rows : members) {
+    const std::vector<Edges> across = cell_edges(chart.table.find(x.name), rows, x.logarithmic);
+    const std::vector<Edges> up = cell_edges(chart.table.find(y.name), rows, y.logarithmic);
+    for (const commands::Layer& layer : chart.layers) {
+      const Column* const result = chart.table.find(layer.y.empty() ? layer.high : layer.y);
+      HeatMap map{phrase({phrase(chart.describe(varying, rows.front())),
+                          chart.layers.size() > 1 ? layer.label : "", layer.y.empty() ? "upper bound" : ""})};
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        const double value = number(result, rows[i]);
+        if (!std::isnan(across[i].low + up[i].low) && std::isfinite(value))
+          map.cells.push_back({across[i], up[i], value});
+      }
+      if (!map.cells.empty()) maps.push_back(std::move(map));
+    }
+  }
+  return maps;
+}
+
+/// The least step of 1, 2 or 5 times a power of ten that leaves a narrow axis at most five labels.
+double tick_step(double extent) {
+  const double power = std::pow(10, std::floor(std::log10(extent / 4)));
+  for (const double factor : {1, 2, 5}) {
+    if (factor * power >= extent / 4) return factor * power;
+  }
+  return 10 * power;
+}
+
+}  // namespace
+
+/// The maps stand two abreast, and share one colour bar.
+std::string heat_map_script(const Chart& chart, Medium medium) {
+  const std::vector<Candidate>& axes = chart.candidates;
+  if (medium == Medium::terminal || !axes[0].swept || !axes[1].swept || axes[1].values.size() < 2) return "";
+  const Axis x = chart.input_axis(axes[0]);
+  const Axis y = chart.input_axis(axes[1]);
+  const Words inputs = chart.inputs_besides({x.name, y.name});
+  const Groups groups = chart.group(inputs, chart.rows);
+  if (groups.size() * chart.layers.size() > most_maps) return "";
+  for (const std::size_t row : groups.first_rows) {
+    if (std::isnan(number(chart.table.find(x.name), row) + number(chart.table.find(y.name), row))) return "";
+  }
+  const std::vector<HeatMap> maps = heat_maps(chart, x, y, inputs, groups);
+  if (maps.empty()) return "";
+  Reals values;
+  for (const HeatMap& map : maps) {
+    for (const MapCell& cell : map.cells) values.push_back(cell.value);
+  }
+  const Axis heat = chart.result_axis(values, HUGE_VAL);
+
+  const std::size_t columns = std::min<std::size_t>(maps.size(), 2);
+  const std::size_t rows = (maps.size() + columns - 1) / columns;
+  // Room for the titles above, the labels to the left and below, and the bar to the right.
+  constexpr double above = 75, left = 90, below = 75, right = 125, between = 110, row_height = 350;
+  const double height = above + below + row_height * static_cast<double>(rows) - between;
+  std::string lines = terminal(medium, page_width, height) + std::string(palette);
+  lines += axis_settings("x", x, medium) + range("x", x.from, x.to);
+  lines += axis_settings("y", y, medium) + range("y", y.from, y.to);
+
+  double least = heat.from;
+  std::string plots;
+  for (std::size_t i = 0; i < maps.size(); ++i) {
+    plots += fmt::format("\n$map{} << END\n", i + 1);
+    for (const MapCell& cell : maps[i].cells) {
+      const double value = heat.logarithmic ? std::max(cell.value, heat.from) : cell.value;
+      least = std::min(least, value);
+      plots += fmt::format("{} {} {} {} {}\n", cell.across.low, cell.across.high, cell.up.low, cell.up.high,
+                           value);
+    }
+    plots += fmt::format("END\nset title {}\n", title_text({maps[i].title}, 0));
+    plots +=
+        fmt::format("plot $map{} using 1:3:1:2:3:4:5 with boxxyerror fs solid lc palette notitle\n", i + 1);
+  }
+  lines += axis_settings("cb", heat, medium) + range("cb", least < heat.to ? least : 0, heat.to);
+  lines += fmt::format("set colorbox user origin screen {:.3f},{:.3f} size screen 0.02,{:.3f}\n",
+                       1 - (right - 15) / page_width, below / height, (row_height - between) / height);
+  lines += "set tics nomirror out scale 0.6,0.3\n";
+  if (columns > 1 && !x.logarithmic) lines += fmt::format("set xtics {:#}\n", tick_step(x.to - x.from));
+  lines += fmt::format(
+      "set multiplot layout {},{} title {} margins {:.3f},{:.3f},{:.3f},{:.3f} spacing {:.3f},{:.3f}\n", rows,
+      columns, title_text(chart.title(inputs, groups.first_rows), 90), left / page_width,
+      1 - right / page_width, below / height, 1 - above / height, between / page_width, between / height);
+  return lines + "\n# Each line is a cell: its left, right, bottom and top, and its value." + plots +
+         "unset multiplot\n";
+}
+
+}  // namespace antiphon::cli
