@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "cli/formats/cells.hpp"
-#include "cli/formats/formats.hpp"
+#include "cli/formats/report.hpp"
 #include "cli/options.hpp"
 #include "cli/plot/figure.hpp"
 #include "cli/plot/gnuplot.hpp"
@@ -56,12 +56,12 @@ const Format& chosen_format(const Arguments& arguments, const std::string& path)
 }
 
 /// The columns that --columns names, each once. None if it was not given.
-Positions chosen_columns(const Arguments& arguments, const Spool& spool, commands::Unit unit) {
+Positions chosen_columns(const Arguments& arguments, const Report& report, commands::Unit unit) {
   Positions chosen;
   if (!arguments.has("columns")) return chosen;
-  const Positions all = spool.result_columns();
+  const Positions all = report.result_columns();
   commands::Names names;
-  for (const std::size_t j : all) names.push_back(spool.header().columns()[j].name);
+  for (const std::size_t j : all) names.push_back(report.header().columns()[j].name);
   for (const std::string& word : arguments.words("columns")) {
     std::size_t i = 0;
     while (i < all.size() && text::lower_case(names[i]) != commands::name_in(unit, word)) ++i;
@@ -82,7 +82,7 @@ void write_table(const Report& report, const Format& format, const std::string& 
 
 /// The rows of a run that did not end well go beside an older file, not over it.
 void keep_rows(const Report& report, const Format& format, const std::string& wanted, Progress& progress) {
-  if (report.spool.rows() == 0) return;
+  if (report.rows() == 0) return;
   std::string path = wanted;
   for (int i = 1; Destination::would_replace(path); ++i) path = fmt::format("{}.partial{}", wanted, i);
   Progress::resume();
@@ -108,10 +108,13 @@ Status run(const Command& command, Arguments& arguments) {
 
   Progress progress;
   const Execution execution = progress.execution(thread_count(arguments));
-  Report report{.caption = command.caption, .digits = digit_count(arguments), .execution = execution};
+  Report report;
+  report.caption = command.caption;
+  report.digits = digit_count(arguments);
+  report.execution = execution;
   const auto add_rows = [&](commands::Table&& chunk) {
-    report.spool.add(std::move(chunk));
-    if (plot && report.spool.rows() > max_plot_rows)
+    report.add(std::move(chunk));
+    if (plot && report.rows() > max_plot_rows)
       refuse<LimitExceeded>("--plot: the lists give more rows than the limit of {}", max_plot_rows);
   };
   const auto add_reading = [&](const Reading& reading) {
@@ -123,17 +126,19 @@ Status run(const Command& command, Arguments& arguments) {
                             .note = [&](const std::string& note) { progress.say(note); },
                             .read = add_reading,
                             .for_display = true};
-  const commands::Finished finished = commands::run_command(command, arguments, unit, execution, sink);
-  const Outcome outcome = finished.outcome;
-  report.listed_rows = finished.listed_rows;
+  commands::Job job(arguments, unit, execution, sink);
+  command.run(job);
+  job.flush();
+  const Outcome outcome = job.outcome;
+  report.listed_rows = job.listed_rows;
 
   std::string script;
   const bool costly = outcome == Outcome::interrupted || progress.is_long();
   try {
-    report.columns = chosen_columns(arguments, report.spool, unit);
+    report.chosen = chosen_columns(arguments, report, unit);
     if (plot && outcome != Outcome::interrupted) {
       progress.begin("drawing");
-      script = plot_script(*plot, report, medium, arguments, finished.channels, unit);
+      script = plot_script(*plot, report, medium, job);
     }
   } catch (const InvalidInput&) {
     // These faults show only once the rows are known, and must not cost the user a long run.

@@ -3,7 +3,7 @@ cli_sources = files(
   'formats/latex.cpp',
   'formats/layout.cpp',
   'formats/records.cpp',
-  'formats/spool.cpp',
+  'formats/report.cpp',
   'formats/tex.cpp',
   'main.cpp',
   'manual.cpp',

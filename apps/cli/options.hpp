@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/formats/formats.hpp"
+#include "cli/formats/report.hpp"
 #include "commands/command.hpp"
 
 /// The words of a command line, and everything that describes them.
@@ -29,23 +29,16 @@ inline constexpr auto common_options = std::to_array<commands::Option>({
      .kind = commands::Kind::text,
      .help = "how to write the table; by default text, or as the ending of --output says",
      .choices = format_names},
-    {.name = "columns", .kind = commands::Kind::words, .help = "write only these columns, in this order"},
-    {.name = "digits",
-     .kind = commands::Kind::integer,
-     .help = "significant digits in text, Markdown and LaTeX",
-     .fallback = "6"},
+    {"columns", commands::Kind::words, "write only these columns, in this order"},
+    {"digits", commands::Kind::integer, "significant digits in text, Markdown and LaTeX", "6"},
     {.name = "output",
-     .letter = "o",
      .kind = commands::Kind::written_file,
-     .help = "write the table to a file"},
-    {.name = "plot",
-     .kind = commands::Kind::written_file,
-     .help = "also draw it, into an .svg, .png or .pdf file, as a gnuplot script (.gp), or with - in the "
-             "terminal"},
-    {.name = "threads",
-     .kind = commands::Kind::integer,
-     .help = "the most threads to use; 0 means one for each core",
-     .fallback = "0"},
+     .help = "write the table to a file",
+     .letter = "o"},
+    {"plot", commands::Kind::written_file,
+     "also draw it, into an .svg, .png or .pdf file, as a gnuplot script (.gp), or with - in the "
+     "terminal"},
+    {"threads", commands::Kind::integer, "the most threads to use; 0 means one for each core", "0"},
 });
 
 /// A command's own options and the common ones.

@@ -5,7 +5,6 @@
 #include "antiphon/families.hpp"
 #include "antiphon/separate.hpp"
 #include "commands/command.hpp"
-#include "commands/framework/grid.hpp"
 #include "commands/points.hpp"
 
 namespace antiphon::commands {
@@ -40,7 +39,7 @@ bool has_repeats(Reals values) {
   return std::adjacent_find(values.begin(), values.end()) != values.end();
 }
 
-void add_law(Output& output, const LabelledChannel& labelled, Count u, const std::string& beyond) {
+void add_law(Job& job, const LabelledChannel& labelled, Count u, const std::string& beyond) {
   const Channel& channel = labelled.channel;
   const OutputLaw law = channel.row(u);
   const Matrix* const matrix = channel.matrix();
@@ -48,7 +47,7 @@ void add_law(Output& output, const LabelledChannel& labelled, Count u, const std
   for (std::size_t j = 0; j < law.values.size(); ++j) {
     const double p = law.probabilities[j];
     if (p == 0 && law.values.size() > most_dense_outputs) continue;
-    Table& table = output.row(labelled).integer("u", u);
+    Table& table = job.row(labelled).integer("u", u);
     if (numbered) table.integer("output", static_cast<Count>(j));
     table.real("y", law.values[j]).real("p", p);
     if (matrix != nullptr && !matrix->trials.empty()) {
@@ -60,11 +59,12 @@ void add_law(Output& output, const LabelledChannel& labelled, Count u, const std
   }
 }
 
-void add_separate_values(Output& output, const LabelledChannel& labelled, const Point& point) {
+void add_separate_values(Job& job, const LabelledChannel& labelled, const Point& point) {
+  job.step();
   const SeparateValues found = separate_values(labelled.channel, {point.s, point.load()});
   const bool numbered = has_repeats(found.outputs);
   for (std::size_t j = 0; j < found.outputs.size(); ++j) {
-    Table& table = output.row(labelled).integer("s", point.s).real("theta", point.theta);
+    Table& table = job.row(labelled).integer("s", point.s).real("theta", point.theta);
     table.real("lambda", point.lambda);
     if (numbered) table.integer("output", static_cast<Count>(j));
     table.real("y", found.outputs[j]).real("P0", found.unlinked[j]).real("P1", found.linked[j]);
@@ -76,30 +76,25 @@ bool wants_separate_values(const Arguments& arguments) {
   return arguments.has("s") || arguments.has("theta") || arguments.has("lambda");
 }
 
-void run_channel(const Arguments& arguments, const Channels& channels, const Execution& execution,
-                 Output& output) {
+void run_channel(Job& job) {
+  const Arguments& arguments = job.arguments;
   if (wants_separate_values(arguments)) {
     if (arguments.has("u")) refuse("give -u for the rows p(y|u), or -s for the laws P0 and P1, not both");
-    if (channels.size() == 0) refuse("-c is missing: the laws P0 and P1 are those of a channel");
-    const Points points(arguments, output);
-    channels.for_each(execution, points.size(), [&](const LabelledChannel& labelled, const Execution& part) {
-      Steps steps(part, static_cast<double>(points.size()));
-      points.for_each([&](const Point& point) {
-        steps.next();
-        add_separate_values(output, labelled, point);
-      });
+    if (job.channels.size() == 0) refuse("-c is missing: the laws P0 and P1 are those of a channel");
+    const Points points(job);
+    job.for_each_channel(points.size(), [&](const LabelledChannel& labelled) {
+      points.for_each([&](const Point& point) { add_separate_values(job, labelled, point); });
     });
-  } else if (channels.size() == 0) {
-    for (const Family& family : families()) output.row().text("spec", family.usage).text("law", family.law);
+  } else if (job.channels.size() == 0) {
+    for (const Family& family : families()) job.row().text("spec", family.usage).text("law", family.law);
   } else {
     const std::size_t rows = arguments.has("u") ? arguments.integers("u").size() : 1;
-    channels.for_each(execution, rows, [&](const LabelledChannel& labelled, const Execution& part) {
+    job.for_each_channel(rows, [&](const LabelledChannel& labelled) {
       const Integers inputs = arguments.has("u") ? arguments.integers("u") : default_inputs(labelled.channel);
       const std::string beyond = larger_inputs(labelled.channel);
-      Steps steps(part, static_cast<double>(inputs.size()));
       for (const Count u : inputs) {
-        steps.next();
-        add_law(output, labelled, u, beyond);
+        job.step(static_cast<double>(rows) / static_cast<double>(inputs.size()));
+        add_law(job, labelled, u, beyond);
       }
     });
   }
@@ -120,9 +115,9 @@ Plot plot_channel(const Arguments& arguments) {
 
 Command channel_command() {
   constexpr Option inputs{.name = "inputs",
-                          .letter = "u",
                           .kind = Kind::integers,
-                          .help = "the inputs to show; by default all, or the first of many"};
+                          .help = "the inputs to show; by default all, or the first of many",
+                          .letter = "u"};
   constexpr Option excited = excited_or_inf_option.with_help(
       "with --theta: show P0, P1 and the separate rule's values for so many excited nodes");
   return {.name = "channel",

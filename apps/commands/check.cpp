@@ -19,15 +19,13 @@ RunDefaults read_defaults(const Arguments& arguments, const Channels& channels) 
   if (channels.size() == 0 && arguments.has("values"))
     refuse("--values needs -c; a file's channel takes its values from a column named values");
   RunDefaults defaults{.rule = rules(arguments).front(), .saturate = arguments.flag("saturate")};
-  channels.for_each({}, 1, [&](const LabelledChannel& given, const Execution&) {
-    defaults.channels.push_back(given.channel);
-  });
+  channels.for_each([&](const LabelledChannel& given) { defaults.channels.push_back(given.channel); });
   return defaults;
 }
 
 /// Tells the user of an option that the file's own columns overrule.
-void note_overruled(const std::string& path, const std::vector<Run>& runs, const Arguments& arguments,
-                    const RunDefaults& defaults, const Output& output) {
+void note_overruled(const std::string& path, const std::vector<Run>& runs, const RunDefaults& defaults,
+                    const Job& job) {
   bool other_channel = false;
   bool other_rule = false;
   for (const Run& run : runs) {
@@ -38,28 +36,28 @@ void note_overruled(const std::string& path, const std::vector<Run>& runs, const
         other_channel || std::none_of(defaults.channels.begin(), defaults.channels.end(), is_same);
     other_rule = other_rule || run.setting.rule != defaults.rule;
   }
-  if (arguments.given("channel") && other_channel)
-    output.note(fmt::format("{} names other channels than -c, and its rows are checked against those", path));
-  if (arguments.given("rule") && other_rule)
-    output.note(
-        fmt::format("{} names other rules than --rule, and its rows are checked against those", path));
+  if (job.arguments.given("channel") && other_channel)
+    job.note(fmt::format("{} names other channels than -c, and its rows are checked against those", path));
+  if (job.arguments.given("rule") && other_rule)
+    job.note(fmt::format("{} names other rules than --rule, and its rows are checked against those", path));
 }
 
 /// A row that names no channel is checked against each one of -c.
-std::vector<Run> read_files(const Arguments& arguments, const RunDefaults& defaults,
-                            const Execution& execution, const Output& output) {
+std::vector<Run> read_files(Job& job) {
+  const Arguments& arguments = job.arguments;
+  const RunDefaults defaults = read_defaults(arguments, job.channels);
   const std::vector<std::string>& paths = arguments.words("files");
   std::vector<Run> all;
   for (auto path = paths.begin(); path != paths.end(); ++path) {
     const TableSource source = arguments.table("files", path - paths.begin());
     const auto is_same = [&](const std::string& earlier) { return same_file(earlier, *path); };
     if (std::holds_alternative<std::filesystem::path>(source) && std::any_of(paths.begin(), path, is_same)) {
-      output.note(fmt::format("{} is given twice and counted once", *path));
+      job.note(fmt::format("{} is given twice and counted once", *path));
       continue;
     }
-    auto [runs, reading] = read_run_table(source, defaults, read_options(arguments), execution);
-    output.read(reading);
-    note_overruled(*path, runs, arguments, defaults, output);
+    auto [runs, reading] = read_run_table(source, defaults, read_options(arguments), job.step(0));
+    job.read(reading);
+    note_overruled(*path, runs, defaults, job);
     for (Run& run : runs) {
       run.file = *path;
       if (run.channel) {
@@ -74,10 +72,9 @@ std::vector<Run> read_files(const Arguments& arguments, const RunDefaults& defau
   return all;
 }
 
-void write_row(const Finding& finding, const Channel& channel, Output& output) {
+void write_row(const Finding& finding, const Channel& channel, Job& job) {
   const Run& total = finding.total;
-  Table& row =
-      add_setting(output.row({.channel = channel, .values = unusual_values(channel)}), total.setting);
+  Table& row = add_setting(job.row({.channel = channel, .values = unusual_values(channel)}), total.setting);
   row.text("matrix", total.matrix).integer("networks", finding.networks > 0 ? finding.networks : no_integer);
   row.integer("trials", total.trials).integer("errors", total.errors);
   if (total.setting.rule == Rule::efficient)
@@ -90,18 +87,16 @@ void write_row(const Finding& finding, const Channel& channel, Output& output) {
   row.text("verdict", name(finding.verdict)).text("hint", finding.hint);
 }
 
-void run_check(const Arguments& arguments, const Channels& channels, const Execution& execution,
-               Output& output) {
-  const std::vector<Run> runs =
-      read_files(arguments, read_defaults(arguments, channels), part_of(execution, 0, 0), output);
+void run_check(Job& job) {
+  const std::vector<Run> runs = read_files(job);
   double repeated = 0;
-  for (const Finding& finding : check(runs, execution)) {
-    if (finding.total.channel) write_row(finding, *finding.total.channel, output);
-    if (finding.verdict == Verdict::inconsistent) output.outcome = Outcome::inconsistent;
+  for (const Finding& finding : check(runs, job.step())) {
+    if (finding.total.channel) write_row(finding, *finding.total.channel, job);
+    if (finding.verdict == Verdict::inconsistent) job.outcome = Outcome::inconsistent;
     repeated += static_cast<double>(finding.repeated_trials);
   }
   if (repeated > 0)
-    output.note(fmt::format("left out {:.0f} trials that repeat others with the same seed", repeated));
+    job.note(fmt::format("left out {:.0f} trials that repeat others with the same seed", repeated));
 }
 
 Plot plot_check(const Arguments& /*arguments*/) {
@@ -119,16 +114,13 @@ Plot plot_check(const Arguments& /*arguments*/) {
 }  // namespace
 
 Command check_command() {
-  constexpr Option files{
-      .name = "files",
-      .kind = Kind::files,
-      .help = "tables with the columns N, M, s, theta or links, threshold, trials and errors",
-      .required = true};
+  constexpr Option files{"files", Kind::files,
+                         "tables with the columns N, M, s, theta or links, threshold, trials and errors"};
   return {.name = "check",
           .summary = "test a simulator's counts against the theory",
           .caption = "Reported errors against the theory",
           .example = "antiphon check runs.csv -c or:p0=0.05,p1=0.9",
-          .options = with_channel_options({files, finite_rule_option}, /*required=*/false),
+          .options = with_channel_options({required(files), finite_rule_option}, /*required=*/false),
           .run = run_check,
           .plot = plot_check};
 }

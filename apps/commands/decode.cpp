@@ -24,7 +24,7 @@ Decoding read_decoding(const Arguments& arguments) {
   return decoding;
 }
 
-void write_decode_rows(const Decoded& decoded, const std::vector<std::string>& labels, Output& output) {
+void write_decode_rows(const Decoded& decoded, const std::vector<std::string>& labels, Job& job) {
   std::vector<Count> excited(decoded.posteriors.size());
   for (const Count j : decoded.excited) excited[static_cast<std::size_t>(j)] = 1;
   std::vector<std::size_t> order(excited.size());
@@ -32,7 +32,7 @@ void write_decode_rows(const Decoded& decoded, const std::vector<std::string>& l
   const auto rank = [&](std::size_t j) { return std::tuple(-excited[j], -decoded.posteriors[j], j); };
   std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
   for (const std::size_t j : order) {
-    Table& row = output.row();
+    Table& row = job.row();
     if (labels.empty()) {
       row.integer("node", static_cast<Count>(j) + 1);
     } else {
@@ -43,34 +43,27 @@ void write_decode_rows(const Decoded& decoded, const std::vector<std::string>& l
     if (decoded.threshold) row.real("threshold", *decoded.threshold);
   }
   const auto is_listed = [&](std::size_t j) { return excited[j] == 1 || decoded.posteriors[j] >= doubtful; };
-  output.listed_rows = std::max<std::size_t>(std::count_if(order.begin(), order.end(), is_listed), 1);
+  job.listed_rows = std::max<std::size_t>(std::count_if(order.begin(), order.end(), is_listed), 1);
 }
 
-void run_decode(const Arguments& arguments, const Channels& channels, const Execution& execution,
-                Output& output) {
-  const Execution setup = part_of(execution, 0, 0);
-  const Decoding decoding = read_decoding(arguments);
-  if (channels.size() != 1) refuse("decode takes one channel, but -c gives {}", channels.size());
-  const LabelledNetwork plan = read_matrix(arguments, setup, output);
-  channels.for_each(execution, 1, [&](const LabelledChannel& labelled, const Execution& part) {
+void run_decode(Job& job) {
+  const Decoding decoding = read_decoding(job.arguments);
+  if (job.channels.size() != 1) refuse("decode takes one channel, but -c gives {}", job.channels.size());
+  const LabelledNetwork plan = read_matrix(job);
+  job.for_each_channel(1, [&](const LabelledChannel& labelled) {
+    const Channel& channel = labelled.channel;
     const Observations observed =
-        read_observations(arguments.table("observed"), plan, labelled.channel, setup);
-    output.read(observed.reading);
-    write_decode_rows(decode(labelled.channel, plan.network, observed.outputs, decoding, part),
-                      plan.alpha_labels, output);
+        read_observations(job.arguments.table("observed"), plan, channel, job.step(0));
+    job.read(observed.reading);
+    write_decode_rows(decode(channel, plan.network, observed.outputs, decoding, job.step()),
+                      plan.alpha_labels, job);
   });
 }
 
 std::vector<Option> decode_options() {
   return with_channel_options({
-      {.name = "matrix",
-       .kind = Kind::file,
-       .help = "the 0/1 links, with a row for each α-node",
-       .required = true},
-      {.name = "observed",
-       .kind = Kind::file,
-       .help = "the output of each β-node; a blank or NA is a missing one",
-       .required = true},
+      required({"matrix", Kind::file, "the 0/1 links, with a row for each α-node"}),
+      required({"observed", Kind::file, "the output of each β-node; a blank or NA is a missing one"}),
       excited_option.with_kind(Kind::integer).with_help("the number of excited α-nodes"),
       prevalence_option.with_kind(Kind::real),
       rule_option("efficient"),

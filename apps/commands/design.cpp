@@ -9,8 +9,7 @@
 namespace antiphon::commands {
 namespace {
 
-void write_design(const LabelledChannel& channel, const Grid::Item& item, const Execution& execution,
-                  Output& output) {
+void write_design(const LabelledChannel& channel, const Grid::Item& item, Job& job) {
   const Count s = item.integer("s").value_or(1);
   const Target target{.M = item.integer("M").value_or(1),
                       .s = s,
@@ -21,26 +20,24 @@ void write_design(const LabelledChannel& channel, const Grid::Item& item, const 
                       .links = item.integer("links"),
                       .best_links = item.word("links") == "best",
                       .N = item.integer("N")};
-  const Design found = design(channel.channel, target, execution);
+  const Design found = design(channel.channel, target, job.step());
   const Setting& setting = found.setting;
-  Table& row = output.row(channel).text("rule", name(target.rule)).integer("M", setting.M).integer("s", s);
+  Table& row = job.row(channel).text("rule", name(target.rule)).integer("M", setting.M).integer("s", s);
   row.integer("steps", target.steps).integer("N", setting.N).real("theta", setting.theta);
   if (setting.links) row.integer("links", *setting.links);
   row.real("threshold", setting.threshold).real("error_upper", found.error_upper);
   row.real("asymptotic_N", std::isinf(found.asymptotic_N) ? no_real : found.asymptotic_N);
-  add_confidence(row.real("target", target.error), found.confidence, output);
+  add_confidence(row.real("target", target.error), found.confidence, job);
 }
 
-void run_design(const Arguments& arguments, const Channels& channels, const Execution& execution,
-                Output& output) {
+void run_design(Job& job) {
+  const Arguments& arguments = job.arguments;
   const std::string_view size = arguments.at_most_one_of({"M", "N"});
   if (size.empty()) refuse("-M is missing; or give -N, to find the largest M");
   const Grid grid(arguments, {"rule", size, "s", arguments.at_most_one_of({"theta", "lambda", "links"}),
                               "steps", "error"});
-  channels.for_each(execution, grid.size(), [&](const LabelledChannel& channel, const Execution& whole) {
-    grid.for_each(whole, [&](const Grid::Item& item, const Execution& part) {
-      write_design(channel, item, part, output);
-    });
+  job.for_each_channel(grid.size(), [&](const LabelledChannel& channel) {
+    grid.for_each([&](const Grid::Item& item) { write_design(channel, item, job); });
   });
 }
 
@@ -64,10 +61,7 @@ std::vector<Option> design_options() {
       alpha_nodes_option,
       beta_nodes_option.with_help("in place of -M: find the largest M for this number of β-nodes"),
       required(excited_option),
-      {.name = "error",
-       .kind = Kind::reals,
-       .help = "the largest allowed probability of losing the pattern",
-       .required = true},
+      required({"error", Kind::reals, "the largest allowed probability of losing the pattern"}),
       theta_option.with_help("keep the probability θ of a link fixed; the best if absent"),
       lambda_option,
       {.name = "links",

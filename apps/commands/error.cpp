@@ -1,5 +1,6 @@
 #include "antiphon/error.hpp"
 
+#include <utility>
 #include <vector>
 
 #include "antiphon/capacity.hpp"
@@ -9,9 +10,9 @@
 namespace antiphon::commands {
 namespace {
 
-void write_error_rows(const LabelledChannel& channel, const std::vector<Setting>& settings,
-                      const Execution& execution, Output& output) {
-  const std::vector<ErrorProbability> results = error_probability(channel.channel, settings, execution);
+void write_errors(const LabelledChannel& channel, const std::vector<Setting>& settings, Job& job) {
+  const std::vector<ErrorProbability> results =
+      error_probability(channel.channel, settings, job.step(static_cast<double>(settings.size())));
   Setting previous;
   double nats = no_real;
   for (std::size_t i = 0; i < settings.size(); ++i) {
@@ -24,40 +25,26 @@ void write_error_rows(const LabelledChannel& channel, const std::vector<Setting>
                            : capacity(channel.channel, Binomial{setting.s, setting.theta}, setting.rule);
     }
     previous = setting;
-    Table& row = add_setting(output.row(channel), setting)
-                     .real("error_lower", result.error.lower)
-                     .real("error_upper", result.error.upper)
-                     .real("miss", result.miss)
-                     .real("false_alarm", result.false_alarm)
-                     .real("rate_nats", rate(setting))
-                     .real("capacity_nats", nats);
-    add_confidence(row, result.confidence, output);
+    Table& row = add_setting(job.row(channel), setting);
+    row.real("error_lower", result.error.lower).real("error_upper", result.error.upper);
+    row.real("miss", result.miss).real("false_alarm", result.false_alarm);
+    row.real("rate_nats", rate(setting)).real("capacity_nats", nats);
+    add_confidence(row, result.confidence, job);
   }
 }
 
-/// Gathers settings into batches, so that threads have work to share and memory stays bounded.
-void write_channel(const LabelledChannel& channel, const Sweeps& sweeps, const Execution& execution,
-                   Output& output) {
-  Steps steps(execution, static_cast<double>(sweeps.settings()));
-  std::vector<Setting> batch;
-  const auto write_batch = [&] {
-    write_error_rows(channel, batch, steps.next(static_cast<double>(batch.size())), output);
-    batch.clear();
-  };
-  for (std::size_t i = 0; i < sweeps.grid().size(); ++i) {
-    for (const Setting& setting : sweeps.sweep({sweeps.grid(), i})) {
-      if (batch.size() == Output::chunk_rows) write_batch();
-      batch.push_back(setting);
+void run_error(Job& job) {
+  const Sweeps sweeps(job, "s", /*balanced=*/false);
+  job.for_each_channel(sweeps.settings(), [&](const LabelledChannel& channel) {
+    // Batches give threads work to share, and keep memory bounded.
+    std::vector<Setting> batch;
+    for (std::size_t i = 0; i < sweeps.grid().size(); ++i) {
+      for (const Setting& setting : sweeps.sweep(sweeps.grid()[i])) {
+        if (batch.size() == Job::chunk_rows) write_errors(channel, std::exchange(batch, {}), job);
+        batch.push_back(setting);
+      }
     }
-  }
-  write_batch();
-}
-
-void run_error(const Arguments& arguments, const Channels& channels, const Execution& execution,
-               Output& output) {
-  const Sweeps sweeps(arguments, output.unit(), "s", /*balanced=*/false);
-  channels.for_each(execution, sweeps.settings(), [&](const LabelledChannel& channel, const Execution& part) {
-    write_channel(channel, sweeps, part, output);
+    write_errors(channel, batch, job);
   });
 }
 

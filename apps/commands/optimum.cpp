@@ -7,7 +7,6 @@
 #include "antiphon/debiased.hpp"
 #include "antiphon/shannon.hpp"
 #include "commands/command.hpp"
-#include "commands/framework/grid.hpp"
 #include "commands/points.hpp"
 
 namespace antiphon::commands {
@@ -28,7 +27,7 @@ Shannon shannon_of(const Channel& channel, std::span<const Count> s, const Execu
 }
 
 /// `s` is a part of the list, from its item `first` on.
-void add_optima(Output& output, const LabelledChannel& labelled, Rule rule, std::span<const Count> s,
+void add_optima(Job& job, const LabelledChannel& labelled, Rule rule, std::span<const Count> s,
                 const Shannon& shannon, std::size_t first, const Execution& execution) {
   const bool counted = has_counts(labelled.channel);
   std::vector<Optimum> optima(s.size());
@@ -38,7 +37,7 @@ void add_optima(Output& output, const LabelledChannel& labelled, Rule rule, std:
 
   for (std::size_t i = 0; i < s.size(); ++i) {
     const Optimum& best = optima[i];
-    Table& row = output.row(labelled).text("rule", name(rule)).integer("s", s[i]);
+    Table& row = job.row(labelled).text("rule", name(rule)).integer("s", s[i]);
     row.real("theta", best.theta).real("lambda", best.lambda).real("capacity_nats", best.capacity);
     if (counted) add_estimate(row, "capacity", estimates[i]);
     row.text("status", name(best.status)).list("ties", best.ties);
@@ -47,22 +46,22 @@ void add_optima(Output& output, const LabelledChannel& labelled, Rule rule, std:
   }
 }
 
-void run_optimum(const Arguments& arguments, const Channels& channels, const Execution& execution,
-                 Output& output) {
-  const std::span<const Count> s = arguments.integers("s");
+void run_optimum(Job& job) {
+  const std::span<const Count> s = job.arguments.integers("s");
   for (const Count each : s) static_cast<void>(InputLaw(each, 0));
-  const std::vector<Rule> chosen = rules(arguments);
+  const std::vector<Rule> chosen = rules(job.arguments);
   const std::size_t rows = chosen.size() * s.size();
-  const double shannon_work = arguments.flag("shannon") ? static_cast<double>(rows) : 0;
-  channels.for_each(execution, rows, [&](const LabelledChannel& labelled, const Execution& part) {
-    Steps steps(part, shannon_work + static_cast<double>(rows));
-    const Shannon shannon =
-        shannon_work > 0 ? shannon_of(labelled.channel, s, steps.next(shannon_work)) : Shannon{};
+  const bool with_shannon = job.arguments.flag("shannon");
+  const double share = with_shannon ? 0.5 : 1;
+  job.for_each_channel(rows, [&](const LabelledChannel& labelled) {
+    const Shannon shannon = with_shannon
+                                ? shannon_of(labelled.channel, s, job.step(share * static_cast<double>(rows)))
+                                : Shannon{};
     for (const Rule rule : chosen) {
-      for (std::size_t first = 0; first < s.size(); first += Output::chunk_rows) {
-        const std::size_t count = std::min(Output::chunk_rows, s.size() - first);
-        add_optima(output, labelled, rule, s.subspan(first, count), shannon, first,
-                   steps.next(static_cast<double>(count)));
+      for (std::size_t first = 0; first < s.size(); first += Job::chunk_rows) {
+        const std::size_t count = std::min(Job::chunk_rows, s.size() - first);
+        add_optima(job, labelled, rule, s.subspan(first, count), shannon, first,
+                   job.step(share * static_cast<double>(count)));
       }
     }
   });
@@ -85,10 +84,10 @@ Command optimum_command() {
           .summary = "the highest capacity over θ, or over λ in the Poisson limit",
           .caption = "Capacity at the best link probability",
           .example = "antiphon optimum -c or:p0=0.05,p1=0.9 -s 1..10,100,inf",
-          .options = with_channel_options(
-              {required(excited_or_inf_option),
-               rule_option("efficient,neuronal"),
-               {.name = "shannon", .help = "add the capacity over all input laws on 0..s"}}),
+          .options =
+              with_channel_options({required(excited_or_inf_option),
+                                    rule_option("efficient,neuronal"),
+                                    {"shannon", Kind::flag, "add the capacity over all input laws on 0..s"}}),
           .run = run_optimum,
           .plot = plot_optimum};
 }

@@ -20,10 +20,10 @@ double Points::mean_input(double s, double theta) {
   return std::abs(decimal - product) <= 0x1p-52 * product ? decimal : product;
 }
 
-Points::Points(const Arguments& arguments, const Output& output)
-    : by_lambda_(arguments.one_of({"theta", "lambda"}) == "lambda"),
-      excited_(arguments.integers("s")),
-      loads_(arguments.reals(by_lambda_ ? "lambda" : "theta")) {
+Points::Points(const Job& job)
+    : by_lambda_(job.arguments.one_of({"theta", "lambda"}) == "lambda"),
+      excited_(job.arguments.integers("s")),
+      loads_(job.arguments.reals(by_lambda_ ? "lambda" : "theta")) {
   const std::size_t all = excited_.size() * loads_.size();
   check_rows(static_cast<double>(all));
   // InputLaw knows the domains, and its messages name the value.
@@ -37,7 +37,7 @@ Points::Points(const Arguments& arguments, const Output& output)
     refuse("lambda = {} is above s = {}, so theta = lambda/s is no probability", std::ranges::min(loads_),
            std::ranges::max(excited_));
   }
-  if (size_ < all) output.note(fmt::format("left out {} of {} points, where lambda > s", all - size_, all));
+  if (size_ < all) job.note(fmt::format("left out {} of {} points, where lambda > s", all - size_, all));
 }
 
 void add_estimate(Table& row, std::string_view stem, const Estimate& estimate) {

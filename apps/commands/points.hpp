@@ -7,21 +7,18 @@
 #include "antiphon/debiased.hpp"
 #include "antiphon/input_law.hpp"
 #include "antiphon/rule.hpp"
-#include "commands/framework/arguments.hpp"
-#include "commands/framework/output.hpp"
+#include "commands/framework/job.hpp"
 
 /// The options and columns of capacities: a rule, and the law of a β-node's input.
 namespace antiphon::commands {
 
 inline constexpr Option excited_option{
-    .name = "excited", .letter = "s", .kind = Kind::integers, .help = "the number of excited nodes"};
+    .name = "excited", .kind = Kind::integers, .help = "the number of excited nodes", .letter = "s"};
 inline constexpr Option excited_or_inf_option =
     excited_option.with_kind(Kind::integers_or_inf)
         .with_help("the number of excited nodes; inf is the Poisson limit");
-inline constexpr Option theta_option{
-    .name = "theta", .kind = Kind::reals, .help = "the probability θ of a link"};
-inline constexpr Option lambda_option{
-    .name = "lambda", .kind = Kind::reals, .help = "the mean input λ = sθ, in place of --theta"};
+inline constexpr Option theta_option{"theta", Kind::reals, "the probability θ of a link"};
+inline constexpr Option lambda_option{"lambda", Kind::reals, "the mean input λ = sθ, in place of --theta"};
 
 constexpr Option rule_option(std::string_view fallback,
                              std::string_view choices = "efficient, neuronal, winner, separate") {
@@ -44,10 +41,10 @@ struct Point {
 };
 
 /// Each value of -s with each of --theta or --lambda, for a command that has all three options.
-/// Points with λ > s are left out with a note. It refers to `arguments`, and checks every value at once.
+/// Points with λ > s are left out with a note. It refers to the arguments, and checks every value at once.
 class Points {
  public:
-  Points(const Arguments& arguments, const Output& output);
+  explicit Points(const Job& job);
 
   std::size_t size() const { return size_; }
 

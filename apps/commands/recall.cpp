@@ -35,7 +35,7 @@ void add_settings(const Arguments& arguments, Memory memory, std::optional<Rule>
                    kanerva ? "locations" : "", kanerva ? "radius" : "", "passes", "trials-per-network"});
   check_rows(static_cast<double>(settings.size() + grid.size()));
   for (std::size_t i = 0; i < grid.size(); ++i) {
-    const Grid::Item item(grid, i);
+    const Grid::Item item = grid[i];
     settings.push_back({.memory = memory,
                         .N = item.integer("N").value_or(1),
                         .M = item.integer("M").value_or(1),
@@ -79,8 +79,8 @@ void write_recall(const RecallResult& result, const Arguments& arguments, Table&
   row.integer("unsettled", result.unsettled);
 }
 
-void run_recall(const Arguments& arguments, const Channels& channels, const Execution& execution,
-                Output& output) {
+void run_recall(Job& job) {
+  const Arguments& arguments = job.arguments;
   check_owners(arguments);
   std::vector<RecallSetting> settings;
   for (const std::string& word : arguments.words("memory")) {
@@ -93,19 +93,17 @@ void run_recall(const Arguments& arguments, const Channels& channels, const Exec
   }
   // A bad setting is refused before the good ones ahead of it have run.
   double seconds = 0;
-  channels.for_each(part_of(execution, 0, 0), settings.size(),
-                    [&](const LabelledChannel& labelled, const Execution& part) {
-                      for (const RecallSetting& setting : settings) {
-                        report_progress(part, 0);
-                        seconds += trial_seconds(labelled.channel, setting);
-                      }
-                    });
-  refuse_long_run(arguments, seconds);
-  channels.for_each(execution, settings.size(), [&](const LabelledChannel& labelled, const Execution& part) {
-    Steps steps(part, static_cast<double>(settings.size()));
+  job.for_each_channel(settings.size(), [&](const LabelledChannel& labelled) {
     for (const RecallSetting& setting : settings) {
-      const RecallResult result = simulate_recall(labelled.channel, setting, steps.next());
-      write_recall(result, arguments, output.row(labelled));
+      job.step(0);
+      seconds += trial_seconds(labelled.channel, setting);
+    }
+  });
+  refuse_long_run(arguments, seconds);
+  job.for_each_channel(settings.size(), [&](const LabelledChannel& labelled) {
+    for (const RecallSetting& setting : settings) {
+      const RecallResult result = simulate_recall(labelled.channel, setting, job.step());
+      write_recall(result, arguments, job.row(labelled));
     }
   });
 }
@@ -143,27 +141,21 @@ std::vector<Option> recall_options() {
        .required = true},
       required(beta_nodes_option.with_help("components of each trace")),
       required(alpha_nodes_option.with_help("stored traces")),
-      {.name = "trials", .kind = Kind::integer, .help = "cues for each setting", .fallback = "1000"},
+      {"trials", Kind::integer, "cues for each setting", "1000"},
       seed_option.with_help("seed of the traces and cues"),
-      {.name = "trials-per-network",
-       .kind = Kind::integer,
-       .help = "cues that share one set of traces (default: 1 for two-phase, else a tenth of the trials, at "
-               "most 25 for hopfield)"},
-      {.name = "passes",
-       .kind = Kind::integers,
-       .help = "most passes of one recall (default: 1 for two-phase, 10 for kanerva, and hopfield settles)"},
+      {"trials-per-network", Kind::integer,
+       "cues that share one set of traces (default: 1 for two-phase, else a tenth of the trials, at "
+       "most 25 for hopfield)"},
+      {"passes", Kind::integers,
+       "most passes of one recall (default: 1 for two-phase, 10 for kanerva, and hopfield settles)"},
       rule_option("neuronal", "neuronal, winner, efficient")
           .with_help("two-phase: the rule that evokes traces"),
-      {.name = "theta",
-       .kind = Kind::reals,
-       .help = "two-phase: probability of a 1 in a trace",
-       .fallback = "0.5"},
+      {"theta", Kind::reals, "two-phase: probability of a 1 in a trace", "0.5"},
       threshold_option.with_help(
           "two-phase: threshold of the neuronal rule (default: the best for the first pass)"),
-      {.name = "locations", .kind = Kind::integers, .help = "kanerva: random addresses", .fallback = "10000"},
-      {.name = "radius",
-       .kind = Kind::integers,
-       .help = "kanerva: Hamming radius (default: the least with activation (2 M locations)^(-1/3))"},
+      {"locations", Kind::integers, "kanerva: random addresses", "10000"},
+      {"radius", Kind::integers,
+       "kanerva: Hamming radius (default: the least with activation (2 M locations)^(-1/3))"},
   };
 }
 

@@ -11,45 +11,37 @@
 namespace antiphon::commands {
 namespace {
 
-void write_scaling(Output& output, const LabelledChannel& labelled, double alpha, const Scaling& found) {
-  output.row(labelled)
-      .real("alpha", alpha)
-      .real("lambda", found.lambda)
-      .real("level", found.level)
-      .real("nominal_nats", found.nominal)
-      .real("rate_nats", found.rate);
+void write_scaling(Table& row, double alpha, const Scaling& found) {
+  row.real("alpha", alpha).real("lambda", found.lambda).real("level", found.level);
+  row.real("nominal_nats", found.nominal).real("rate_nats", found.rate);
 }
 
-void run_best(const Arguments& arguments, const Channels& channels, const Execution& execution,
-              Output& output) {
-  const Reals& alphas = arguments.reals("alpha");
-  channels.for_each(execution, alphas.size(), [&](const LabelledChannel& labelled, const Execution& part) {
+void run_best(Job& job) {
+  const Reals& alphas = job.arguments.reals("alpha");
+  job.for_each_channel(alphas.size(), [&](const LabelledChannel& labelled) {
     std::vector<Scaling> found(alphas.size());
-    best_scaling(labelled.channel, alphas, found, part);
+    best_scaling(labelled.channel, alphas, found, job.step(static_cast<double>(found.size())));
     for (std::size_t i = 0; i < alphas.size(); ++i) {
-      write_scaling(output, labelled, alphas[i], found[i]);
-      if (found[i].status == Status::rising) {
-        output.note(fmt::format("{} at alpha = {} is still rising at lambda = {}, where the search ends",
-                                labelled.channel.name(), alphas[i], found[i].lambda));
-      }
+      write_scaling(job.row(labelled), alphas[i], found[i]);
+      if (found[i].status != Status::rising) continue;
+      job.note(fmt::format("{} at alpha = {} is still rising at lambda = {}, where the search ends",
+                           labelled.channel.name(), alphas[i], found[i].lambda));
     }
   });
 }
 
-void run_scaling(const Arguments& arguments, const Channels& channels, const Execution& execution,
-                 Output& output) {
-  if (!arguments.has("lambda")) return run_best(arguments, channels, execution, output);
-  const Reals& lambdas = arguments.reals("lambda");
-  const Grid alphas(arguments, {"alpha"});
-  const auto tabulate = [&](const LabelledChannel& labelled, const Execution& whole) {
+void run_scaling(Job& job) {
+  if (!job.arguments.has("lambda")) return run_best(job);
+  const Reals& lambdas = job.arguments.reals("lambda");
+  const Grid alphas(job.arguments, {"alpha"});
+  job.for_each_channel(alphas.size() * lambdas.size(), [&](const LabelledChannel& labelled) {
     std::vector<Scaling> found(lambdas.size());
-    alphas.for_each(whole, [&](const Grid::Item& item, const Execution& part) {
-      const double alpha = item.real("alpha").value_or(0);
-      scaling(labelled.channel, Reals(lambdas.size(), alpha), lambdas, found, part);
-      for (const Scaling& each : found) write_scaling(output, labelled, alpha, each);
+    alphas.for_each([&](const Grid::Item& item) {
+      const Reals alpha(found.size(), item.real("alpha").value_or(0));
+      scaling(labelled.channel, alpha, lambdas, found, job.step(static_cast<double>(found.size())));
+      for (const Scaling& each : found) write_scaling(job.row(labelled), alpha.front(), each);
     });
-  };
-  channels.for_each(execution, alphas.size() * lambdas.size(), tabulate);
+  });
 }
 
 Plot plot_scaling(const Arguments& arguments) {
@@ -65,16 +57,13 @@ Plot plot_scaling(const Arguments& arguments) {
 }  // namespace
 
 Command scaling_command() {
-  constexpr Option alpha{.name = "alpha",
-                         .kind = Kind::reals,
-                         .help = "the exponent of growth in s = M^alpha, from 0 to 1",
-                         .required = true};
+  constexpr Option alpha{"alpha", Kind::reals, "the exponent of growth in s = M^alpha, from 0 to 1"};
   constexpr Option lambda = lambda_option.with_help("the mean input of a β-node; the best by default");
   return {.name = "scaling",
           .summary = "the neuronal rule's rates when s grows as a power of M",
           .caption = "Rates of the neuronal rule as $s$ grows with $M$",
           .example = "antiphon scaling -c or --alpha 0.25,0.5,1",
-          .options = with_channel_options({alpha, lambda}),
+          .options = with_channel_options({required(alpha), lambda}),
           .run = run_scaling,
           .plot = plot_scaling};
 }

@@ -14,11 +14,12 @@ double theta_of(const Grid::Item& item, double s) {
   return *lambda == 0 ? 0 : *lambda / s;
 }
 
-Sweeps::Sweeps(const Arguments& arguments, Unit unit, std::string_view pattern, bool balanced)
-    : grid_(arguments, {"rule", arguments.one_of({"N", "rate"}), "M", pattern,
-                        arguments.at_most_one_of({"theta", "lambda", "links"}), "steps"}),
-      nats_per_unit_(unit == Unit::bits ? std::numbers::ln2 : 1),
+Sweeps::Sweeps(const Job& job, std::string_view pattern, bool balanced)
+    : grid_(job.arguments, {"rule", job.arguments.one_of({"N", "rate"}), "M", pattern,
+                            job.arguments.at_most_one_of({"theta", "lambda", "links"}), "steps"}),
+      nats_per_unit_(job.unit == Unit::bits ? std::numbers::ln2 : 1),
       balanced_(balanced) {
+  const Arguments& arguments = job.arguments;
   if (!arguments.has("M")) refuse("-M is missing: {}", alpha_nodes_option.help);
   const std::vector<Rule> chosen = rules(arguments);
   if (arguments.has("d")) thresholds_ = arguments.reals("d");
@@ -72,17 +73,18 @@ Names setting_axes(const Arguments& arguments) {
   return axes;
 }
 
-void add_confidence(Table& row, std::optional<double> confidence, const Output& output) {
+void add_confidence(Table& row, std::optional<double> confidence, const Job& job) {
   if (!confidence) return;
   if (row.find("confidence") == nullptr) {
-    output.note(fmt::format(
+    job.note(fmt::format(
         "for a channel estimated from counts, the bounds hold for the true channel with {:.3g}% confidence",
         100 * *confidence));
   }
   row.real("confidence", *confidence);
 }
 
-LabelledNetwork read_matrix(const Arguments& arguments, const Execution& execution, const Output& output) {
+LabelledNetwork read_matrix(Job& job) {
+  const Arguments& arguments = job.arguments;
   const auto size = [&](std::string_view name) -> std::optional<Count> {
     if (!arguments.has(name)) return {};
     if (arguments.integers(name).size() > 1)
@@ -92,8 +94,8 @@ LabelledNetwork read_matrix(const Arguments& arguments, const Execution& executi
   const NetworkSizes sizes{.M = size("M"), .N = size("N")};
   const auto* const ready = arguments.in_memory<Network>("matrix");
   if (ready == nullptr) {
-    LabelledNetwork read = read_labelled_network(arguments.table("matrix"), sizes, execution);
-    output.read(read.reading);
+    LabelledNetwork read = read_labelled_network(arguments.table("matrix"), sizes, job.step(0));
+    job.read(read.reading);
     return read;
   }
   const auto fits = [&](Count M, Count N) { return sizes.M.value_or(M) == M && sizes.N.value_or(N) == N; };

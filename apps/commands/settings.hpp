@@ -16,32 +16,24 @@
 namespace antiphon::commands {
 
 inline constexpr Option alpha_nodes_option{
-    .name = "alpha-nodes", .letter = "M", .kind = Kind::integers, .help = "the number of α-nodes (items)"};
+    .name = "alpha-nodes", .kind = Kind::integers, .help = "the number of α-nodes (items)", .letter = "M"};
 inline constexpr Option beta_nodes_option{
-    .name = "beta-nodes", .letter = "N", .kind = Kind::integers, .help = "the number of β-nodes (tests)"};
+    .name = "beta-nodes", .kind = Kind::integers, .help = "the number of β-nodes (tests)", .letter = "N"};
 inline constexpr Option rate_option{
-    .name = "rate",
-    .kind = Kind::reals,
-    .help = "in place of -N: the least N at which log C(M,s)/N is at most this, in --unit"};
-inline constexpr Option prevalence_option{.name = "prevalence",
-                                          .kind = Kind::reals,
-                                          .help = "in place of -s: the chance that each α-node is excited"};
-inline constexpr Option links_option{.name = "links",
-                                     .kind = Kind::integers,
-                                     .help = "in place of --theta: the exact number of links of each α-node"};
+    "rate", Kind::reals, "in place of -N: the least N at which log C(M,s)/N is at most this, in --unit"};
+inline constexpr Option prevalence_option{"prevalence", Kind::reals,
+                                          "in place of -s: the chance that each α-node is excited"};
+inline constexpr Option links_option{"links", Kind::integers,
+                                     "in place of --theta: the exact number of links of each α-node"};
 inline constexpr Option threshold_option{
     .name = "threshold",
-    .letter = "d",
     .kind = Kind::reals,
-    .help = "the input at which an α-node fires under the neuronal or separate rule; the best if absent"};
+    .help = "the input at which an α-node fires under the neuronal or separate rule; the best if absent",
+    .letter = "d"};
 inline constexpr Option finite_rule_option = rule_option("neuronal", "neuronal, separate, winner, efficient");
 inline constexpr Option steps_option{
-    .name = "steps",
-    .kind = Kind::integers,
-    .help = "the number of steps for which one network has to hold the pattern",
-    .fallback = "1"};
-inline constexpr Option seed_option{
-    .name = "seed", .kind = Kind::integer, .help = "the same seed gives the same counts", .fallback = "1"};
+    "steps", Kind::integers, "the number of steps for which one network has to hold the pattern", "1"};
+inline constexpr Option seed_option{"seed", Kind::integer, "the same seed gives the same counts", "1"};
 
 /// The item's --theta, or λ/s for its --lambda, which is refused unless it is a probability, or `no_value`.
 double theta_of(const Grid::Item& item, double s);
@@ -50,8 +42,8 @@ double theta_of(const Grid::Item& item, double s);
 /// threshold. With no --theta, --lambda or --links they have neither a θ nor links.
 class Sweeps {
  public:
-  /// It refers to `arguments`, whose --rate is in `unit`. `pattern` is the option "s" or "prevalence".
-  Sweeps(const Arguments& arguments, Unit unit, std::string_view pattern, bool balanced);
+  /// It refers to the arguments. `pattern` is the option "s" or "prevalence".
+  Sweeps(const Job& job, std::string_view pattern, bool balanced);
 
   const Grid& grid() const { return grid_; }
 
@@ -76,10 +68,10 @@ Table& add_setting(Table& row, const Setting& setting);
 Names setting_axes(const Arguments& arguments);
 
 /// Appends the confidence of a result from counts, and explains it beside the first row that has one.
-void add_confidence(Table& row, std::optional<double> confidence, const Output& output);
+void add_confidence(Table& row, std::optional<double> confidence, const Job& job);
 
 /// The network of --matrix, turned so that it has the sizes of -M and -N if either is given.
-LabelledNetwork read_matrix(const Arguments& arguments, const Execution& execution, const Output& output);
+LabelledNetwork read_matrix(Job& job);
 
 std::uint64_t read_seed(const Arguments& arguments);
 

@@ -14,7 +14,9 @@
 namespace antiphon::commands {
 namespace {
 
-Experiment read_experiment(const Arguments& arguments, const Execution& execution, const Output& output) {
+/// A matrix also supplies the sizes that the arguments lack.
+Experiment read_experiment(Job& job) {
+  Arguments& arguments = job.arguments;
   const Integers& shard = arguments.integers("shard");
   if (shard.size() != 2) refuse("--shard takes one I/K, such as 3/10");
   Experiment experiment{.trials = arguments.integer("trials"),
@@ -30,22 +32,17 @@ Experiment read_experiment(const Arguments& arguments, const Execution& executio
       refuse("--trials-per-network {} asks for several networks, but --matrix is one",
              experiment.trials_per_network);
     }
-    experiment.network = read_matrix(arguments, execution, output).network;
+    const Network& network = experiment.network.emplace(read_matrix(job).network);
+    if (!arguments.has("M")) arguments.add_integers("M", {network.M()});
+    if (!arguments.has("N")) arguments.add_integers("N", {network.N()});
+    if (!arguments.has("theta") && !arguments.has("lambda"))
+      arguments.add_reals("theta", {network.density()});
   }
   if (experiment.network || (arguments.has("save-matrix") && !arguments.given("trials-per-network")))
     experiment.trials_per_network = experiment.trials;
   // A network that is saved has to be one that the trials ran on.
   experiment.literal = experiment.literal || arguments.has("save-matrix");
   return experiment;
-}
-
-/// The arguments with the sizes that a matrix supplies.
-Arguments with_sizes(Arguments arguments, const std::optional<Network>& network) {
-  if (network && !arguments.has("M")) arguments.add_integers("M", {network->M()});
-  if (network && !arguments.has("N")) arguments.add_integers("N", {network->N()});
-  if (network && !arguments.has("theta") && !arguments.has("lambda"))
-    arguments.add_reals("theta", {network->density()});
-  return arguments;
 }
 
 /// Lets the library write to a destination, whose exceptions pass through.
@@ -62,17 +59,16 @@ class DestinationBuffer : public std::streambuf {
   Destination& destination_;
 };
 
-void save_matrix(const std::string& path, const Network& network, const Execution& execution,
-                 const Output& output) {
-  Destination destination(path);
+void save_matrix(const Network& network, Job& job) {
+  Destination destination(job.arguments.text("save-matrix"));
   DestinationBuffer buffer(destination);
   std::ostream out(&buffer);
   out.exceptions(std::ios::badbit);
-  write_network(out, network, execution);
+  write_network(out, network, job.step(0));
   destination.commit();
   const std::vector<Count> degrees = network.degrees();
   if (const auto unlinked = std::ranges::count(degrees, 0); unlinked > 0) {
-    output.note(
+    job.note(
         fmt::format("in the saved matrix {} of the {} α-nodes, the first in row {}, have no link and so are "
                     "never tested; --links gives each the same number",
                     unlinked, network.M(), std::ranges::find(degrees, 0) - degrees.begin() + 1));
@@ -85,7 +81,7 @@ Network network_to_save(const Arguments& arguments, const Sweeps& sweeps, std::u
     refuse("--save-matrix needs a file, since the table goes to standard output");
   std::optional<Setting> shared;
   for (std::size_t i = 0; i < sweeps.grid().size(); ++i) {
-    const Setting of = sweeps.sweep({sweeps.grid(), i}).front();
+    const Setting of = sweeps.sweep(sweeps.grid()[i]).front();
     const Setting links{.N = of.N, .M = of.M, .theta = of.theta, .links = of.links, .balanced = of.balanced};
     if (shared && links != *shared)
       refuse("--save-matrix writes one network, so N, M and --theta or --links must each be one value");
@@ -94,14 +90,14 @@ Network network_to_save(const Arguments& arguments, const Sweeps& sweeps, std::u
   return Network::random(shared.value_or(Setting{}), seed);
 }
 
-void write_simulate_rows(const LabelledChannel& channel, Setting setting,
-                         const std::vector<ErrorCount>& counts, const std::vector<ErrorProbability>& theory,
-                         const Arguments& arguments, const Experiment& experiment, Output& output) {
+void write_counts(const LabelledChannel& channel, Setting setting, const std::vector<ErrorCount>& counts,
+                  const std::vector<ErrorProbability>& theory, const Experiment& experiment, Job& job) {
+  const Arguments& arguments = job.arguments;
   const double limit = arguments.has("rate") ? capacity(channel.channel, setting) : no_real;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const ErrorCount& count = counts[i];
     setting.threshold = count.threshold;
-    Table& row = add_setting(output.row(channel), setting).real("rate_nats", rate(setting));
+    Table& row = add_setting(job.row(channel), setting).real("rate_nats", rate(setting));
     if (arguments.has("rate")) row.real("capacity_nats", limit);
     row.text("matrix", arguments.has("matrix") ? arguments.text("matrix") : "")
         .integer("trials_per_network", experiment.trials_per_network)
@@ -120,61 +116,53 @@ void write_simulate_rows(const LabelledChannel& channel, Setting setting,
   }
 }
 
-void run_sweep(const LabelledChannel& channel, const std::vector<Setting>& sweep, const Arguments& arguments,
-               const Experiment& experiment, const Execution& execution, Output& output) {
+void run_sweep(const LabelledChannel& channel, const std::vector<Setting>& sweep,
+               const Experiment& experiment, Job& job) {
   std::vector<ErrorProbability> theory;
-  if (arguments.flag("theory"))
-    theory = error_probability(without_counts(channel.channel), sweep, part_of(execution, 0, 0));
-  const Reals thresholds = sweep.front().threshold ? arguments.reals("d") : Reals();
-  const auto write = [&](const std::vector<ErrorCount>& counts) {
-    write_simulate_rows(channel, sweep.front(), counts, theory, arguments, experiment, output);
-  };
+  if (job.arguments.flag("theory"))
+    theory = error_probability(without_counts(channel.channel), sweep, job.step(0));
+  const Reals thresholds = sweep.front().threshold ? job.arguments.reals("d") : Reals();
   try {
-    write(simulate(channel.channel, sweep.front(), thresholds, experiment, execution));
+    const Execution part = job.step(static_cast<double>(sweep.size()));
+    const auto counts = simulate(channel.channel, sweep.front(), thresholds, experiment, part);
+    write_counts(channel, sweep.front(), counts, theory, experiment, job);
   } catch (const SimulationInterrupted& stop) {
-    write(stop.finished());
+    write_counts(channel, sweep.front(), stop.finished(), theory, experiment, job);
     throw;
   }
 }
 
-void run_simulate(const Arguments& given, const Channels& channels, const Execution& execution,
-                  Output& output) {
-  const Execution setup = part_of(execution, 0, 0);
-  const Experiment experiment = read_experiment(given, setup, output);
-  const Arguments arguments = with_sizes(given, experiment.network);
+void run_simulate(Job& job) {
+  const Arguments& arguments = job.arguments;
+  const Experiment experiment = read_experiment(job);
   const std::string_view pattern = arguments.one_of({"s", "prevalence"});
   arguments.one_of({"theta", "lambda", "links"});
-  const Sweeps sweeps(arguments, output.unit(), pattern, arguments.flag("balanced"));
-  const auto for_each_sweep = [&](const Execution& whole, const auto& visit) {
-    channels.for_each(whole, sweeps.settings(), [&](const LabelledChannel& channel, const Execution& share) {
-      sweeps.grid().for_each(share, [&](const Grid::Item& item, const Execution& part) {
-        visit(channel, sweeps.sweep(item), part);
-      });
-    });
-  };
+  const Sweeps sweeps(job, pattern, arguments.flag("balanced"));
 
   // A setting that is too large is refused before the first trial of any other.
-  if (channels.size() * sweeps.grid().size() > 1 || !arguments.given("trials")) {
+  if (job.channels.size() * sweeps.grid().size() > 1 || !arguments.given("trials")) {
     double seconds = 0;
-    for_each_sweep(setup,
-                   [&](const LabelledChannel& channel, const std::vector<Setting>& sweep, const Execution&) {
-                     seconds += trial_seconds(channel.channel, sweep.front(), experiment);
-                   });
+    job.for_each_channel(sweeps.settings(), [&](const LabelledChannel& channel) {
+      sweeps.grid().for_each([&](const Grid::Item& item) {
+        job.step(0);
+        seconds += trial_seconds(channel.channel, sweeps.sweep(item).front(), experiment);
+      });
+    });
     refuse_long_run(arguments, seconds);
   }
   std::optional<Network> saved;
   if (arguments.has("save-matrix")) saved = network_to_save(arguments, sweeps, experiment.seed);
   try {
-    for_each_sweep(execution, [&](const LabelledChannel& channel, const std::vector<Setting>& sweep,
-                                  const Execution& part) {
-      run_sweep(channel, sweep, arguments, experiment, part, output);
+    job.for_each_channel(sweeps.settings(), [&](const LabelledChannel& channel) {
+      sweeps.grid().for_each(
+          [&](const Grid::Item& item) { run_sweep(channel, sweeps.sweep(item), experiment, job); });
     });
     if (!saved) return;
-    save_matrix(arguments.text("save-matrix"), *saved, part_of(execution, 1, 1), output);
+    save_matrix(*saved, job);
     if (experiment.trials_per_network < experiment.trials)
-      output.note("the saved matrix is network 0, the first of several");
+      job.note("the saved matrix is network 0, the first of several");
   } catch (const Interrupted&) {
-    output.outcome = Outcome::interrupted;
+    job.outcome = Outcome::interrupted;
   }
 }
 
@@ -210,30 +198,17 @@ std::vector<Option> simulate_options() {
       threshold_option,
       finite_rule_option,
       steps_option,
-      {.name = "balanced", .help = "with --links: give all the β-nodes equally many links, to within one"},
+      {"balanced", Kind::flag, "with --links: give all the β-nodes equally many links, to within one"},
       prevalence_option,
-      {.name = "trials",
-       .kind = Kind::integer,
-       .help = "the number of trials, of all the shards together",
-       .fallback = "10000"},
+      {"trials", Kind::integer, "the number of trials, of all the shards together", "10000"},
       seed_option,
-      {.name = "literal", .help = "build every network and follow the paper step by step"},
-      {.name = "trials-per-network",
-       .kind = Kind::integer,
-       .help = "reuse each network for this many trials",
-       .fallback = "1"},
-      {.name = "each-network", .help = "print a row for each network"},
-      {.name = "matrix",
-       .kind = Kind::file,
-       .help = "run on these 0/1 links, a row for each α-node; it gives -M, -N and --theta"},
-      {.name = "save-matrix",
-       .kind = Kind::written_file,
-       .help = "run on one random network and write its links"},
-      {.name = "shard",
-       .kind = Kind::fraction,
-       .help = "run only part I of K of the trials, with I from 1",
-       .fallback = "1/1"},
-      {.name = "theory", .help = "add the theory's bounds for the average network"},
+      {"literal", Kind::flag, "build every network and follow the paper step by step"},
+      {"trials-per-network", Kind::integer, "reuse each network for this many trials", "1"},
+      {"each-network", Kind::flag, "print a row for each network"},
+      {"matrix", Kind::file, "run on these 0/1 links, a row for each α-node; it gives -M, -N and --theta"},
+      {"save-matrix", Kind::written_file, "run on one random network and write its links"},
+      {"shard", Kind::fraction, "run only part I of K of the trials, with I from 1", "1/1"},
+      {"theory", Kind::flag, "add the theory's bounds for the average network"},
   });
 }
 

@@ -7,7 +7,6 @@
 #include "antiphon/expansion.hpp"
 #include "antiphon/optimum.hpp"
 #include "commands/command.hpp"
-#include "commands/framework/grid.hpp"
 #include "commands/points.hpp"
 
 namespace antiphon::commands {
@@ -49,25 +48,24 @@ void add_expansions(Table& table, const Channel& channel, const Batch& batch, co
   }
 }
 
-void run_table(const Arguments& arguments, const Channels& channels, const Execution& execution,
-               Output& output) {
-  const Points points(arguments, output);
-  const std::vector<Rule> chosen = rules(arguments);
-  const bool asymptotic = arguments.flag("asymptotic");
+void run_table(Job& job) {
+  const Points points(job);
+  const std::vector<Rule> chosen = rules(job.arguments);
+  const bool asymptotic = job.arguments.flag("asymptotic");
   Batch batch;
-  channels.for_each(execution, points.size(), [&](const LabelledChannel& labelled, const Execution& part) {
-    Steps steps(part, static_cast<double>(points.size() * (chosen.size() + (asymptotic ? 1 : 0))));
+  job.for_each_channel(points.size(), [&](const LabelledChannel& labelled) {
     const auto write = [&] {
-      const auto size = static_cast<double>(batch.s.size());
-      Table& table = output.row(labelled, batch.s.size());
+      const double share =
+          static_cast<double>(batch.s.size()) / static_cast<double>(chosen.size() + (asymptotic ? 1 : 0));
+      Table& table = job.row(labelled, batch.s.size());
       table.integers("s", batch.s).reals("theta", batch.theta).reals("lambda", batch.lambda);
-      for (const Rule rule : chosen) add_capacities(table, labelled.channel, batch, rule, steps.next(size));
-      if (asymptotic) add_expansions(table, labelled.channel, batch, steps.next(size));
+      for (const Rule rule : chosen) add_capacities(table, labelled.channel, batch, rule, job.step(share));
+      if (asymptotic) add_expansions(table, labelled.channel, batch, job.step(share));
       batch.s.clear();
       for (Reals* const each : {&batch.theta, &batch.lambda, &batch.load}) each->clear();
     };
     points.for_each([&](const Point& point) {
-      if (batch.s.size() == Output::chunk_rows) write();
+      if (batch.s.size() == Job::chunk_rows) write();
       batch.s.push_back(point.s);
       batch.theta.push_back(point.theta);
       batch.lambda.push_back(point.lambda);
@@ -77,28 +75,23 @@ void run_table(const Arguments& arguments, const Channels& channels, const Execu
   });
 }
 
-void mark_optima(const Arguments& arguments, const Channels& channels, const Execution& execution,
-                 Output& output) {
-  const Integers& s = arguments.integers("s");
+void mark_optima(Job& job) {
+  const Integers& s = job.arguments.integers("s");
+  const std::vector<Rule> chosen = rules(job.arguments);
   std::vector<Optimum> optima(s.size());
-  const auto mark = [&](const LabelledChannel& labelled, Rule rule, const Execution& part) {
-    optimum(labelled.channel, s, optima, rule, part);
-    for (std::size_t i = 0; i < s.size(); ++i) {
-      const Optimum& best = optima[i];
-      if (best.status != Status::ok && best.status != Status::tie) continue;
-      Reals loads = best.ties;
-      loads.push_back(s[i] == infinite ? best.lambda : best.theta);
-      for (const double load : loads) {
-        output.row(labelled)
-            .integer("s", s[i])
-            .real("theta", load)
-            .real("lambda", InputLaw(s[i], load).lambda())
-            .real(column_of(rule), best.capacity);
+  job.for_each_channel(chosen.size(), [&](const LabelledChannel& labelled) {
+    for (const Rule rule : chosen) {
+      optimum(labelled.channel, s, optima, rule, job.step());
+      for (std::size_t i = 0; i < s.size(); ++i) {
+        Optimum& best = optima[i];
+        if (best.status != Status::ok && best.status != Status::tie) continue;
+        best.ties.push_back(s[i] == infinite ? best.lambda : best.theta);
+        for (const double load : best.ties) {
+          Table& row = job.row(labelled).integer("s", s[i]).real("theta", load);
+          row.real("lambda", InputLaw(s[i], load).lambda()).real(column_of(rule), best.capacity);
+        }
       }
     }
-  };
-  channels.for_each(execution, s.size(), [&](const LabelledChannel& labelled, const Execution& part) {
-    for (const Rule rule : rules(arguments)) mark(labelled, rule, part);
   });
 }
 
@@ -129,7 +122,7 @@ Command table_command() {
                theta_option,
                lambda_option,
                rule_option("efficient,neuronal"),
-               {.name = "asymptotic", .help = "add the efficient rule's Poisson limit and 1/s expansion"}}),
+               {"asymptotic", Kind::flag, "add the efficient rule's Poisson limit and 1/s expansion"}}),
           .run = run_table,
           .plot = plot_table};
 }

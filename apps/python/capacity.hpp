@@ -10,8 +10,7 @@
 #include <vector>
 
 #include "antiphon/capacity.hpp"
-#include "commands/framework/output.hpp"
-#include "commands/framework/refuse.hpp"
+#include "commands/command.hpp"
 #include "python/buffer.hpp"
 #include "python/gil.hpp"
 

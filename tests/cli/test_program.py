@@ -121,6 +121,7 @@ def test_output_to_a_pipe_or_an_open_file(run, tmp_path):
     "check runs.csv --plot link.svg",
     SIMULATE + " neuron.csv --save-matrix link.svg",
     SIMULATE + " or --matrix plan.csv -o plan.csv",
+    "decode -c bsc:flip=0.1 -s 1 --matrix plan.csv --observed plate.csv -o plate.csv",
     SIMULATE + " or --save-matrix new.csv -o ./new.csv",
     SIMULATE + " or --save-matrix new.svg --plot dangling.svg",
     TABLE + " --format text -o new.svg --plot ./new.svg",
@@ -130,12 +131,19 @@ def test_a_result_replaces_no_input_and_no_other_result(run, refusal, tmp_path, 
         return {path.name: path.exists() and path.read_bytes() for path in tmp_path.iterdir()}
 
     (tmp_path / "neuron.csv").write_text("0.9,0.1\n0.2,0.8\n")
+    (tmp_path / "plate.csv").write_text("0\n1\n" * 10)
     (tmp_path / "link.svg").symlink_to("neuron.csv")
     (tmp_path / "dangling.svg").symlink_to("new.svg")
     run(SIMULATE + " neuron.csv -o runs.csv --save-matrix plan.csv")
     before = contents()
     assert "would replace" in refusal(line)
     assert contents() == before
+
+
+def test_a_result_may_bear_the_name_of_a_family(run, tmp_path):
+    (tmp_path / "or").write_text("older")
+    run(TABLE + " -o or")
+    assert (tmp_path / "or").read_text() == run(TABLE).stdout
 
 
 def test_a_picture_does_not_replace_the_file_on_standard_output(run, tmp_path):

@@ -7,6 +7,7 @@
 
 #include "antiphon/families.hpp"
 #include "commands/command.hpp"
+#include "commands/framework/grid.hpp"
 #include "commands/framework/lists.hpp"
 #include "support.hpp"
 
@@ -14,6 +15,8 @@ using namespace antiphon;
 using namespace antiphon::commands;
 
 namespace {
+
+const Execution one_thread;
 
 Sink collect_into(Table& table) {
   return {.rows = [&table](Table&& chunk) { table.append(chunk); }, .note = [](const std::string&) {}};
@@ -93,12 +96,13 @@ TEST_CASE("extreme arguments: a range hits its ends and runs one way") {
 }
 
 TEST_CASE("cells that were left out are empty, across chunks too") {
+  Arguments arguments(with_channel_options({}, /*required=*/false));
   Table table;
-  Output output(collect_into(table), Unit::nats);
-  for (std::size_t i = 0; i < Output::chunk_rows + 1; ++i) output.row().integer("early", 1);
-  output.row().real("late", 0.5).text("word", "x");
-  output.flush();
-  REQUIRE(table.rows() == Output::chunk_rows + 2);
+  Job job(arguments, Unit::nats, one_thread, collect_into(table));
+  for (std::size_t i = 0; i < Job::chunk_rows + 1; ++i) job.row().integer("early", 1);
+  job.row().real("late", 0.5).text("word", "x");
+  job.flush();
+  REQUIRE(table.rows() == Job::chunk_rows + 2);
   CHECK(cells<Integers>(table, "early").back() == no_integer);
   CHECK(std::isnan(cells<Reals>(table, "late").front()));
   CHECK(cells<Reals>(table, "late").back() == 0.5);
@@ -107,11 +111,12 @@ TEST_CASE("cells that were left out are empty, across chunks too") {
 }
 
 TEST_CASE("bits rename and scale information and its square, and nothing else") {
+  Arguments arguments(with_channel_options({}, /*required=*/false));
   Table table;
-  Output output(collect_into(table), Unit::bits);
+  Job job(arguments, Unit::bits, one_thread, collect_into(table));
   const double bit = std::numbers::ln2;
-  output.row().real("rate_nats", 3 * bit).real("dispersion_nats2", 5 * bit * bit).real("theta", 0.25);
-  output.flush();
+  job.row().real("rate_nats", 3 * bit).real("dispersion_nats2", 5 * bit * bit).real("theta", 0.25);
+  job.flush();
   CHECK(relative_error(cells<Reals>(table, "rate_bits")[0], 3) < 1e-15);
   CHECK(relative_error(cells<Reals>(table, "dispersion_bits2")[0], 5) < 1e-15);
   CHECK(cells<Reals>(table, "theta")[0] == 0.25);
@@ -121,10 +126,9 @@ TEST_CASE("a swept parameter gives way to a column of the same name") {
   Arguments arguments(with_channel_options({}));
   arguments.add_text("c", "dilution:miss=0.1..0.2/2,p0=0..0.5/2");
   Table table;
-  Output output(collect_into(table), Unit::nats);
-  Channels(arguments).for_each(
-      {}, 1, [&](const LabelledChannel& channel, const Execution&) { output.row(channel).real("miss", 7); });
-  output.flush();
+  Job job(arguments, Unit::nats, one_thread, collect_into(table));
+  job.for_each_channel(1, [&](const LabelledChannel& channel) { job.row(channel).real("miss", 7); });
+  job.flush();
   CHECK(cells<Reals>(table, "channel_miss") == Reals{0.1, 0.1, 0.2, 0.2});
   CHECK(cells<Reals>(table, "p0") == Reals{0, 0.5, 0, 0.5});
   CHECK(cells<Reals>(table, "miss") == Reals(4, 7));
@@ -148,6 +152,23 @@ TEST_CASE("numbers and channels serve as well as their text") {
   CHECK(cells<Reals>(from_text, "neuronal_nats") == cells<Reals>(from_values, "neuronal_nats"));
   CHECK_THROWS_AS(direct.add_reals("s", {2.5}), InvalidInput);
   CHECK_THROWS_AS(direct.add_reals("lambda", {}), InvalidInput);
+}
+
+TEST_CASE("a grid varies its last option fastest, and names the values that were refused") {
+  Arguments arguments(find_command("design").options);
+  arguments.add_text("rule", "neuronal,separate,NEURONAL");
+  arguments.add_integers("s", {2});
+  arguments.add_integers("links", {3});
+  arguments.add_text("links", "best");
+  const Grid grid(arguments, {"rule", "M", "s", "links"});
+  REQUIRE(grid.size() == 4);
+  CHECK(!grid[0].integer("M"));
+  CHECK((grid[1].word("rule") == "neuronal" && grid[1].word("links") == "best" && !grid[1].integer("links")));
+  CHECK((grid[2].word("rule") == "separate" && grid[2].integer("links") == 3));
+  const auto refuse_third = [](const Grid::Item& item) {
+    if (item.index == 2) throw LimitExceeded("too large");
+  };
+  CHECK_THROWS_WITH_AS(grid.for_each(refuse_third), "separate rule: links = 3: too large", LimitExceeded);
 }
 
 TEST_CASE("progress through a table never goes back, and can stop it") {

@@ -105,9 +105,14 @@ void Notation::include(double value) {
   if (!(size >= std::abs(smallest_))) smallest_ = value;
   if (size < moderate && !(size <= std::abs(largest_moderate_))) largest_moderate_ = value;
   if (typed_digits_ > most_typed_digits) return;
+  // Most values have no more digits than those before them. Powers of ten are exact up to 10²².
+  const double scaled = std::rint(size * typed_scale_);
+  if (typed_decimals_ <= 22 && scaled < typed_limit_ && scaled / typed_scale_ == size) return;
   const Decimal decimal = shortest_decimal(size);
   typed_digits_ = std::max(typed_digits_, decimal.digits);
   typed_decimals_ = std::max(typed_decimals_, decimal.digits - 1 - decimal.exponent);
+  typed_scale_ = std::pow(10, typed_decimals_);
+  typed_limit_ = std::pow(10, typed_digits_);
 }
 
 void Notation::settle() {
@@ -151,8 +156,8 @@ Power as_power(std::string_view numeral) {
   const std::size_t mark = numeral.find('e');
   Power power{std::string(numeral.substr(0, mark)), mark == numeral.npos ? 0 : exponent_of(numeral, mark)};
   // Integers are easy to read up to 999999.
-  if (numeral.size() > 6 && mark == numeral.npos && numeral.find_last_not_of('0') < 2 && numeral[0] != '-' &&
-      numeral[1] != '.') {
+  if (numeral.size() > 6 && numeral.find_last_not_of('0') < 2 &&
+      numeral.find_first_of("-.") == numeral.npos) {
     power = {{numeral[0], '.', numeral[1]}, static_cast<int>(numeral.size()) - 1};
     if (numeral[1] == '0') power.mantissa.resize(1);
   }

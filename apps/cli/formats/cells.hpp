@@ -63,6 +63,8 @@ class Notation {
   double largest_moderate_ = NAN;
   int typed_digits_ = 1;
   int typed_decimals_ = 0;
+  double typed_scale_ = 1;   ///< 10^typed_decimals_
+  double typed_limit_ = 10;  ///< 10^typed_digits_
   int decimals_ = 0;
   int mantissa_decimals_ = 0;
   double exponents_from_ = HUGE_VAL;  ///< the size from which a value gets one

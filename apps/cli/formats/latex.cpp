@@ -116,7 +116,8 @@ class Floats {
   /// Tells whether the width differs from that in the block before.
   bool measure_cells(std::size_t j) {
     double ems = 0;
-    for (const Row& row : block()) ems = std::max(ems, std::min(row[j].ems, widest_column));
+    for (const Row& row : block()) ems = std::max(ems, row[j].ems);
+    ems = std::min(ems, widest_column);
     return std::exchange(columns_[j].cell_width, ems) != ems;
   }
 
@@ -154,14 +155,14 @@ class Floats {
     return {all_.size()};
   }
 
-  void begin_float(std::string& text) {
+  void begin_float() {
     // LaTeX holds back only so many floats: 18 in its older releases.
     constexpr int most_waiting = 12;
     const bool first = floats_ == 0;
-    if (!first) text += floats_ % most_waiting == 0 ? "\\end{table}\n\\clearpage\n" : "\\end{table}\n";
-    text += "\\begin{table}\n\\centering\n";
-    text += first ? "\\caption{" + caption_.source + "}\n"
-                  : "\\addtocounter{table}{-1}\\caption[]{(continued)}\n";
+    if (!first) text_ += floats_ % most_waiting == 0 ? "\\end{table}\n\\clearpage\n" : "\\end{table}\n";
+    text_ += "\\begin{table}\n\\centering\n";
+    text_ += first ? "\\caption{" + caption_.source + "}\n"
+                   : "\\addtocounter{table}{-1}\\caption[]{(continued)}\n";
     lines_left_ = page_lines - 1 - (first ? lines_of(caption_, styles.front().line) : 1);
     ++floats_;
   }
@@ -190,33 +191,35 @@ class Floats {
 
     // Rows that could stay together do. A change of size must not reach the next tabular either.
     const bool resized = std::exchange(last_commands_, style_->commands) != style_->commands;
-    std::string text;
+    text_.clear();
     if (resized || top_lines + static_cast<double>(size_) > lines_left_) {
-      begin_float(text);
+      begin_float();
     } else {
-      text += "\\par\\bigskip\n";
+      text_ += "\\par\\bigskip\n";
     }
-    text += top;
+    text_ += top;
     lines_left_ -= top_lines;
     for (const Row& row : block()) {
       double lines = 1;
       for (const std::size_t j : shown) lines = std::max(lines, lines_of(row[j], widest_column));
       if (lines > lines_left_) {
-        begin_float(text += bottom);
-        text += top;
+        text_ += bottom;
+        begin_float();
+        text_ += top;
         lines_left_ -= top_lines;
       }
       for (const std::size_t j : shown) {
         if (row[j].ems <= widest_column) {
-          text += row[j].source;
+          text_ += row[j].source;
         } else {
-          text += fmt::format(R"(\parbox[t]{{{}em}}{{\raggedright {}\strut}})", widest_column, row[j].source);
+          text_ +=
+              fmt::format(R"(\parbox[t]{{{}em}}{{\raggedright {}\strut}})", widest_column, row[j].source);
         }
-        text += after(j);
+        text_ += after(j);
       }
       lines_left_ -= lines;
     }
-    out_.write(text += bottom);
+    out_.write(text_ += bottom);
   }
 
   Tex caption_;
@@ -228,6 +231,7 @@ class Floats {
   std::size_t written_ = 0;  ///< the rows before it
   const Typesetting* style_ = nullptr;
   std::string_view last_commands_;
+  std::string text_;  ///< of the present tabular
   int floats_ = 0;
   double lines_left_ = 0;
 };
@@ -235,11 +239,11 @@ class Floats {
 }  // namespace
 
 void write_latex(const Report& report, commands::Destination& out) {
-  const Layout layout(report, report.spool.rows());
+  const Layout layout(report, report.rows());
   const std::vector<Field>& fields = layout.body;
   // One row of many columns reads better downward.
   constexpr std::size_t most_across = 7;
-  const bool downward = report.spool.rows() == 1 && report.columns.empty() && fields.size() > most_across;
+  const bool downward = report.rows() == 1 && report.chosen.empty() && fields.size() > most_across;
   std::vector<TexColumn> columns;
   for (const Field& field : fields) columns.push_back({field.name, field.numeric ? 'r' : 'l'});
   if (downward) columns = {{"quantity", 'l'}, {"value", 'l'}};
@@ -255,7 +259,7 @@ void write_latex(const Report& report, commands::Destination& out) {
     const auto take = [&](std::size_t j, const commands::Cell& cell) {
       row[j] = content(fields[j], fields[j].notation(cell));
     };
-    report.scan(layout.columns, report.spool.rows(), take, [&] { floats.add(row); });
+    report.scan(layout.columns, report.rows(), take, [&] { floats.add(row); });
   }
   floats.finish();
 }

@@ -55,7 +55,7 @@ std::string text_heading(const Report& report, const Layout& layout) {
   for (const Field& field : layout.heading) items.push_back(field.name + " = " + field.first);
   std::vector<std::string> lines = wrap(items, "   ", text_width);
   for (const std::string& line : wrap(report.readings, "; ", text_width)) lines.push_back(line);
-  return lines.empty() || !report.columns.empty() ? "" : joined(lines, "\n") + "\n\n";
+  return lines.empty() || !report.chosen.empty() ? "" : joined(lines, "\n") + "\n\n";
 }
 
 std::string markdown_text(std::string_view cell) {
@@ -77,10 +77,10 @@ std::string markdown_title(std::string_view name) {
 }  // namespace
 
 Layout::Layout(const Report& report, std::size_t listed_rows) {
-  const std::vector<Column>& all = report.spool.header().columns();
+  const std::vector<Column>& all = report.header().columns();
   // A channel with ranges is shown as it was typed, since the values in them have columns of their own.
-  const Column* const sweep = report.columns.empty() ? report.spool.header().find("sweep") : nullptr;
-  Positions positions = report.spool.result_columns();
+  const Column* const sweep = report.chosen.empty() ? report.header().find("sweep") : nullptr;
+  Positions positions = report.result_columns();
   std::vector<Survey> surveys;
   for (std::size_t& j : positions) {
     const Column& column = all[j];
@@ -92,21 +92,21 @@ Layout::Layout(const Report& report, std::size_t listed_rows) {
   const auto take = [&](std::size_t j, const Cell& cell) {
     surveys[j].include(cell, row == 0, row < listed_rows);
   };
-  report.scan(positions, report.spool.rows(), take, [&] { ++row; });
+  report.scan(positions, report.rows(), take, [&] { ++row; });
 
   bool any_varies = false;
   for (Survey& survey : surveys) {
     survey.finish();
     any_varies = any_varies || !survey.field.constant;
   }
-  columns = report.columns;
+  columns = report.chosen;
   for (const auto& [field, first_real] : surveys) {
     if ((field.constant && field.first.empty()) ||
         std::count(columns.begin(), columns.end(), field.column) > 0)
       continue;
     if (field.constant && (any_varies || field.name == "channel")) {
       heading.push_back(field);
-    } else if (report.columns.empty()) {
+    } else if (report.chosen.empty()) {
       columns.push_back(field.column);
     }
   }
@@ -115,7 +115,7 @@ Layout::Layout(const Report& report, std::size_t listed_rows) {
 }
 
 void write_text(const Report& report, Destination& out) {
-  const std::size_t rows = std::min(report.spool.rows(), report.listed_rows);
+  const std::size_t rows = std::min(report.rows(), report.listed_rows);
   const Layout layout(report, rows);
   std::vector<std::size_t> widths;
   std::size_t widest_name = 0;
@@ -127,7 +127,7 @@ void write_text(const Report& report, Destination& out) {
   std::string top = text_heading(report, layout);
 
   // One row that is too wide for the page reads better downward.
-  if (report.spool.rows() == 1 && total > text_width) {
+  if (report.rows() == 1 && total > text_width) {
     for (const Field& field : layout.body)
       top += fmt::format("{:{}}{}\n", field.name, widest_name + gap, field.first);
     return out.write(top);
@@ -148,18 +148,18 @@ void write_text(const Report& report, Destination& out) {
     pad(j, layout.body[j].notation(cell), piece);
   };
   report.write(layout.columns, rows, spell, end_line, out);
-  if (const std::size_t count = report.spool.rows() - rows; count > 0) {
+  if (const std::size_t count = report.rows() - rows; count > 0) {
     out.write(fmt::format("\n{} more {} left out; --format csv gives all\n", count,
                           count == 1 ? "row is" : "rows are"));
   }
 }
 
 void write_markdown(const Report& report, Destination& out) {
-  const Layout layout(report, report.spool.rows());
+  const Layout layout(report, report.rows());
   std::vector<std::string> heading;
   for (const Field& field : layout.heading)
     heading.push_back(fmt::format("{} = {}", markdown_title(field.name), markdown_text(field.first)));
-  if (!heading.empty() && report.columns.empty()) out.write(joined(heading, "; ") + "\n\n");
+  if (!heading.empty() && report.chosen.empty()) out.write(joined(heading, "; ") + "\n\n");
 
   std::string titles = "|";
   std::string alignments = "|";
@@ -173,7 +173,7 @@ void write_markdown(const Report& report, Destination& out) {
     piece.append("| ").append(field.numeric ? field.notation(cell) : markdown_text(field.notation(cell))) +=
         ' ';
   };
-  report.write(layout.columns, report.spool.rows(), spell, [](std::string& text) { text += "|\n"; }, out);
+  report.write(layout.columns, report.rows(), spell, [](std::string& text) { text += "|\n"; }, out);
 }
 
 }  // namespace antiphon::cli

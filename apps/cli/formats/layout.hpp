@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/formats/cells.hpp"
-#include "cli/formats/formats.hpp"
+#include "cli/formats/report.hpp"
 
 namespace antiphon::cli {
 

@@ -1,5 +1,4 @@
-// The walk through a report's rows, and the formats for programs: they have every row, and the shortest
-// numbers that read back exactly.
+// The formats for programs: every row, and the shortest numbers that read back exactly.
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
@@ -8,7 +7,7 @@
 #include <cmath>
 
 #include "cli/formats/cells.hpp"
-#include "cli/formats/formats.hpp"
+#include "cli/formats/report.hpp"
 #include "commands/framework/lists.hpp"
 #include "text/text.hpp"
 
@@ -16,7 +15,6 @@ namespace antiphon::cli {
 namespace {
 
 using commands::Cell;
-using commands::Column;
 
 /// Appends a number with the fewest digits that give it back, or text through `quote`. An empty cell adds
 /// nothing, and infinity is the text "inf".
@@ -66,68 +64,33 @@ std::string json_string(std::string_view cell) {
 }
 
 Positions shown_columns(const Report& report) {
-  return report.columns.empty() ? report.spool.result_columns() : report.columns;
+  return report.chosen.empty() ? report.result_columns() : report.chosen;
 }
 
 }  // namespace
 
-void Report::scan(const Positions& positions, std::size_t rows,
-                  const std::function<void(std::size_t, const Cell&)>& take,
-                  const std::function<void()>& end_row) const {
-  spool.replay(execution, [&](const commands::Table& chunk) {
-    for (std::size_t row = 0; row < chunk.rows() && rows > 0; ++row, --rows) {
-      for (std::size_t j = 0; j < positions.size(); ++j) {
-        const Column& column = chunk.columns()[positions[j]];
-        if (!column.repeats(row)) take(j, column[row]);
-      }
-      end_row();
-    }
-  });
-}
-
-void Report::write(const Positions& positions, std::size_t rows,
-                   const std::function<void(std::size_t, const Cell&, std::string&)>& spell,
-                   const std::function<void(std::string&)>& end_line, commands::Destination& out) const {
-  constexpr std::size_t flush_bytes = 1 << 18;
-  std::vector<std::string> pieces(positions.size());
-  std::string text;
-  const auto take = [&](std::size_t j, const Cell& cell) {
-    pieces[j].clear();
-    spell(j, cell, pieces[j]);
-  };
-  scan(positions, rows, take, [&] {
-    for (const std::string& piece : pieces) text += piece;
-    end_line(text);
-    if (text.size() < flush_bytes) return;
-    out.write(text);
-    text.clear();
-  });
-  out.write(text);
-}
-
 void write_csv(const Report& report, commands::Destination& out) {
   const Positions shown = shown_columns(report);
   std::vector<std::string> names;
-  for (const std::size_t j : shown) names.push_back(csv_field(report.spool.header().columns()[j].name));
+  for (const std::size_t j : shown) names.push_back(csv_field(report.header().columns()[j].name));
   out.write(commands::joined(names, ",") + "\r\n");
   const auto spell = [](std::size_t j, const Cell& cell, std::string& piece) {
     if (j > 0) piece += ',';
     append_exactly(cell, csv_field, piece);
   };
-  report.write(shown, report.spool.rows(), spell, [](std::string& text) { text += "\r\n"; }, out);
+  report.write(shown, report.rows(), spell, [](std::string& text) { text += "\r\n"; }, out);
 }
 
 void write_json(const Report& report, commands::Destination& out) {
   const Positions shown = shown_columns(report);
   std::vector<std::string> keys;
   for (const std::size_t j : shown)
-    keys.push_back((keys.empty() ? "  {" : ", ") + json_string(report.spool.header().columns()[j].name) +
-                   ": ");
+    keys.push_back((keys.empty() ? "  {" : ", ") + json_string(report.header().columns()[j].name) + ": ");
   const auto spell = [&](std::size_t j, const Cell& cell, std::string& piece) {
     append_exactly(cell, json_string, piece += keys[j]);
     if (piece.size() == keys[j].size()) piece += "null";
   };
-  std::size_t left = report.spool.rows();
+  std::size_t left = report.rows();
   out.write("[\n");
   report.write(shown, left, spell, [&](std::string& text) { text += --left > 0 ? "},\n" : "}"; }, out);
   out.write("\n]\n");

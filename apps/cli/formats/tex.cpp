@@ -123,11 +123,10 @@ Tex tex_number(std::string_view numeral) {
     if (point < digits.size()) digits.insert(point, 1, '.');
   }
   Tex set{std::move(digits), negative ? 0.78 : 0};
-  if (numeral == "inf") {
-    set = {"\\infty", set.ems + 1};
-  } else {
-    for (const char c : set.source) set.ems += c == '.' ? narrow_width : digit_width;
-  }
+  set.ems += digit_width * static_cast<double>(set.source.size());
+  if (std::find(set.source.begin(), set.source.end(), '.') != set.source.end())
+    set.ems -= digit_width - narrow_width;
+  if (numeral == "inf") set = {"\\infty", negative ? 1.78 : 1};
   if (exponent != 0) {
     if (!set.source.empty()) set += {" \\times ", 1.25};
     const std::string raised = fmt::to_string(exponent);

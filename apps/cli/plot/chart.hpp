@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/framework/plot.hpp"
+#include "commands/command.hpp"
 
 /// A table as a picture reads it: its axes, the inputs that tell its curves apart, and their labels.
 namespace antiphon::cli {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <span>
 
 #include "cli/formats/cells.hpp"
 #include "cli/plot/figure.hpp"
@@ -41,15 +40,21 @@ class Curves {
  public:
   Curves(const Figure& figure, Medium medium)
       : figure_(figure), medium_(medium), coloured_(medium != Medium::terminal), x_(figure.x) {
-    const auto draw_each = [&](Style style, void (Curves::*draw)(const Curve&)) {
+    for (const Series& series : figure.series) marked_ = marked_ || series.marker > 0;
+    for (const Layer& layer : figure.layers) has_points_ = has_points_ || layer.style == Style::points;
+    for (const Curve& curve : figure.curves) {
+      for (const Sample& sample : curve.samples) has_limits_ = has_limits_ || sample.is_upper_limit();
+    }
+    // What is drawn later lies on top.
+    for (const Style style : {Style::x_mark, Style::band, Style::line, Style::points}) {
       for (const Curve& curve : figure.curves) {
-        if (figure.layers[curve.layer].style == style) (this->*draw)(curve);
+        if (figure.layers[curve.layer].style != style) continue;
+        if (style == Style::x_mark) draw_x_mark(curve);
+        if (style == Style::band) draw_band(curve);
+        if (style == Style::line) draw_line(curve);
+        if (style == Style::points) draw_points(curve);
       }
-    };
-    draw_each(Style::x_mark, &Curves::draw_x_mark);
-    draw_each(Style::band, &Curves::draw_band);
-    draw_each(Style::line, &Curves::draw_line);
-    draw_each(Style::points, &Curves::draw_points);
+    }
     for (const Curve& curve : figure.curves)
       add(curve, block(curve, curve.marks), "1:2 with points pt 7 ps 0.9");
     if (coloured_) add_legend();
@@ -120,8 +125,7 @@ class Curves {
   /// little.
   double x_margin() const {
     if (extent(x_) == 0) return std::max(std::abs(x_.from) / 2, x_.whole ? 1.0 : 0.0);
-    return x_.whole || std::ranges::count(figure_.layers, Style::points, &Layer::style) > 0 ? extent(x_) / 50
-                                                                                            : 0;
+    return x_.whole || has_points_ ? extent(x_) / 50 : 0;
   }
 
   double moved(double x, double distance) const {
@@ -161,8 +165,10 @@ class Curves {
 
   /// The number of earlier layers with the same style.
   std::size_t rank_of(std::size_t layer) const {
-    return std::ranges::count(std::span(figure_.layers).first(layer), figure_.layers[layer].style,
-                              &Layer::style);
+    std::size_t rank = 0;
+    for (std::size_t k = 0; k < layer; ++k)
+      rank += figure_.layers[k].style == figure_.layers[layer].style ? 1 : 0;
+    return rank;
   }
 
   /// Layers of one style are told apart by their dashes, their points or their shades. `marker` is null
@@ -246,8 +252,7 @@ class Curves {
     const std::string data = block(curve, samples);
     if (coloured_) add(curve, data, "1:3:4 with " + stroke(curve.layer));
     add(curve, data, "1:3 with lines lw 1", name_of(curve));
-    const bool has_points = std::ranges::count(figure_.layers, Style::points, &Layer::style) > 0;
-    add(curve, data, "1:4 with " + line(has_points ? nullptr : marker_of(curve), "lw 1"));
+    add(curve, data, "1:4 with " + line(has_points_ ? nullptr : marker_of(curve), "lw 1"));
   }
 
   void draw_line(const Curve& curve) {
@@ -330,7 +335,9 @@ class Curves {
     for (std::size_t i = 0; i < figure_.marker_names.size() && marked_; ++i) {
       add_entry(fmt::format("points pt {} ps 0.9", markers[i]), neutral, figure_.marker_names[i]);
     }
-    const auto any = [&](auto holds) { return std::ranges::any_of(figure_.curves, holds); };
+    const auto any = [&](auto holds) {
+      return std::any_of(figure_.curves.begin(), figure_.curves.end(), holds);
+    };
     for (std::size_t layer = 0; layer < figure_.layers.size() && figure_.layers.size() > 1; ++layer) {
       if (!any([&](const Curve& curve) { return curve.layer == layer; })) continue;
       add_entry(stroke(layer), one_series ? colour(layer) : neutral, figure_.layers[layer].label);
@@ -351,12 +358,10 @@ class Curves {
   const Figure& figure_;
   Medium medium_;
   bool coloured_;
-  Axis x_;  ///< widened to hold any marks
-  /// Whether the markers tell series apart, and whether any point is an upper limit.
-  bool marked_ = std::ranges::any_of(figure_.series, [](const Series& series) { return series.marker > 0; });
-  bool has_limits_ = std::ranges::any_of(figure_.curves, [](const Curve& curve) {
-    return std::ranges::any_of(curve.samples, &Sample::is_upper_limit);
-  });
+  Axis x_;               ///< widened to hold any marks
+  bool marked_ = false;  ///< whether the markers tell series apart
+  bool has_points_ = false;
+  bool has_limits_ = false;
   std::vector<std::string> clauses_;
   std::string data_;
   std::string arrows_;

@@ -154,19 +154,18 @@ Table with_typed_channels(Table table) {
 }  // namespace
 
 std::string plot_script(const commands::Plot& plot, const Report& report, Medium medium,
-                        const commands::Arguments& arguments, const commands::Channels& channels,
-                        commands::Unit unit) {
+                        const commands::Job& job) {
   Table table;
   const auto collect = [&](const Table& chunk) { table.append(chunk); };
-  report.spool.replay(report.execution, collect);
-  Chart chart(plot, with_typed_channels(std::exchange(table, {})), unit);
+  report.replay(collect);
+  Chart chart(plot, with_typed_channels(std::exchange(table, {})), job.unit);
   if (std::string script = heat_map_script(chart, medium); !script.empty()) return script;
 
   if (plot.optima != nullptr && chart.candidates[0].name == plot.x.front()) {
-    commands::Output output({.rows = collect, .note = [](const std::string&) {}, .for_display = true}, unit);
+    commands::Job optima(job, {.rows = collect, .note = [](const std::string&) {}, .for_display = true});
     try {
-      plot.optima(arguments, channels, report.execution, output);
-      output.flush();
+      plot.optima(optima);
+      optima.flush();
     } catch (const InvalidInput&) {
       // A picture does without optima that are past a limit.
       table = {};

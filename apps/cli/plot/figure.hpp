@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/formats/formats.hpp"
+#include "cli/formats/report.hpp"
 #include "cli/plot/gnuplot.hpp"
 
 namespace antiphon::cli {
@@ -69,7 +69,6 @@ std::string heat_map_script(const Chart& chart, Medium medium);
 /// A script for gnuplot that draws a command's picture of its rows on standard output. Throws LimitExceeded
 /// if it has more curves than a legend can tell apart.
 std::string plot_script(const commands::Plot& plot, const Report& report, Medium medium,
-                        const commands::Arguments& arguments, const commands::Channels& channels,
-                        commands::Unit unit);
+                        const commands::Job& job);
 
 }  // namespace antiphon::cli

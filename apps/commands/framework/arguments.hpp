@@ -32,11 +32,11 @@ enum class Kind {
 };
 
 struct Option {
-  std::string_view name{};    ///< the long name without its dashes, as in "trials-per-network"
-  std::string_view letter{};  ///< the short name, if there is one
+  std::string_view name{};  ///< the long name without its dashes, as in "trials-per-network"
   Kind kind = Kind::flag;
   std::string_view help{};         ///< a phrase with no capital or full stop
   std::string_view fallback{};     ///< the default, as it would be typed
+  std::string_view letter{};       ///< the short name, if there is one
   std::string_view placeholder{};  ///< stands for the value in help, where the usual word does not fit
   /// The only words that are allowed, between commas. A list of numbers may have one, to stand for a number.
   std::string_view choices{};
@@ -50,10 +50,10 @@ struct Option {
 
   /// A shared option as one command needs it.
   constexpr Option with_help(std::string_view other) const {
-    return {name, letter, kind, other, fallback, placeholder, choices, required};
+    return {name, kind, other, fallback, letter, placeholder, choices, required};
   }
   constexpr Option with_kind(Kind other) const {
-    return {name, letter, other, help, fallback, placeholder, choices, required};
+    return {name, other, help, fallback, letter, placeholder, choices, required};
   }
 };
 

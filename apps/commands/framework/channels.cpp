@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "antiphon/families.hpp"
-#include "commands/framework/grid.hpp"
 #include "commands/framework/lists.hpp"
 #include "commands/framework/refuse.hpp"
 #include "text/text.hpp"
@@ -49,7 +48,7 @@ constexpr auto reading_options = std::to_array<Option>({
      .kind = Kind::text,
      .help = "what the cells of the file's matrix are",
      .choices = "counts, probabilities, responses"},
-    {.name = "transpose", .help = "the channel's matrix has a column for each u"},
+    {"transpose", Kind::flag, "the channel's matrix has a column for each u"},
 });
 
 }  // namespace
@@ -66,12 +65,12 @@ std::string unusual_values(const Channel& channel) {
 std::vector<Option> with_channel_options(const std::vector<Option>& others, bool required) {
   std::vector<Option> options{
       {.name = "channel",
-       .letter = "c",
        .kind = Kind::channels,
        .help = "a spec such as or:p0=0.05,p1=0.9 or a file of measurements; may be repeated",
+       .letter = "c",
        .required = required},
-      {.name = "values", .kind = Kind::reals, .help = "other values for the channel's outputs, such as -1,1"},
-      {.name = "saturate", .help = "let the last row of a file hold for all larger inputs"},
+      {"values", Kind::reals, "other values for the channel's outputs, such as -1,1"},
+      {"saturate", Kind::flag, "let the last row of a file hold for all larger inputs"},
   };
   for (const Option& option : others) options.push_back(option);
   for (const Option& option : reading_options) options.push_back(option);
@@ -176,15 +175,12 @@ LabelledChannel Channels::member(const Source& source, std::size_t index) const 
           values_.empty() ? source.own_values : joined(values_, ","), source.name};
 }
 
-void Channels::for_each(const Execution& execution, std::size_t rows_each,
-                        const std::function<void(const LabelledChannel&, const Execution&)>& visit) const {
-  check_rows(static_cast<double>(size_) * static_cast<double>(rows_each));
-  Steps steps(execution, static_cast<double>(size_));
+void Channels::for_each(const std::function<void(const LabelledChannel&)>& visit) const {
   for (const Source& source : sources_) {
     for (std::size_t index = 0; index < source.members; ++index) {
       const LabelledChannel labelled = member(source, index);
       try {
-        visit(labelled, steps.next());
+        visit(labelled);
       } catch (const InvalidInput& refusal) {
         refuse_at({size_ > 1 ? std::string(labelled.channel.name()) : ""}, refusal);
       }

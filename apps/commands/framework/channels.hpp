@@ -14,7 +14,7 @@
 
 namespace antiphon::commands {
 
-/// A channel with what `Output::row` prints of it.
+/// A channel with what `Job::row` prints of it.
 struct LabelledChannel {
   Channel channel;
   /// Every parameter that is swept in this run, with `no_real` where this channel has no such range.
@@ -45,10 +45,8 @@ class Channels {
   /// How each file was read.
   const std::vector<Reading>& readings() const { return readings_; }
 
-  /// Visits each channel with its part of the execution, unless `rows_each` of them all would pass
-  /// `max_rows`. A refusal names the channel at which it arose.
-  void for_each(const Execution& execution, std::size_t rows_each,
-                const std::function<void(const LabelledChannel&, const Execution&)>& visit) const;
+  /// A refusal names the channel at which it arose.
+  void for_each(const std::function<void(const LabelledChannel&)>& visit) const;
 
  private:
   /// A range in a spec.

@@ -6,41 +6,23 @@
 
 namespace antiphon::commands {
 
-Execution Steps::next(double size) {
-  const double from = done_ / total_;
-  done_ += size;
-  report_progress(whole_, from);
-  return part_of(whole_, from, done_ / total_);
-}
-
 std::optional<double> Grid::Item::real(std::string_view name) const {
-  const List* const list = grid_.find(name);
+  const List* const list = grid.find(name);
   if (list == nullptr) return {};
-  return list->values->reals[list->position(index_)];
+  return list->values->reals[list->position(index)];
 }
 
 std::optional<Count> Grid::Item::integer(std::string_view name) const {
-  const List* const list = grid_.find(name);
-  if (list == nullptr || list->position(index_) >= list->values->integers.size()) return {};
-  return list->values->integers[list->position(index_)];
+  const List* const list = grid.find(name);
+  if (list == nullptr || list->position(index) >= list->values->integers.size()) return {};
+  return list->values->integers[list->position(index)];
 }
 
 /// A word that stands for a number comes after the numbers.
 std::string_view Grid::Item::word(std::string_view name) const {
-  const List* const list = grid_.find(name);
+  const List* const list = grid.find(name);
   if (list == nullptr || integer(name)) return {};
-  return list->values->words[list->position(index_) - list->values->integers.size()];
-}
-
-void Grid::Item::refuse(const InvalidInput& refusal) const {
-  std::vector<std::string> items;
-  for (const auto& [name, values, stride] : grid_.lists_) {
-    if (values->size() == 1) continue;
-    items.push_back(!values->reals.empty() ? fmt::format("{} = {}", name, real(name).value_or(0))
-                    : integer(name)        ? fmt::format("{} = {}", name, integer(name).value_or(0))
-                                           : fmt::format("{} {}", word(name), name));
-  }
-  refuse_at(items, refusal);
+  return list->values->words[list->position(index) - list->values->integers.size()];
 }
 
 Grid::Grid(const Arguments& arguments, std::initializer_list<std::string_view> names) {
@@ -57,15 +39,19 @@ Grid::Grid(const Arguments& arguments, std::initializer_list<std::string_view> n
   }
 }
 
-void Grid::for_each(const Execution& execution,
-                    const std::function<void(const Item&, const Execution&)>& visit) const {
-  Steps steps(execution, static_cast<double>(size_));
-  for (std::size_t index = 0; index < size_; ++index) {
-    const Item item(*this, index);
+void Grid::for_each(const std::function<void(const Item&)>& visit) const {
+  for (Item item{*this, 0}; item.index < size_; ++item.index) {
     try {
-      visit(item, steps.next());
+      visit(item);
     } catch (const InvalidInput& refusal) {
-      item.refuse(refusal);
+      std::vector<std::string> place;
+      for (const auto& [name, values, stride] : lists_) {
+        if (values->size() == 1) continue;
+        place.push_back(!values->reals.empty() ? fmt::format("{} = {}", name, item.real(name).value_or(0))
+                        : item.integer(name)   ? fmt::format("{} = {}", name, item.integer(name).value_or(0))
+                                               : fmt::format("{} {}", item.word(name), name));
+      }
+      refuse_at(place, refusal);
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "cli/formats/spool.hpp"
+#include "cli/formats/report.hpp"
 
 #include <cstdio>
 #include <string>
@@ -7,6 +7,7 @@
 namespace antiphon::cli {
 namespace {
 
+using commands::Cell;
 using commands::Column;
 using commands::require_success;
 using commands::Table;
@@ -55,7 +56,7 @@ struct Transfer {
 
 }  // namespace
 
-void Spool::add(Table&& chunk) {
+void Report::add(Table&& chunk) {
   rows_ += chunk.rows();
   bytes_ += bytes_of(chunk);
   header_ = chunk.header();
@@ -67,7 +68,7 @@ void Spool::add(Table&& chunk) {
   chunks_.push_back(chunk.header());
 }
 
-Positions Spool::result_columns() const {
+Positions Report::result_columns() const {
   Positions positions;
   for (std::size_t j = 0; j < header_.columns().size(); ++j) {
     if (header_.columns()[j].name != "sweep") positions.push_back(j);
@@ -75,10 +76,12 @@ Positions Spool::result_columns() const {
   return positions;
 }
 
-void Spool::replay(const Execution& execution, const std::function<void(const Table&)>& visit) const {
+void Report::replay(const std::function<void(const Table&)>& visit) const {
   if (file_) require_success(std::fseek(file_.get(), 0, SEEK_SET) == 0, spool_failure);
   std::size_t done = 0;
-  for (Table chunk : chunks_) {
+  Table chunk;
+  for (const Table& held : chunks_) {
+    chunk = held;
     if (done > 0) report_progress(execution, static_cast<double>(done) / static_cast<double>(rows_));
     if (chunk.rows() == 0) {
       for (Column& column : chunk.columns())
@@ -89,6 +92,40 @@ void Spool::replay(const Execution& execution, const std::function<void(const Ta
     visit(chunk);
     done += chunk.rows();
   }
+}
+
+void Report::scan(const Positions& columns, std::size_t count,
+                  const std::function<void(std::size_t, const Cell&)>& take,
+                  const std::function<void()>& end_row) const {
+  replay([&](const Table& chunk) {
+    for (std::size_t row = 0; row < chunk.rows() && count > 0; ++row, --count) {
+      for (std::size_t j = 0; j < columns.size(); ++j) {
+        const Column& column = chunk.columns()[columns[j]];
+        if (!column.repeats(row)) take(j, column[row]);
+      }
+      end_row();
+    }
+  });
+}
+
+void Report::write(const Positions& columns, std::size_t count,
+                   const std::function<void(std::size_t, const Cell&, std::string&)>& spell,
+                   const std::function<void(std::string&)>& end_line, commands::Destination& out) const {
+  constexpr std::size_t flush_bytes = 1 << 18;
+  std::vector<std::string> pieces(columns.size());
+  std::string text;
+  const auto take = [&](std::size_t j, const Cell& cell) {
+    pieces[j].clear();
+    spell(j, cell, pieces[j]);
+  };
+  scan(columns, count, take, [&] {
+    for (const std::string& piece : pieces) text += piece;
+    end_line(text);
+    if (text.size() < flush_bytes) return;
+    out.write(text);
+    text.clear();
+  });
+  out.write(text);
 }
 
 }  // namespace antiphon::cli

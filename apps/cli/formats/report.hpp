@@ -8,32 +8,58 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/formats/spool.hpp"
+#include "antiphon/execution.hpp"
 #include "commands/framework/destination.hpp"
+#include "commands/framework/table.hpp"
 
 namespace antiphon::cli {
 
-/// A finished table, with all that a writer needs to know of it.
-struct Report {
-  std::string_view caption{};
-  int digits = 0;
-  Execution execution{};
-  Spool spool{};
-  Positions columns{};                  ///< those that the user chose, if any
-  std::vector<std::string> readings{};  ///< how each file was read
-  std::size_t listed_rows = SIZE_MAX;   ///< the most that text output shows
+using Positions = std::vector<std::size_t>;
 
-  /// Goes through the first rows of some columns. Most cells repeat the one above, so `take` gets only the
-  /// others, with their place among those columns. `end_row` is called after each row.
-  void scan(const Positions& positions, std::size_t rows,
+/// A table with all that a writer needs to know of it. It is held until it is complete, so that a late error
+/// prints nothing and a writer can read it twice. The first chunks stay in memory and the rest go to a
+/// temporary file.
+class Report {
+ public:
+  std::string_view caption;
+  int digits = 0;
+  Execution execution;
+  Positions chosen;                    ///< the columns that the user asked for, if any
+  std::vector<std::string> readings;   ///< how each file was read
+  std::size_t listed_rows = SIZE_MAX;  ///< the most that text output shows
+
+  void add(commands::Table&& chunk);
+
+  std::size_t rows() const { return rows_; }
+
+  /// The columns, with no rows.
+  const commands::Table& header() const { return header_; }
+
+  /// The positions of the columns, without `sweep`, which only guides the display.
+  Positions result_columns() const;
+
+  /// Visits each chunk in order, with all the columns. A request to stop is heeded only between chunks, so a
+  /// short table is never lost once it is computed.
+  void replay(const std::function<void(const commands::Table&)>& visit) const;
+
+  /// Goes through the first `count` rows of some columns. Most cells repeat the one above, so `take` gets
+  /// only the others, with their place among those columns. `end_row` is called after each row.
+  void scan(const Positions& columns, std::size_t count,
             const std::function<void(std::size_t, const commands::Cell&)>& take,
             const std::function<void()>& end_row) const;
 
   /// Writes those rows. `spell` appends a cell to an empty piece, with its separator, and `end_line` gets
   /// the text that ends in a row's pieces.
-  void write(const Positions& positions, std::size_t rows,
+  void write(const Positions& columns, std::size_t count,
              const std::function<void(std::size_t, const commands::Cell&, std::string& piece)>& spell,
              const std::function<void(std::string& text)>& end_line, commands::Destination& out) const;
+
+ private:
+  commands::Table header_;
+  std::vector<commands::Table> chunks_;  ///< one with no rows has its cells in the file
+  commands::File file_;
+  std::size_t bytes_ = 0;
+  std::size_t rows_ = 0;
 };
 
 void write_text(const Report& report, commands::Destination& out);
