@@ -115,6 +115,7 @@ def test_output_to_a_pipe_or_an_open_file(run, tmp_path):
 
 @pytest.mark.parametrize("line", [
     "channel -c neuron.csv -o ./neuron.csv",
+    "channel -c - -o ./-",
     "channel -c link.svg --plot link.svg",
     "check runs.csv -o runs.csv",
     "check runs.csv -o neuron.csv",
@@ -130,7 +131,8 @@ def test_a_result_replaces_no_input_and_no_other_result(run, refusal, tmp_path, 
     def contents():
         return {path.name: path.exists() and path.read_bytes() for path in tmp_path.iterdir()}
 
-    (tmp_path / "neuron.csv").write_text("0.9,0.1\n0.2,0.8\n")
+    for name in ("neuron.csv", "-"):
+        (tmp_path / name).write_text("0.9,0.1\n0.2,0.8\n")
     (tmp_path / "plate.csv").write_text("0\n1\n" * 10)
     (tmp_path / "link.svg").symlink_to("neuron.csv")
     (tmp_path / "dangling.svg").symlink_to("new.svg")

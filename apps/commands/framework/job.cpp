@@ -42,7 +42,7 @@ Arguments& checked(Arguments& arguments) {
 void check_not_written(const std::string& input, const Arguments& arguments) {
   for (const std::string_view name : arguments.written_files()) {
     const std::string& path = arguments.text(name);
-    if (Destination::would_replace(path) && same_file(path, input == "-" ? "/dev/stdin" : input))
+    if (Destination::would_replace(path) && same_file(path, input))
       refuse("{} {} would replace a file that the command reads", arguments.option(name).spelling(), path);
   }
 }
