@@ -245,6 +245,7 @@ void write_latex(const Report& report, commands::Destination& out) {
   constexpr std::size_t most_across = 7;
   const bool downward = report.rows() == 1 && report.chosen.empty() && fields.size() > most_across;
   std::vector<TexColumn> columns;
+  columns.reserve(fields.size());
   for (const Field& field : fields) columns.push_back({field.name, field.numeric ? 'r' : 'l'});
   if (downward) columns = {{"quantity", 'l'}, {"value", 'l'}};
 

@@ -52,6 +52,7 @@ struct Survey {
 
 std::string text_heading(const Report& report, const Layout& layout) {
   std::vector<std::string> items;
+  items.reserve(layout.heading.size());
   for (const Field& field : layout.heading) items.push_back(field.name + " = " + field.first);
   std::vector<std::string> lines = wrap(items, "   ", text_width);
   for (const std::string& line : wrap(report.readings, "; ", text_width)) lines.push_back(line);
@@ -156,10 +157,11 @@ void write_text(const Report& report, Destination& out) {
 
 void write_markdown(const Report& report, Destination& out) {
   const Layout layout(report, report.rows());
-  std::vector<std::string> heading;
+  std::string heading;
   for (const Field& field : layout.heading)
-    heading.push_back(fmt::format("{} = {}", markdown_title(field.name), markdown_text(field.first)));
-  if (!heading.empty() && report.chosen.empty()) out.write(joined(heading, "; ") + "\n\n");
+    heading += fmt::format("{}{} = {}", heading.empty() ? "" : "; ", markdown_title(field.name),
+                           markdown_text(field.first));
+  if (!heading.empty() && report.chosen.empty()) out.write(heading + "\n\n");
 
   std::string titles = "|";
   std::string alignments = "|";
