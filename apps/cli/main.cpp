@@ -3,6 +3,7 @@
 #include <limits>
 #include <new>
 #include <optional>
+#include <utility>
 
 #include "cli/formats/cells.hpp"
 #include "cli/formats/report.hpp"
@@ -14,12 +15,6 @@
 
 namespace antiphon::cli {
 namespace {
-
-using commands::Arguments;
-using commands::Command;
-using commands::Destination;
-using commands::Outcome;
-using commands::refuse;
 
 enum Status { success = 0, inconsistent = 1, failure = 2 };
 
@@ -44,7 +39,7 @@ int digit_count(const Arguments& arguments) {
 
 const Format& chosen_format(const Arguments& arguments, const std::string& path) {
   const bool named = arguments.has("format");
-  const std::string ending = named ? "" : commands::ending_of(path);
+  const std::string ending = named ? "" : ending_of(path);
   if (ending == ".pdf" || ending == ".png" || ending == ".svg" || ending == ".gp")
     refuse("--output {} names a picture, which --plot draws; -o writes the table", path);
   if (ending == ".xlsx" || ending == ".xls" || ending == ".ods")
@@ -56,15 +51,15 @@ const Format& chosen_format(const Arguments& arguments, const std::string& path)
 }
 
 /// The columns that --columns names, each once. None if it was not given.
-Positions chosen_columns(const Arguments& arguments, const Report& report, commands::Unit unit) {
+Positions chosen_columns(const Arguments& arguments, const Report& report, Unit unit) {
   Positions chosen;
   if (!arguments.has("columns")) return chosen;
   const Positions all = report.result_columns();
-  commands::Names names;
+  Names names;
   for (const std::size_t j : all) names.push_back(report.header().columns()[j].name);
   for (const std::string& word : arguments.words("columns")) {
     std::size_t i = 0;
-    while (i < all.size() && text::lower_case(names[i]) != commands::name_in(unit, word)) ++i;
+    while (i < all.size() && text::lower_case(names[i]) != name_in(unit, word)) ++i;
     if (i == all.size())
       refuse("--columns: this table has no column '{}': {}", word, text::suggest(word, names));
     if (std::count(chosen.begin(), chosen.end(), all[i]) == 0) chosen.push_back(all[i]);
@@ -92,12 +87,12 @@ void keep_rows(const Report& report, const Format& format, const std::string& wa
 
 Status run(const Command& command, Arguments& arguments) {
   arguments.check_required();
-  const commands::Unit unit = commands::parse_unit(arguments.text("unit"));
+  const Unit unit = parse_unit(arguments.text("unit"));
   // As an option's value, standard output is kept apart from the other results too.
   if (!arguments.has("output")) arguments.add_text("output", "-");
   const std::string path = arguments.text("output");
   const Format& format = chosen_format(arguments, path);
-  std::optional<commands::Plot> plot;
+  std::optional<Plot> plot;
   Medium medium = Medium::svg;
   if (arguments.has("plot")) {
     if (command.plot == nullptr) refuse("--plot: {} has no picture", command.name);
@@ -112,7 +107,7 @@ Status run(const Command& command, Arguments& arguments) {
   report.caption = command.caption;
   report.digits = digit_count(arguments);
   report.execution = execution;
-  const auto add_rows = [&](commands::Table&& chunk) {
+  const auto add_rows = [&](Table&& chunk) {
     report.add(std::move(chunk));
     if (plot && report.rows() > max_plot_rows)
       refuse<LimitExceeded>("--plot: the lists give more rows than the limit of {}", max_plot_rows);
@@ -122,11 +117,11 @@ Status run(const Command& command, Arguments& arguments) {
     if (std::count(report.readings.begin(), report.readings.end(), line) == 0)
       report.readings.push_back(line);
   };
-  const commands::Sink sink{.rows = add_rows,
-                            .note = [&](const std::string& note) { progress.say(note); },
-                            .read = add_reading,
-                            .for_display = true};
-  commands::Job job(arguments, unit, execution, sink);
+  const Sink sink{.rows = add_rows,
+                  .note = [&](const std::string& note) { progress.say(note); },
+                  .read = add_reading,
+                  .for_display = true};
+  Job job(arguments, unit, execution, sink);
   command.run(job);
   job.flush();
   const Outcome outcome = job.outcome;

@@ -7,11 +7,6 @@
 namespace antiphon::cli {
 namespace {
 
-using commands::all_commands;
-using commands::Command;
-using commands::Kind;
-using commands::Option;
-
 std::string synopsis(const Command& command) {
   std::string line = fmt::format("antiphon {}", command.name);
   for (const Option& option : command.options) {

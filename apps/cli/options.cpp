@@ -13,18 +13,13 @@
 namespace antiphon::cli {
 namespace {
 
-using commands::Command;
-using commands::Kind;
-using commands::Option;
-using commands::refuse;
-
 /// Help is 80 characters wide, and descriptions start at the 30th.
 constexpr std::size_t help_width = 80;
 constexpr std::size_t description_width = help_width - 30;
 
 std::string wrap_words(std::string_view prose, std::size_t width) {
   const std::vector<std::string_view> words = text::split(prose, ' ');
-  return commands::joined(wrap({words.begin(), words.end()}, " ", width), "\n");
+  return joined(wrap({words.begin(), words.end()}, " ", width), "\n");
 }
 
 std::string release() { return fmt::format("antiphon {}", version()); }
@@ -82,7 +77,7 @@ Request parse_command(const Command& command, const std::vector<std::string>& wo
   }
 
   const std::vector<Option> options = all_options(command);
-  Request request{&command, commands::Arguments(options)};
+  Request request{&command, Arguments(options)};
   for (const Option& option : options) {
     for (const std::string& value : app.get_option(long_name(option))->results()) {
       if (option.kind == Kind::flag && value == "true") {
@@ -109,10 +104,10 @@ Request parse_request(const std::vector<std::string>& words) {
   if (first == "--completion") return {.answer = bash_completion()};
   if (first == "--help" || first == "-h" || first == "help") {
     if (words.size() == 1) return {.answer = program_help()};
-    return parse_command(commands::find_command(words[1]), {"--help"});
+    return parse_command(find_command(words[1]), {"--help"});
   }
   if (first.starts_with('-')) refuse("a command must come before {}; antiphon --help lists them", first);
-  return parse_command(commands::find_command(first), {words.begin() + 1, words.end()});
+  return parse_command(find_command(first), {words.begin() + 1, words.end()});
 }
 
 std::string program_help() {
@@ -122,14 +117,14 @@ std::string program_help() {
   app.add_flag("--man")->description("print the man page");
   app.add_flag("--completion")->description("print the script for completion in bash");
   constexpr std::size_t indent = 16;
-  for (const Command& command : commands::all_commands()) {
+  for (const Command& command : all_commands()) {
     app.add_subcommand(std::string(command.name), wrap_words(command.summary, help_width - indent))
         ->group("Commands");
   }
   app.require_subcommand(1)->get_formatter()->column_width(indent);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   app.footer(fmt::format("Example:\n  {}\n\n'antiphon COMMAND --help' describes a command's options.",
-                         commands::find_command("optimum").example));
+                         find_command("optimum").example));
   return app.help();
 }
 

@@ -19,39 +19,36 @@ inline constexpr std::string_view list_syntax =
     "channel, as in bsc:flip=0..0.5/11.";
 
 /// The options that every command has, apart from --help and --version.
-inline constexpr auto common_options = std::to_array<commands::Option>({
+inline constexpr auto common_options = std::to_array<Option>({
     {.name = "unit",
-     .kind = commands::Kind::text,
+     .kind = Kind::text,
      .help = "the unit of information",
      .fallback = "nats",
      .choices = "nats, bits"},
     {.name = "format",
-     .kind = commands::Kind::text,
+     .kind = Kind::text,
      .help = "how to write the table; by default text, or as the ending of --output says",
      .choices = format_names},
-    {"columns", commands::Kind::words, "write only these columns, in this order"},
-    {"digits", commands::Kind::integer, "significant digits in text, Markdown and LaTeX", "6"},
-    {.name = "output",
-     .kind = commands::Kind::written_file,
-     .help = "write the table to a file",
-     .letter = "o"},
-    {"plot", commands::Kind::written_file,
+    {"columns", Kind::words, "write only these columns, in this order"},
+    {"digits", Kind::integer, "significant digits in text, Markdown and LaTeX", "6"},
+    {.name = "output", .kind = Kind::written_file, .help = "write the table to a file", .letter = "o"},
+    {"plot", Kind::written_file,
      "also draw it, into an .svg, .png or .pdf file, as a gnuplot script (.gp), or with - in the "
      "terminal"},
-    {"threads", commands::Kind::integer, "the most threads to use; 0 means one for each core", "0"},
+    {"threads", Kind::integer, "the most threads to use; 0 means one for each core", "0"},
 });
 
 /// A command's own options and the common ones.
-std::vector<commands::Option> all_options(const commands::Command& command);
+std::vector<Option> all_options(const Command& command);
 
 /// What stands for an option's value in help, and the phrase that explains the option.
-std::string_view placeholder(const commands::Option& option);
-std::string description(const commands::Option& option);
+std::string_view placeholder(const Option& option);
+std::string description(const Option& option);
 
 /// A command to run with its own options and the common ones, or else text to print, such as help.
 struct Request {
-  const commands::Command* command = nullptr;
-  commands::Arguments arguments{{}};
+  const Command* command = nullptr;
+  Arguments arguments{{}};
   std::string answer{};
 };
 

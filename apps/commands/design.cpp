@@ -1,7 +1,6 @@
 #include "antiphon/design.hpp"
 
 #include <cmath>
-#include <optional>
 
 #include "commands/command.hpp"
 #include "commands/settings.hpp"

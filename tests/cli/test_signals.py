@@ -85,7 +85,7 @@ def test_a_stopped_simulation_keeps_its_trials_and_the_older_file(start, tmp_pat
 
 
 def test_a_run_stopped_while_it_writes_leaves_no_hidden_file(start, tmp_path):
-    with start("table -c or -s 1..20 --theta 0..1/50000 --rule efficient -o out.tex") as process:
+    with start("table -c or -s 1..60 --theta 0..1/50000 --rule efficient -o out.tex") as process:
         wait_until(process, lambda: names_in(tmp_path))
         stop(process, signal.SIGTERM)
     assert names_in(tmp_path) == []

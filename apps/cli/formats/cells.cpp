@@ -130,10 +130,10 @@ void Notation::settle() {
   exponents_from_ = !std::isnan(largest_moderate_) && fixed_up_to(largest_moderate_) ? moderate : 0;
 }
 
-std::string Notation::operator()(const commands::Cell& cell) const {
+std::string Notation::operator()(const Cell& cell) const {
   if (const auto* const text = std::get_if<std::string_view>(&cell)) return printable(*text);
   if (const auto* const integer = std::get_if<Count>(&cell))
-    return *integer == commands::no_integer ? "" : *integer == infinite ? "inf" : fmt::to_string(*integer);
+    return *integer == no_integer ? "" : *integer == infinite ? "inf" : fmt::to_string(*integer);
   const double value = std::get<double>(cell);
   if (std::isnan(value)) return "";
   const bool scientific = std::abs(value) >= exponents_from_;

@@ -11,6 +11,8 @@
 /// Single cells, as people read them.
 namespace antiphon::cli {
 
+using namespace commands;
+
 /// One character of UTF-8 text. A byte that is no part of one reads as U+FFFD.
 struct Character {
   char32_t code;
@@ -46,7 +48,7 @@ class Notation {
   void settle();
 
   /// The cell as text, which is empty for an empty one.
-  std::string operator()(const commands::Cell& cell) const;
+  std::string operator()(const Cell& cell) const;
 
   /// Whether the values all read alike, as they do if only rounding errors part them.
   bool reads_alike() const { return (*this)(lowest_) == (*this)(highest_); }

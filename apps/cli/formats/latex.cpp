@@ -70,7 +70,7 @@ struct TexColumn {
 /// Writes blocks of rows as tabulars, and begins a new float whenever a page is full.
 class Floats {
  public:
-  Floats(Tex caption, std::vector<TexColumn> columns, commands::Destination& out)
+  Floats(Tex caption, std::vector<TexColumn> columns, Destination& out)
       : caption_(std::move(caption)), columns_(std::move(columns)), out_(out), all_(columns_.size()) {
     std::iota(all_.begin(), all_.end(), 0);
     // A last column, of the rows' numbers, is shown only where it is needed.
@@ -224,7 +224,7 @@ class Floats {
 
   Tex caption_;
   std::vector<TexColumn> columns_;
-  commands::Destination& out_;
+  Destination& out_;
   Positions all_;
   std::array<Row, block_rows> rows_;
   std::size_t size_ = 0;     ///< of the present block
@@ -238,7 +238,7 @@ class Floats {
 
 }  // namespace
 
-void write_latex(const Report& report, commands::Destination& out) {
+void write_latex(const Report& report, Destination& out) {
   const Layout layout(report, report.rows());
   const std::vector<Field>& fields = layout.body;
   // One row of many columns reads better downward.
@@ -257,7 +257,7 @@ void write_latex(const Report& report, commands::Destination& out) {
     }
   } else {
     Row row(fields.size());
-    const auto take = [&](std::size_t j, const commands::Cell& cell) {
+    const auto take = [&](std::size_t j, const Cell& cell) {
       row[j] = content(fields[j], fields[j].notation(cell));
     };
     report.scan(layout.columns, report.rows(), take, [&] { floats.add(row); });

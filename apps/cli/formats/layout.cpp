@@ -12,11 +12,6 @@
 namespace antiphon::cli {
 namespace {
 
-using commands::Cell;
-using commands::Column;
-using commands::Destination;
-using commands::joined;
-
 constexpr std::size_t text_width = 100;
 constexpr std::size_t gap = 2;
 
@@ -86,7 +81,7 @@ Layout::Layout(const Report& report, std::size_t listed_rows) {
   for (std::size_t& j : positions) {
     const Column& column = all[j];
     if (sweep != nullptr && column.name == "channel") j = static_cast<std::size_t>(sweep - all.data());
-    const bool numeric = !std::holds_alternative<commands::Texts>(column.cells);
+    const bool numeric = !std::holds_alternative<Texts>(column.cells);
     surveys.push_back({{column.name, j, numeric, Notation(report.digits)}});
   }
   std::size_t row = 0;

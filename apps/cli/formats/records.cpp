@@ -14,8 +14,6 @@
 namespace antiphon::cli {
 namespace {
 
-using commands::Cell;
-
 /// Appends a number with the fewest digits that give it back, or text through `quote`. An empty cell adds
 /// nothing, and infinity is the text "inf".
 void append_exactly(const Cell& cell, std::string (*quote)(std::string_view), std::string& piece) {
@@ -30,7 +28,7 @@ void append_exactly(const Cell& cell, std::string (*quote)(std::string_view), st
   } else if (const auto* const integer = std::get_if<Count>(&cell)) {
     if (*integer == infinite) {
       piece += quote("inf");
-    } else if (*integer != commands::no_integer) {
+    } else if (*integer != no_integer) {
       append(*integer);
     }
   } else if (const auto text = std::get<std::string_view>(cell); !text.empty()) {
@@ -42,7 +40,7 @@ void append_exactly(const Cell& cell, std::string (*quote)(std::string_view), st
 bool looks_like_formula(std::string_view cell) {
   const std::string_view start = text::trim(cell).substr(0, 1);
   if (start.find_first_of("=+-@") == std::string_view::npos) return false;
-  const commands::Names items = text::split(cell, ',');
+  const Names items = text::split(cell, ',');
   return std::any_of(items.begin(), items.end(), [](std::string_view item) { return !text::to_real(item); });
 }
 
@@ -69,11 +67,11 @@ Positions shown_columns(const Report& report) {
 
 }  // namespace
 
-void write_csv(const Report& report, commands::Destination& out) {
+void write_csv(const Report& report, Destination& out) {
   const Positions shown = shown_columns(report);
   std::vector<std::string> names;
   for (const std::size_t j : shown) names.push_back(csv_field(report.header().columns()[j].name));
-  out.write(commands::joined(names, ",") + "\r\n");
+  out.write(joined(names, ",") + "\r\n");
   const auto spell = [](std::size_t j, const Cell& cell, std::string& piece) {
     if (j > 0) piece += ',';
     append_exactly(cell, csv_field, piece);
@@ -81,7 +79,7 @@ void write_csv(const Report& report, commands::Destination& out) {
   report.write(shown, report.rows(), spell, [](std::string& text) { text += "\r\n"; }, out);
 }
 
-void write_json(const Report& report, commands::Destination& out) {
+void write_json(const Report& report, Destination& out) {
   const Positions shown = shown_columns(report);
   std::vector<std::string> keys;
   for (const std::size_t j : shown)

@@ -3,15 +3,10 @@
 #include <cstdio>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 namespace antiphon::cli {
 namespace {
-
-using commands::Cell;
-using commands::Column;
-using commands::require_success;
-using commands::Table;
-using commands::Texts;
 
 constexpr std::size_t max_held_bytes = 16 << 20;
 constexpr const char* spool_failure = "cannot keep the table in a temporary file (see TMPDIR)";
@@ -61,7 +56,7 @@ void Report::add(Table&& chunk) {
   bytes_ += bytes_of(chunk);
   header_ = chunk.header();
   if (bytes_ <= max_held_bytes) return chunks_.push_back(std::move(chunk));
-  if (!file_) file_ = commands::scratch_file();
+  if (!file_) file_ = scratch_file();
   for (Column& column : chunk.columns())
     std::visit(Transfer{.file = file_.get(), .stores = true}, column.cells);
   require_success(std::fflush(file_.get()) == 0, spool_failure);
@@ -110,7 +105,7 @@ void Report::scan(const Positions& columns, std::size_t count,
 
 void Report::write(const Positions& columns, std::size_t count,
                    const std::function<void(std::size_t, const Cell&, std::string&)>& spell,
-                   const std::function<void(std::string&)>& end_line, commands::Destination& out) const {
+                   const std::function<void(std::string&)>& end_line, Destination& out) const {
   constexpr std::size_t flush_bytes = 1 << 18;
   std::vector<std::string> pieces(columns.size());
   std::string text;

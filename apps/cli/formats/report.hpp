@@ -14,6 +14,8 @@
 
 namespace antiphon::cli {
 
+using namespace commands;
+
 using Positions = std::vector<std::size_t>;
 
 /// A table with all that a writer needs to know of it. It is held until it is complete, so that a late error
@@ -28,50 +30,50 @@ class Report {
   std::vector<std::string> readings;   ///< how each file was read
   std::size_t listed_rows = SIZE_MAX;  ///< the most that text output shows
 
-  void add(commands::Table&& chunk);
+  void add(Table&& chunk);
 
   std::size_t rows() const { return rows_; }
 
   /// The columns, with no rows.
-  const commands::Table& header() const { return header_; }
+  const Table& header() const { return header_; }
 
   /// The positions of the columns, without `sweep`, which only guides the display.
   Positions result_columns() const;
 
   /// Visits each chunk in order, with all the columns. A request to stop is heeded only between chunks, so a
   /// short table is never lost once it is computed.
-  void replay(const std::function<void(const commands::Table&)>& visit) const;
+  void replay(const std::function<void(const Table&)>& visit) const;
 
   /// Goes through the first `count` rows of some columns. Most cells repeat the one above, so `take` gets
   /// only the others, with their place among those columns. `end_row` is called after each row.
   void scan(const Positions& columns, std::size_t count,
-            const std::function<void(std::size_t, const commands::Cell&)>& take,
+            const std::function<void(std::size_t, const Cell&)>& take,
             const std::function<void()>& end_row) const;
 
   /// Writes those rows. `spell` appends a cell to an empty piece, with its separator, and `end_line` gets
   /// the text that ends in a row's pieces.
   void write(const Positions& columns, std::size_t count,
-             const std::function<void(std::size_t, const commands::Cell&, std::string& piece)>& spell,
-             const std::function<void(std::string& text)>& end_line, commands::Destination& out) const;
+             const std::function<void(std::size_t, const Cell&, std::string& piece)>& spell,
+             const std::function<void(std::string& text)>& end_line, Destination& out) const;
 
  private:
-  commands::Table header_;
-  std::vector<commands::Table> chunks_;  ///< one with no rows has its cells in the file
-  commands::File file_;
+  Table header_;
+  std::vector<Table> chunks_;  ///< one with no rows has its cells in the file
+  File file_;
   std::size_t bytes_ = 0;
   std::size_t rows_ = 0;
 };
 
-void write_text(const Report& report, commands::Destination& out);
-void write_csv(const Report& report, commands::Destination& out);
-void write_json(const Report& report, commands::Destination& out);
-void write_markdown(const Report& report, commands::Destination& out);
-void write_latex(const Report& report, commands::Destination& out);
+void write_text(const Report& report, Destination& out);
+void write_csv(const Report& report, Destination& out);
+void write_json(const Report& report, Destination& out);
+void write_markdown(const Report& report, Destination& out);
+void write_latex(const Report& report, Destination& out);
 
 struct Format {
   std::string_view name;
   std::string_view ending;
-  void (*write)(const Report&, commands::Destination&);
+  void (*write)(const Report&, Destination&);
 };
 
 /// The first is the default.

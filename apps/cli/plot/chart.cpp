@@ -15,13 +15,6 @@
 namespace antiphon::cli {
 namespace {
 
-using commands::Column;
-using commands::no_real;
-using commands::Plot;
-using commands::Reals;
-using commands::Table;
-using commands::Unit;
-
 struct Quantity {
   std::string_view column;
   std::string_view symbol;
@@ -71,10 +64,10 @@ bool has_even_logarithms(std::span<const double> values) {
 }  // namespace
 
 double number(const Column* column, std::size_t row) {
-  if (column == nullptr || std::holds_alternative<commands::Texts>(column->cells)) return no_real;
+  if (column == nullptr || std::holds_alternative<Texts>(column->cells)) return no_real;
   if (const auto* const reals = std::get_if<Reals>(&column->cells)) return (*reals)[row];
-  const Count value = std::get<commands::Integers>(column->cells)[row];
-  if (value == commands::no_integer) return no_real;
+  const Count value = std::get<Integers>(column->cells)[row];
+  if (value == no_integer) return no_real;
   return value == infinite ? HUGE_VAL : static_cast<double>(value);
 }
 
@@ -126,7 +119,7 @@ Chart::Chart(const Plot& picture, Table results, Unit results_unit)
     while (place != candidates.end() && place->values.size() >= values.size()) ++place;
     candidates.insert(place, {column->name, column->swept, std::move(values)});
   };
-  for (const std::string_view name : plot.x) add(table.find(commands::name_in(unit, name)));
+  for (const std::string_view name : plot.x) add(table.find(name_in(unit, name)));
   for (const Column& column : table.columns()) add(column.swept ? &column : nullptr);
   // An input follows the others if it varies, yet has one value wherever they are the same.
   const auto follower = std::find_if(candidates.begin(), candidates.end(),
@@ -136,10 +129,10 @@ Chart::Chart(const Plot& picture, Table results, Unit results_unit)
     candidates.erase(follower);
   candidates.emplace_back();
 
-  for (commands::Layer layer : plot.layers) {
-    bool present = layer.style != commands::Style::x_mark || !title_of(candidates[0].name).unit.empty();
+  for (Layer layer : plot.layers) {
+    bool present = layer.style != Style::x_mark || !title_of(candidates[0].name).unit.empty();
     for (std::string* const name : {&layer.y, &layer.low, &layer.high}) {
-      *name = commands::name_in(unit, *name);
+      *name = name_in(unit, *name);
       present = present && (name->empty() || table.find(*name) != nullptr);
     }
     if (present) layers.push_back(layer);
@@ -167,7 +160,7 @@ Groups Chart::group(const Words& names, const Rows& some) const {
     for (const Column* const column : columns) {
       const double value = number(column, row);
       key.append(reinterpret_cast<const char*>(&value), sizeof value);
-      if (const auto* const texts = std::get_if<commands::Texts>(&column->cells)) key += (*texts)[row];
+      if (const auto* const texts = std::get_if<Texts>(&column->cells)) key += (*texts)[row];
     }
     const auto [entry, fresh] = numbers.try_emplace(key, groups.size());
     if (fresh) groups.first_rows.push_back(row);

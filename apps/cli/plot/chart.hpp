@@ -9,17 +9,19 @@
 /// A table as a picture reads it: its axes, the inputs that tell its curves apart, and their labels.
 namespace antiphon::cli {
 
+using namespace commands;
+
 using Words = std::vector<std::string>;
 using Rows = std::vector<std::size_t>;
 
 /// The cell as a number: NaN if it is empty or text, or if there is no such column.
-double number(const commands::Column* column, std::size_t row);
+double number(const Column* column, std::size_t row);
 
 /// The numbers in these rows, each once and in increasing order.
-commands::Reals distinct_values(const commands::Column* column, const Rows& rows);
+Reals distinct_values(const Column* column, const Rows& rows);
 
 /// A cell as a legend writes it, with 10¹⁸ for a 1 and eighteen zeros.
-std::string label(const commands::Column& column, std::size_t row);
+std::string label(const Column& column, std::size_t row);
 
 /// How a picture writes an input's name, as "θ" for "theta".
 std::string symbol(const std::string& name);
@@ -48,18 +50,18 @@ struct Groups {
 struct Candidate {
   std::string name{};
   bool swept = false;
-  commands::Reals values{};  ///< distinct and increasing
+  Reals values{};  ///< distinct and increasing
 };
 
 struct Chart {
-  const commands::Plot& plot;
-  commands::Table table;
-  commands::Unit unit;
-  Rows rows;                            ///< all that the table had at first
-  std::vector<Candidate> candidates;    ///< those with the most values first, and last one with no name
-  std::vector<commands::Layer> layers;  ///< those whose columns are there
+  const Plot& plot;
+  Table table;
+  Unit unit;
+  Rows rows;                          ///< all that the table had at first
+  std::vector<Candidate> candidates;  ///< those with the most values first, and last one with no name
+  std::vector<Layer> layers;          ///< those whose columns are there
 
-  Chart(const commands::Plot& picture, commands::Table results, commands::Unit results_unit);
+  Chart(const Plot& picture, Table results, Unit results_unit);
 
   /// The columns that say which setting a row belongs to, in the order of the table.
   Words inputs_besides(const Words& axes) const;
@@ -76,7 +78,7 @@ struct Chart {
   Axis input_axis(const Candidate& input) const;
 
   /// Its range is that of the positive results.
-  Axis result_axis(const commands::Reals& results, double least_lower_bound) const;
+  Axis result_axis(const Reals& results, double least_lower_bound) const;
 };
 
 }  // namespace antiphon::cli

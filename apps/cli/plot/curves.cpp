@@ -11,10 +11,6 @@
 namespace antiphon::cli {
 namespace {
 
-using commands::joined;
-using commands::Layer;
-using commands::Style;
-
 /// Okabe and Ito's colours, which stay distinct in every common kind of colour blindness.
 constexpr std::array<std::string_view, colour_count> colours{"#0072B2", "#D55E00", "#009E73", "#CC79A7",
                                                              "#E69F00", "#56B4E9", "#000000"};

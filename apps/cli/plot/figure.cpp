@@ -11,13 +11,6 @@
 namespace antiphon::cli {
 namespace {
 
-using commands::Column;
-using commands::Layer;
-using commands::Reals;
-using commands::refuse;
-using commands::Style;
-using commands::Table;
-
 /// A few series get a colour each. Of more, the input with the most values sets the colour and the others
 /// the marker, if that explains them in fewer words than a pair of its own for each series.
 void add_series(const Chart& chart, const Words& varying, const Rows& first_rows, Figure& figure) {
@@ -153,8 +146,7 @@ Table with_typed_channels(Table table) {
 
 }  // namespace
 
-std::string plot_script(const commands::Plot& plot, const Report& report, Medium medium,
-                        const commands::Job& job) {
+std::string plot_script(const Plot& plot, const Report& report, Medium medium, const Job& job) {
   Table table;
   const auto collect = [&](const Table& chunk) { table.append(chunk); };
   report.replay(collect);
@@ -162,7 +154,7 @@ std::string plot_script(const commands::Plot& plot, const Report& report, Medium
   if (std::string script = heat_map_script(chart, medium); !script.empty()) return script;
 
   if (plot.optima != nullptr && chart.candidates[0].name == plot.x.front()) {
-    commands::Job optima(job, {.rows = collect, .note = [](const std::string&) {}, .for_display = true});
+    Job optima(job, {.rows = collect, .note = [](const std::string&) {}, .for_display = true});
     try {
       plot.optima(optima);
       optima.flush();

@@ -34,8 +34,8 @@ struct Curve {
   std::size_t layer = 0;
   std::vector<Sample> samples{};  ///< in increasing x, all of it finite
   std::vector<Sample> marks{};
-  double level = commands::no_real;  ///< y at infinite x, or the x of an `x_mark`
-  bool shared = false;               ///< whether other series have the same curve, and leave it to this one
+  double level = no_real;  ///< y at infinite x, or the x of an `x_mark`
+  bool shared = false;     ///< whether other series have the same curve, and leave it to this one
 };
 
 /// One setting of the inputs other than x. No two have the same colour and marker.
@@ -50,7 +50,7 @@ struct Figure {
   Words title{};  ///< the inputs that do not vary
   Axis x{};
   Axis y{};
-  std::vector<commands::Layer> layers{};
+  std::vector<Layer> layers{};
 
   std::vector<Series> series{};
   std::vector<Curve> curves{};
@@ -68,7 +68,6 @@ std::string heat_map_script(const Chart& chart, Medium medium);
 
 /// A script for gnuplot that draws a command's picture of its rows on standard output. Throws LimitExceeded
 /// if it has more curves than a legend can tell apart.
-std::string plot_script(const commands::Plot& plot, const Report& report, Medium medium,
-                        const commands::Job& job);
+std::string plot_script(const Plot& plot, const Report& report, Medium medium, const Job& job);
 
 }  // namespace antiphon::cli

@@ -20,9 +20,6 @@
 namespace antiphon::cli {
 namespace {
 
-using commands::require_success;
-using commands::scratch_file;
-
 /// The status with which a shell, too, says that it could not start a program.
 constexpr int not_started = 127;
 
@@ -55,7 +52,7 @@ int wait_for(pid_t child, const Execution& execution) {
 
 /// What gnuplot prints for a script. Its start-up files are skipped, so a picture is the same for everyone.
 std::string run_gnuplot(const std::string& script, const Execution& execution) {
-  const std::array<commands::File, 3> streams{scratch_file(), scratch_file(), scratch_file()};
+  const std::array<File, 3> streams{scratch_file(), scratch_file(), scratch_file()};
   std::FILE* const input = streams[STDIN_FILENO].get();
   require_success(std::fwrite(script.data(), 1, script.size(), input) == script.size() &&
                       std::fseek(input, 0, SEEK_SET) == 0,
@@ -71,7 +68,7 @@ std::string run_gnuplot(const std::string& script, const Execution& execution) {
   }
   const int status = wait_for(child, execution);
   if (WIFEXITED(status) && WEXITSTATUS(status) == not_started) {
-    commands::refuse(
+    refuse(
         "--plot needs gnuplot, which could not be started; install it with 'apt install gnuplot-nox', "
         "'conda install gnuplot' or 'brew install gnuplot'");
   }
@@ -97,11 +94,10 @@ std::string without_margins(std::string_view drawing) {
 }  // namespace
 
 Medium usable_medium(const std::string& path) {
-  const std::string ending = commands::ending_of(path);
+  const std::string ending = ending_of(path);
   if (ending == ".gp") return Medium::script;
   if (path != "-" && ending != ".svg" && ending != ".png" && ending != ".pdf")
-    commands::refuse("--plot {}: the name must end in .svg, .png, .pdf or .gp, or be - for the terminal",
-                     path);
+    refuse("--plot {}: the name must end in .svg, .png, .pdf or .gp, or be - for the terminal", path);
   run_gnuplot("", {});
   if (path == "-") return Medium::terminal;
   return ending == ".svg" ? Medium::svg : ending == ".png" ? Medium::png : Medium::pdf;
@@ -123,7 +119,7 @@ std::string in_quotes(std::string_view text) {
 std::string title_text(const Words& items, std::size_t characters) {
   Words lines = wrap(items, ", ", characters);
   for (std::string& line : lines) line = in_quotes(line);
-  return (lines.empty() ? "''" : commands::joined(lines, R"(."\n".)")) + " noenhanced";
+  return (lines.empty() ? "''" : joined(lines, R"(."\n".)")) + " noenhanced";
 }
 
 std::string terminal(Medium medium, double width, double height) {

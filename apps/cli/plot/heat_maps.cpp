@@ -9,9 +9,6 @@
 namespace antiphon::cli {
 namespace {
 
-using commands::Column;
-using commands::Reals;
-
 /// The most heat maps in one picture, and the most cells along a side of one: each is then a few pixels.
 constexpr std::size_t most_maps = 12;
 constexpr std::size_t most_map_cells = 128;
@@ -42,40 +39,19 @@ std::vector<Edges> cell_edges(const Column* column, const Rows& rows, bool logar
   return edges;
 }
 
-struct MapCell {
-  Edges across;
-  Edges up;
-  double value;
-};
+/// Whether the two longest lists are ranges in every channel.
+bool has_two_ranges(const Chart& chart) {
+  const std::vector<Candidate>& axes = chart.candidates;
+  if (!axes[0].swept || !axes[1].swept || axes[1].values.size() < 2) return false;
+  const Column* const x = chart.table.find(axes[0].name);
+  const Column* const y = chart.table.find(axes[1].name);
+  return std::none_of(chart.rows.begin(), chart.rows.end(),
+                      [&](std::size_t row) { return std::isnan(number(x, row) + number(y, row)); });
+}
 
-struct HeatMap {
-  std::string title;
-  std::vector<MapCell> cells{};
-};
-
-/// A map for each layer at each setting of the inputs.
-std::vector<HeatMap> heat_maps(const Chart& chart, const Axis& x, const Axis& y, const Words& inputs,
-                               const Groups& groups) {
-  std::vector<Rows> members(groups.size());
-  for (const std::size_t row : chart.rows) members[groups.of_row[row]].push_back(row);
-  const Words varying = chart.varying(inputs, groups.first_rows);
-  std::vector<HeatMap> maps;
-  for (const Rows& rows : members) {
-    const std::vector<Edges> across = cell_edges(chart.table.find(x.name), rows, x.logarithmic);
-    const std::vector<Edges> up = cell_edges(chart.table.find(y.name), rows, y.logarithmic);
-    for (const commands::Layer& layer : chart.layers) {
-      const Column* const result = chart.table.find(layer.y.empty() ? layer.high : layer.y);
-      HeatMap map{phrase({phrase(chart.describe(varying, rows.front())),
-                          chart.layers.size() > 1 ? layer.label : "", layer.y.empty() ? "upper bound" : ""})};
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        const double value = number(result, rows[i]);
-        if (!std::isnan(across[i].low + up[i].low) && std::isfinite(value))
-          map.cells.push_back({across[i], up[i], value});
-      }
-      if (!map.cells.empty()) maps.push_back(std::move(map));
-    }
-  }
-  return maps;
+/// A band is shown by its upper bound.
+const Column* result_of(const Chart& chart, const Layer& layer) {
+  return chart.table.find(layer.y.empty() ? layer.high : layer.y);
 }
 
 /// The least step of 1, 2 or 5 times a power of ten that leaves a narrow axis at most five labels.
@@ -89,28 +65,52 @@ double tick_step(double extent) {
 
 }  // namespace
 
-/// The maps stand two abreast, and share one colour bar.
+/// There is a map for each layer at each setting of the other inputs. They stand two abreast, and share one
+/// colour bar.
 std::string heat_map_script(const Chart& chart, Medium medium) {
-  const std::vector<Candidate>& axes = chart.candidates;
-  if (medium == Medium::terminal || !axes[0].swept || !axes[1].swept || axes[1].values.size() < 2) return "";
-  const Axis x = chart.input_axis(axes[0]);
-  const Axis y = chart.input_axis(axes[1]);
+  if (medium == Medium::terminal || !has_two_ranges(chart)) return "";
+  const Axis x = chart.input_axis(chart.candidates[0]);
+  const Axis y = chart.input_axis(chart.candidates[1]);
   const Words inputs = chart.inputs_besides({x.name, y.name});
   const Groups groups = chart.group(inputs, chart.rows);
   if (groups.size() * chart.layers.size() > most_maps) return "";
-  for (const std::size_t row : groups.first_rows) {
-    if (std::isnan(number(chart.table.find(x.name), row) + number(chart.table.find(y.name), row))) return "";
+  std::vector<Rows> members(groups.size());
+  Reals results;
+  for (const std::size_t row : chart.rows) {
+    members[groups.of_row[row]].push_back(row);
+    for (const Layer& layer : chart.layers) results.push_back(number(result_of(chart, layer), row));
   }
-  const std::vector<HeatMap> maps = heat_maps(chart, x, y, inputs, groups);
-  if (maps.empty()) return "";
-  Reals values;
-  for (const HeatMap& map : maps) {
-    for (const MapCell& cell : map.cells) values.push_back(cell.value);
-  }
-  const Axis heat = chart.result_axis(values, HUGE_VAL);
+  const Axis heat = chart.result_axis(results, HUGE_VAL);
 
-  const std::size_t columns = std::min<std::size_t>(maps.size(), 2);
-  const std::size_t rows = (maps.size() + columns - 1) / columns;
+  double least = heat.from;
+  std::string plots;
+  std::size_t maps = 0;
+  for (const Rows& rows : members) {
+    const std::vector<Edges> across = cell_edges(chart.table.find(x.name), rows, x.logarithmic);
+    const std::vector<Edges> up = cell_edges(chart.table.find(y.name), rows, y.logarithmic);
+    const std::string setting =
+        phrase(chart.describe(chart.varying(inputs, groups.first_rows), rows.front()));
+    for (const Layer& layer : chart.layers) {
+      std::string cells;
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        double value = number(result_of(chart, layer), rows[i]);
+        if (std::isnan(across[i].low + up[i].low) || !std::isfinite(value)) continue;
+        if (heat.logarithmic) value = std::max(value, heat.from);
+        least = std::min(least, value);
+        cells += fmt::format("{} {} {} {} {}\n", across[i].low, across[i].high, up[i].low, up[i].high, value);
+      }
+      if (cells.empty()) continue;
+      const std::string title =
+          phrase({setting, chart.layers.size() > 1 ? layer.label : "", layer.y.empty() ? "upper bound" : ""});
+      plots += fmt::format("\n$map{} << END\n{}END\nset title {}\n", ++maps, cells, title_text({title}, 0));
+      plots +=
+          fmt::format("plot $map{} using 1:3:1:2:3:4:5 with boxxyerror fs solid lc palette notitle\n", maps);
+    }
+  }
+  if (maps == 0) return "";
+
+  const std::size_t columns = std::min<std::size_t>(maps, 2);
+  const std::size_t rows = (maps + columns - 1) / columns;
   // Room for the titles above, the labels to the left and below, and the bar to the right.
   constexpr double above = 75, left = 90, below = 75, right = 125, between = 110, row_height = 350;
   const double height = above + below + row_height * static_cast<double>(rows) - between;
@@ -118,20 +118,6 @@ std::string heat_map_script(const Chart& chart, Medium medium) {
   lines += axis_settings("x", x, medium) + range("x", x.from, x.to);
   lines += axis_settings("y", y, medium) + range("y", y.from, y.to);
 
-  double least = heat.from;
-  std::string plots;
-  for (std::size_t i = 0; i < maps.size(); ++i) {
-    plots += fmt::format("\n$map{} << END\n", i + 1);
-    for (const MapCell& cell : maps[i].cells) {
-      const double value = heat.logarithmic ? std::max(cell.value, heat.from) : cell.value;
-      least = std::min(least, value);
-      plots += fmt::format("{} {} {} {} {}\n", cell.across.low, cell.across.high, cell.up.low, cell.up.high,
-                           value);
-    }
-    plots += fmt::format("END\nset title {}\n", title_text({maps[i].title}, 0));
-    plots +=
-        fmt::format("plot $map{} using 1:3:1:2:3:4:5 with boxxyerror fs solid lc palette notitle\n", i + 1);
-  }
   lines += axis_settings("cb", heat, medium) + range("cb", least < heat.to ? least : 0, heat.to);
   lines += fmt::format("set colorbox user origin screen {:.3f},{:.3f} size screen 0.02,{:.3f}\n",
                        1 - (right - 15) / page_width, below / height, (row_height - between) / height);

@@ -13,14 +13,15 @@
 namespace antiphon::commands {
 namespace {
 
-enum class Spacing { single, unit, even, logarithmic };
+enum class Spacing { unit, even, logarithmic };
 
-/// One item of a list, with its ends still as they were typed.
-struct Item {
-  std::string_view first;
+struct Range {
+  std::string_view first;  ///< as it was typed, since a double may not hold an integer
   std::string_view last;
-  Spacing spacing = Spacing::single;
-  double points = 1;
+  double from;
+  double to;
+  Spacing spacing;
+  double points;
 };
 
 double real_number(std::string_view word) {
@@ -36,47 +37,35 @@ Count whole_number(std::string_view word) {
   refuse("'{}' is not a whole number", word);
 }
 
-void read_points(std::string_view range, std::string_view suffix, Item& item) {
-  std::string count = text::lower_case(suffix);
-  item.spacing = count.ends_with("log") ? Spacing::logarithmic : Spacing::even;
-  if (item.spacing == Spacing::logarithmic) count.resize(count.size() - 3);
-  const auto points = text::to_count(count);
-  if (!points || *points < 2) {
-    refuse("in '{}', the slash must be followed by a number of points, at least 2, as in 0..1/11", range);
-  }
-  item.points = static_cast<double>(*points);
-  const double first = real_number(item.first);
-  const double last = real_number(item.last);
-  if (!std::isfinite(first) || !std::isfinite(last)) refuse("the ends of '{}' must be finite", range);
-  if (item.spacing == Spacing::logarithmic && (first <= 0 || last <= 0)) {
-    refuse("the ends of the logarithmic range '{}' must be positive", range);
-  }
-}
+bool is_range(std::string_view word) { return word.find("..") != word.npos; }
 
-Item read_item(std::string_view word) {
-  if (word.empty()) refuse("the list has an empty item");
-  const std::size_t dots = word.find("..");
-  if (dots == std::string_view::npos) return {.first = word, .last = word};
+Range read_range(std::string_view word) {
   // "1...5" could end at 5 or at 0.5.
-  if (word.find("...") != std::string_view::npos) refuse("'{}' has three dots, and a range has two", word);
+  if (word.find("...") != word.npos) refuse("'{}' has three dots, and a range has two", word);
+  const std::size_t dots = word.find("..");
   const std::size_t slash = word.find('/', dots);
-  Item item{.first = word.substr(0, dots), .last = word.substr(dots + 2, slash - dots - 2)};
-  if (slash != std::string_view::npos) {
-    read_points(word, word.substr(slash + 1), item);
-    return item;
+  const std::string_view first = word.substr(0, dots);
+  const std::string_view last = word.substr(dots + 2, slash - dots - 2);
+  const double from = real_number(first);
+  const double to = real_number(last);
+  if (slash == word.npos) {
+    if (from != std::floor(from) || to != std::floor(to))
+      refuse("the range '{}' needs whole numbers as its ends, or a number of points as in 0.1..0.9/9", word);
+    // The difference may be too large for a signed integer.
+    const auto [low, high] = std::minmax({whole_number(first), whole_number(last)});
+    const std::uint64_t distance = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
+    return {first, last, from, to, Spacing::unit, static_cast<double>(distance) + 1};
   }
-  for (const double end : {real_number(item.first), real_number(item.last)}) {
-    if (end == std::floor(end)) continue;
-    refuse("the range '{}' needs whole numbers as its ends, or a number of points as in 0.1..0.9/9", word);
-  }
-  item.spacing = Spacing::unit;
-  const Count first = whole_number(item.first);
-  const Count last = whole_number(item.last);
-  // The difference may be too large for a signed integer.
-  const auto distance =
-      static_cast<std::uint64_t>(std::max(first, last)) - static_cast<std::uint64_t>(std::min(first, last));
-  item.points = static_cast<double>(distance) + 1;
-  return item;
+  const std::string suffix = text::lower_case(word.substr(slash + 1));
+  const bool logarithmic = suffix.ends_with("log");
+  const Count points = text::to_count(suffix.substr(0, suffix.size() - (logarithmic ? 3 : 0))).value_or(0);
+  if (points < 2)
+    refuse("in '{}', the slash must be followed by a number of points, at least 2, as in 0..1/11", word);
+  if (!std::isfinite(from) || !std::isfinite(to)) refuse("the ends of '{}' must be finite", word);
+  if (logarithmic && (from <= 0 || to <= 0))
+    refuse("the ends of the logarithmic range '{}' must be positive", word);
+  return {
+      first, last, from, to, logarithmic ? Spacing::logarithmic : Spacing::even, static_cast<double>(points)};
 }
 
 /// Ends as whole numbers of a common decimal unit, which is 1/scale.
@@ -103,52 +92,56 @@ double tidy(double value, double distance) {
   return std::abs(rounded - value) <= distance * std::abs(value) ? rounded : value;
 }
 
-/// The points of an even or logarithmic range, without its two ends.
-Reals inner_points(const Item& item) {
-  const double first = real_number(item.first);
-  const double last = real_number(item.last);
-  const double steps = item.points - 1;
-  const bool logarithmic = item.spacing == Spacing::logarithmic;
-  const auto exact = logarithmic ? std::nullopt : decimal_ends(first, last, steps);
-  const double from = logarithmic ? std::log(first) : first;
-  const double to = logarithmic ? std::log(last) : last;
+/// The points of an even or logarithmic range.
+Reals points_of(const Range& range) {
+  const double steps = range.points - 1;
+  const bool logarithmic = range.spacing == Spacing::logarithmic;
+  const auto exact = logarithmic ? std::nullopt : decimal_ends(range.from, range.to, steps);
+  const double from = logarithmic ? std::log(range.from) : range.from;
+  const double to = logarithmic ? std::log(range.to) : range.to;
   // A point carries a few roundings, which exp magnifies by the size of its argument.
   const double rounding = 3 * std::numeric_limits<double>::epsilon() *
                           (logarithmic ? 1 + std::max(std::abs(from), std::abs(to)) : 1);
-  Reals points(static_cast<std::size_t>(steps) - 1);
-  double i = 0;
-  for (double& point : points) {
-    ++i;
-    if (exact) {
-      point = (exact->first * (steps - i) + exact->last * i) / (exact->scale * steps);
-    } else {
-      const double even = std::lerp(from, to, i / steps);
-      point = std::clamp(tidy(logarithmic ? std::exp(even) : even, rounding), std::min(first, last),
-                         std::max(first, last));
-    }
+  const auto [low, high] = std::minmax(range.from, range.to);
+  Reals points(static_cast<std::size_t>(range.points), range.from);
+  for (std::size_t step = 1; step + 1 < points.size(); ++step) {
+    const auto i = static_cast<double>(step);
+    const double even = exact ? (exact->first * (steps - i) + exact->last * i) / (exact->scale * steps)
+                              : std::lerp(from, to, i / steps);
+    points[step] = exact ? even : std::clamp(tidy(logarithmic ? std::exp(even) : even, rounding), low, high);
   }
+  points.back() = range.to;
   return points;
 }
 
-void append(const Item& item, Reals& values) {
-  values.push_back(real_number(item.first));
-  if (item.spacing == Spacing::single) return;
-  for (const double point : inner_points(item)) values.push_back(point);
-  values.push_back(real_number(item.last));
+void append(std::string_view word, Integers& values) {
+  if (!is_range(word))
+    return values.push_back(text::to_real(word) == HUGE_VAL ? infinite : whole_number(word));
+  const Range range = read_range(word);
+  const Count first = whole_number(range.first);
+  const Count last = whole_number(range.last);
+  values.push_back(first);
+  if (range.spacing == Spacing::unit) {
+    while (values.back() != last) values.push_back(values.back() + (first < last ? 1 : -1));
+    return;
+  }
+  const Reals points = points_of(range);
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    const Count rounded =
+        std::clamp<Count>(std::llround(points[i]), std::min(first, last), std::max(first, last));
+    const Count next = i + 1 < points.size() ? rounded : last;
+    if (next != values.back()) values.push_back(next);
+  }
 }
 
-void append(const Item& item, Integers& values) {
-  if (item.spacing == Spacing::single)
-    return values.push_back(text::to_real(item.first) == HUGE_VAL ? infinite : whole_number(item.first));
-  const Count first = whole_number(item.first);
-  const Count last = whole_number(item.last);
-  values.push_back(first);
-  for (const double point : inner_points(item)) {
-    const Count rounded =
-        std::clamp<Count>(std::llround(point), std::min(first, last), std::max(first, last));
-    if (rounded != values.back()) values.push_back(rounded);
+void append(std::string_view word, Reals& values) {
+  if (!is_range(word)) return values.push_back(real_number(word));
+  const Range range = read_range(word);
+  if (range.spacing == Spacing::unit) {
+    for (const Count each : parse_integers(word)) values.push_back(static_cast<double>(each));
+  } else {
+    for (const double point : points_of(range)) values.push_back(point);
   }
-  if (last != values.back()) values.push_back(last);
 }
 
 bool is_zero_padded(std::string_view word) {
@@ -167,22 +160,13 @@ std::vector<Number> parse_list(std::string_view list) {
           "decimal point",
           words[i - 1], words[i]);
     }
-    count += read_item(words[i]).points;
+    if (words[i].empty()) refuse("the list has an empty item");
+    count += is_range(words[i]) ? read_range(words[i]).points : 1;
   }
   check_rows(count, "values");
   std::vector<Number> values;
   values.reserve(static_cast<std::size_t>(count));
-  for (const std::string_view word : words) {
-    const Item item = read_item(word);
-    if (item.spacing != Spacing::unit) {
-      append(item, values);
-      continue;
-    }
-    const Count first = whole_number(item.first);
-    const Count step = whole_number(item.last) < first ? -1 : 1;
-    for (Count i = 0; i < static_cast<Count>(item.points); ++i)
-      values.push_back(static_cast<Number>(first + step * i));
-  }
+  for (const std::string_view word : words) append(word, values);
   return values;
 }
 

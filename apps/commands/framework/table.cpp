@@ -37,8 +37,9 @@ void extend(Texts& cells, const Texts& more) {
 
 template <class Cells>
 Cells& Table::cells(std::string_view name) {
-  for (Column& column : columns_) {
-    if (column.name == name) return std::get<Cells>(column.cells);
+  for (std::size_t tried = 0; tried < columns_.size(); ++tried) {
+    if (++last_ >= columns_.size()) last_ = 0;
+    if (columns_[last_].name == name) return std::get<Cells>(columns_[last_].cells);
   }
   columns_.push_back({std::string(name), Cells()});
   Cells& fresh = std::get<Cells>(columns_.back().cells);

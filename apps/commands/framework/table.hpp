@@ -109,6 +109,7 @@ class Table {
 
   std::vector<Column> columns_;
   std::size_t rows_ = 0;
+  std::size_t last_ = 0;  ///< the column last used; rows mostly fill theirs in order
 };
 
 }  // namespace antiphon::commands
