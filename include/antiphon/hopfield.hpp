@@ -19,7 +19,7 @@ inline constexpr double max_hopfield_bits = 1e9;
 inline constexpr double max_hopfield_terms = 1e15;
 
 /// Weights X′X with a zero diagonal, where the rows of X are the traces. A memory is an immutable value,
-/// cheap to copy and safe to share among threads. It takes about NM/4 bytes, and at most 64 MB more
+/// cheap to copy and safe to share among threads. It takes about NM/2 bytes, and at most 64 MB more
 /// for the weights between nearby units; the others are never formed.
 class ANTIPHON_API HopfieldMemory {
  public:

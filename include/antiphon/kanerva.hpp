@@ -35,8 +35,8 @@ struct KanervaLayout {
 };
 
 /// Each trace is added into the N counters of every location whose address is within the radius of it, in
-/// Hamming distance. A location gets as many bits for each counter as its writes need, so none can overflow.
-/// A memory is an immutable value, cheap to copy and safe to share among threads.
+/// Hamming distance. The counters are exact: the memory keeps which traces went where, and sums them as it
+/// reads. A memory is an immutable value, cheap to copy and safe to share among threads.
 class ANTIPHON_API KanervaMemory {
  public:
   /// Stores one or more traces, whose components are −1 or 1.

@@ -1,182 +1,118 @@
 #include "memories/hopfield.hpp"
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cmath>
-#include <numeric>
+#include <numbers>
+#include <vector>
 
 #include "antiphon/hopfield.hpp"
+#include "numerics/binomial.hpp"
+#include "numerics/require.hpp"
+#include "numerics/solve.hpp"
 #include "simulate/runner.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-constexpr double max_kept_bytes = 64e6;
-
-/// Which of 64 units have an input against their state.
-struct Moves {
-  Word up = 0;
-  Word down = 0;
-
-  bool operator==(const Moves&) const = default;
-};
-
-/// The weights are doubled, for the reason that Relaxation gives.
-std::size_t weight_depth(Count M) { return depth_for(2 * M); }
-
-std::size_t effect_words(Count M) { return stride_for(M) + weight_depth(M) * line_words; }
-
-double kept_bytes(Count N, Count M) {
-  const double bytes = static_cast<double>(N) * static_cast<double>(effect_words(M) * sizeof(Word));
-  return bytes <= max_kept_bytes ? bytes : 0;
-}
+/// Their weights take 64 MB.
+constexpr std::size_t most_units_with_weights = 976 * tile_rows;
 
 }  // namespace
 
-/// Asynchronous updates without the N × N weights. The inputs at state s are h = X′m − Ms, where m = Xs holds
-/// the overlaps with the traces. Each block of units keeps its inputs and the m that they came from, and
-/// catches up on the change in m alone, which has few binary digits and soon none.
-///
-/// A block holds 2h + s in place of h. Its sign is the unit's next state, even where h = 0.
+/// Asynchronous updates without the N × N weights. The inputs at state s are X′m − Ms, where m = Xs holds the
+/// overlaps with the traces. Each tile of units keeps its part of X′m and the m that it came from. When its
+/// turn comes it catches up on the change in m alone, which is small and soon 0. So only the weights within
+/// each tile are needed.
 class Hopfield::Relaxation {
  public:
-  explicit Relaxation(const Hopfield& net)
-      : net_(net),
-        M_(net.units_.columns()),
-        overlap_depth_(depth_for(2 * net.units_.rows())),
-        input_depth_(depth_for(2 * M_ * net.units_.rows() + 1)),
-        overlaps_(overlap_depth_ * stride_for(M_)),
-        change_(overlaps_.size()),
-        seen_(net.units_.blocks() * overlaps_.size()),
-        inputs_(net.units_.blocks() * input_depth_ * line_words),
-        effect_(net.effect_words_),
-        signs_(stride_for(M_)) {}
+  explicit Relaxation(const Hopfield& net) : net_(net) {}
 
-  void start(const Spins& state) {
-    const std::vector<Count> products = net_.traces_.times(state);
-    for (std::size_t first = 0; first < products.size(); first += line_bits) {
-      alignas(sizeof(Line)) std::array<Word, 64 * line_words> squares{};
-      for (std::size_t i = 0; i < std::min<std::size_t>(line_bits, products.size() - first); ++i) {
-        squares[i % 64 * line_words + i / 64] = static_cast<Word>(products[first + i]);
-      }
-      transpose_squares(squares.data());
-      for (std::size_t p = 0; p < overlap_depth_; ++p) {
-        std::copy_n(&squares[p * line_words], line_words, overlaps().plane(p) + first / 64);
-      }
+  Ending settle(std::span<std::int8_t> cells, Count passes, const Cancellation& cancellation) {
+    for (Sums* units : {&state_, &counted_, &sums_}) units->assign(padded(net_.traces().columns()), 0);
+    overlaps_.assign(padded(net_.traces().rows()), 0);
+    seen_.assign(state_.size() / tile_rows * overlaps_.size(), 0);
+    std::ranges::copy(cells, state_.begin());
+    net_.traces_.all().catch_up(state_.data(), counted_.data(), overlaps_.data());
+    Ending ending;
+    while (ending.passes < passes && !ending.settled) {
+      cancellation.throw_if_cancelled(++ending.passes);
+      ending.settled = true;
+      for (std::size_t first = 0; first < cells.size(); first += tile_rows) ending.settled &= !sweep(first);
     }
-    std::ranges::fill(seen_, 0);
-    std::ranges::fill(inputs_, 0);
-    for (std::size_t block = 0; block < net_.units_.blocks(); ++block) {
-      assign(inputs(block), &state.known[block * line_words], 2 * M_ - 1);
-      assign(inputs(block), &state.positive[block * line_words], 1 - 2 * M_);
-    }
-  }
-
-  /// Updates the units of a block in turn, and says whether any changed.
-  bool sweep(std::size_t block, Spins& state) {
-    const Sliced sums = inputs(block);
-    Word* const seen = &seen_[block * overlaps_.size()];
-    SignedBits change = take_change(overlaps(), seen, change_.data());
-    change.exponent = 1;
-    add_product(sums, net_.units_.block(block), change);
-
-    const Line present = net_.units_.rows_of(block);
-    bool changed = false;
-    for (std::size_t w = 0; w < line_words; ++w) {
-      Word& positive = state.positive[block * line_words + w];
-      Word& known = state.known[block * line_words + w];
-      Word ahead = present[w];
-      const auto moves_ahead = [&] {
-        const Word negative = sums.plane(sums.depth - 1)[w];
-        const Word decided = (ahead & ~known) == 0 ? ahead : ahead & sums.nonzero(w);
-        return Moves{decided & ~negative & ~positive, ahead & negative & (positive | ~known)};
-      };
-      // One move seldom changes the others, so the processor can start the next before that is checked.
-      for (Moves moves = moves_ahead(); moves != Moves{}; moves = moves_ahead()) {
-        changed = true;
-        do {
-          const int i = std::countr_zero(moves.up | moves.down);
-          const Word unit = Word{1} << i;
-          move(static_cast<Count>(64 * (block * line_words + w)) + i, (moves.up & unit) != 0,
-               (known & unit) != 0, sums);
-          positive = (positive & ~unit) | (moves.up & unit);
-          known |= unit;
-          ahead &= -unit << 1;
-          moves = {moves.up & ahead, moves.down & ahead};
-        } while (moves != Moves{} && moves == moves_ahead());
-      }
-    }
-    if (changed) std::ranges::copy(overlaps_, seen);
-    return changed;
+    std::copy_n(state_.begin(), cells.size(), cells.begin());
+    return ending;
   }
 
  private:
-  Sliced overlaps() { return {overlaps_.data(), overlap_depth_, stride_for(M_)}; }
-  Sliced inputs(std::size_t block) {
-    return {&inputs_[block * input_depth_ * line_words], input_depth_, line_words};
+  /// Updates the tile of units from `first` on, one after another, and says whether any changed.
+  bool sweep(std::size_t first) {
+    const SignBlock tile = net_.units_.all().rows_from(first);
+    Sum* const state = &state_[first];
+    tile.catch_up(overlaps_.data(), &seen_[first / tile_rows * overlaps_.size()], &sums_[first]);
+    alignas(64) Sum inputs[tile_rows];
+    add_multiple(&sums_[first], -static_cast<Sum>(tile.columns), state, inputs);
+
+    bool changed = false;
+    for (std::size_t top = 0; top < tile.rows; top += 64) {
+      Word ahead = tile.present(top);
+      const auto moves_ahead = [&] { return ahead & unstable(inputs + top, state + top); };
+      // One move seldom changes the others, so the processor can start the next before that is checked.
+      for (Word moves = moves_ahead(); moves != 0; moves = moves_ahead()) {
+        changed = true;
+        for_each_one({&moves, 1}, [&](std::size_t i) { prefetch_weights(first + top + i); });
+        do {
+          const std::size_t i = top + static_cast<std::size_t>(std::countr_zero(moves));
+          const Sum step = (inputs[i] > 0 ? 1 : -1) - state[i];
+          state[i] += step;
+          add_multiple(inputs, step, weights(tile, first + i), inputs);
+          ahead &= moves ^ -moves;  // the bits above the lowest 1
+          moves &= ahead;
+        } while (moves != 0 && moves == moves_ahead());
+      }
+    }
+    if (changed) net_.traces_.all().columns_from(first).catch_up(state, &counted_[first], overlaps_.data());
+    return changed;
   }
 
-  /// A unit moves by 2, or by 1 if it was not known.
-  void move(Count unit, bool up, bool was_known, const Sliced& sums) {
-    const Word* const effect = net_.effect_of(unit, effect_);
-    add_counts(sums, effect + signs_.size(), net_.weight_depth_, (up ? 1 : -1) * (was_known ? 2 : 1));
-    for (std::size_t w = 0; w < signs_.size(); ++w) signs_[w] = effect[w] ^ (Word{up} - 1);
-    add_signs(overlaps(),
-              {signs_.data(), net_.every_trace_.known.data(), 1, signs_.size(), was_known ? 1 : 0});
+  /// The weights between a unit and those of its tile.
+  const Sum* weights(const SignBlock& tile, std::size_t unit) {
+    if (unit < most_units_with_weights) return &net_.weights_[unit * tile_rows];
+    tile.multiply_signs(net_.unit_pairs_, unit - unit % 4, 4, spare_weights_.data());
+    return &spare_weights_[unit % 4 * tile_rows];
+  }
+
+  void prefetch_weights(std::size_t unit) const {
+    if (unit >= most_units_with_weights) return;
+    for (std::size_t i = 0; i < tile_rows; i += 64 / sizeof(Sum))
+      __builtin_prefetch(&net_.weights_[unit * tile_rows + i]);
   }
 
   const Hopfield& net_;
-  Count M_;
-  std::size_t overlap_depth_;
-  std::size_t input_depth_;
-  Lines overlaps_;
-  Lines change_;
-  Lines seen_;
-  Lines inputs_;
-  Lines effect_;
-  Lines signs_;
+  Sums state_;     ///< s
+  Sums overlaps_;  ///< m
+  Sums counted_;   ///< the s that m came from
+  Sums sums_;      ///< X′m
+  Sums seen_;      ///< for each tile, the m that its sums came from
+  Sums spare_weights_ = Sums(4 * tile_rows);
 };
 
-Hopfield::Hopfield(BitMatrix traces)
-    : traces_(std::move(traces)),
-      units_(SignMatrix::transpose_of(traces_.bits())),
-      unit_rows_(traces_.bits().transposed()),
-      every_trace_(units_.columns()),
-      weight_depth_(weight_depth(units_.columns())),
-      effect_words_(effect_words(units_.columns())),
-      progress_(kept_bytes(units_.rows(), units_.columns()) > 0 ? static_cast<std::size_t>(units_.rows())
-                                                                : 0),
-      kept_(progress_.size() * effect_words_) {}
+Hopfield::Hopfield(BitMatrix traces) : Hopfield(traces.transposed(), traces) {}
 
-void Hopfield::find_effect(Count unit, Word* effect) const {
-  const std::size_t stride = every_trace_.known.size();
-  std::fill_n(effect, effect_words_, 0);
-  for (std::size_t w = 0; w < unit_rows_.row_words(); ++w) effect[w] = unit_rows_.word(unit, w);
-  const Sliced weights{effect + stride, weight_depth_, line_words};
-  add_product(weights, units_.block(static_cast<std::size_t>(unit / line_bits)),
-              {effect, every_trace_.known.data(), 1, stride, 1});
-  Line itself{};
-  set_bit(itself, unit % line_bits);
-  assign(weights, itself.data(), 1);
-}
-
-const Word* Hopfield::effect_of(Count unit, Lines& scratch) const {
-  const auto index = static_cast<std::size_t>(unit);
-  Progress progress =
-      kept_.empty() ? Progress::being_found : progress_[index].load(std::memory_order_acquire);
-  if (progress == Progress::kept) return &kept_[index * effect_words_];
-  // No thread waits for another, which after a fork may no longer exist.
-  const bool keeps = progress == Progress::unknown &&
-                     progress_[index].compare_exchange_strong(progress, Progress::being_found);
-  Word* const effect = keeps ? &kept_[index * effect_words_] : scratch.data();
-  find_effect(unit, effect);
-  if (keeps) progress_[index].store(Progress::kept, std::memory_order_release);
-  return effect;
+Hopfield::Hopfield(const BitMatrix& units, BitMatrix& traces)
+    : SignMemory(std::move(traces)),
+      traces_(this->traces()),
+      units_(units),
+      unit_pairs_(units),
+      weights_(std::min(padded(units.rows()), most_units_with_weights) * tile_rows) {
+  for (std::size_t first = 0; first * tile_rows < weights_.size(); first += tile_rows) {
+    const SignBlock tile = units_.all().rows_from(first);
+    tile.multiply_signs(unit_pairs_, first, tile.rows, &weights_[first * tile_rows]);
+  }
 }
 
 void Hopfield::require_size(Count N, Count M) {
-  require_trace_length(N);
-  require(M >= 1, "M = {} is less than 1", M);
+  require_sizes(N, M);
   const auto rounded = [](Count size) { return 64 * std::ceil(static_cast<double>(size) / 64); };
   require_within_limit("N × M of a Hopfield memory, each rounded up to a multiple of 64,",
                        rounded(N) * rounded(M), max_hopfield_bits);
@@ -188,27 +124,18 @@ double Hopfield::recall_seconds(Count N, Count M) {
   return 1e-6 + 5e-12 * passes * static_cast<double>(N) * static_cast<double>(M + 500);
 }
 
-double Hopfield::bytes(Count N, Count M) { return 3 * BitMatrix::bytes(M, N) + kept_bytes(N, M); }
+double Hopfield::bytes(Count N, Count M) {
+  const auto weights = static_cast<double>(std::min(padded(N), most_units_with_weights) * tile_rows);
+  // X and X′ are each kept in two forms, and what the tiles have seen is a quarter of one.
+  return 4.25 * SignMatrix::bytes(N, M) + weights * sizeof(Sum);
+}
 
-void Hopfield::settle(std::span<Spins> states, Count passes, const Cancellation& cancellation,
-                      std::span<Ending> endings) const {
-  // Cues take their turns at a block together, while its weights are in the cache.
-  constexpr std::size_t together = 64;
-  std::vector<Relaxation> relaxations(std::min(states.size(), together), Relaxation(*this));
-  for (std::size_t first = 0; first < states.size(); first += together) {
-    std::vector<std::size_t> moving(std::min(together, states.size() - first));
-    std::iota(moving.begin(), moving.end(), first);
-    for (const std::size_t cue : moving) relaxations[cue - first].start(states[cue]);
-    for (Count pass = 1; pass <= passes && !moving.empty(); ++pass) {
-      cancellation.throw_if_cancelled(pass);
-      for (const std::size_t cue : moving) endings[cue] = {pass, true};
-      for (std::size_t block = 0; block < units_.blocks(); ++block) {
-        for (const std::size_t cue : moving) {
-          if (relaxations[cue - first].sweep(block, states[cue])) endings[cue].settled = false;
-        }
-      }
-      std::erase_if(moving, [&](std::size_t cue) { return endings[cue].settled; });
-    }
+void Hopfield::settle(std::int8_t* states, std::span<Ending> endings, Count passes,
+                      const Cancellation& cancellation) const {
+  const auto N = static_cast<std::size_t>(traces().columns());
+  Relaxation relaxation(*this);
+  for (std::size_t cue = 0; cue < endings.size(); ++cue) {
+    endings[cue] = relaxation.settle({states + cue * N, N}, passes, cancellation);
   }
 }
 
@@ -218,21 +145,54 @@ namespace antiphon {
 
 HopfieldMemory::HopfieldMemory(Patterns traces) {
   detail::Hopfield::require_size(traces.N, detail::count_traces(traces));
-  net_ = std::make_shared<detail::Hopfield>(detail::pack_signs(traces));
+  net_ = std::make_shared<detail::Hopfield>(detail::pack_traces(traces, detail::Alphabet::signs));
 }
 
 Recalled<std::int8_t> HopfieldMemory::recall(Patterns cues, Count passes, const Execution& execution) const {
-  const detail::BitMatrix& traces = net_->traces().bits();
-  detail::count_cues(cues.N, cues.cells.size(), traces.columns());
-  detail::require_alphabet("cue", cues, detail::Alphabet::signs_or_missing);
-  detail::require_passes(passes);
-  const Count batch = detail::trials_per_task(detail::Hopfield::recall_seconds(cues.N, traces.rows()));
-  return detail::recall_spins(
-      cues, batch,
-      [&](auto states, const auto& cancellation, auto endings) {
-        net_->settle(states, passes, cancellation, endings);
-      },
-      execution);
+  const Count batch = detail::trials_per_task(
+      detail::Hopfield::recall_seconds(net_->traces().columns(), net_->traces().rows()));
+  return net_->recall(cues, detail::Alphabet::signs_or_missing, passes, batch, execution);
+}
+
+namespace {
+
+double erf_slope(double y) { return 2 * std::numbers::inv_sqrtpi * std::exp(-y * y); }
+
+double load_at(double y) {
+  const double root = std::erf(y) / y - erf_slope(y);
+  return root * root / 2;
+}
+
+/// Where the derivative of `load_at` vanishes. Maximising the load itself would give only half the digits.
+double critical_y() {
+  return detail::find_root([](double y) { return std::erf(y) - y * (1 + 2 * y * y) * erf_slope(y); }, 1, 2);
+}
+
+}  // namespace
+
+double hopfield_critical_load() { return load_at(critical_y()); }
+
+double hopfield_overlap(double load) {
+  detail::require(load >= 0, "load = {} is not a number from 0 up", load);
+  constexpr double saturated_y = 6;  // erf rounds to 1 from here on
+  if (load <= load_at(saturated_y)) return 1;
+  const double peak = critical_y();
+  if (load > load_at(peak)) return 0;
+  return std::erf(detail::find_root([load](double y) { return load_at(y) - load; }, peak, saturated_y));
+}
+
+double hopfield_bit_error(Count N, Count M) {
+  detail::require(N >= 1, "N = {} is less than 1", N);
+  detail::require(M >= 1, "M = {} is less than 1", M);
+  detail::require_within_limit("N × M", static_cast<double>(N) * static_cast<double>(M), max_hopfield_terms);
+  const Count crosstalk_terms = (N - 1) * (M - 1);
+  const Count fewest_to_hold = (crosstalk_terms - (N - 1) + 1) / 2;
+  return detail::binomial_at_least(fewest_to_hold, crosstalk_terms, 0.5).no;
+}
+
+double hopfield_exact_recall_load(Count N) {
+  detail::require(N >= 2, "N = {} is less than 2", N);
+  return 0.5 / std::log(static_cast<double>(N));
 }
 
 }  // namespace antiphon

@@ -1,51 +1,34 @@
 #pragma once
 
-#include <atomic>
-#include <cstdint>
-#include <span>
-#include <vector>
-
 #include "memories/patterns.hpp"
 #include "memories/sign_matrix.hpp"
 
 namespace antiphon::detail {
 
-/// The Hopfield net of `HopfieldMemory`, on packed bits.
-class Hopfield {
+/// The Hopfield net of `HopfieldMemory`.
+class Hopfield : public SignMemory {
  public:
   explicit Hopfield(BitMatrix traces);
 
   /// Refuses sizes outside the domain or past the limits.
   static void require_size(Count N, Count M);
 
-  /// Roughly how long one recall takes, and the most memory that a net takes.
+  /// Roughly how long one recall takes, and the most memory that a net and its recall take.
   static double recall_seconds(Count N, Count M);
   static double bytes(Count N, Count M);
 
-  const SignRows& traces() const { return traces_; }
-
-  void settle(std::span<Spins> states, Count passes, const Cancellation& cancellation,
-              std::span<Ending> endings) const;
+  void settle(std::int8_t* states, std::span<Ending> endings, Count passes,
+              const Cancellation& cancellation) const override;
 
  private:
   class Relaxation;
 
-  /// What a unit's move by 1 adds to the overlaps, as a row of signs, and then to the inputs of its block, as
-  /// planes. It is written to `scratch` unless the net keeps it.
-  const Word* effect_of(Count unit, Lines& scratch) const;
-  void find_effect(Count unit, Word* effect) const;
+  Hopfield(const BitMatrix& units, BitMatrix& traces);
 
-  SignRows traces_;
-  SignMatrix units_;     ///< X′
-  BitMatrix unit_rows_;  ///< X′ again, by row
-  Spins every_trace_;
-  std::size_t weight_depth_;
-  std::size_t effect_words_;
-
-  /// The effects are kept from their first use on, if there is room for all of them.
-  enum class Progress : std::uint8_t { unknown, being_found, kept };
-  mutable std::vector<std::atomic<Progress>> progress_;
-  mutable Lines kept_;
+  SignMatrix traces_;  ///< X
+  SignMatrix units_;   ///< X′
+  SignPairs unit_pairs_;
+  Sums weights_;  ///< within each tile, for as many units as there is room
 };
 
 }  // namespace antiphon::detail

@@ -1,29 +1,20 @@
 #include "memories/kanerva.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <mutex>
+#include <limits>
+#include <ranges>
 #include <utility>
 
+#include "antiphon/capacity.hpp"
+#include "antiphon/families.hpp"
+#include "network/streams.hpp"
+#include "numerics/binomial.hpp"
 #include "numerics/parallel.hpp"
+#include "numerics/require.hpp"
 
 namespace antiphon::detail {
-namespace {
-
-constexpr std::size_t margin_depth(Count N) { return depth_for(2 * N); }
-
-/// Gives each bit the sign of its sum, unless that is 0, and says whether any changed.
-bool adopt_signs(const Sliced& sums, Lines& positive) {
-  Word changed = 0;
-  for (std::size_t w = 0; w < sums.stride; ++w) {
-    const Word flips = sums.nonzero(w) & (positive[w] ^ ~sums.plane(sums.depth - 1)[w]);
-    positive[w] ^= flips;
-    changed |= flips;
-  }
-  return changed != 0;
-}
-
-}  // namespace
 
 Count Kanerva::checked_radius(Count N, Count M, const KanervaLayout& layout) {
   const Count radius = layout.radius.value_or(kanerva_radius(N, M, layout.locations));
@@ -38,175 +29,212 @@ Count Kanerva::checked_radius(Count N, Count M, const KanervaLayout& layout) {
 }
 
 double Kanerva::bytes(Count N, Count M, Count locations, Count radius) {
-  const double writes = static_cast<double>(M) * kanerva_activation(N, radius);
-  const double planes = std::min(2 * writes, 2 + std::log2(1 + writes));  // concave, so Jensen applies
-  const auto row = static_cast<double>(stride_for(N) * sizeof(Word));
-  const double bookkeeping =
-      static_cast<double>(sizeof(Counters) + margin_depth(N) * sizeof(Line)) / line_bits;
-  const double padded =
-      static_cast<double>(locations) + static_cast<double>(std::min(locations, line_bits) + 64);
-  return padded * (row + bookkeeping) + static_cast<double>(locations) * row * planes +
-         (static_cast<double>(M) + 64) * 2 * row;
+  const double reached = 1 - std::pow(1 - kanerva_activation(N, radius), std::min<Count>(locations, 64));
+  const double group =
+      sizeof(writes_) + static_cast<double>(M) * reached * sizeof(OwnedBits) + batch * sizeof(Word);
+  return SignMatrix::bytes(locations, N) + std::ceil(static_cast<double>(locations) / 64) * group +
+         BitMatrix::bytes(M, N) + SignMatrix::bytes(N, M);
+}
+
+template <class Visit>
+void Kanerva::find_near(const BitMatrix& signs, const Execution& execution, Visit visit) const {
+  const SignBlock all = addresses_.all();
+  const SignPairs pairs(signs);
+  const auto rows = static_cast<std::size_t>(signs.rows());
+  const auto least = static_cast<Sum>(signs.columns() - 2 * radius_);
+  constexpr std::size_t task_rows = 4 * tile_rows;
+  for_each_task((all.rows + task_rows - 1) / task_rows, execution, [&](std::size_t task) {
+    constexpr std::size_t together = batch;
+    alignas(64) std::array<Sum, together * tile_rows> products;
+    for (std::size_t top = task * task_rows; top < std::min(all.rows, (task + 1) * task_rows);
+         top += tile_rows) {
+      const SignBlock tile = all.rows_from(top);
+      for (std::size_t row = 0; row < rows; ++row) {
+        if (row % together == 0)
+          tile.multiply_signs(pairs, row, std::min(together, rows - row), products.data());
+        for (std::size_t i = 0; i < tile.rows; i += 64) {
+          visit(row, (top + i) / 64,
+                at_least(&products[row % together * tile_rows + i], least) & tile.present(i));
+        }
+      }
+    }
+  });
+}
+
+BitMatrix Kanerva::draw_addresses() const {
+  BitMatrix bits(locations_, traces().columns());
+  Random random = random_;
+  bits.randomize(BernoulliBits(0.5), random);
+  return bits;
 }
 
 Kanerva::Kanerva(BitMatrix traces, Count locations, Count radius, Random random, const Execution& execution)
-    : traces_(std::move(traces)),
-      addresses_(SignMatrix::of(random_signs(locations, traces_.bits().columns(), random))),
+    : SignMemory(std::move(traces)),
+      locations_(locations),
       radius_(radius),
-      stride_(stride_for(addresses_.columns())),
-      components_(Spins(addresses_.columns()).known),
-      margin_depth_(margin_depth(addresses_.columns())),
-      margins_(addresses_.blocks() * margin_depth_ * line_words),
-      counters_(addresses_.blocks()) {
-  std::vector<const Word*> rows(static_cast<std::size_t>(traces_.bits().rows()));
-  Lines row_words(rows.size() * stride_);
-  for (std::size_t j = 0; j < rows.size(); ++j) {
-    rows[j] = &row_words[j * stride_];
-    std::ranges::copy(traces_.bits().row(static_cast<Count>(j)), &row_words[j * stride_]);
-  }
-  const Spins all_negative(addresses_.columns());
-  for_each_task(counters_.size(), execution, [&](std::size_t block) {
-    const Sliced margins{&margins_[block * margin_depth_ * line_words], margin_depth_, line_words};
-    assign(margins, addresses_.rows_of(block).data(), 2 * radius - addresses_.columns());
-    add_product(margins, addresses_.block(block),
-                {all_negative.positive.data(), components_.data(), 1, stride_});
-    counters_[block] = write_block(block, rows);
-  });
-  Count writes = 0;
-  for (const Counters& counters : counters_) writes += counters.writes;
-  sum_depth_ = depth_for(writes);
-}
-
-// The distance is at most R where the product is at least N − 2R. Starting from the vector of all −1, only
-// the components that are +1 have to be added, which halves the work.
-std::vector<Line> Kanerva::near(std::size_t block, std::span<const Word* const> vectors) const {
-  const std::size_t size = margin_depth_ * line_words;
-  Lines planes(vectors.size() * size);
-  for (std::size_t i = 0; i < vectors.size(); ++i)
-    std::copy_n(&margins_[block * size], size, &planes[i * size]);
-  // A strip of 512 columns is 32 kB, and stays in the first-level cache for all the vectors.
-  const SignColumns all = addresses_.block(block);
-  for (Count first = 0; first < all.count; first += line_bits) {
-    const SignColumns strip{all.words + static_cast<std::size_t>(first) * all.stride, all.stride,
-                            std::min(line_bits, all.count - first)};
-    for (std::size_t i = 0; i < vectors.size(); ++i) {
-      const Word* const positive = vectors[i] + first / 64;
-      add_product({&planes[i * size], margin_depth_, line_words}, strip, {positive, positive, 1, stride_, 1});
-    }
-  }
-  std::vector<Line> locations(vectors.size(), addresses_.rows_of(block));
-  for (std::size_t i = 0; i < vectors.size(); ++i) {
-    const Word* const negative = &planes[(i + 1) * size - line_words];
-    for (std::size_t w = 0; w < line_words; ++w) locations[i][w] &= ~negative[w];
-  }
-  return locations;
-}
-
-Kanerva::Counters Kanerva::write_block(std::size_t block, std::span<const Word* const> traces) const {
-  struct Arrival {
-    const Word* trace;
-    std::size_t word;
-    Word locations;
-  };
-  std::vector<Arrival> arrivals;
-  for (std::size_t first = 0; first < traces.size(); first += batch) {
-    const auto some = traces.subspan(first, std::min<std::size_t>(batch, traces.size() - first));
-    const std::vector<Line> locations = near(block, some);
-    for (std::size_t j = 0; j < some.size(); ++j) {
-      for (std::size_t w = 0; w < line_words; ++w) {
-        if (locations[j][w] != 0) arrivals.push_back({some[j], w, locations[j][w]});
-      }
-    }
-  }
-  const auto for_each_write = [&](auto visit) {
-    for (const Arrival& arrival : arrivals) {
-      for_each_one({&arrival.locations, 1},
-                   [&](std::size_t i) { visit(arrival.trace, 64 * arrival.word + i); });
-    }
-  };
-  std::array<Count, line_bits> writes{};
-  for_each_write([&](const Word*, std::size_t i) { ++writes[i]; });
-  Counters counters;
-  for (std::size_t i = 0; i < writes.size(); ++i) {
-    counters.starts[i + 1] =
-        static_cast<std::uint16_t>(counters.starts[i] + (writes[i] == 0 ? 0 : depth_for(writes[i])));
-    counters.writes += writes[i];
-  }
-  counters.planes.resize(counters.starts.back() * stride_);
-  for_each_write([&](const Word* trace, std::size_t i) {
-    const Sliced location{&counters.planes[counters.starts[i] * stride_], depth_for(writes[i]), stride_};
-    add_signs(location, {trace, components_.data(), 1, stride_});
-  });
-  return counters;
-}
-
-void Kanerva::find_counters(std::size_t block, Line locations, std::size_t cue,
-                            std::vector<Hit>& hits) const {
-  const Counters& counters = counters_[block];
-  for_each_one(locations, [&](std::size_t i) {
-    const std::size_t depth = counters.starts[i + 1] - counters.starts[i];
-    if (depth == 0) return;
-    const Word* const planes = &counters.planes[counters.starts[i] * stride_];
-    for (std::size_t w = 0; w < depth * stride_; w += line_words) __builtin_prefetch(planes + w);
-    hits.push_back({cue, planes, depth});
+      random_(random),
+      addresses_(draw_addresses()),
+      components_(this->traces().transposed()),
+      writes_(words_for(locations)) {
+  find_near(this->traces(), execution, [&](std::size_t trace, std::size_t group, Word bits) {
+    if (bits != 0) writes_[group].push_back({trace, bits});
+    if (std::cmp_equal(trace + 1, this->traces().rows())) writes_[group].shrink_to_fit();
   });
 }
 
-std::vector<bool> Kanerva::read(std::span<Spins* const> states) const {
-  Lines planes(states.size() * sum_depth_ * stride_);
-  const auto sums = [&](std::size_t cue) {
-    return Sliced{&planes[cue * sum_depth_ * stride_], sum_depth_, stride_};
-  };
-  // A block's counters are fetched from memory while the next block's addresses are compared.
-  std::vector<const Word*> vectors(states.size());
-  std::ranges::transform(states, vectors.begin(), [](const Spins* state) { return state->positive.data(); });
-  std::vector<Hit> found;
-  std::vector<Hit> fetched;
-  for (std::size_t block = 0; block <= counters_.size(); ++block) {
-    found.clear();
-    if (block < counters_.size()) {
-      const std::vector<Line> locations = near(block, vectors);
-      for (std::size_t cue = 0; cue < states.size(); ++cue) find_counters(block, locations[cue], cue, found);
-    }
-    for (const Hit& hit : fetched) add_counts(sums(hit.cue), hit.planes, hit.depth);
-    std::swap(found, fetched);
+/// Room that one read leaves for the next.
+struct Kanerva::Reading {
+  Sums counts;
+  Sums seen;
+  Sums sums;
+  std::vector<Count> totals;
+};
+
+bool Kanerva::read(const Word* near, std::int8_t* state, Reading& reading) const {
+  auto& [counts, seen, sums, totals] = reading;
+  counts.assign(padded(traces().rows()), 0);
+  count_shared(writes_, near, counts.data());
+  // The traces are added in runs whose sums cannot overflow. As a rule there is one.
+  totals.assign(static_cast<std::size_t>(traces().columns()), 0);
+  seen = counts;
+  for (std::size_t j = 0, M = static_cast<std::size_t>(traces().rows()); j < M;) {
+    for (Count weight = 0; j < M && (weight += counts[j]) <= std::numeric_limits<Sum>::max(); ++j)
+      seen[j] = 0;
+    sums.assign(padded(traces().columns()), 0);
+    components_.all().catch_up(counts.data(), seen.data(), sums.data());
+    for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += sums[k];
   }
-  std::vector<bool> changed(states.size());
-  for (std::size_t cue = 0; cue < states.size(); ++cue)
-    changed[cue] = adopt_signs(sums(cue), states[cue]->positive);
-  return changed;
+  Count changed = 0;
+  for (const Count total : totals) {
+    const Count opposed = total * *state >> 63;  // −1 or 0, with no branch to mispredict
+    *state++ ^= static_cast<std::int8_t>(2 * opposed);
+    changed |= opposed;
+  }
+  return changed != 0;
 }
 
-void Kanerva::settle(std::span<Spins> states, Count passes, const Cancellation& cancellation,
-                     std::span<Ending> endings) const {
+void Kanerva::settle(std::int8_t* states, std::span<Ending> endings, Count passes,
+                     const Cancellation& cancellation) const {
+  const Count N = traces().columns();
+  const std::size_t groups = writes_.size();
+  BitRow near(endings.size() * groups);
+  Reading reading;
   for (Count pass = 1; pass <= passes; ++pass) {
-    std::vector<Spins*> moving;
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      if (!endings[i].settled) moving.push_back(&states[i]);
+    std::vector<std::int8_t> moving;
+    for (std::size_t cue = 0; cue < endings.size(); ++cue) {
+      if (!endings[cue].settled) moving.insert(moving.end(), states + cue * N, states + (cue + 1) * N);
     }
     if (moving.empty()) return;
     cancellation.throw_if_cancelled(pass);
-    const std::vector<bool> changed = read(moving);
-    for (std::size_t i = 0; i < moving.size(); ++i) {
-      endings[static_cast<std::size_t>(moving[i] - states.data())] = {pass, !changed[i]};
+    find_near(pack_traces({N, moving}, Alphabet::signs), {},
+              [&](std::size_t row, std::size_t group, Word bits) { near[row * groups + group] = bits; });
+    for (std::size_t cue = 0, row = 0; cue < endings.size(); ++cue) {
+      if (!endings[cue].settled)
+        endings[cue] = {pass, !read(&near[row++ * groups], states + cue * N, reading)};
     }
   }
 }
 
-std::vector<Count> Kanerva::coincidences(const Spins& cue, const Execution& execution) const {
-  std::vector<Count> counts(static_cast<std::size_t>(traces_.bits().rows()));
-  std::mutex mutex;
-  for_each_task(addresses_.blocks(), execution, [&](std::size_t block) {
-    Spins address(addresses_.columns());
-    for_each_one(near(block, std::array{cue.positive.data()}).front(), [&](std::size_t i) {
-      addresses_.read_row(static_cast<Count>(block) * line_bits + static_cast<Count>(i), address.positive);
-      const std::vector<Count> products = traces_.times(address);
-      const std::scoped_lock lock(mutex);
-      for (std::size_t j = 0; j < counts.size(); ++j)
-        counts[j] += products[j] >= addresses_.columns() - 2 * radius_ ? 1 : 0;
-    });
-  });
+Sums Kanerva::coincidences(const BitMatrix& cue, const Execution& execution) const {
+  BitRow near(writes_.size());
+  find_near(cue, execution, [&](std::size_t /*row*/, std::size_t group, Word bits) { near[group] = bits; });
+  Sums counts(static_cast<std::size_t>(traces().rows()), 0);
+  count_shared(writes_, near.data(), counts.data());
   return counts;
 }
 
 }  // namespace antiphon::detail
+
+namespace antiphon {
+
+KanervaMemory::KanervaMemory(Patterns traces, const KanervaLayout& layout, const Execution& execution) {
+  const Count radius = detail::Kanerva::checked_radius(traces.N, detail::count_traces(traces), layout);
+  memory_ = std::make_shared<detail::Kanerva>(
+      detail::pack_traces(traces, detail::Alphabet::signs), layout.locations, radius,
+      detail::stream(layout.seed, detail::Stream::network, 0), execution);
+}
+
+Count KanervaMemory::radius() const noexcept { return memory_->radius(); }
+
+std::vector<std::int8_t> KanervaMemory::addresses() const {
+  const Count N = memory_->traces().columns();
+  const Count size = memory_->locations() * N;
+  detail::require_within_limit("the size in bytes of the addresses", static_cast<double>(size),
+                               max_kanerva_bytes);
+  const detail::BitMatrix bits = memory_->draw_addresses();
+  std::vector<std::int8_t> cells(static_cast<std::size_t>(size));
+  for (Count row = 0; row < bits.rows(); ++row) {
+    detail::unpack_signs(bits.row(row), {cells.data() + row * N, static_cast<std::size_t>(N)});
+  }
+  return cells;
+}
+
+Recalled<std::int8_t> KanervaMemory::recall(Patterns cues, Count passes, const Execution& execution) const {
+  return memory_->recall(cues, detail::Alphabet::signs, passes, detail::Kanerva::batch, execution);
+}
+
+std::vector<double> KanervaMemory::coincidences(std::span<const std::int8_t> cue,
+                                                const Execution& execution) const {
+  detail::count_cues(std::ssize(cue), cue.size(), memory_->traces().columns());
+  detail::require_alphabet("cue", {std::ssize(cue), cue}, detail::Alphabet::signs);
+  std::vector<double> fractions;
+  for (const detail::Sum count : memory_->coincidences(
+           detail::pack_traces({std::ssize(cue), cue}, detail::Alphabet::signs), execution)) {
+    fractions.push_back(count / static_cast<double>(memory_->locations()));
+  }
+  return fractions;
+}
+
+std::vector<Count> KanervaMemory::test(std::span<const std::int8_t> cue, double threshold,
+                                       const Execution& execution) const {
+  detail::require_probability("threshold", threshold);
+  const std::vector<double> fractions = coincidences(cue, execution);
+  std::vector<Count> passed;
+  for (std::size_t j = 0; j < fractions.size(); ++j) {
+    if (fractions[j] > threshold) passed.push_back(static_cast<Count>(j));
+  }
+  return passed;
+}
+
+namespace {
+
+double within(Count bits, Count radius) { return detail::binomial_at_least(radius + 1, bits, 0.5).no; }
+
+void require_distance(std::string_view name, Count distance, Count N) {
+  detail::require_trace_length(N);
+  detail::require(distance >= 0 && distance <= N, "{} = {} is not between 0 and N = {}", name, distance, N);
+}
+
+}  // namespace
+
+double kanerva_activation(Count N, Count radius) {
+  require_distance("radius", radius, N);
+  return within(N, radius);
+}
+
+Count kanerva_radius(Count N, Count M, Count locations) {
+  detail::require_sizes(N, M);
+  detail::require(locations >= 1, "locations = {} is less than 1", locations);
+  const double wanted = 1 / std::cbrt(2 * static_cast<double>(M) * static_cast<double>(locations));
+  const auto radii = std::views::iota(Count{0}, N + 1);
+  return *std::ranges::partition_point(radii, [&](Count radius) { return within(N, radius) < wanted; });
+}
+
+double kanerva_coincidence(Count N, Count radius, Count distance) {
+  require_distance("radius", radius, N);
+  require_distance("distance", distance, N);
+  // Terms i and D − i are equal, and both factors fall from the middle outward.
+  double sum = 0;
+  for (Count i = (distance + 1) / 2; i <= distance; ++i) {
+    const double term = detail::binomial_pmf(i, distance, 0.5) * within(N - distance, radius - i);
+    sum += 2 * i == distance ? term : 2 * term;
+    if (term * static_cast<double>(distance - i) <= 1e-17 * sum) break;
+  }
+  return std::min(sum, 1.0);
+}
+
+double kanerva_limiting_rate(double flip) {
+  return capacity(bsc_channel(flip), Binomial{.s = 1, .theta = 0.5});
+}
+
+}  // namespace antiphon

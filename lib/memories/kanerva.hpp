@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -11,11 +10,13 @@
 
 namespace antiphon::detail {
 
-/// The memory of `KanervaMemory`, on packed bits.
-class Kanerva {
+/// The memory of `KanervaMemory`. A location's counters are the sum of the traces written to it, so a read is
+/// the sum of all the traces, each weighted by its coincidence with the cue: the number of locations that are
+/// near both. It is therefore enough to keep which traces went where.
+class Kanerva : public SignMemory {
  public:
   /// Cues that are read together share each fetch of the addresses from memory.
-  static constexpr Count batch = 32;
+  static constexpr Count batch = 64;
 
   /// Draws the addresses and writes the traces.
   Kanerva(BitMatrix traces, Count locations, Count radius, Random random, const Execution& execution);
@@ -23,53 +24,36 @@ class Kanerva {
   /// The radius of the layout, after refusing sizes outside the domain or past the limits.
   static Count checked_radius(Count N, Count M, const KanervaLayout& layout);
 
-  /// A bound on the expected size of a memory.
+  /// The expected size of a memory.
   static double bytes(Count N, Count M, Count locations, Count radius);
 
-  const SignRows& traces() const { return traces_; }
-  const SignMatrix& addresses() const { return addresses_; }
+  Count locations() const { return locations_; }
   Count radius() const { return radius_; }
+  BitMatrix draw_addresses() const;
 
-  void settle(std::span<Spins> states, Count passes, const Cancellation& cancellation,
-              std::span<Ending> endings) const;
+  void settle(std::int8_t* states, std::span<Ending> endings, Count passes,
+              const Cancellation& cancellation) const override;
 
-  /// For each trace, how many addresses are within the radius of both it and the cue.
-  std::vector<Count> coincidences(const Spins& cue, const Execution& execution) const;
+  /// The coincidence of each trace with a cue.
+  Sums coincidences(const BitMatrix& cue, const Execution& execution) const;
 
  private:
-  /// The counters of a block of locations: those of location i are planes `starts[i]` up to `starts[i + 1]`.
-  struct Counters {
-    std::array<std::uint16_t, line_bits + 1> starts{};
-    Lines planes;
-    Count writes = 0;
-  };
+  struct Reading;
 
-  /// The counters of one location that a cue reads.
-  struct Hit {
-    std::size_t cue;
-    const Word* planes;
-    std::size_t depth;
-  };
+  /// Calls visit(row, group, bits) with the locations that are within the radius of each row of ±1, in each
+  /// group of 64. No group is visited by two threads.
+  template <class Visit>
+  void find_near(const BitMatrix& signs, const Execution& execution, Visit visit) const;
 
-  /// The locations of a block that are within the radius of each of some vectors of ±1.
-  std::vector<Line> near(std::size_t block, std::span<const Word* const> vectors) const;
+  /// Gives a state the signs of what is read at these locations, and says whether that changed it.
+  bool read(const Word* near, std::int8_t* state, Reading& reading) const;
 
-  Counters write_block(std::size_t block, std::span<const Word* const> traces) const;
-  void find_counters(std::size_t block, Line locations, std::size_t cue, std::vector<Hit>& hits) const;
-
-  /// Replaces each state by what is read at it, and says which of them changed.
-  std::vector<bool> read(std::span<Spins* const> states) const;
-
-  SignRows traces_;
-  SignMatrix addresses_;
+  Count locations_;
   Count radius_;
-  std::size_t stride_;
-  Lines components_;  ///< a 1 for each of the N
-  std::size_t margin_depth_;
-  /// For each address, 2R − N plus its product with the vector of all −1.
-  Lines margins_;
-  std::vector<Counters> counters_;
-  std::size_t sum_depth_ = 0;
+  Random random_;
+  SignMatrix addresses_;
+  SignMatrix components_;                       ///< a column for each trace
+  std::vector<std::vector<OwnedBits>> writes_;  ///< for each group, where in it each trace went
 };
 
 }  // namespace antiphon::detail

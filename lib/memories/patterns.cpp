@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <vector>
 
 #include "numerics/parallel.hpp"
+#include "numerics/require.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "eight cells are read and written as one word");
-
+/// Eight cells are read and written as one little-endian word.
 constexpr Word low_bits = 0x0101010101010101;
 
 /// The lowest bit of each byte, gathered into one byte.
@@ -21,88 +22,28 @@ Word scatter(Word bits) {
   return ((((bits & 0xff) * low_bits & 0x8040201008040201) + 0x7f * low_bits) >> 7) & low_bits;
 }
 
-/// Sets the bits of the cells that are 1, and of those that are not 0. The only others are −1.
-void pack_row(std::span<const std::int8_t> cells, std::span<Word> positive, std::span<Word> known) {
-  for (std::size_t w = 0; 64 * w < cells.size(); ++w) {
-    std::array<Word, 8> eights{};
-    std::memcpy(eights.data(), &cells[64 * w], std::min<std::size_t>(64, cells.size() - 64 * w));
-    Word odd = 0;
-    Word negative = 0;
-    for (std::size_t i = 0; i < 8; ++i) {
-      odd |= gather(eights[i]) << 8 * i;
-      negative |= gather(eights[i] >> 7) << 8 * i;
-    }
-    positive[w] = odd & ~negative;
-    known[w] = odd;
-  }
-}
-
-void unpack_row(const Spins& state, std::span<std::int8_t> cells) {
-  for (std::size_t w = 0; 64 * w < cells.size(); ++w) {
-    const Word negative = state.known[w] & ~state.positive[w];
-    std::array<Word, 8> eights{};
-    for (std::size_t i = 0; i < 8; ++i) {
-      eights[i] = scatter(state.known[w] >> 8 * i) | 0xff * scatter(negative >> 8 * i);
-    }
-    std::memcpy(&cells[64 * w], eights.data(), std::min<std::size_t>(64, cells.size() - 64 * w));
-  }
-}
-
-Count count_ones(std::span<const Word> bits) {
-  Count ones = 0;
-  for (const Word word : bits) ones += std::popcount(word);
-  return ones;
-}
-
-template <class Cell>
-std::span<Cell> row_of(std::span<Cell> cells, Count N, Count row) {
-  return cells.subspan(static_cast<std::size_t>(row * N), static_cast<std::size_t>(N));
+Count count_rows(std::string_view noun, Count N, std::size_t cells) {
+  require_trace_length(N);
+  const auto count = static_cast<Count>(cells);
+  require(count % N == 0, "{} components are not a whole number of {}s of length N = {}", count, noun, N);
+  return count / N;
 }
 
 }  // namespace
-
-Spins::Spins(Count N) : positive(stride_for(N)), known(stride_for(N)) {
-  std::fill_n(known.begin(), words_for(N), ~Word{0});
-  known[words_for(N) - 1] = last_word_mask(N);
-}
-
-Spins::Spins(std::span<const std::int8_t> cells) : Spins(std::ssize(cells)) {
-  pack_row(cells, positive, known);
-}
-
-SignRows::SignRows(BitMatrix bits) : bits_(std::move(bits)), ones_(bits_.padded_rows()) {
-  bits_.overlaps(Spins(bits_.columns()).known, ones_);
-}
-
-std::vector<Count> SignRows::times(const Spins& state) const {
-  // With x = 2b − 1, x·s = 2 b·s − Σs, and b·s = 2|b ∧ positive| − |b ∧ known|.
-  const Count known = count_ones(state.known);
-  const Count total = 2 * count_ones(state.positive) - known;
-  std::vector<Count> among_known = ones_;
-  if (known < bits_.columns()) bits_.overlaps(state.known, among_known);
-  std::vector<Count> products(bits_.padded_rows());
-  bits_.overlaps(state.positive, products);
-  products.resize(static_cast<std::size_t>(bits_.rows()));
-  for (std::size_t j = 0; j < products.size(); ++j)
-    products[j] = 2 * (2 * products[j] - among_known[j]) - total;
-  return products;
-}
 
 void require_trace_length(Count N) {
   require(N >= 1, "N = {} is less than 1", N);
   require_within_limit("the length N of a trace", static_cast<double>(N), max_trace_length);
 }
 
+void require_sizes(Count N, Count M) {
+  require_trace_length(N);
+  require(M >= 1, "M = {} is less than 1", M);
+}
+
 void require_passes(Count passes) {
   require(passes >= 1, "passes = {} is less than 1", passes);
   require_within_limit("the number of passes", static_cast<double>(passes), max_passes);
-}
-
-Count count_rows(std::string_view noun, Count N, std::size_t cells) {
-  require_trace_length(N);
-  const auto count = static_cast<Count>(cells);
-  require(count % N == 0, "{} components are not a whole number of {}s of length N = {}", count, noun, N);
-  return count / N;
 }
 
 Count count_traces(Patterns traces) {
@@ -130,56 +71,46 @@ void require_alphabet(std::string_view noun, Patterns patterns, Alphabet alphabe
                                  at / patterns.N, *bad, allowed[static_cast<std::size_t>(alphabet)]));
 }
 
-void pack(Patterns patterns, BitMatrix& matrix) {
-  Spins packed(patterns.N);
-  for (Count row = 0; row * patterns.N < std::ssize(patterns.cells); ++row) {
-    pack_row(row_of(patterns.cells, patterns.N, row), packed.positive, packed.known);
-    matrix.set_row(row, packed.positive);
-  }
-}
-
-BitMatrix pack_signs(Patterns traces) {
-  require_alphabet("trace", traces, Alphabet::signs);
+BitMatrix pack_traces(Patterns traces, Alphabet alphabet) {
+  require_alphabet("trace", traces, alphabet);
   BitMatrix matrix(std::ssize(traces.cells) / traces.N, traces.N);
-  pack(traces, matrix);
+  BitRow bits(matrix.row_words());
+  std::vector<Word> eights(8 * bits.size());
+  for (Count row = 0; row < matrix.rows(); ++row) {
+    std::memcpy(eights.data(), traces.cells.data() + row * traces.N, static_cast<std::size_t>(traces.N));
+    for (std::size_t w = 0; w < bits.size(); ++w) {
+      Word ones = 0;  // of the cells −1, 0 and 1, the last alone is odd and not negative
+      for (std::size_t i = 0; i < 8; ++i)
+        ones |= gather(eights[8 * w + i] & ~eights[8 * w + i] >> 7) << 8 * i;
+      bits[w] = ones;
+    }
+    matrix.set_row(row, bits);
+  }
   return matrix;
 }
 
-BitMatrix random_signs(Count rows, Count columns, Random random) {
-  BitMatrix bits(rows, columns);
-  bits.randomize(BernoulliBits(0.5), random);
-  return bits;
-}
-
-std::vector<std::int8_t> unpack(const SignMatrix& matrix) {
-  std::vector<std::int8_t> cells(static_cast<std::size_t>(matrix.rows() * matrix.columns()));
-  Spins packed(matrix.columns());
-  for (Count row = 0; row < matrix.rows(); ++row) {
-    matrix.read_row(row, packed.positive);
-    unpack_row(packed, row_of(std::span(cells), matrix.columns(), row));
+void unpack_signs(std::span<const Word> bits, std::span<std::int8_t> cells) {
+  for (std::size_t w = 0; 64 * w < cells.size(); ++w) {
+    std::array<Word, 8> eights;
+    for (std::size_t i = 0; i < 8; ++i) eights[i] = low_bits | 0xff * scatter(~bits[w] >> 8 * i);
+    std::memcpy(&cells[64 * w], eights.data(), std::min<std::size_t>(64, cells.size() - 64 * w));
   }
-  return cells;
 }
 
-Recalled<std::int8_t> recall_spins(Patterns cues, Count batch, const Settle& settle,
-                                   const Execution& execution) {
-  const Count count = std::ssize(cues.cells) / cues.N;
-  Recalled<std::int8_t> recalled{.outputs = std::vector<std::int8_t>(cues.cells.size())};
+Recalled<std::int8_t> SignMemory::recall(Patterns cues, Alphabet alphabet, Count passes, Count batch,
+                                         const Execution& execution) const {
+  const Count count = count_cues(cues.N, cues.cells.size(), traces_.columns());
+  require_alphabet("cue", cues, alphabet);
+  require_passes(passes);
+  Recalled<std::int8_t> recalled{.outputs{cues.cells.begin(), cues.cells.end()}};
   std::vector<Ending> endings(static_cast<std::size_t>(count));
   const Cancellation cancellation(execution);
-  for_each_task(static_cast<std::size_t>((count + batch - 1) / batch), cancellation.execution(),
-                [&](std::size_t task) {
-                  const Count first = static_cast<Count>(task) * batch;
-                  std::vector<Spins> states;
-                  for (Count cue = first; cue < std::min(first + batch, count); ++cue) {
-                    states.emplace_back(row_of(cues.cells, cues.N, cue));
-                  }
-                  settle(states, cancellation,
-                         std::span(endings).subspan(static_cast<std::size_t>(first), states.size()));
-                  Count cue = first;
-                  for (const Spins& state : states)
-                    unpack_row(state, row_of(std::span(recalled.outputs), cues.N, cue++));
-                });
+  const auto tasks = static_cast<std::size_t>((count + batch - 1) / batch);
+  for_each_task(tasks, cancellation.execution(), [&](std::size_t task) {
+    const Count first = static_cast<Count>(task) * batch;
+    const std::span some(endings.begin() + first, endings.begin() + std::min(first + batch, count));
+    settle(recalled.outputs.data() + first * cues.N, some, passes, cancellation);
+  });
   record_endings(endings, recalled);
   return recalled;
 }

@@ -1,47 +1,20 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include "antiphon/execution.hpp"
 #include "antiphon/patterns.hpp"
-#include "memories/sign_matrix.hpp"
+#include "network/bit_matrix.hpp"
 #include "numerics/cancellation.hpp"
-#include "numerics/require.hpp"
 
-/// The user's patterns, checked and packed into bits.
+/// What the memories share: checking the user's patterns, and packing them into bits.
 namespace antiphon::detail {
 
 /// The values that the components of a pattern may take.
 enum class Alphabet { bits, signs, signs_or_missing };
-
-/// A state of N units, each −1, 1 or not yet known.
-struct Spins {
-  /// All −1.
-  explicit Spins(Count N);
-  explicit Spins(std::span<const std::int8_t> cells);
-
-  Lines positive;
-  Lines known;
-};
-
-/// Rows of ±1, as bits that are set for +1.
-class SignRows {
- public:
-  explicit SignRows(BitMatrix bits);
-
-  const BitMatrix& bits() const { return bits_; }
-
-  /// Each row's product with a state, in which a unit that is not known counts as 0.
-  std::vector<Count> times(const Spins& state) const;
-
- private:
-  BitMatrix bits_;
-  std::vector<Count> ones_;
-};
 
 /// How a recall ended.
 struct Ending {
@@ -50,38 +23,23 @@ struct Ending {
 };
 
 void require_trace_length(Count N);
+void require_sizes(Count N, Count M);
 void require_passes(Count passes);
 
-/// The number of rows, after checking that the cells fill whole ones. `noun` is "trace" or "cue".
-Count count_rows(std::string_view noun, Count N, std::size_t cells);
-
-/// The same for traces, of which there must be at least one.
+/// The number of traces, after checking that the cells fill one or more.
 Count count_traces(Patterns traces);
 
-/// The same for cues, which must be as long as the traces.
+/// The number of cues, after checking that the cells fill whole ones that are as long as the traces.
 Count count_cues(Count N, std::size_t cells, Count trace_length);
 
+/// `noun` is "trace" or "cue".
 void require_alphabet(std::string_view noun, Patterns patterns, Alphabet alphabet);
 
-/// Sets the bits of the positive components, in the first rows of the matrix.
-void pack(Patterns patterns, BitMatrix& matrix);
+/// A row for each trace, with a bit set for each 1, after checking the components.
+BitMatrix pack_traces(Patterns traces, Alphabet alphabet);
 
-/// The matrix of whole traces, after checking that they are ±1.
-BitMatrix pack_signs(Patterns traces);
-
-/// Independent fair signs.
-BitMatrix random_signs(Count rows, Count columns, Random random);
-
-/// The cells of a matrix.
-std::vector<std::int8_t> unpack(const SignMatrix& matrix);
-
-/// Lets a batch of states settle, and says how each ended.
-using Settle =
-    std::function<void(std::span<Spins> states, const Cancellation& cancellation, std::span<Ending> endings)>;
-
-/// Recalls from checked cues, `batch` at a time.
-Recalled<std::int8_t> recall_spins(Patterns cues, Count batch, const Settle& settle,
-                                   const Execution& execution);
+/// Writes 1 for each bit that is set, and −1 for the others.
+void unpack_signs(std::span<const Word> bits, std::span<std::int8_t> cells);
 
 /// Fills in the passes and whether each recall settled.
 template <class Cell>
@@ -91,5 +49,25 @@ void record_endings(std::span<const Ending> endings, Recalled<Cell>& recalled) {
     recalled.settled.push_back(ending.settled);
   }
 }
+
+/// A memory of traces of ±1, in which a state settles pass by pass.
+class SignMemory {
+ public:
+  explicit SignMemory(BitMatrix traces) : traces_(std::move(traces)) {}
+  virtual ~SignMemory() = default;
+
+  const BitMatrix& traces() const { return traces_; }
+
+  /// Checks the cues, and lets them settle `batch` at a time.
+  Recalled<std::int8_t> recall(Patterns cues, Alphabet alphabet, Count passes, Count batch,
+                               const Execution& execution) const;
+
+  /// Lets one state of N cells settle for each of the endings, which start empty.
+  virtual void settle(std::int8_t* states, std::span<Ending> endings, Count passes,
+                      const Cancellation& cancellation) const = 0;
+
+ private:
+  BitMatrix traces_;
+};
 
 }  // namespace antiphon::detail

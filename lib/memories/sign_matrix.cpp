@@ -1,65 +1,411 @@
 #include "memories/sign_matrix.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
 
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// A tile has a line of 32 words for every 8 columns. Byte b of word l holds those signs of row 32b + l, so
+/// that the bytes of a vector, taken apart, are four vectors of consecutive rows.
+constexpr std::size_t tile_line = tile_rows / 4;
+
+using SumTag = hn::CappedTag<Sum, 16>;
+using BytesTag = hn::RebindToUnsigned<SumTag>;
+using Bytes = hn::Vec<BytesTag>;
+constexpr std::size_t sum_lanes = hn::MaxLanes(SumTag());
+
+/// The vectors of a line that are taken together, for which there are registers enough.
+constexpr std::size_t side_by_side = std::min<std::size_t>(4, tile_line / sum_lanes);
+
+HWY_INLINE Bytes every_word(std::uint32_t word) { return hn::Set(BytesTag(), word); }
+HWY_INLINE Bytes low_nibbles(Bytes bytes) { return bytes & every_word(0x0f0f0f0f); }
+HWY_INLINE Bytes high_nibbles(Bytes bytes) { return low_nibbles(hn::ShiftRight<4>(bytes)); }
+
+// A vector of integers is written in base 32, with digits from −16 to 15, so that a sum of 8 fits in a byte.
+constexpr int digit_bits = 5;
+constexpr Sum digit_bias = 16;
+
+#if HWY_TARGET == HWY_SCALAR
+HWY_INLINE Bytes odd_bytes(Bytes bytes) { return every_word(bytes.raw >> 8 & 0x00ff00ff); }
+
+HWY_INLINE Bytes look_up_bytes(const std::uint8_t* table, Bytes places) {
+  std::uint32_t found = 0;
+  for (int b = 0; b < 32; b += 8) found |= std::uint32_t{table[places.raw >> b & 15]} << b;
+  return every_word(found);
+}
+
+HWY_INLINE void write_subset_sums(hn::Vec<SumTag> digit, std::size_t i, std::uint8_t* tables) {
+  for (std::size_t subset = 0; subset < 16; ++subset) {
+    std::uint8_t& sum = tables[i / 4 * 16 + subset];
+    sum = static_cast<std::uint8_t>((i % 4 == 0 ? 0 : sum) +
+                                    ((subset >> i % 4 & 1) != 0 ? digit.raw : digit_bias));
+  }
+}
+#else
+/// Bytes 1 and 3 of each word, moved down to places 0 and 2.
+HWY_INLINE Bytes odd_bytes(Bytes bytes) {
+  return hn::BitCast(BytesTag(),
+                     hn::ShiftRight<8>(hn::BitCast(hn::Repartition<std::uint16_t, BytesTag>(), bytes)));
+}
+
+/// For each byte, the one of the table's 16 entries that it names.
+HWY_INLINE Bytes look_up_bytes(const std::uint8_t* table, Bytes places) {
+  return hn::TableLookupBytes(hn::LoadDup128(hn::Repartition<std::uint8_t, BytesTag>(), table), places);
+}
+
+/// Every four biased digits, from number i on, give a table of their 16 subset sums, with the bias of four.
+HWY_INLINE void write_subset_sums(hn::Vec<SumTag> digits, std::size_t i, std::uint8_t* tables) {
+  // Digit k is byte 4k, and byte 1 stands for a digit that is left out.
+  alignas(16) static constexpr std::uint8_t places[4][16] = {
+      {1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0},
+      {1, 1, 4, 4, 1, 1, 4, 4, 1, 1, 4, 4, 1, 1, 4, 4},
+      {1, 1, 1, 1, 8, 8, 8, 8, 1, 1, 1, 1, 8, 8, 8, 8},
+      {1, 1, 1, 1, 1, 1, 1, 1, 12, 12, 12, 12, 12, 12, 12, 12}};
+  const hn::Repartition<std::uint8_t, SumTag> tag;
+  const auto terms = hn::BitCast(tag, digits | hn::Set(SumTag(), digit_bias << 8));
+  auto sums = hn::Zero(tag);
+  for (const auto& place : places) sums = sums + hn::TableLookupBytes(terms, hn::LoadDup128(tag, place));
+  hn::Store(sums, tag, tables + 4 * i);
+}
+#endif
+
+/// `look_up_bytes` for the low nibbles, whatever the high ones are.
+HWY_INLINE Bytes look_up_nibbles(const std::uint8_t* table, Bytes places) {
+#if HWY_TARGET <= HWY_AVX3_DL
+  return Bytes{_mm512_permutexvar_epi8(places.raw, hn::LoadDup128(hn::Full512<std::uint8_t>(), table).raw)};
+#else
+  return look_up_bytes(table, low_nibbles(places));
+#endif
+}
+
+/// The total of each byte over several vectors, up to 2¹⁶ − 1.
+struct ByteTotals {
+  Bytes words;
+  Bytes odd;
+
+  HWY_INLINE ByteTotals() : words(every_word(0)), odd(every_word(0)) {}
+
+  HWY_INLINE void add(Bytes bytes) {
+    words = words + bytes;
+    odd = odd + odd_bytes(bytes);
+  }
+
+  /// Makes each row's sum 2^`shift` × its total + `offset`, or `adds` that to it.
+  HWY_INLINE void write(Sum* sums, bool adds, int shift, std::uint32_t offset) const {
+    const Bytes even = words - hn::ShiftLeft<8>(odd);
+    for (std::size_t b = 0; b < 4; ++b) {
+      const Bytes two = b % 2 == 0 ? even : odd;
+      const Bytes total = b < 2 ? two & every_word(0xffff) : hn::ShiftRight<16>(two);
+      const Bytes term = hn::ShiftLeftSame(total, shift) + every_word(offset);
+      auto* const sum = reinterpret_cast<std::uint32_t*>(sums) + b * tile_line;
+      hn::Store(adds ? hn::Load(BytesTag(), sum) + term : term, BytesTag(), sum);
+    }
+  }
+};
+
+/// Columns are taken in strips, whose totals fit in 16 bits, and runs of them that are all 0 are left out.
+constexpr std::size_t strip_columns = 1024;
+constexpr std::uint32_t run_columns = 16;
+
+struct NonzeroRuns {
+  std::array<std::uint32_t, strip_columns / run_columns> starts;
+  std::size_t count = 0;
+
+  HWY_INLINE void add(std::uint32_t start, hn::Vec<SumTag> ones) {
+    starts[count] = start;
+    count += hn::AllTrue(SumTag(), ones == hn::Zero(SumTag())) ? 0 : 1;
+  }
+};
+
+/// Divides the elements by 2^`shift`, and moves their lowest digits into tables. Returns what is left.
+HWY_INLINE NonzeroRuns take_digits(Sum* rest, const NonzeroRuns& runs, int shift, std::uint8_t* tables) {
+  const SumTag tag;
+  NonzeroRuns left;
+  for (std::size_t k = 0; k < runs.count; ++k, tables += std::size_t{4} * run_columns) {
+    Sum* const run = rest + runs.starts[k];
+    auto ones = hn::Zero(tag);
+    for (std::size_t i = 0; i < run_columns; i += sum_lanes) {
+      const auto biased = hn::ShiftRightSame(hn::Load(tag, run + i), shift) + hn::Set(tag, digit_bias);
+      const auto higher = hn::ShiftRight<digit_bits>(biased);
+      hn::Store(higher, tag, run + i);
+      ones = ones | higher;
+      write_subset_sums(biased & hn::Set(tag, 2 * digit_bias - 1), i, tables);
+    }
+    left.add(runs.starts[k], ones);
+  }
+  return left;
+}
+
+/// Adds `offset`, and 2^`shift` times the sum of the digits at each row's ones.
+HWY_INLINE void add_digits(const std::uint32_t* tile, const NonzeroRuns& runs, const std::uint8_t* tables,
+                           int shift, std::uint32_t offset, Sum* sums) {
+  offset -= static_cast<std::uint32_t>(runs.count * run_columns * digit_bias) << shift;
+  for (std::size_t l = 0; l < tile_line; l += side_by_side * sum_lanes) {
+    ByteTotals totals[side_by_side];
+    const std::uint8_t* table = tables;
+    for (std::size_t k = 0; k < runs.count; ++k) {
+      const std::uint32_t* line = tile + runs.starts[k] * (tile_line / 8) + l;
+      for (std::size_t i = 0; i < run_columns; i += 8, line += tile_line, table += 32) {
+        for (std::size_t v = 0; v < side_by_side; ++v) {
+          const Bytes signs = hn::Load(BytesTag(), line + v * sum_lanes);
+          totals[v].add(look_up_nibbles(table, signs) +
+                        look_up_nibbles(table + 16, hn::ShiftRight<4>(signs)));
+        }
+      }
+    }
+    for (std::size_t v = 0; v < side_by_side; ++v)
+      totals[v].write(sums + l + v * sum_lanes, true, shift, offset);
+  }
+}
+
+/// A row's product is twice the sum of the elements at its ones, less the sum of them all.
+void catch_up_block(const SignBlock& block, const Sum* vector, Sum* seen, Sum* sums) {
+  const SumTag tag;
+  for (std::size_t first = 0; first < block.columns; first += strip_columns) {
+    const std::size_t size = std::min(strip_columns, block.columns - first);
+    alignas(64) std::array<Sum, strip_columns> rest;
+    NonzeroRuns runs;
+    auto all_ones = hn::Zero(tag);
+    auto total = every_word(0);
+    for (std::uint32_t start = 0; start < size; start += run_columns) {
+      auto ones = hn::Zero(tag);
+      for (std::size_t done = 0, i = start; done < run_columns; done += sum_lanes, i += sum_lanes) {
+        const auto now = hn::Load(tag, vector + first + i);
+        auto change = now - hn::Load(tag, seen + first + i);
+        if (start + run_columns > size)
+          change = hn::IfThenElseZero(hn::FirstN(tag, size - std::min(i, size)), change);
+        hn::Store(now, tag, seen + first + i);
+        hn::Store(change, tag, &rest[i]);
+        ones = ones | change;
+        total = total + hn::BitCast(BytesTag(), change);
+      }
+      all_ones = all_ones | ones;
+      runs.add(start, ones);
+    }
+    int common = 0;  // no digit is spent on a common power of 2
+    while (runs.count > 0 && hn::AllFalse(tag, hn::TestBit(all_ones, hn::Set(tag, 1 << common)))) ++common;
+    std::uint32_t offset = -hn::GetLane(hn::SumOfLanes(BytesTag(), total));
+    for (int shift = common + 1; runs.count > 0; shift += digit_bits, offset = 0, common = 0) {
+      alignas(64) std::array<std::uint8_t, 4 * strip_columns> tables;
+      const NonzeroRuns left = take_digits(rest.data(), runs, common, tables.data());
+      for (std::size_t row = 0; row < block.rows; row += tile_rows) {
+        const std::uint32_t* const tile = block.rows_from(row).words + first / 8 * tile_line;
+        add_digits(tile, runs, tables.data(), shift, offset, sums + row);
+      }
+      runs = left;
+    }
+  }
+}
+
+/// Table a + 16b has the bits in which each nibble agrees with a, plus 16 times those in which it does with
+/// b.
+alignas(64) constexpr auto agreement_tables = [] {
+  std::array<std::uint8_t, std::size_t{256} * 16> tables{};
+  for (unsigned i = 0; i < tables.size(); ++i) {
+    tables[i] =
+        static_cast<std::uint8_t>(std::popcount(~(i ^ i >> 4) & 15) + 16 * std::popcount(~(i ^ i >> 8) & 15));
+  }
+  return tables;
+}();
+
+/// Writes `offset` plus twice the agreements of each row with each of a pair, for four vectors at once: those
+/// of two pairs if a line is too short. A nibble holds the agreements of 3 look-ups, and a byte those of 63.
+HWY_NOINLINE void write_agreements(const std::uint32_t* nibbles, const Word* pairs, std::size_t stride,
+                                   std::size_t look_ups, bool adds, std::uint32_t offset, Sum* sums) {
+  ByteTotals totals[4][2];
+  for (std::size_t i = 0; i < look_ups;) {
+    Bytes both[4]{};
+    Bytes second[4]{};
+    const std::size_t end = std::min(i + 63, look_ups);
+    do {
+      for (std::size_t v = 0; v < 4; ++v) {
+        const auto* const pair = reinterpret_cast<const std::uint8_t*>(pairs + v / side_by_side * stride) + i;
+        const auto agreements = [&](std::size_t k) HWY_ATTR {
+          return look_up_bytes(&agreement_tables[std::size_t{16} * pair[k]],
+                               hn::Load(BytesTag(), nibbles + k * tile_line + v % side_by_side * sum_lanes));
+        };
+        const Bytes three = agreements(0) + agreements(1) + agreements(2);
+        both[v] = both[v] + three;
+        second[v] = second[v] + high_nibbles(three);
+      }
+      nibbles += 3 * tile_line;
+    } while ((i += 3) < end);
+    for (std::size_t v = 0; v < 4; ++v) {
+      totals[v][0].add(both[v] - hn::ShiftLeft<4>(second[v]));
+      totals[v][1].add(second[v]);
+    }
+  }
+  for (std::size_t v = 0; v < 4; ++v) {
+    Sum* const first = sums + v / side_by_side * 2 * tile_rows + v % side_by_side * sum_lanes;
+    totals[v][0].write(first, adds, 1, offset);
+    totals[v][1].write(first + tile_rows, adds, 1, offset);
+  }
+}
+
+/// A product of signs is twice their agreements, less their number.
+void multiply_tile_signs(const SignBlock& tile, const SignPairs& signs, std::size_t first, std::size_t count,
+                         Sum* products) {
+  constexpr std::size_t strip_words = 18;  // a multiple of 3, whose nibbles fit in the first-level cache
+  for (std::size_t start = 0; 64 * start < tile.columns; start += strip_words) {
+    const std::size_t columns = std::min(64 * strip_words, tile.columns - 64 * start);
+    const std::size_t words = words_for(static_cast<Count>(columns));
+    alignas(64) std::array<std::uint32_t, 16 * strip_words * tile_line> nibbles;
+    for (std::size_t w = 0; w < words; ++w) {
+      for (std::size_t i = 0; i < 8 * tile_line; i += sum_lanes) {
+        const Bytes bytes = hn::Load(BytesTag(), tile.words + 8 * (start + w) * tile_line + i);
+        hn::Store(low_nibbles(bytes), BytesTag(), &nibbles[16 * w * tile_line + i]);
+        hn::Store(high_nibbles(bytes), BytesTag(), &nibbles[(16 * w + 8) * tile_line + i]);
+      }
+    }
+    // Both sides are 0 past the last column, and so agree there.
+    const std::size_t look_ups = (16 * words + 2) / 3 * 3;
+    std::fill(nibbles.data() + 16 * words * tile_line, nibbles.data() + look_ups * tile_line, 0);
+    const auto offset = static_cast<std::uint32_t>(columns - 8 * look_ups);
+    for (std::size_t row = 0; row < count; row += 8 / side_by_side) {
+      const Word* const pair = &signs.words[(first + row) / 2 * signs.stride + 2 * start];
+      for (std::size_t l = 0; l < tile_line; l += side_by_side * sum_lanes) {
+        write_agreements(&nibbles[l], pair, signs.stride, look_ups, start > 0, offset,
+                         products + row * tile_rows + l);
+      }
+    }
+  }
+}
+
+/// Writes the tile whose first row is `top`.
+void fill_tile(const BitMatrix& bits, Count top, std::uint32_t* line) {
+  const auto rows = static_cast<std::size_t>(std::min<Count>(tile_rows, bits.rows() - top));
+  std::array<Word, tile_rows> words{};
+  for (std::size_t w = 0; w < bits.row_words(); ++w) {
+    for (std::size_t row = 0; row < rows; ++row) words[row] = bits.word(top + static_cast<Count>(row), w);
+    for (int half = 0; half < 64; half += 32, line += 4 * tile_line) {
+      for (std::size_t l = 0; l < tile_line; ++l) {
+        for (std::size_t c = 0; c < 4; ++c) {
+          std::uint32_t bytes = 0;
+          for (std::size_t b = 0; b < 4; ++b) {
+            bytes |= (static_cast<std::uint32_t>(words[b * tile_line + l] >> half) >> 8 * c & 0xff) << 8 * b;
+          }
+          line[c * tile_line + l] = bytes;
+        }
+      }
+    }
+  }
+}
+
+void add_tile_multiple(const Sum* sums, Sum factor, const Sum* terms, Sum* result) {
+  const SumTag tag;
+  for (std::size_t i = 0; i < tile_rows; i += sum_lanes) {
+    hn::Store(hn::Load(tag, sums + i) + hn::Mul(hn::Set(tag, factor), hn::Load(tag, terms + i)), tag,
+              result + i);
+  }
+}
+
+/// A bit for each of 64 rows at which `test(row)` holds.
+template <class Test>
+HWY_INLINE Word rows_where(Test test) {
+  Word rows = 0;
+  for (std::size_t i = 0; i < 64; i += sum_lanes) {
+    std::uint8_t bytes[8];
+    const bool two = hn::StoreMaskBits(SumTag(), test(i), bytes) == 2;
+    rows |= (bytes[0] | (two ? Word{bytes[1]} << 8 : 0)) << i;
+  }
+  return rows;
+}
+
+Word find_at_least(const Sum* sums, Sum least) {
+  return rows_where([=](std::size_t i)
+                        HWY_ATTR { return hn::Load(SumTag(), sums + i) > hn::Set(SumTag(), least - 1); });
+}
+
+Word find_unstable(const Sum* sums, const Sum* state) {
+  return rows_where([=](std::size_t i) HWY_ATTR {
+    const SumTag tag;
+    const auto sign = hn::Clamp(hn::Load(tag, sums + i), hn::Set(tag, -1), hn::Set(tag, 1));
+    return hn::And(sign != hn::Zero(tag), sign != hn::Load(tag, state + i));
+  });
+}
+
+void add_shared_bits(std::span<const std::vector<OwnedBits>> lists, const Word* probe, Sum* counts) {
+  for (std::size_t w = 0; w < lists.size(); ++w) {
+    if (probe[w] == 0) continue;
+    for (const OwnedBits& set : lists[w])
+      counts[set.owner] += static_cast<Sum>(hwy::PopCount(set.bits & probe[w]));
+  }
+}
+
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace antiphon::detail {
+namespace {
 
-SignMatrix::SignMatrix(Count rows, Count columns)
-    : rows_(rows),
-      columns_(columns),
-      stride_(std::min(words_for(rows), line_words)),
-      words_(offset(stride_for(rows), 0) + line_words) {}
+static_assert(std::endian::native == std::endian::little, "words are also read as bytes");
 
-SignMatrix SignMatrix::of(const BitMatrix& bits) {
-  SignMatrix matrix(bits.rows(), bits.columns());
-  Lines squares(64 * line_words);
-  for (std::size_t block = 0; block < matrix.blocks(); ++block) {
-    const std::size_t top = block * line_bits;
-    const std::size_t height = std::min<std::size_t>(line_bits, bits.padded_rows() - top);
-    for (std::size_t w = 0; w < bits.row_words(); ++w) {
-      for (std::size_t row = 0; row < height; row += BitMatrix::band_rows) {
-        const Word* const band = bits.row_start(static_cast<Count>(top + row)) + w * BitMatrix::band_rows;
-        Word* const square = &squares[row % 64 * line_words + row / 64];
-        for (std::size_t i = 0; i < BitMatrix::band_rows; ++i) square[i * line_words] = band[i];
-      }
-      transpose_squares(squares.data());
-      for (std::size_t i = 0; i < 64 && 64 * w + i < static_cast<std::size_t>(bits.columns()); ++i) {
-        // Past a shorter stride lies the next column, which is written next, or padding.
-        std::copy_n(&squares[i * line_words], line_words,
-                    &matrix.words_[matrix.offset(block * line_words, 64 * w + i)]);
-      }
+HWY_EXPORT(catch_up_block);
+HWY_EXPORT(multiply_tile_signs);
+HWY_EXPORT(fill_tile);
+HWY_EXPORT(add_tile_multiple);
+HWY_EXPORT(find_at_least);
+HWY_EXPORT(find_unstable);
+HWY_EXPORT(add_shared_bits);
+
+}  // namespace
+
+// Each byte has a nibble of either row: first the low ones of a word, then the high ones, and at the end
+// zeros.
+SignPairs::SignPairs(const BitMatrix& signs)
+    : stride(2 * signs.row_words() + 1),
+      words(static_cast<std::size_t>((signs.rows() + 3) / 4 * 2) * stride) {
+  constexpr Word low = 0x0f0f0f0f0f0f0f0f;
+  for (Count row = 0, last = signs.rows() - 1; row <= last; row += 2) {
+    Word* const pair = &words[static_cast<std::size_t>(row / 2) * stride];
+    for (std::size_t w = 0, end = signs.row_words(); w < end; ++w) {
+      const Word a = signs.word(row, w);
+      const Word b = signs.word(std::min(row + 1, last), w);
+      pair[2 * w] = (a & low) | (b & low) << 4;
+      pair[2 * w + 1] = (a >> 4 & low) | (b & ~low);
     }
   }
-  return matrix;
 }
 
-SignMatrix SignMatrix::transpose_of(const BitMatrix& bits) {
-  SignMatrix matrix(bits.columns(), bits.rows());
-  for (Count column = 0; column < bits.rows(); ++column) {
-    for (std::size_t w = 0; w < bits.row_words(); ++w) {
-      matrix.words_[matrix.offset(w, static_cast<std::size_t>(column))] = bits.word(column, w);
-    }
-  }
-  return matrix;
+void SignBlock::catch_up(const Sum* vector, Sum* seen, Sum* sums) const {
+  HWY_DYNAMIC_DISPATCH(catch_up_block)(*this, vector, seen, sums);
 }
 
-Line SignMatrix::rows_of(std::size_t block) const {
-  Line present{};
-  for (std::size_t i = 0, w = block * line_words; i < line_words && w < words_for(rows_); ++i, ++w) {
-    present[i] = w + 1 < words_for(rows_) ? ~Word{0} : last_word_mask(rows_);
-  }
-  return present;
+void SignBlock::multiply_signs(const SignPairs& signs, std::size_t first, std::size_t count,
+                               Sum* products) const {
+  HWY_DYNAMIC_DISPATCH(multiply_tile_signs)(*this, signs, first, count, products);
 }
 
-void SignMatrix::read_row(Count row, std::span<Word> bits) const {
-  const Word* column = &words_[offset(static_cast<std::size_t>(row / 64), 0)];
-  for (Count first = 0; first < columns_; first += 64) {
-    Word word = 0;
-    for (Count i = 0; i < std::min<Count>(64, columns_ - first); ++i, column += stride_) {
-      word |= (*column >> (row % 64) & 1) << i;
-    }
-    bits[static_cast<std::size_t>(first / 64)] = word;
+SignMatrix::SignMatrix(const BitMatrix& bits)
+    : rows_(static_cast<std::size_t>(bits.rows())),
+      columns_(static_cast<std::size_t>(bits.columns())),
+      tile_words_(2 * bits.row_words() * tile_rows),
+      words_(padded(bits.rows()) / tile_rows * tile_words_) {
+  for (std::size_t top = 0; top < rows_; top += tile_rows) {
+    HWY_DYNAMIC_DISPATCH(fill_tile)(bits, static_cast<Count>(top), &words_[top / tile_rows * tile_words_]);
   }
+}
+
+double SignMatrix::bytes(Count rows, Count columns) {
+  return std::ceil(static_cast<double>(rows) / tile_rows) * BitMatrix::bytes(tile_rows, columns);
+}
+
+void add_multiple(const Sum* sums, Sum factor, const Sum* terms, Sum* result) {
+  HWY_DYNAMIC_DISPATCH(add_tile_multiple)(sums, factor, terms, result);
+}
+
+Word at_least(const Sum* sums, Sum least) { return HWY_DYNAMIC_DISPATCH(find_at_least)(sums, least); }
+
+Word unstable(const Sum* sums, const Sum* state) { return HWY_DYNAMIC_DISPATCH(find_unstable)(sums, state); }
+
+void count_shared(std::span<const std::vector<OwnedBits>> lists, const Word* probe, Sum* counts) {
+  HWY_DYNAMIC_DISPATCH(add_shared_bits)(lists, probe, counts);
 }
 
 }  // namespace antiphon::detail
+#endif

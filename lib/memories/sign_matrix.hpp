@@ -1,46 +1,110 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <new>
 #include <span>
+#include <vector>
 
-#include "memories/sliced.hpp"
 #include "network/bit_matrix.hpp"
 
+/// Exact products of a matrix of ±1 with vectors of integers. Four signs of a row choose one of 16 partial
+/// sums, and one shuffle of bytes makes that choice for a whole vector of rows.
 namespace antiphon::detail {
 
-/// A matrix of ±1 in blocks of 512 rows, each stored by column, which is the form that `add_product` takes.
+/// Aligns a vector, and leaves elements unset unless it is given a value for them.
+template <class T>
+struct CacheLineAllocator {
+  using value_type = T;
+  static constexpr std::align_val_t line{64};
+
+  T* allocate(std::size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), line)); }
+  void deallocate(T* memory, std::size_t /*count*/) { ::operator delete(memory, line); }
+  void construct(T* /*element*/) {}
+  bool operator==(const CacheLineAllocator&) const = default;
+};
+
+/// Sums are taken modulo 2³², so only the final ones have to fit.
+using Sum = std::int32_t;
+using Sums = std::vector<Sum, CacheLineAllocator<Sum>>;
+
+/// Rows are taken a tile at a time. A vector of n sums has room for `padded(n)`, and the last mean nothing.
+inline constexpr std::size_t tile_rows = 128;
+
+constexpr std::size_t padded(Count n) {
+  return (static_cast<std::size_t>(n) + tile_rows - 1) / tile_rows * tile_rows;
+}
+
+/// Rows of ±1, two by two, in the form in which a pair shares its look-ups.
+struct SignPairs {
+  explicit SignPairs(const BitMatrix& signs);
+
+  std::size_t stride;
+  std::vector<Word> words;
+};
+
+/// All or part of a SignMatrix.
+struct SignBlock {
+  const std::uint32_t* words;
+  std::size_t tile_words;
+  std::size_t rows;
+  std::size_t columns;
+
+  /// Up to `tile_rows` rows or columns, from a multiple of that number on.
+  SignBlock rows_from(std::size_t first) const {
+    return {words + first / tile_rows * tile_words, tile_words, std::min(tile_rows, rows - first), columns};
+  }
+  SignBlock columns_from(std::size_t first) const {
+    return {words + first * tile_rows / 32, tile_words, rows, std::min(tile_rows, columns - first)};
+  }
+
+  /// A bit for each of the 64 rows from `first` on that exists.
+  Word present(std::size_t first) const {
+    return rows - first < 64 ? ~(~Word{0} << (rows - first)) : ~Word{0};
+  }
+
+  /// Adds the product with `vector` − `seen`, and then makes `seen` equal to `vector`. It is quickest where
+  /// the differences are small or 0. They are below 2²⁸ in size.
+  void catch_up(const Sum* vector, Sum* seen, Sum* sums) const;
+
+  /// Writes the products of one tile with `count` rows of ±1. `first` is a multiple of 4, and there is room
+  /// for `count` to be rounded up to one.
+  void multiply_signs(const SignPairs& signs, std::size_t first, std::size_t count, Sum* products) const;
+};
+
 class SignMatrix {
  public:
-  /// The matrix that is +1 where these bits are set, and the transpose of that.
-  static SignMatrix of(const BitMatrix& bits);
-  static SignMatrix transpose_of(const BitMatrix& bits);
+  /// The matrix that is +1 where these bits are set.
+  explicit SignMatrix(const BitMatrix& bits);
 
-  Count rows() const { return rows_; }
-  Count columns() const { return columns_; }
-  std::size_t blocks() const { return stride_for(rows_) / line_words; }
+  static double bytes(Count rows, Count columns);
 
-  SignColumns block(std::size_t index) const {
-    return {&words_[offset(index * line_words, 0)], stride_, columns_};
-  }
-
-  /// Which of the 512 rows of a block exist; the others hold anything.
-  Line rows_of(std::size_t block) const;
-
-  /// Writes the bits of one row.
-  void read_row(Count row, std::span<Word> bits) const;
+  SignBlock all() const { return {words_.data(), tile_words_, rows_, columns_}; }
 
  private:
-  SignMatrix(Count rows, Count columns);
-
-  /// The place of rows 64·w to 64·w + 63 of a column.
-  std::size_t offset(std::size_t w, std::size_t column) const {
-    return (w / line_words * static_cast<std::size_t>(columns_) + column) * stride_ + w % line_words;
-  }
-
-  Count rows_;
-  Count columns_;
-  std::size_t stride_;
-  Lines words_;
+  std::size_t rows_;
+  std::size_t columns_;
+  std::size_t tile_words_;
+  std::vector<std::uint32_t, CacheLineAllocator<std::uint32_t>> words_;
 };
+
+/// result = sums + factor × terms, for a tile.
+void add_multiple(const Sum* sums, Sum factor, const Sum* terms, Sum* result);
+
+/// Those of 64 sums that are at least `least`.
+Word at_least(const Sum* sums, Sum least);
+
+/// Those of 64 sums that have a sign, and one that differs from the state.
+Word unstable(const Sum* sums, const Sum* state);
+
+/// A set of up to 64 things, and the number of its owner.
+struct OwnedBits {
+  std::size_t owner;
+  Word bits;
+};
+
+/// Adds to each owner's count the bits that its sets in `lists[w]` share with `probe[w]`, for every w.
+void count_shared(std::span<const std::vector<OwnedBits>> lists, const Word* probe, Sum* counts);
 
 }  // namespace antiphon::detail

@@ -8,6 +8,7 @@
 #include "network/step.hpp"
 #include "network/streams.hpp"
 #include "numerics/parallel.hpp"
+#include "numerics/require.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -48,8 +49,7 @@ void require_two_phase_rule(Rule rule) {
 }
 
 double two_phase_bytes(Count N, Count M) {
-  require_trace_length(N);
-  require(M >= 1, "M = {} is less than 1", M);
+  require_sizes(N, M);
   const double bytes = BitMatrix::bytes(M, N) + 32 * static_cast<double>(M);
   require_within_limit("the size in bytes of this two-phase memory", bytes, max_two_phase_bytes);
   return bytes;
@@ -80,12 +80,8 @@ Ending evoke(const BitMatrix& traces, const Match& match, const TwoPhaseTest& te
 namespace antiphon {
 
 TwoPhaseMemory::TwoPhaseMemory(Patterns traces) {
-  const Count M = detail::count_traces(traces);
-  detail::two_phase_bytes(traces.N, M);
-  detail::require_alphabet("trace", traces, detail::Alphabet::bits);
-  auto matrix = std::make_shared<detail::BitMatrix>(M, traces.N);
-  detail::pack(traces, *matrix);
-  traces_ = std::move(matrix);
+  detail::two_phase_bytes(traces.N, detail::count_traces(traces));
+  traces_ = std::make_shared<detail::BitMatrix>(detail::pack_traces(traces, detail::Alphabet::bits));
 }
 
 Recalled<std::int32_t> TwoPhaseMemory::recall(Rows<double> cues, const TwoPhaseTest& test,

@@ -172,12 +172,25 @@ TEST_CASE("a Hopfield memory too long to keep its weights recalls its trace") {
   CHECK(HopfieldMemory({N, trace}).recall({N, noisy_copies(trace, N, 0.01, 0.01, random)}).outputs == trace);
 }
 
+TEST_CASE("Kanerva's addresses may agree with a trace in every place, or in none") {
+  constexpr Count N = 1200;
+  const KanervaLayout layout{.locations = 3, .radius = 0};
+  const Cells addresses = KanervaMemory({N, Cells(N, 1)}, layout).addresses();
+  Cells traces = addresses;
+  for (const std::int8_t cell : addresses) traces.push_back(static_cast<std::int8_t>(-cell));
+  check_kanerva(N, traces, traces, layout, 2);
+  check_kanerva(N, traces, traces, {.locations = 3, .radius = N - 1}, 2);
+}
+
 TEST_CASE("the memories are the same with every instruction set") {
   std::mt19937 random(4);
   const Cells wide = random_signs(Count{530} * 9, random);
   const Cells tall = random_signs(Count{70} * 530, random);
+  const Cells long_traces = random_signs(Count{1200} * 5, random);
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
+    check_kanerva(1200, long_traces, noisy_copies(long_traces, 1200, 0.1, 0, random), {130, 600}, 2);
+    check_hopfield(130, Cells(Count{130} * 9, -1), noisy_copies(tall, 130, 0, 0.2, random), max_passes);
     check_hopfield(70, tall, noisy_copies(tall, Count{70} * 3, 0.1, 0.2, random), max_passes);
     check_kanerva(530, wide, noisy_copies(wide, Count{530} * 3, 0.1, 0, random), {100, 262}, 3);
   }
