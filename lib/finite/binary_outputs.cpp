@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
-#include "finite/both_miss.hpp"
 #include "finite/neuronal.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
+#include "numerics/weights.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -47,6 +47,37 @@ std::vector<double> miss_chances(Count d, Range firing, Chance link) {
   return chances;
 }
 
+/// The chance that two excited nodes both miss, for each number K in `linked` of firing β-nodes that are
+/// linked to either.
+///
+/// It falls from K to K + 1 when one node is at its last count, d − 1, and gets a link. The other node then
+/// has the K − (d − 1) links that the first lacks and a binomial share of the first's.
+std::vector<double> given_linked(PairLinks links, Count d, Range linked, double nats) {
+  const Count last = d - 1;
+  const Chance first_node = Chance::share(links.both + links.one, links.one);
+  const Chance shared = Chance::share(links.both, links.one);
+  // By Hoeffding's inequality it is as good as 1 before this range, and 0 after it.
+  const double spread = std::sqrt(nats * static_cast<double>(d)) + 1;
+  const auto at_count = [&](double count) { return std::llround(count / std::max(first_node.yes, 0.5)); };
+  const Range falling = Range{last, 2 * last}.overlap(
+      {at_count(static_cast<double>(last) - spread), at_count(static_cast<double>(last) + spread)});
+
+  const Range room{2 * last - falling.last, 2 * last - falling.first};
+  const std::vector<double> at_last = binomial_column(last, falling, first_node);
+  const std::vector<double> shares = binomial_row(room, last, shared);
+  double other_misses = binomial_at_least(room.first, last, shared).no;
+  std::vector<double> chances(linked.size());
+  double total = 0;
+  for (Count k = falling.last; k >= std::max(falling.first, linked.first); --k) {
+    const double other_at_last = shares[falling.last - k];
+    other_misses += other_at_last;
+    total += at_last[k - falling.first] * first_node.yes * (2 * other_misses - shared.yes * other_at_last);
+    if (linked.contains(k)) chances[k - linked.first] = total;
+  }
+  std::fill_n(chances.begin(), std::clamp<Count>(falling.first - linked.first, 0, linked.size()), 1.0);
+  return chances;
+}
+
 /// A bracket, and the two parts of its upper end.
 struct Sums {
   Bracket error;
@@ -83,14 +114,16 @@ class BinaryOutputsError final : public NeuronalError {
 
   ErrorProbability at(double threshold) const override {
     const NodeErrors logs = log_node_errors(threshold);
-    return {sums(threshold, Effort::precise).error, threshold, std::exp(logs.miss),
+    return {sums(threshold, logs, precise_truncation).error, threshold, std::exp(logs.miss),
             std::exp(logs.false_alarm)};
   }
 
-  double upper(double threshold) const override { return sums(threshold, Effort::precise).error.upper; }
+  double upper(double threshold) const override {
+    return sums(threshold, log_node_errors(threshold), precise_truncation).error.upper;
+  }
 
   Risk risk(double threshold) const override {
-    const Sums found = sums(threshold, Effort::rough);
+    const Sums found = sums(threshold, log_node_errors(threshold), rough_truncation);
     return {std::log(found.misses), std::log(found.false_alarms), std::log(found.error.upper), true};
   }
 
@@ -116,8 +149,7 @@ class BinaryOutputsError final : public NeuronalError {
                 log_binomial_at_least(d, beta_nodes_, unexcited_step_)};
   }
 
-  Sums sums(double threshold, Effort effort) const {
-    const NodeErrors logs = log_node_errors(threshold);
+  Sums sums(double threshold, NodeErrors logs, Truncation truncation) const {
     const Risk loose = union_risk(logs);
     const double log_least = unexcited_ == 0 ? logs.miss : std::max(logs.miss, logs.false_alarm);
     if (std::exp(log_least) == 1 || loose.total < std::log(negligible_error)) {
@@ -126,8 +158,7 @@ class BinaryOutputsError final : public NeuronalError {
               reported_upper(loose.false_alarms)};
     }
     // What is left out is negligible beside the error, which is at least that of one node.
-    const auto [nats, pair_work] = effort == Effort::precise ? precise_truncation : rough_truncation;
-    Sums found = sum_over_firing(links_needed(threshold), nats - log_least, pair_work);
+    Sums found = sum_over_firing(links_needed(threshold), truncation.nats - log_least, truncation.pair_work);
     found.error.upper = std::clamp(found.error.upper, negligible_error, 1.0);
     found.error.lower = std::min(found.error.lower, found.error.upper);
     return found;
@@ -153,7 +184,8 @@ class BinaryOutputsError final : public NeuronalError {
       const Bracket miss = both && i < both->size() ? some_miss(misses[i], (*both)[i])
                                                     : Bracket{misses[i], std::min(excited_ * misses[i], 1.0)};
       const Count silent = beta_nodes_ - firing.first - static_cast<Count>(i);
-      const double false_alarm = any_of(unexcited_, reaches[i] * std::exp(log_no_veto(silent, link_)));
+      const double no_veto = silence_vetoes_ ? std::exp(log_no_veto(silent, link_)) : 1;
+      const double false_alarm = any_of(unexcited_, reaches[i] * no_veto);
       total.error.lower += weights[i] * (miss.lower + (1 - miss.lower) * false_alarm);
       total.error.upper += weights[i] * (miss.upper + (1 - miss.upper) * false_alarm);
       total.misses += weights[i] * miss.upper;
@@ -180,6 +212,43 @@ class BinaryOutputsError final : public NeuronalError {
 };
 
 }  // namespace
+
+// The plain recursion keeps a d × d table for each m. Conditioning on the number K of β-nodes that are linked
+// to either node leaves one sum for each m, and makes the chance for each K a sum of closed forms.
+std::optional<std::vector<double>> both_miss(PairLinks links, Count d, Range firing, double nats,
+                                             double work) {
+  const Chance either = Chance::share(links.both + 2 * links.one, links.neither);
+  const Range at_first = binomial_window(firing.first, either, nats);
+  const Range at_last = binomial_window(firing.last, either, nats);
+  if (static_cast<double>(firing.size()) * static_cast<double>(at_last.size()) > work) return {};
+  // Past 2(d − 1) linked β-nodes, one of the two nodes must fire.
+  const Range linked{at_first.first, std::min(std::max(at_first.last, at_last.last), 2 * (d - 1))};
+  std::vector<double> chances(firing.size());
+  if (linked.empty()) return chances;
+  const std::vector<double> given = given_linked(links, d, linked, nats);
+
+  // Entry i is the chance that both miss if K is raised by i, which falls with i. It starts at the first m,
+  // and Pascal's rule takes it to the next. The entries from `end` on are negligible, or out of reach.
+  const auto steps = static_cast<double>(firing.size());
+  const double radius =
+      tail_radius(steps * either.yes, steps * either.yes * either.no, nats + std::log(steps));
+  Count end = std::min(linked.size(), to_count(steps * either.yes + radius));
+  std::vector<double> raised(end + 1);
+  const std::vector<double> law = binomial_row(linked.overlap(at_first), firing.first, either);
+  for (Count k = 0; k < std::ssize(law); ++k) {
+    const double weight = law[k];
+    for (Count i = 0; i < std::min(end, linked.size() - k); ++i) raised[i] += weight * given[k + i];
+  }
+  const double negligible = std::max(std::exp(-nats) / steps, least_normal);
+  for (double reach = steps * either.yes + radius; double& chance : chances) {
+    chance = raised[0];
+    for (Count i = 0; i < end; ++i) raised[i] = either.no * raised[i] + either.yes * raised[i + 1];
+    reach -= either.yes;
+    while (end > 0 && (raised[end - 1] < negligible || static_cast<double>(end - 1) > reach))
+      raised[--end] = 0;
+  }
+  return chances;
+}
 
 std::unique_ptr<const NeuronalError> binary_outputs_error(const NodeOutputs& outputs, const Setting& setting,
                                                           const Scores& scores, Effort effort) {

@@ -5,7 +5,6 @@
 // independent.
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -73,7 +72,8 @@ Firing firing_of(const Channel& channel, const Setting& setting, const Scores& s
     }
     return atoms;
   };
-  const std::vector<Atom> both = add_scaled(row(0), row(1), 1);
+  std::vector<Atom> both = row(0);
+  for (const Atom& y : row(1)) both.push_back(y);
   const double low = std::ranges::min(both, {}, &Atom::value).value;
   const double high = std::ranges::max(both, {}, &Atom::value).value;
   const auto chance_at = [&](Count u) {
@@ -205,12 +205,11 @@ class FixedLinksError final : public NeuronalError {
   /// with no excited node having more than `spare` links to the `dead` β-nodes.
   Weights after_hits(Weights armed, Count dead, Count spare, double least) const {
     // Entry i of a row is the chance of going on to L − i fewer, and the first row is for `top` armed nodes.
-    std::deque<std::vector<double>> rows;
+    std::vector<std::vector<double>> rows;
     Count top = armed.counts.last;
     for (Count step = 0; step < steps_ && !armed.values.empty(); ++step) {
-      for (; top > armed.counts.last; --top) {
-        if (!rows.empty()) rows.pop_front();
-      }
+      rows.erase(rows.begin(), rows.begin() + std::min<Count>(top - armed.counts.last, std::ssize(rows)));
+      top = armed.counts.last;
       for (Count left = top - std::ssize(rows); left >= armed.counts.first; --left) {
         std::vector<double>& row =
             rows.emplace_back(hypergeometric_row(beta_nodes_, beta_nodes_ - left, links_));

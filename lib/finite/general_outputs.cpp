@@ -3,7 +3,6 @@
 // mistakes come together.
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -13,6 +12,7 @@
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/sums/sum_tails.hpp"
+#include "numerics/weights.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -29,19 +29,19 @@ constexpr std::size_t most_search_atoms = 1024;
 /// Neighbouring atoms merged into normal ones with the same mass, mean and variance. A group spans ⅛ of a
 /// standard deviation plus ⅛ of its distance from the mean, which leaves a few dozen.
 std::vector<Atom> coarsened(std::vector<Atom> law) {
-  if (!std::ranges::is_sorted(law, {}, &Atom::value)) std::ranges::sort(law, {}, &Atom::value);
+  law = merged(std::move(law));
   const Moments whole = moments(law);
-  std::vector<Atom> merged;
+  std::vector<Atom> groups;
   for (auto first = law.begin(); first != law.end();) {
     const double start = first->value;
     const double end =
         std::isinf(start) ? start : start + (whole.deviation + std::abs(start - whole.mean)) / 8;
     const auto last = std::ranges::upper_bound(first, law.end(), end, {}, &Atom::value);
     const auto [mean, deviation] = moments({first, last});
-    merged.push_back({std::isinf(start) ? start : mean, 0, deviation * deviation});
-    for (; first != last; ++first) merged.back().mass += first->mass;
+    groups.push_back({std::isinf(start) ? start : mean, 0, deviation * deviation});
+    for (; first != last; ++first) groups.back().mass += first->mass;
   }
-  return merged;
+  return groups;
 }
 
 /// Up to this many values of a node's sum, the bound can be tried between each two.
@@ -74,6 +74,13 @@ double any_of_at_least(double n, double one, double two) {
   return p > 0 ? one * any_of(n, p) / p : 0;
 }
 
+/// What one β-node adds to a node's sum, from the law of its score given a link.
+std::vector<Atom> per_beta_node(std::vector<Atom> linked, double theta) {
+  for (Atom& y : linked) y.mass *= theta;
+  linked.insert(linked.begin(), {0, 1 - theta});
+  return linked;
+}
+
 /// What one node's mistakes come from: the law P₁ of the scores on an excited node's links, and the law P of
 /// those on an unexcited node's.
 struct Nodes {
@@ -84,8 +91,8 @@ struct Nodes {
       : resolved(frequency),
         linked(std::move(linked_law)),
         any(std::move(any_law)),
-        excited(add_scaled({{0, 1 - setting.theta}}, linked, setting.theta), setting.N, resolved),
-        unexcited(add_scaled({{0, 1 - setting.theta}}, any, setting.theta), setting.N, resolved) {}
+        excited(per_beta_node(linked, setting.theta), setting.N, resolved),
+        unexcited(per_beta_node(any, setting.theta), setting.N, resolved) {}
 
   double resolved;
   std::vector<Atom> linked;
@@ -94,20 +101,129 @@ struct Nodes {
   SumTails unexcited;
 };
 
+/// The chances that one node misses and that one fires falsely, at one level.
+struct Mistakes {
+  Mistakes(const Nodes& nodes, double level, Precision precision) : level(level) {
+    const Tails excited = nodes.excited.at(level, precision);
+    const Tails unexcited = nodes.unexcited.at(level, precision);
+    miss = excited.below;
+    false_alarm = unexcited.at_least;
+    smooth_width = std::min(excited.smooth_width, unexcited.smooth_width);
+  }
+
+  double level;
+  LogProbability miss{};
+  LogProbability false_alarm{};
+  double smooth_width = 0;
+};
+
+/// The chances of several mistakes together, at the levels of `sums`. Each is prepared when it is first
+/// needed.
+class JointMistakes {
+ public:
+  JointMistakes(const NodeOutputs& outputs, const Nodes& nodes, const NodeSums& sums, Effort effort)
+      : outputs_(outputs), nodes_(nodes), sums_(sums), effort_(effort) {}
+
+  const NodeSums& sums() const { return sums_; }
+
+  /// Chernoff's bound on the chance that two given excited nodes both miss, for s ≥ 2.
+  double both_miss_at_most(double level) { return excited().chernoff(level); }
+
+  Bracket both_miss(double level) {
+    const Bracket both = excited().tail().at(level).front();
+    return {std::max(both.lower - 2 * std::exp(nodes_.excited.log_infinite()), 0.0), both.upper};
+  }
+
+  /// An upper bound on the chance that a given excited node misses and a given other fires.
+  double miss_and_false_alarm(double level) {
+    if (!mixed_) {
+      const std::vector<Atom> unlinked = outputs_.given_link(false);
+      const NodePair pair(sums_, {unlinked, nodes_.linked, unlinked, nodes_.linked});
+      mixed_.emplace(pair, pair.joint_tilts({pair.single_tilt(0, -1), pair.single_tilt(1, 1)}));
+    }
+    return std::exp(nodes_.unexcited.log_infinite()) + mixed_->at(level).front().upper;
+  }
+
+  /// Chernoff's bound on the chance that two given unexcited nodes both fire.
+  double both_fire_at_most(double level) { return unexcited().chernoff(level); }
+
+  double dependence() { return unexcited().activity.dependence; }
+
+  // The rest give, for each cell of the activity, the chance that it comes up: by itself, with one given
+  // unexcited node firing, and with two.
+
+  const std::vector<Bracket>& cells() {
+    if (cells_.empty()) cells_ = JointTail(one_unexcited(), {0, 0}, unexcited().activity).at(0);
+    return cells_;
+  }
+
+  std::vector<Bracket> one_fires(double level) {
+    const Activity& activity = unexcited().activity;
+    if (!one_fires_) one_fires_.emplace(one_unexcited(), Tilts{activity.tilt, 0}, activity, effort_);
+    return one_fires_->at(level);
+  }
+
+  std::vector<Bracket> both_fire(double level) { return unexcited().tail().at(level); }
+
+ private:
+  /// Two nodes of one kind that both go wrong.
+  struct Alike {
+    double chernoff(double level) const {
+      return std::fmax(std::exp(log_mgf - 2 * tilts[0] * pair.sums().centred(level)), least_normal);
+    }
+
+    const JointTail& tail() { return series ? *series : series.emplace(pair, tilts, activity); }
+
+    NodePair pair;
+    Activity activity;
+    Tilts tilts;
+    double log_mgf = pair.log_mgf(tilts);
+    std::optional<JointTail> series{};
+  };
+
+  Alike& excited() {
+    if (excited_) return *excited_;
+    const std::vector<Atom> one = outputs_.given_links(1);
+    NodePair pair(sums_, {outputs_.given_links(0), one, one, outputs_.given_links(2)});
+    const double tilt = pair.single_tilt(0, -1);
+    const Tilts tilts = pair.joint_tilts({tilt, tilt});
+    return excited_.emplace(Alike{std::move(pair), {}, tilts});
+  }
+
+  Alike& unexcited() {
+    if (unexcited_) return *unexcited_;
+    NodePair pair(sums_, {nodes_.any, nodes_.any, nodes_.any, nodes_.any});
+    const Activity activity(pair);
+    const Tilts tilts = pair.joint_tilts({activity.tilt, activity.tilt});
+    return unexcited_.emplace(Alike{std::move(pair), activity, tilts});
+  }
+
+  NodePair one_unexcited() const { return {sums_, {nodes_.any, nodes_.any}}; }
+
+  const NodeOutputs& outputs_;
+  const Nodes& nodes_;
+  NodeSums sums_;
+  Effort effort_;
+  std::optional<Alike> excited_;
+  std::optional<Alike> unexcited_;
+  std::optional<JointTail> mixed_;
+  std::optional<JointTail> one_fires_;
+  std::vector<Bracket> cells_;
+};
+
 class GeneralOutputsError final : public NeuronalError {
  public:
   GeneralOutputsError(NodeOutputs outputs, const Setting& setting, Scores scores, Effort effort)
       : NeuronalError(setting, std::move(scores), effort),
         outputs_(std::move(outputs)),
         setting_(setting),
-        link_{1 - setting.theta, setting.theta},
         is_coarsened_(outputs_.any().size() > most_search_atoms),
         search_(is_coarsened_ ? Nodes(coarsened(outputs_.given_link(true)), coarsened(outputs_.any()),
                                       setting, HUGE_VAL)
                               : Nodes(outputs_, setting)) {
     const auto n = static_cast<double>(setting.N);
-    of_excited_ = moments(add_scaled({{0, link_[0]}}, search_.linked, link_[1]), n);
-    of_unexcited_ = moments(add_scaled({{0, link_[0]}}, search_.any, link_[1]), n);
+    of_excited_ = moments(per_beta_node(search_.linked, setting.theta), n);
+    of_unexcited_ = moments(per_beta_node(search_.any, setting.theta), n);
     if (!is_coarsened_ && std::isinf(search_.resolved)) few_sums_ = few_sums(search_.any, setting.N);
     grid_ = grid();
     // The better bound differs from the union by about its own size, which a search need not see.
@@ -115,23 +231,22 @@ class GeneralOutputsError final : public NeuronalError {
   }
 
   ErrorProbability at(double threshold) const override {
-    const double level = level_of(threshold);
-    const Nodes& nodes = exact_nodes();
-    const LogProbability miss = nodes.excited.at(level, Precision::full).below;
-    const LogProbability false_alarm = nodes.unexcited.at(level, Precision::full).at_least;
-    const double upper = upper_from(level, {miss.upper, false_alarm.upper});
-    const double lower = upper > negligible_error ? lower_from(level, miss, false_alarm, upper) : 0;
-    return {
-        {std::min(lower, upper), upper}, threshold, std::exp(miss.estimate), std::exp(false_alarm.estimate)};
+    const Mistakes one(exact_nodes(), level_of(threshold), Precision::full);
+    const double upper = upper_from(one);
+    const double lower = upper > negligible_error ? lower_from(one, upper) : 0;
+    return {{std::min(lower, upper), upper},
+            threshold,
+            std::exp(one.miss.estimate),
+            std::exp(one.false_alarm.estimate)};
   }
 
   double upper(double threshold) const override {
-    const double level = level_of(threshold);
-    return upper_from(level, upper_node_errors(exact_nodes(), level, Precision::fine));
+    return upper_from({exact_nodes(), level_of(threshold), Precision::fine});
   }
 
   Risk risk(double threshold) const override {
-    return risk_of(upper_node_errors(search_, level_of(threshold), Precision::rough));
+    const Mistakes one(search_, level_of(threshold), Precision::rough);
+    return risk_of({one.miss.upper, one.false_alarm.upper});
   }
 
  private:
@@ -154,17 +269,11 @@ class GeneralOutputsError final : public NeuronalError {
     return *exact_;
   }
 
-  static NodeErrors upper_node_errors(const Nodes& nodes, double level, Precision precision) {
-    return {nodes.excited.at(level, precision).below.upper,
-            nodes.unexcited.at(level, precision).at_least.upper};
-  }
-
   NodeErrors log_node_errors(double threshold) const override {
-    const double level = level_of(threshold);
+    const Mistakes one(search_, level_of(threshold), Precision::coarse);
     // Where few links make the law uneven, a coarse estimate may come out as 0.
     const auto guess = [](const LogProbability& p) { return std::max(p.estimate, p.upper - 1); };
-    return {guess(search_.excited.at(level, Precision::coarse).below),
-            guess(search_.unexcited.at(level, Precision::coarse).at_least)};
+    return {guess(one.miss), guess(one.false_alarm)};
   }
 
   /// Given the outputs the unexcited nodes are independent, so by Jensen's inequality some false alarm is at
@@ -183,159 +292,134 @@ class GeneralOutputsError final : public NeuronalError {
     return {log_misses, log_false_alarms, std::min(total, 0.0)};
   }
 
-  /// Two nodes whose β-nodes have these laws given each class of links. A score of +∞ becomes one that
-  /// nearly always reaches the level, so a node can only fire less often.
-  NodePair pair_of(const Nodes& nodes, double level, std::array<const std::vector<Atom>*, 4> laws) const {
-    NodePair pair{{}, beta_nodes_, level, nodes.unexcited.unit(), nodes.resolved};
+  NodeSums sums_near(const Nodes& nodes, double level, double margin) const {
     double losses = 0;
     for (const Atom& y : nodes.any) losses += y.value < 0 && !std::isinf(y.value) ? -y.value * y.mass : 0;
-    const double unit = pair.unit.value_or(1);
-    const double enough = std::max(level, 0.0) + 2 * static_cast<double>(beta_nodes_) * link_[1] * losses;
-    for (std::size_t links = 0; links < laws.size(); ++links) {
-      pair.by_links[links] = add_scaled({}, *laws[links], link_[links & 1] * link_[links >> 1]);
-      for (Atom& y : pair.by_links[links]) {
-        if (y.value == HUGE_VAL) y.value = unit * (std::floor(enough / unit) + 1);
-      }
-    }
-    return pair;
+    const double enough =
+        std::max(level + margin, 0.0) + 2 * static_cast<double>(beta_nodes_) * setting_.theta * losses;
+    const double unit = nodes.unexcited.unit().value_or(1);
+    return {beta_nodes_,
+            setting_.theta,
+            level,
+            margin,
+            nodes.unexcited.unit(),
+            nodes.resolved,
+            unit * (std::floor(enough / unit) + 1)};
   }
 
-  NodePair unexcited_pair(const Nodes& nodes, double level) const {
-    return pair_of(nodes, level, {&nodes.any, &nodes.any, &nodes.any, &nodes.any});
+  JointMistakes search_joint(double level) const {
+    return {outputs_, search_, sums_near(search_, level, 0), Effort::rough};
   }
 
-  /// Whether false alarms come together often enough for the activity to matter beside this error.
-  bool are_clustered(const ActivityCells& cells, double false_alarm, double error) const {
-    const double expected = unexcited_ * false_alarm;
-    return expected * expected * (cells.dependence() - 1) / 2 > worthwhile_gain * error;
+  /// Where the sums are smooth, the levels within about a standard deviation share their series. Which series
+  /// that is depends on the level alone, so a result does not depend on those before it.
+  JointMistakes& exact_joint(const Mistakes& one) const {
+    const double width = one.smooth_width > 0 ? std::exp2(std::round(std::log2(one.smooth_width))) : 0;
+    const double level = width > 0 ? width * std::round(one.level / width) : one.level;
+    if (joint_ && joint_->sums().level == level && joint_->sums().margin == width / 2) return *joint_;
+    return joint_.emplace(outputs_, exact_nodes(), sums_near(exact_nodes(), level, width / 2),
+                          Effort::precise);
   }
 
   /// Whether the activity can vary at all in a way that bears on two unexcited nodes.
-  bool has_activity(NodeErrors logs) const {
-    return unexcited_ > 1 && link_[0] > 0 && link_[1] > 0 && logs.false_alarm > std::log(negligible_error);
+  bool has_activity(double log_false_alarm) const {
+    return unexcited_ > 1 && setting_.theta > 0 && setting_.theta < 1 &&
+           log_false_alarm > std::log(negligible_error);
+  }
+
+  /// Whether false alarms come together often enough for the activity to matter beside this risk.
+  bool are_clustered(JointMistakes& joint, double log_false_alarm, const Risk& risk) const {
+    if (!has_activity(log_false_alarm)) return false;
+    const double expected = unexcited_ * std::exp(log_false_alarm);
+    return expected * expected * (joint.dependence() - 1) / 2 > worthwhile_gain * std::exp(risk.total);
   }
 
   bool has_sharper_risk(double threshold) const override {
     const NodeErrors logs = log_node_errors(threshold);
+    const Risk risk = risk_of(logs);
+    JointMistakes joint = search_joint(level_of(threshold));
     // A bound that is this high may have given up on the false alarms, and be mostly misses.
-    if (risk_of(logs).total > std::log(0.5)) return true;
-    if (!has_activity(logs)) return false;
-    const NodePair pair = unexcited_pair(search_, level_of(threshold));
-    return are_clustered({pair, link_[1]}, std::exp(logs.false_alarm), std::exp(risk_of(logs).total));
+    return risk.total > std::log(0.5) || are_clustered(joint, logs.false_alarm, risk);
   }
 
   Risk sharper_risk(double threshold) const override {
-    const double level = level_of(threshold);
-    return risk_by_cells(search_, level, upper_node_errors(search_, level, Precision::rough), Effort::rough);
+    const Mistakes one(search_, level_of(threshold), Precision::rough);
+    JointMistakes joint = search_joint(one.level);
+    return risk_by_cells(search_, one, joint);
   }
 
   /// Jensen's inequality holds within each cell of the activity too. The sum over the cells is taken both as
   /// it stands and as the union bound less what each cell saves, which is better when they save little.
-  Risk risk_by_cells(const Nodes& nodes, double level, NodeErrors logs, Effort effort) const {
-    const Risk risk = risk_of(logs);
-    if (!has_activity(logs) || risk.misses == 0) return risk;
-    const NodePair pair = unexcited_pair(nodes, level);
-    const ActivityCells cells(pair, link_[1]);
-    if (!are_clustered(cells, std::exp(logs.false_alarm), std::exp(risk.total))) return risk;
+  Risk risk_by_cells(const Nodes& nodes, const Mistakes& one, JointMistakes& joint) const {
+    const Risk risk = risk_of({one.miss.upper, one.false_alarm.upper});
+    if (risk.misses == 0 || !are_clustered(joint, one.false_alarm.upper, risk)) return risk;
 
-    const std::vector<double> chances = cells.probabilities();
-    const std::vector<Bracket> fires = cells.one_fires(effort);
+    const std::vector<Bracket>& cells = joint.cells();
+    const std::vector<Bracket> fires = joint.one_fires(one.level);
     double direct = unexcited_ * std::exp(nodes.unexcited.log_infinite());
-    double from_union = unexcited_ * std::exp(logs.false_alarm);
-    const double rounding = cell_rounding * from_union;
-    for (std::size_t i = 0; i < chances.size(); ++i) {
-      const auto some = [&](double one) { return chances[i] * any_of(unexcited_, one / chances[i]); };
+    double from_union = unexcited_ * std::exp(one.false_alarm.upper) * (1 + cell_rounding);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const auto some = [&](double p) { return cells[i].upper * any_of(unexcited_, p / cells[i].upper); };
       direct += some(fires[i].upper);
       from_union -= unexcited_ * fires[i].lower - some(fires[i].lower);
     }
-    return with_total(risk.misses,
-                      std::min(risk.false_alarms, std::log(std::min(direct, from_union + rounding))));
+    return with_total(risk.misses, std::min(risk.false_alarms, std::log(std::min(direct, from_union))));
+  }
+
+  /// The bound that is reported, which takes Hunter's bound for the misses where two often come together.
+  double upper_from(const Mistakes& one) const {
+    JointMistakes& joint = exact_joint(one);
+    const Risk risk = risk_by_cells(exact_nodes(), one, joint);
+    const double miss = std::exp(one.miss.upper);
+    const double error = reported_upper(risk.total);
+    // Chernoff's bound on a pair is tens of times too high, so it has to promise much.
+    if (excited_ == 1 || excited_ * miss <= 20 * worthwhile_gain * error ||
+        (excited_ - 1) * joint.both_miss_at_most(one.level) <= 100 * worthwhile_gain * error) {
+      return error;
+    }
+    const double misses = miss + (excited_ - 1) * std::max(miss - joint.both_miss(one.level).lower, 0.0);
+    return reported_upper(with_total(std::min(risk.misses, std::log(misses)), risk.false_alarms).total);
   }
 
   /// P(some miss) + P(some false alarm) − P(both), with each part bounded on its safe side.
-  double lower_from(double level, LogProbability miss, LogProbability false_alarm, double upper) const {
-    const double misses = some_miss(level, std::exp(miss.lower), upper);
-    const double false_alarms =
-        some_false_alarm(level, {miss.upper, false_alarm.upper}, std::exp(false_alarm.lower), upper);
+  double lower_from(const Mistakes& one, double upper) const {
+    JointMistakes& joint = exact_joint(one);
+    const double negligible = worthwhile_gain * upper;
+    const double misses = some_miss(one, joint, negligible);
+    const double false_alarms = some_false_alarm(one, joint, negligible);
     double both = std::min(misses, false_alarms);
-    if (both > worthwhile_gain * upper) {
-      const Nodes& nodes = exact_nodes();
-      const std::vector<Atom> unlinked = outputs_.given_link(false);
-      const double pair =
-          std::exp(nodes.unexcited.log_infinite()) +
-          both_happen(pair_of(nodes, level, {&unlinked, &nodes.linked, &unlinked, &nodes.linked}),
-                      Side::below, Side::at_least)
-              .upper;
+    if (both > negligible) {
       // Given one miss, Jensen's inequality bounds the chance of some false alarm.
-      const double one = std::exp(miss.upper);
-      both = std::min(both, excited_ * one * any_of(unexcited_, pair / one));
+      const double miss = std::exp(one.miss.upper);
+      both =
+          std::min(both, excited_ * miss * any_of(unexcited_, joint.miss_and_false_alarm(one.level) / miss));
     }
     return misses + false_alarms - both;
   }
 
-  /// The tails of the sum of two nodes' inputs, whose β-nodes have these laws given one link and two.
-  Tails sum_of_two(const std::vector<Atom>& one_link, const std::vector<Atom>& two_links,
-                   double level) const {
-    std::vector<Atom> law = add_scaled({{0, link_[0] * link_[0]}}, one_link, 2 * link_[0] * link_[1]);
-    law = add_scaled(std::move(law), two_links, link_[1] * link_[1], 2);
-    return SumTails(law, beta_nodes_, outputs_.resolved()).at(2 * level, Precision::rough);
-  }
-
-  /// Bounds on the chance that two given excited nodes both miss, for s ≥ 2. They cannot unless their mean
-  /// does, and that cheap upper bound stands if `suffices` accepts it.
-  Bracket both_miss(double level, const std::function<bool(double)>& suffices) const {
-    const std::array laws{outputs_.given_links(0), outputs_.given_links(1), outputs_.given_links(2)};
-    const double cheap = std::exp(sum_of_two(laws[1], laws[2], level).below.upper);
-    if (suffices(cheap)) return {0, cheap};
-    const Nodes& nodes = exact_nodes();
-    const Bracket both = both_happen(pair_of(nodes, level, {&laws[0], &laws[1], &laws[1], &laws[2]}),
-                                     Side::below, Side::below);
-    return {std::max(both.lower - 2 * std::exp(nodes.excited.log_infinite()), 0.0),
-            std::min(both.upper, cheap)};
-  }
-
-  double some_miss(double level, double miss, double error) const {
+  double some_miss(const Mistakes& one, JointMistakes& joint, double negligible) const {
+    const double miss = std::exp(one.miss.lower);
     if (excited_ == 1 || miss == 0) return miss;
-    const auto lower = [&](double two) { return some_happen_at_least(excited_, miss, two); };
-    const auto suffices = [&](double two) {
-      return std::min(excited_ * miss, 1.0) - lower(two) <= worthwhile_gain * error;
-    };
-    return lower(both_miss(level, suffices).upper);
+    const double lower = some_happen_at_least(excited_, miss, joint.both_miss_at_most(one.level));
+    if (std::min(excited_ * miss, 1.0) - lower <= negligible) return lower;
+    return std::max(lower, some_happen_at_least(excited_, miss, joint.both_miss(one.level).upper));
   }
 
-  /// The bound that is reported, which takes Hunter's bound for the misses where two often come together.
-  double upper_from(double level, NodeErrors logs) const {
-    const Risk risk = risk_by_cells(exact_nodes(), level, logs, Effort::precise);
-    const double miss = std::exp(logs.miss);
-    // The cheap bound on a pair is several times too high, so it has to promise much.
-    const auto is_worthwhile = [&](double gain) {
-      return gain > 20 * worthwhile_gain * reported_upper(risk.total);
-    };
-    if (excited_ == 1 || !is_worthwhile(excited_ * miss)) return reported_upper(risk.total);
-    const double two =
-        both_miss(level, [&](double most) { return !is_worthwhile((excited_ - 1) * most); }).lower;
-    const double misses = miss + (excited_ - 1) * std::max(miss - two, 0.0);
-    return reported_upper(with_total(std::min(risk.misses, std::log(misses)), risk.false_alarms).total);
-  }
+  double some_false_alarm(const Mistakes& one, JointMistakes& joint, double negligible) const {
+    const double false_alarm = std::exp(one.false_alarm.lower);
+    if (!has_activity(one.false_alarm.lower)) return std::min(unexcited_, 1.0) * false_alarm;
+    const double finite = std::max(false_alarm - std::exp(exact_nodes().unexcited.log_infinite()), 0.0);
+    const double lower =
+        std::max(false_alarm, any_of_at_least(unexcited_, finite, joint.both_fire_at_most(one.level)));
+    if (any_of(unexcited_, false_alarm) - lower <= negligible) return lower;
 
-  double some_false_alarm(double level, NodeErrors logs, double false_alarm, double error) const {
-    if (unexcited_ <= 1 || false_alarm == 0) return unexcited_ * false_alarm;
-    const Nodes& nodes = exact_nodes();
-    const double both = std::exp(sum_of_two(nodes.any, nodes.any, level).at_least.upper);
-    const double lower = any_of_at_least(unexcited_, false_alarm, both);
-    if (!has_activity(logs) || any_of(unexcited_, false_alarm) - lower <= worthwhile_gain * error)
-      return lower;
-
-    const NodePair pair = unexcited_pair(nodes, level);
-    const ActivityCells cells(pair, link_[1]);
-    const double finite = std::max(false_alarm - std::exp(nodes.unexcited.log_infinite()), 0.0);
-    const std::vector<Bracket> one = cells.one_fires(Effort::precise);
-    const std::vector<double> two = cells.both_fire();
+    const std::vector<Bracket> fires = joint.one_fires(one.level);
+    const std::vector<Bracket> both = joint.both_fire(one.level);
     double direct = 0;
     double from_union = unexcited_ * finite * (1 - cell_rounding);
-    for (std::size_t i = 0; i < one.size(); ++i) {
-      direct += any_of_at_least(unexcited_, one[i].lower, two[i]);
-      from_union -= unexcited_ * one[i].upper - any_of_at_least(unexcited_, one[i].upper, two[i]);
+    for (std::size_t i = 0; i < fires.size(); ++i) {
+      direct += any_of_at_least(unexcited_, fires[i].lower, both[i].upper);
+      from_union -= unexcited_ * fires[i].upper - any_of_at_least(unexcited_, fires[i].upper, both[i].upper);
     }
     return std::max({lower, direct, from_union});
   }
@@ -365,11 +449,11 @@ class GeneralOutputsError final : public NeuronalError {
 
   NodeOutputs outputs_;
   Setting setting_;
-  std::array<double, 2> link_;  ///< the chances of no link and of a link
   bool is_coarsened_;
   Nodes search_;
   std::vector<double> few_sums_;
   mutable std::optional<Nodes> exact_;
+  mutable std::optional<JointMistakes> joint_;
 };
 
 }  // namespace

@@ -2,20 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
 #include <limits>
 #include <numbers>
-#include <optional>
 #include <utility>
 
+#include "finite/scores.hpp"
 #include "numerics/log_scale.hpp"
-#include "numerics/sums/exponentials.hpp"
-#include "numerics/sums/sum_tails.hpp"
+#include "numerics/solve.hpp"
 
 namespace antiphon::detail {
 namespace {
-
-using Circle = ActivityCells::Circle;
 
 constexpr double two_pi = 2 * std::numbers::pi;
 
@@ -27,337 +23,374 @@ struct Accuracy {
   double period_nats;
   /// In units of the tilt. Each step is then too high or too low by about π over this.
   double bandwidth;
-  /// The most steps of about a nanosecond. Past them, the bandwidth is halved.
+  /// The most nanoseconds. Past them, the bandwidth is halved.
   double work;
 };
-constexpr Accuracy of_cells{33, 0, 0, 0};
+constexpr Accuracy of_cells{33, 0, 0, HUGE_VAL};
 constexpr Accuracy of_one_node{24, 20, 300, 3e7};
 constexpr Accuracy of_one_node_roughly{18, 16, 100, 1.5e6};
 constexpr Accuracy of_two_nodes{22, 10, 60, 3e7};
 
-constexpr double work_per_call = 60;
-constexpr double work_per_power = 30;
+constexpr std::size_t work_per_power = 30;
 constexpr double most_harmonics = 4096;
 
-/// Blurring the activity by ¼ nat makes two nodes seem e^{1/16} times more dependent than they are. With 1.35
-/// cells to that width, the cells' shares add up to 1 within e^{−2π²·1.35²} = 2e-16.
-constexpr double least_blur = 0.25;
-constexpr double cells_per_blur = 1.35;
-constexpr double most_sum_cells = 256;
+bool are_alike(Tilts tilts) { return tilts[0] != 0 && tilts[0] == tilts[1]; }
 
-/// A share of a β-node's law that is lost in the rounding of the others.
-constexpr double least_share = 1e-21;
-/// A bound on the rounding of one β-node's characteristic function.
-constexpr double rounding = 4e-15;
-
-double activity(const Circle& circle, double score) {
-  return log_add(std::log1p(-circle.theta), std::log(circle.theta) + circle.tilt * score);
+double tilt_for(Tilts tilts, std::size_t links) {
+  return ((links & 1) != 0 ? tilts[0] : 0) + ((links & 2) != 0 ? tilts[1] : 0);
 }
-
-/// The tilted atoms of one class of links. Within a normal atom the activity is taken as linear in the score.
-class Transform {
- public:
-  void add(const Atom& y, double share, double tilt, const Circle& circle) {
-    const double score = std::isinf(y.value) ? 0 : y.value + tilt * y.variance;
-    const double at_value = circle.cells == 1 ? 0 : activity(circle, y.value);
-    const double slope =
-        y.variance == 0 ? 0 : circle.tilt * -std::expm1(std::log1p(-circle.theta) - at_value);
-    atoms_.push_back({score, y.variance, at_value + slope * tilt * y.variance, slope});
-    shares_.push_back(share);
-    mass += share;
-    first_moment += share * score;
-    second_moment += share * (score * score + y.variance);
-    mean_size += share * (std::abs(score) + std::sqrt(y.variance));
-    blurred_ = blurred_ || y.variance > 0;
-  }
-
-  /// E[e^{iνZ + iωy}; this class].
-  Complex at(double nu, double omega) {
-    phases_.resize(atoms_.size());
-    for (std::size_t i = 0; i < atoms_.size(); ++i)
-      phases_[i] = nu * atoms_[i].activity + omega * atoms_[i].score;
-    if (!blurred_) return mass + phasor_excess(phases_, shares_, 1);
-    damped_.resize(atoms_.size());
-    for (std::size_t i = 0; i < atoms_.size(); ++i) {
-      const double frequency = omega + nu * atoms_[i].slope;
-      damped_[i] = -atoms_[i].variance * frequency * frequency / 2;
-    }
-    exponentiate(damped_);
-    double total = 0;
-    for (std::size_t i = 0; i < atoms_.size(); ++i) total += damped_[i] *= shares_[i];
-    return total + phasor_excess(phases_, damped_, 1);
-  }
-
-  double cost() const { return work_per_call + static_cast<double>(atoms_.size()) * (blurred_ ? 4 : 2); }
-
-  double mass = 0;
-  double first_moment = 0;
-  double second_moment = 0;
-  double mean_size = 0;  ///< a bound on the slope of `at` in ω
-
- private:
-  struct TiltedAtom {
-    double score;
-    double variance;
-    double activity;
-    double slope;
-  };
-  std::vector<TiltedAtom> atoms_;
-  std::vector<double> shares_;
-  std::vector<double> phases_;
-  std::vector<double> damped_;
-  bool blurred_ = false;
-};
 
 /// The Fourier series in the activity (ν) and in the two sums (ω₁, ω₂). A free sum has only ω = 0.
 class Series {
  public:
-  Series(const NodePair& pair, Tilts tilts, const Circle& circle, Accuracy accuracy)
-      : pair_(pair),
+  using Term = JointTail::Term;
+
+  Series(const NodePair& pair, Tilts tilts, const Activity& activity, Accuracy accuracy)
+      : sums_(pair.sums()),
         tilts_(tilts),
-        circle_(circle),
+        activity_(activity),
         accuracy_(accuracy),
-        negligible_(std::exp(-accuracy.nats / static_cast<double>(pair.beta_nodes))) {
-    const std::vector<double> shares = tilted_shares(pair, tilts).first;
-    auto share = shares.begin();
-    for (std::size_t links = 0; links < classes_.size(); ++links) {
-      // A link to a free node makes no difference.
-      Transform& into = classes_[links & ((tilts[0] != 0 ? 1 : 0) | (tilts[1] != 0 ? 2 : 0))];
-      for (const Atom& y : pair.by_links[links]) {
-        if (*share > least_share) into.add(y, *share, tilt_for(tilts, links), circle);
-        ++share;
+        floor_(std::exp(-accuracy.nats / static_cast<double>(sums_.beta_nodes))) {
+    // A share of a β-node's law that is lost in the rounding of the others.
+    constexpr double least_share = 1e-21;
+    std::array<double, 4> means{};
+    std::array<double, 4> squares{};
+    const auto tilted = pair.tilted(tilts);
+    for (std::size_t links = 0; links < kinds_.size(); ++links) {
+      for (const Atom& y : tilted[links]) {
+        if (!(y.mass > least_share)) continue;
+        add(kinds_[links], y, tilt_for(tilts, links) * y.variance);
+        means[links] += y.mass * y.value;
+        squares[links] += y.mass * (y.value * y.value + y.variance);
       }
     }
-    for (const std::size_t node : {0, 1}) {
+    const auto n = static_cast<double>(sums_.beta_nodes);
+    for (const std::size_t node : {1, 0}) {
       if (tilts[node] == 0) continue;
-      const auto [mean, variance] = moments_of(node);
-      period_ = std::max(period_, std::abs(mean - centre_of(pair)) +
-                                      std::sqrt(2 * accuracy.period_nats * variance) +
-                                      accuracy.period_nats / std::abs(tilts[node]));
+      const double mean = means[node + 1] + means[3];
+      variance = n * std::max(squares[node + 1] + squares[3] - mean * mean, 0.0);
+      period = std::max(period, std::abs(n * mean - sums_.centred(sums_.level)) + sums_.margin +
+                                    std::sqrt(2 * accuracy.period_nats * variance) +
+                                    accuracy.period_nats / std::abs(tilts[node]));
     }
+    if (period == 0) period = 1;
     // An odd period has no harmonic at π, which would count only once.
-    if (pair.unit) period_ = (2 * std::ceil(period_ / *pair.unit / 2) + 1) * *pair.unit;
+    if (sums_.unit) period = (2 * std::ceil(period / *sums_.unit / 2) + 1) * *sums_.unit;
+    spacing = two_pi / period;
+    // A level at the margin may have wanted a tilt that is this much steeper.
+    const double steepest =
+        std::max(std::abs(tilts[0]), std::abs(tilts[1])) + (variance > 0 ? sums_.margin / variance : 0);
+    bandwidth_ = std::min({accuracy.bandwidth * steepest, sums_.resolved, most_harmonics * spacing});
   }
 
-  /// For each cell, bounds on the chance that it comes up with each sum on its side. The lower bounds are 0
-  /// unless the second sum is free, or alike with the first.
-  std::vector<Bracket> sum() {
-    // A level near the largest double leaves no finite period, and so only the bounds 0 and 1.
-    if (!std::isfinite(period_)) return std::vector<Bracket>(circle_.cells);
-    const std::vector<int> live = live_activity_harmonics();
-    double bandwidth = accuracy_.bandwidth * std::max(std::abs(tilts_[0]), std::abs(tilts_[1]));
-    bandwidth = std::min({bandwidth, pair_.resolved, most_harmonics * two_pi / period_});
-    std::vector<StepTransform> terms;
-    while (terms.size() < live.size()) {
-      if (terms.empty()) steps_ = {steps_of(0, bandwidth), steps_of(1, bandwidth)};
-      const double nu = live[terms.size()] * two_pi / circle_.period;
-      // The first harmonic is the dearest, so it shows whether all can be afforded.
-      work_left_ = terms.empty() && bandwidth > two_pi / period_
-                       ? accuracy_.work / static_cast<double>(live.size())
-                       : HUGE_VAL;
-      terms.push_back(sum_over_steps(nu));
-      if (work_left_ >= 0) continue;
-      terms.clear();
-      bandwidth /= 2;
+  std::vector<Term> terms() {
+    std::vector<int> live{0};
+    for (int k = 1; k < activity_.cells && cell_harmonic(k) > std::exp(-accuracy_.nats) / activity_.cells;
+         ++k) {
+      const Complex unlinked = kinds_[0].total() + kinds_[0].excess(0, k * two_pi / activity_.period);
+      if (modulus(unlinked) + 1 - mass(0) >= floor_) live.push_back(k);
     }
-    return by_cell(live, terms);
+    // The first harmonic is the dearest, so it shows whether all can be afforded.
+    for (;; bandwidth_ /= 2) {
+      work_ = bandwidth_ > spacing ? accuracy_.work / static_cast<double>(live.size()) : HUGE_VAL;
+      steps_ = {};
+      add_terms(0);
+      if (work_ >= 0) break;
+    }
+    work_ = HUGE_VAL;
+    for (const int harmonic : std::span(live).subspan(1)) add_terms(harmonic);
+    return std::move(terms_);
   }
+
+  /// A bound on the error from the harmonics that are left out, and from rounding. That grows with the power
+  /// N, and with the turns that the phase of the level makes.
+  double neglected() const {
+    constexpr double rounding = 4e-15;
+    const double turns = highest() * (std::abs(sums_.level) + sums_.margin) / two_pi;
+    // The harmonics of a cell add up to less than 1, as do those that were not even listed.
+    return (2 * std::exp(-accuracy_.nats) + rounding * (static_cast<double>(sums_.beta_nodes) + turns)) *
+           step_size(std::abs(tilts_[0])) * step_size(std::abs(tilts_[1]));
+  }
+
+  double period = 0;
+  double spacing;
+  double variance = 0;  ///< of the first sum
 
  private:
-  /// The harmonics from −last to last of one node's step, divided by the period.
-  struct Steps {
-    int last = 0;
-    std::vector<StepTransform> terms{};
-    double total_size = 0;
-
-    const StepTransform& operator[](int k) const { return terms[k + last]; }
-  };
-
-  std::pair<double, double> moments_of(std::size_t node) const {
-    const auto n = static_cast<double>(pair_.beta_nodes);
-    const double mean = classes_[node + 1].first_moment + classes_[3].first_moment;
-    const double square = classes_[node + 1].second_moment + classes_[3].second_moment;
-    return {n * mean, n * std::max(square - mean * mean, 0.0)};
+  /// Within a normal atom the activity is taken as linear in the score, about the mean before the tilt.
+  void add(Transform& kind, const Atom& y, double shift) const {
+    if (activity_.cells == 1) return kind.add(y.value, y.mass, y.variance);
+    const double odds = sums_.theta / (1 - sums_.theta);
+    const double exponent = std::log(odds) + activity_.tilt * (y.value - shift);
+    const double slope = y.variance == 0 ? 0 : activity_.tilt / (1 + std::exp(-exponent));
+    kind.add(y.value, y.mass, y.variance, std::log1p(-sums_.theta) + log_add(0, exponent) + slope * shift,
+             slope);
   }
 
-  Steps steps_of(std::size_t node, double bandwidth) const {
-    if (tilts_[node] == 0) return {0, {{1, 0}}, 1};
-    const double unit = pair_.unit.value_or(1);
-    const bool is_exact = pair_.unit && bandwidth * unit >= std::numbers::pi;
-    Steps steps{static_cast<int>(is_exact ? period_ / unit / 2 : bandwidth * period_ / two_pi)};
-    for (int k = -steps.last; k <= steps.last; ++k) {
-      const double omega = k * two_pi / period_;
-      const auto [middle, slack] =
-          step_transform(tilts_[node] * unit, omega * unit, is_exact ? HUGE_VAL : bandwidth * unit, is_exact);
-      const Complex phase = std::polar(unit / period_, -omega * centre_of(pair_));
-      steps.terms.push_back({middle * phase, slack * phase});
-      steps.total_size += (std::abs(middle) + std::abs(slack)) * unit / period_;
-    }
-    return steps;
+  double mass(std::size_t links) const { return kinds_[links].total().real(); }
+
+  bool is_exact() const { return sums_.unit && bandwidth_ * *sums_.unit >= std::numbers::pi; }
+  double highest() const { return is_exact() ? std::numbers::pi / sums_.unit.value_or(1) : bandwidth_; }
+
+  /// A bound on Σ |middle| + |slack| over the harmonics of a step. The middle is at most 1/|t + iω|, or on a
+  /// lattice 1/|t + 2iω/π|, and the slack at most (1 − |ω|/bandwidth + t·|middle|)·π/bandwidth.
+  double step_size(double t) const {
+    if (t == 0) return 1;
+    const double scale = is_exact() ? 2 / std::numbers::pi : 1;
+    const double middle = 1 / (t * period) + std::asinh(scale * highest() / t) / (scale * std::numbers::pi);
+    return is_exact() ? middle : middle + 0.5 + (spacing / 2 + std::numbers::pi * t * middle) / bandwidth_;
   }
 
   /// The k-th harmonic of the share that one cell takes of each activity, for ±k together.
   double cell_harmonic(int k) const {
-    const double width = k * two_pi / circle_.period * circle_.blur;
-    return (k == 0 ? 1 : 2) * std::exp(-width * width / 2) / circle_.cells;
+    const double width = k * two_pi / activity_.period * activity_.blur;
+    return (k == 0 ? 1 : 2) * std::exp(-width * width / 2) / activity_.cells;
   }
 
-  std::vector<int> live_activity_harmonics() {
-    std::vector<int> live{0};
-    for (int k = 1; k < circle_.cells && cell_harmonic(k) > std::exp(-accuracy_.nats) / circle_.cells; ++k) {
-      const double unlinked = std::abs(classes_[0].at(k * two_pi / circle_.period, 0));
-      if (unlinked + 1 - classes_[0].mass >= negligible_) live.push_back(k);
+  /// Harmonic k of one node's step at a level of 0, divided by the period.
+  StepTransform step(std::size_t node, int k) {
+    if (tilts_[node] == 0) return {1, 0};
+    auto& known = steps_[node];
+    const auto place = static_cast<std::size_t>(std::abs(k));
+    if (place >= known.size()) known.resize(2 * place + 1);
+    std::optional<StepTransform>& entry = known[place];
+    if (!entry) {
+      const double unit = sums_.unit.value_or(1);
+      const auto [middle, slack] = step_transform(tilts_[node] * unit, std::abs(k) * spacing * unit,
+                                                  is_exact() ? HUGE_VAL : bandwidth_ * unit, is_exact());
+      entry = {middle * (unit / period), slack * (unit / period)};
     }
+    return k >= 0 ? *entry : StepTransform{std::conj(entry->middle), std::conj(entry->slack)};
+  }
+
+  /// A harmonic of one node, with the excess of the β-nodes that are linked to that node alone.
+  struct Live {
+    int k;
+    Complex excess;
+    StepTransform step;
+  };
+
+  /// Those at which some harmonic of the other node may matter.
+  std::vector<Live> live_harmonics(std::size_t node, double nu, Complex unlinked) {
+    const Transform& alone = kinds_[node + 1];
+    const double floor = floor_ - mass(2 - node) - mass(3);
+    const double end =
+        tilts_[node] == 0 ? 0 : std::min(highest(), alone.fades_at(floor - modulus(unlinked), nu));
+    const double last = std::floor(end / spacing);
+    HarmonicSearch search{
+        .next = -last, .spacing = spacing, .nu = nu, .offset = unlinked, .floor = floor, .work = work_};
+    alone.search(search, last);
+    work_ = search.work;
+    std::vector<Live> live;
+    live.reserve(search.found.size());
+    for (const auto& [k, excess] : search.found)
+      live.push_back({static_cast<int>(k), excess, step(node, static_cast<int>(k))});
     return live;
   }
 
-  /// The harmonics of one node at which some harmonic of the other may matter, each with the transform of the
-  /// β-nodes that are linked to this node alone.
-  std::vector<std::pair<int, Complex>> live_harmonics(std::size_t node, double nu, Complex unlinked) {
-    if (tilts_[node] == 0) return {{0, 0}};
-    Transform& alone = classes_[node + 1];
-    const double others = classes_[2 - node].mass + classes_[3].mass;
-    const double spacing = two_pi / period_;
-    std::vector<std::pair<int, Complex>> live;
-    for (int k = -steps_[node].last; k <= steps_[node].last && work_left_ >= 0; ++k) {
-      work_left_ -= alone.cost();
-      const Complex value = alone.at(nu, k * spacing);
-      const double room = negligible_ - std::sqrt(std::norm(unlinked + value)) - others;
-      if (room > 0) {
-        k += static_cast<int>(std::min(room / (alone.mean_size * spacing), 2 * most_harmonics));
-      } else {
-        live.emplace_back(k, value);
-      }
-    }
-    return live;
-  }
+  /// Sums over ω₁ and ω₂, with the middle and the slack of the first step and the whole of the second. It
+  /// adds nothing if the work runs out.
+  void add_terms(int harmonic) {
+    const double nu = harmonic * two_pi / activity_.period;
+    const Complex unlinked = kinds_[0].excess(0, nu);
+    const std::vector<Live> first = live_harmonics(0, nu, mass(0) + unlinked);
+    const std::vector<Live> second = are_alike(tilts_) ? first : live_harmonics(1, nu, mass(0) + unlinked);
+    if (first.empty() || second.empty()) return;
 
-  /// The sum over ω₁ and ω₂, with the middle and the slack of the first step and the whole of the second.
-  StepTransform sum_over_steps(double nu) {
-    const Complex unlinked = classes_[0].at(nu, 0);
-    const auto first = live_harmonics(0, nu, unlinked);
-    const auto second = live_harmonics(1, nu, unlinked);
-    const int last = steps_[0].last + steps_[1].last;
-    std::vector<std::optional<Complex>> shared(2 * last + 1);
-    StepTransform total{};
-    for (const auto& [j, to_first] : first) {
-      if (work_left_ < 0) break;
-      Complex row = 0;
-      for (const auto& [k, to_second] : second) {
-        std::optional<Complex>& to_both = shared[j + k + last];
-        if (!to_both) {
-          to_both = classes_[3].at(nu, (j + k) * two_pi / period_);
-          work_left_ -= classes_[3].cost();
+    // The β-nodes that are linked to both nodes, like the level, see only ω₁ + ω₂.
+    struct Diagonal {
+      std::optional<Complex> excess;
+      StepTransform sum;
+    };
+    const int lowest = first.front().k + second.front().k;
+    std::vector<Diagonal> diagonals(first.back().k + second.back().k - lowest + 1);
+    const double share = cell_harmonic(harmonic);
+    std::vector<Complex> powers(first.size());
+    std::vector<const Live*> partners(first.size());
+    for (const Live& other : second) {
+      std::size_t count = 0;
+      for (const Live& one : first) {
+        std::optional<Complex>& both = diagonals[one.k + other.k - lowest].excess;
+        if (!both) {
+          both = mass(3) == 0 ? 0 : kinds_[3].excess((one.k + other.k) * spacing, nu);
+          work_ -= kinds_[3].cost();
         }
-        const Complex one_node = unlinked + to_first + to_second + *to_both;
-        if (std::norm(one_node) < negligible_ * negligible_) continue;
-        row += power(one_node, pair_.beta_nodes) * (steps_[1][k].middle + steps_[1][k].slack);
-        work_left_ -= work_per_power;
+        powers[count] = 1.0 + (unlinked + other.excess + one.excess + *both);
+        partners[count] = &one;
+        if (std::norm(powers[count]) >= floor_ * floor_) ++count;
       }
-      work_left_ -= static_cast<double>(second.size());
-      total.middle += row * steps_[0][j].middle;
-      total.slack += row * steps_[0][j].slack;
-    }
-    return total;
-  }
-
-  /// A bound on what the other periods add to the mean of the first step, by Chernoff's bound on each side.
-  /// They can only raise it, so an upper bound needs no such allowance.
-  double overlap_of_periods() const {
-    const double decay = std::abs(tilts_[0]);
-    const double push = std::min(period_ / moments_of(0).second, decay);
-    const double here = log_chernoff(pair_, tilts_);
-    double total = 0;
-    // At the full push towards 0 a score of −∞ would come back into play, which only raises the bound.
-    for (const double side : {-push, push})
-      total += std::exp(log_chernoff(pair_, {tilts_[0] + side, tilts_[1]}) - here - push * period_);
-    return total / -std::expm1(-decay * period_);
-  }
-
-  std::vector<Bracket> by_cell(const std::vector<int>& live, const std::vector<StepTransform>& terms) const {
-    const double log_scale = log_chernoff(pair_, tilts_);
-    // Rounding grows with the power N, and with the turns that the phase of the level makes.
-    const double turns = steps_[0].last == 0 ? 0 : steps_[0].last * std::abs(centre_of(pair_)) / period_;
-    const double copies = static_cast<double>(pair_.beta_nodes) + turns;
-    // The harmonics of a cell add up to less than 1, as do those that were not even listed.
-    const double neglected =
-        (2 * std::exp(-accuracy_.nats) + rounding * copies) * steps_[0].total_size * steps_[1].total_size;
-    // With steps k between k⁻ and k⁺, a product is at least k₁⁻k₂⁺ + k₁⁺k₂⁻ − k₁⁺k₂⁺. For two nodes that are
-    // alike, that takes off the slack three times, and the overlap of periods no more often.
-    const bool has_lower = tilts_[0] != 0 && (tilts_[1] == 0 || tilts_[1] == tilts_[0]);
-    const double times = tilts_[1] == 0 ? 1 : 3;
-    const double overlap = has_lower ? overlap_of_periods() : HUGE_VAL;
-    std::vector<Bracket> cells(circle_.cells);
-    for (int cell = 0; cell < circle_.cells; ++cell) {
-      double middle = 0;
-      double slack = 0;
-      for (std::size_t i = 0; i < live.size(); ++i) {
-        const Complex phase = std::polar(cell_harmonic(live[i]), -two_pi * live[i] * cell / circle_.cells);
-        middle += (phase * terms[i].middle).real();
-        slack += (phase * terms[i].slack).real();
+      work_ -= static_cast<double>(first.size() + work_per_power * count);
+      if (work_ < 0) return;
+      raise_to_power(std::span(powers).first(count), sums_.beta_nodes);
+      const Complex whole_step = share * (other.step.middle + other.step.slack);
+      for (std::size_t i = 0; i < count; ++i) {
+        const Complex rest = powers[i] * whole_step;
+        StepTransform& sum = diagonals[partners[i]->k + other.k - lowest].sum;
+        sum.middle += rest * partners[i]->step.middle;
+        sum.slack += rest * partners[i]->step.slack;
       }
-      const double error = std::abs(slack) + neglected;
-      if (!std::isfinite(log_scale + middle + error)) continue;
-      cells[cell] = {std::exp(log_scale + log_positive_part(middle - times * (error + overlap))),
-                     std::clamp(std::exp(log_scale + log_positive_part(middle + error)),
-                                std::numeric_limits<double>::min(), 1.0)};
     }
-    return cells;
+    for (int k = lowest; const Diagonal& diagonal : diagonals) {
+      if (diagonal.sum.middle != 0.0 || diagonal.sum.slack != 0.0)
+        terms_.push_back({harmonic, k, diagonal.sum});
+      ++k;
+    }
   }
 
-  const NodePair& pair_;
+  const NodeSums& sums_;
   Tilts tilts_;
-  Circle circle_;
+  const Activity& activity_;
   Accuracy accuracy_;
-  double negligible_;  ///< a characteristic function of one β-node whose N-th power is e^−nats
-  std::array<Transform, 4> classes_;
-  double period_ = std::numeric_limits<double>::min();
-  std::array<Steps, 2> steps_;
-  double work_left_ = 0;
+  double floor_;  ///< a characteristic function of one β-node whose N-th power is e^−nats
+  std::array<Transform, 4> kinds_;
+  double bandwidth_;
+  std::vector<Term> terms_;
+  std::array<std::vector<std::optional<StepTransform>>, 2> steps_;
+  double work_ = 0;
 };
-
-std::vector<double> upper_ends(const std::vector<Bracket>& brackets) {
-  std::vector<double> ends(brackets.size());
-  std::ranges::transform(brackets, ends.begin(), &Bracket::upper);
-  return ends;
-}
 
 }  // namespace
 
-Bracket both_happen(const NodePair& pair, Side first, Side second) {
-  const double tilt = single_tilt(pair, 0, first);
-  const Tilts tilts = joint_tilts(pair, {tilt, first == second ? tilt : single_tilt(pair, 1, second)});
-  return Series(pair, tilts, {}, of_two_nodes).sum().front();
+NodePair::NodePair(const NodeSums& sums, std::array<std::span<const Atom>, 4> by_links) : sums_(sums) {
+  const std::array first{1 - sums.theta, sums.theta};
+  const std::array second = by_links[3].empty() ? std::array{1.0, 0.0} : first;
+  for (std::size_t links = 0; links < by_links.size(); ++links) {
+    std::vector<Atom> atoms(by_links[links].begin(), by_links[links].end());
+    for (Atom& y : atoms) {
+      y.mass *= first[links & 1] * second[links >> 1];
+      if (std::isinf(y.value)) y.value = y.value > 0 ? sums.certain : Scores::impossible;
+      for (const std::size_t node : {0, 1}) {
+        if ((links >> node & 1) == 0 || y.mass == 0 || y.value == Scores::impossible) continue;
+        squares_[node] += y.mass * (y.value * y.value + y.variance);
+        largest_[node] = std::max(largest_[node], std::abs(y.value) + std::sqrt(y.variance));
+      }
+    }
+    by_links_[links] = AtomLaw(atoms, 1);
+  }
 }
 
-ActivityCells::ActivityCells(const NodePair& pair, double theta)
-    : pair_(pair), circle_{.theta = theta, .tilt = single_tilt(pair, 0, Side::at_least)} {
-  const double t = circle_.tilt;
-  log_dependence_ = log_chernoff(pair, {t, t}) - 2 * log_chernoff(pair, {t, 0});
+double NodePair::log_step_mgf(Tilts tilts) const {
+  double total = log_zero;
+  for (std::size_t links = 0; links < by_links_.size(); ++links)
+    total = log_add(by_links_[links].at(tilt_for(tilts, links)).log_mgf, total);
+  return total;
+}
+
+double NodePair::log_mgf(Tilts tilts) const {
+  return static_cast<double>(sums_.beta_nodes) * log_step_mgf(tilts);
+}
+
+std::array<std::vector<Atom>, 4> NodePair::tilted(Tilts tilts) const {
+  const double log_total = log_step_mgf(tilts);
+  std::array<std::vector<Atom>, 4> atoms;
+  for (std::size_t links = 0; links < atoms.size(); ++links)
+    atoms[links] = by_links_[links].tilted(tilt_for(tilts, links), log_total);
+  return atoms;
+}
+
+/// The multiple of `direction`, from e^from to e^to, at the saddle point of Chernoff's bound over |t| for
+/// each node. Those poles keep it away from 0. Every tilt gives valid bounds, so a few per cent will do.
+Tilts NodePair::saddle(Tilts direction, double from, double to) const {
+  const double poles = direction[0] != 0 && direction[1] != 0 ? 2 : 1;
+  const auto scaled = [&](double x) { return Tilts{direction[0] * std::exp(x), direction[1] * std::exp(x)}; };
+  const auto height = [&](double x) {
+    const Tilts tilts = scaled(x);
+    return std::asinh(log_mgf(tilts) - (tilts[0] + tilts[1]) * sums_.centred(sums_.level) - poles * x);
+  };
+  return scaled(minimize(height, from, to, 0.02 / (to - from)).at);
+}
+
+double NodePair::single_tilt(std::size_t node, double side) const {
+  // The tilt is at least 1 over the distance from the level to any sum, and one of e⁷ = 1000 over a standard
+  // deviation leaves nothing of any tail.
+  const auto n = static_cast<double>(sums_.beta_nodes);
+  const double furthest = std::abs(sums_.centred(sums_.level)) + n * largest_[node];
+  const double from = furthest > 0 ? -std::log(furthest) : 0;
+  const double to = squares_[node] > 0 ? std::max(-std::log(n * squares_[node]) / 2, from) + 7 : from + 7;
+  Tilts direction{};
+  direction[node] = side;
+  return saddle(direction, from, to)[node];
+}
+
+// Each node's tilt helps or hinders the other's, by less than a factor of e.
+Tilts NodePair::joint_tilts(Tilts single) const { return saddle(single, -1, 1); }
+
+Activity::Activity(const NodePair& pair) : tilt(pair.single_tilt(0, 1)) {
+  // Blurring the activity by ¼ nat makes two nodes seem e^{1/16} times more dependent than they are.
+  // With 1.35 cells to that width, the cells' shares add up to 1 within e^{−2π²·1.35²} = 2e-16.
+  constexpr double least_blur = 0.25;
+  constexpr double cells_per_blur = 1.35;
+  constexpr double most_cells = 256;
+  const double log_dependence = pair.log_mgf({tilt, tilt}) - 2 * pair.log_mgf({tilt, 0});
+  dependence = std::exp(log_dependence);
   // Were Z normal with variance v, that logarithm would be v. Two firing nodes move Z up by about 2v, and it
   // strays 5 standard deviations each way.
-  const double variance = std::clamp(log_dependence_, least_blur * least_blur, most_sum_cells);
-  circle_.period = 2 * variance + 10 * std::sqrt(variance + least_blur * least_blur);
-  circle_.cells =
-      static_cast<int>(std::min(std::ceil(cells_per_blur * circle_.period / least_blur), most_sum_cells));
-  circle_.blur = cells_per_blur * circle_.period / circle_.cells;
+  const double variance = std::fmin(std::fmax(log_dependence, least_blur * least_blur), most_cells);
+  period = 2 * variance + 10 * std::sqrt(variance + least_blur * least_blur);
+  cells = static_cast<int>(std::min(std::ceil(cells_per_blur * period / least_blur), most_cells));
+  blur = cells_per_blur * period / cells;
 }
 
-double ActivityCells::dependence() const { return std::exp(log_dependence_); }
+JointTail::JointTail(const NodePair& pair, Tilts tilts, const Activity& activity, Effort effort)
+    : sums_(pair.sums()), tilts_(tilts), cells_(activity.cells), log_mgf_(pair.log_mgf(tilts)) {
+  const Accuracy accuracy = tilts[0] == 0               ? of_cells
+                            : tilts[1] != 0             ? of_two_nodes
+                            : effort == Effort::precise ? of_one_node
+                                                        : of_one_node_roughly;
+  Series series(pair, tilts, activity, accuracy);
+  // A level near the largest double leaves no finite period, and so only the bounds 0 and 1.
+  if (!std::isfinite(series.period)) return;
+  spacing_ = series.spacing;
+  terms_ = series.terms();
+  neglected_ = series.neglected();
+  if (tilts[0] == 0 || (tilts[1] != 0 && !are_alike(tilts))) return;
 
-std::vector<double> ActivityCells::probabilities() const {
-  return upper_ends(Series(pair_, {0, 0}, circle_, of_cells).sum());
+  // The other periods can only raise the mean of a step, so just a lower bound allows for them, by Chernoff's
+  // bound on each side. At the full push towards 0 a score of −∞ comes back into play, which only raises it.
+  const double decay = std::abs(tilts[0]);
+  push_ = std::min(series.period / series.variance, decay);
+  for (const int side : {0, 1}) {
+    log_overlaps_[side] = pair.log_mgf({tilts[0] + (2 * side - 1) * push_, tilts[1]}) - log_mgf_ -
+                          push_ * series.period - log_subtract(0, -decay * series.period);
+  }
 }
 
-std::vector<Bracket> ActivityCells::one_fires(Effort effort) const {
-  return Series(pair_, {circle_.tilt, 0}, circle_,
-                effort == Effort::precise ? of_one_node : of_one_node_roughly)
-      .sum();
-}
+std::vector<Bracket> JointTail::at(double level) const {
+  const double centre = sums_.centred(level);
+  int furthest = 0;
+  for (const Term& term : terms_) furthest = std::max(furthest, std::abs(term.of_level));
+  const std::vector<Complex> phases = phasors(-spacing_ * centre, furthest + 1);
+  std::vector<StepTransform> harmonics(terms_.empty() ? 0 : terms_.back().of_activity + 1);
+  for (const auto& [of_activity, k, sum] : terms_) {
+    const Complex phase = k >= 0 ? phases[k] : std::conj(phases[-k]);
+    harmonics[of_activity].middle += phase * sum.middle;
+    harmonics[of_activity].slack += phase * sum.slack;
+  }
 
-std::vector<double> ActivityCells::both_fire() const {
-  return upper_ends(
-      Series(pair_, joint_tilts(pair_, {circle_.tilt, circle_.tilt}), circle_, of_two_nodes).sum());
+  // With steps k between k⁻ and k⁺, a product is at least k₁⁻k₂⁺ + k₁⁺k₂⁻ − k₁⁺k₂⁺. For two nodes that are
+  // alike, that takes off the slack three times, and the overlap of periods no more often.
+  const double times = tilts_[1] == 0 ? 1 : 3;
+  const double overlap =
+      std::exp(log_overlaps_[0] + push_ * centre) + std::exp(log_overlaps_[1] - push_ * centre);
+  const double chernoff = std::exp(log_mgf_ - (tilts_[0] + tilts_[1]) * centre);
+  const std::vector<Complex> roots = phasors(two_pi / cells_, cells_);
+  std::vector<Bracket> cells(cells_);
+  for (int cell = 0; cell < cells_; ++cell) {
+    double middle = 0;
+    double slack = 0;
+    for (int turn = 0; const StepTransform& harmonic : harmonics) {
+      const Complex root = roots[turn];
+      middle += root.real() * harmonic.middle.real() + root.imag() * harmonic.middle.imag();
+      slack += root.real() * harmonic.slack.real() + root.imag() * harmonic.slack.imag();
+      turn += turn + cell < cells_ ? cell : cell - cells_;
+    }
+    const double error = std::abs(slack) + neglected_;
+    if (!std::isfinite(chernoff + middle + error)) continue;
+    const double least = middle - times * (error + overlap);
+    cells[cell] = {least > 0 ? chernoff * least : 0,
+                   std::clamp(chernoff * (middle + error), std::numeric_limits<double>::min(), 1.0)};
+  }
+  return cells;
 }
 
 }  // namespace antiphon::detail

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
-#include <map>
+#include <vector>
 
 #include "antiphon/capacity.hpp"
 #include "finite/neuronal.hpp"
@@ -42,17 +41,21 @@ Setting at_position(Setting setting, Count position) {
 
 Count stride_in_steps(double stride) { return 1 + std::llround(stride * steps_per_logit); }
 
-/// The best position for a threshold, read off the line through those of the two nearest thresholds.
-Count predict(const std::map<Count, Count>& ridge, Count threshold) {
-  if (ridge.size() == 1) return ridge.begin()->second;
-  auto high = ridge.upper_bound(threshold);
-  if (high == ridge.begin()) ++high;
-  if (high == ridge.end()) --high;
-  const auto low = std::prev(high);
-  const double share =
-      static_cast<double>(threshold - low->first) / static_cast<double>(high->first - low->first);
+/// A whole threshold, and the best position for it.
+struct RidgePoint {
+  Count step;
+  Count position;
+};
+
+/// The best position for a further step, read off the line through those of the two nearest, which are in
+/// order.
+Count predict(const std::vector<RidgePoint>& ridge, Count step) {
+  if (ridge.size() == 1) return ridge[0].position;
+  const auto high = std::ranges::lower_bound(ridge.begin() + 1, ridge.end() - 1, step, {}, &RidgePoint::step);
+  const auto low = high - 1;
+  const double share = static_cast<double>(step - low->step) / static_cast<double>(high->step - low->step);
   return clamped_position(
-      std::lerp(static_cast<double>(low->second), static_cast<double>(high->second), share));
+      std::lerp(static_cast<double>(low->position), static_cast<double>(high->position), share));
 }
 
 }  // namespace
@@ -113,15 +116,17 @@ Plan LinkSearch::evaluate(Setting setting, Effort effort) {
 Plan LinkSearch::tune(const Setting& start, double stride, Effort effort) {
   if (start.links) return tune_links(start);
   const Count first = position_of(start.theta);
-  std::map<Count, Plan> seen{{first, evaluate(at_position(start, first), effort)}};
-  const auto log_upper = [&](Count position) {
-    if (position != first) seen.emplace(position, evaluate(at_position(start, position), effort));
-    return std::log(seen.at(position).upper);
-  };
-  const double flat = seen.at(first).spacing    ? flat_on_lattice
+  Plan best = evaluate(at_position(start, first), effort);
+  const double flat = best.spacing              ? flat_on_lattice
                       : effort == Effort::rough ? flat_elsewhere
                                                 : flat_with_ripples;
-  Plan best = seen.at(descend(log_upper, first, stride_in_steps(stride), positions, flat));
+  const auto log_upper = [&, at_first = best.upper](Count position) {
+    if (position == first) return std::log(at_first);
+    const Plan plan = evaluate(at_position(start, position), effort);
+    if (plan.upper < best.upper) best = plan;
+    return std::log(plan.upper);
+  };
+  descend(log_upper, first, stride_in_steps(stride), positions, flat);
   if (best.spacing) return follow_ridge(best, *best.spacing);
   // The valley is far wider than this rounding.
   best.setting.theta = round_theta(best.setting.theta, 3);
@@ -134,7 +139,10 @@ Plan LinkSearch::follow_ridge(const Plan& start, double spacing) {
   const Count first = std::llround(start.setting.threshold.value_or(0) / spacing + 0.25);
   // One more step goes with about 1/step more links, and a dip is a fraction of that wide.
   const Count stride = stride_in_steps(0.2 / (1 + std::abs(static_cast<double>(first))));
-  std::map<Count, Count> ridge;
+  std::vector<RidgePoint> ridge;
+  const auto place_of = [&](Count step) {
+    return std::ranges::lower_bound(ridge, step, {}, &RidgePoint::step);
+  };
   const auto depth = [&](Count step) {
     report();
     double least = HUGE_VAL;
@@ -147,25 +155,28 @@ Plan LinkSearch::follow_ridge(const Plan& start, double spacing) {
       return total;
     };
     const Count from = ridge.empty() ? position_of(start.setting.theta) : predict(ridge, step);
-    ridge[step] = descend(log_upper, from, stride, positions, flat_at_threshold);
+    ridge.insert(place_of(step), {step, descend(log_upper, from, stride, positions, flat_at_threshold)});
     return least;
   };
   constexpr Count furthest = 1'000'000'000'000'000'000;
   const Count best = descend(depth, first, 1, {-furthest, furthest}, 0);
-  return evaluate(at_position(start.setting, ridge.at(best)), Effort::rough);
+  return evaluate(at_position(start.setting, place_of(best)->position), Effort::rough);
 }
 
 /// The bound has a dip in L for each number of silent links that the threshold forgives, and these lie up to
 /// about 12 apart. So after a descent, every L that near the best is tried.
 Plan LinkSearch::tune_links(const Setting& start) {
   constexpr Count dips_apart = 12;
-  std::map<Count, Plan> seen;
-  const auto log_upper = [&](Count links) {
+  std::vector<Plan> seen;
+  const auto plan_with = [&](Count links) {
+    for (const Plan& plan : seen) {
+      if (plan.setting.links == links) return plan;
+    }
     Setting setting = start;
     setting.links = links;
-    if (!seen.contains(links)) seen.emplace(links, evaluate(setting, Effort::rough));
-    return std::log(seen.at(links).upper);
+    return seen.emplace_back(evaluate(setting, Effort::rough));
   };
+  const auto log_upper = [&](Count links) { return std::log(plan_with(links).upper); };
   const Range all{1, start.N};
   const Count first = start.links.value_or(1);
   Count best = descend(log_upper, first, 1 + first / 4, all, flat_elsewhere);
@@ -175,7 +186,7 @@ Plan LinkSearch::tune_links(const Setting& start) {
       if (log_upper(links) < log_upper(best) - flat_on_lattice) best = links;
     }
   }
-  return seen.at(best);
+  return plan_with(best);
 }
 
 double LinkSearch::best_theta(Setting setting) {

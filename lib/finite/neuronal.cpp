@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <utility>
 
 #include "numerics/descent.hpp"
 #include "numerics/log_scale.hpp"
+#include "numerics/order.hpp"
 #include "numerics/sums/lattice.hpp"
 
 namespace antiphon::detail {
@@ -18,8 +18,65 @@ double reported_upper(double log_upper) {
 double some_happen_at_least(double n, double one, double two) {
   if (n == 0 || one <= 0) return 0;
   const double others = (n - 1) * std::min(two / one, 1.0);
+  if (others < 1) return std::min(n * one * (1 - others / 2), 1.0);
   const double k = 1 + std::floor(others);
   return std::min(n * one * (2 - others / k) / (k + 1), 1.0);
+}
+
+LeastRisk least_risk(const std::function<Risk(Count)>& risk, Count start, Count stride, Range range) {
+  // A gain smaller than this may be rounding.
+  constexpr double least_gain = 1e-9;
+  struct Seen {
+    Count step;
+    Risk risk;
+  };
+  std::vector<Seen> seen;
+  start = range.clamp(start);
+  LeastRisk best{start, HUGE_VAL};
+  const auto visit = [&](Count step) {
+    auto place = std::ranges::lower_bound(seen, step, {}, &Seen::step);
+    if (place == seen.end() || place->step != step) place = seen.insert(place, {step, risk(step)});
+    if (place->risk.total < best.total - least_gain) best = {step, place->risk.total};
+    return place->risk;
+  };
+
+  // Go on in each direction until the part that grows that way is too large by itself.
+  for (Count jump : {stride, -stride}) {
+    for (Count step = start;; step = range.clamp(step + jump), jump *= 2) {
+      const Risk here = visit(step);
+      const double growing = jump > 0 ? here.misses : here.false_alarms;
+      if (!(growing < best.total - least_gain) || range.clamp(step + jump) == step) break;
+    }
+  }
+
+  // Then halve the stretch with the lowest floor. That closes in on a smooth minimum slowly, so after a few
+  // halvings that could gain no more than a factor of e^0.3, or very many of any kind, a descent takes over.
+  constexpr double small_gain = 0.3;
+  constexpr int most_small_halvings = 10;
+  constexpr int most_halvings = 200;
+  constexpr double flat = 1e-5;
+  for (int halvings = 0, small_halvings = 0;; ++halvings) {
+    Range open;
+    double floor = best.total - least_gain;
+    for (std::size_t i = 1; i < seen.size(); ++i) {
+      if (seen[i].step - seen[i - 1].step == 1) continue;
+      const double larger = std::max(seen[i - 1].risk.misses, seen[i].risk.false_alarms);
+      const double smaller = std::min(seen[i - 1].risk.misses, seen[i].risk.false_alarms);
+      const double least =
+          log_add(larger, seen[i].risk.overlap ? smaller + log_subtract(0, larger) : smaller);
+      if (least < floor) {
+        floor = least;
+        open = {seen[i - 1].step + 1, seen[i].step - 1};
+      }
+    }
+    if (open.empty()) return best;
+    if (halvings == most_halvings ||
+        (floor > best.total - small_gain && ++small_halvings > most_small_halvings)) {
+      descend([&](Count step) { return visit(step).total; }, best.step, open.size() / 2 + 1, range, flat);
+      return best;
+    }
+    visit(open.first + open.size() / 2);
+  }
 }
 
 NeuronalError::NeuronalError(const Setting& setting, Scores scores, Effort effort)
@@ -60,15 +117,14 @@ LeastRisk NeuronalError::search(const std::function<Risk(double)>& risk_at, Coun
 
 /// Tries the bound itself in each gap, in the order of the union bound.
 NeuronalError::Best NeuronalError::best_of_gaps() const {
-  std::multimap<double, std::pair<double, NodeErrors>> by_union;
-  for (const Count step : grid_.gaps) {
-    const double threshold = threshold_at(step);
-    const NodeErrors logs = log_node_errors(threshold);
-    by_union.insert({union_risk(logs).total, {threshold, logs}});
-  }
+  std::vector<NodeErrors> errors;
+  std::vector<double> unions;
+  for (const Count step : grid_.gaps)
+    unions.push_back(union_risk(errors.emplace_back(log_node_errors(threshold_at(step)))).total);
   Best least{0, HUGE_VAL};
-  for (const auto& [log_union, candidate] : by_union) {
-    const auto& [threshold, logs] = candidate;
+  for (const std::size_t i : increasing_order(unions)) {
+    const double threshold = threshold_at(grid_.gaps[i]);
+    const NodeErrors& logs = errors[i];
     // The bound adds the chances of some miss and of some false alarm, which are at least those of one node.
     const double log_floor = log_add(logs.miss, unexcited_ > 0 ? logs.false_alarm : log_zero);
     if (std::min(log_floor, 0.0) >= least.log_upper) continue;

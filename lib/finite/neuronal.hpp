@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "antiphon/error.hpp"
-#include "finite/least_risk.hpp"
 #include "finite/node_outputs.hpp"
 #include "finite/scores.hpp"
 #include "numerics/effort.hpp"
+#include "numerics/range.hpp"
 
 namespace antiphon::detail {
 
@@ -22,6 +22,25 @@ double reported_upper(double log_upper);
 /// The Dawson–Sankoff lower bound on the chance that some of n alike events happen, from the chance of one
 /// and (an upper bound on) that of two together.
 double some_happen_at_least(double n, double one, double two);
+
+/// The logarithms of an upper bound on the error at one step of a search, such as a threshold, and of its two
+/// parts.
+struct Risk {
+  double misses;        ///< never falls from one step to the next
+  double false_alarms;  ///< never rises
+  double total;         ///< at least the sum of the parts (or else 1), less their product if they `overlap`
+  bool overlap = false;
+};
+
+/// The step with the least total, and that total.
+struct LeastRisk {
+  Count step;
+  double total;
+};
+
+/// Searches `range` outwards from `start`. The total may have steps and several dips, but its parts are
+/// monotone, and so rule out all but a few stretches.
+LeastRisk least_risk(const std::function<Risk(Count)>& risk, Count start, Count stride, Range range);
 
 /// The one-step error of the neuronal or separate rule on one kind of network, at any threshold.
 class NeuronalError {
@@ -105,6 +124,19 @@ std::unique_ptr<const NeuronalError> neuronal_error(const Channel& channel, cons
 /// Otherwise it is null.
 std::unique_ptr<const NeuronalError> binary_outputs_error(const NodeOutputs& outputs, const Setting& setting,
                                                           const Scores& scores, Effort effort);
+
+/// Weights for a firing β-node being linked to neither, to a given one alone, or to both of two excited
+/// nodes.
+struct PairLinks {
+  double neither;
+  double one;
+  double both;
+};
+
+/// For each number m in `firing`, the chance that both nodes have fewer than d ≥ 1 links among m firing
+/// β-nodes, with an absolute error of a few times e^−nats. Empty if that takes more than `work` steps.
+std::optional<std::vector<double>> both_miss(PairLinks links, Count d, Range firing, double nats,
+                                             double work);
 
 /// For independent links and any scores.
 std::unique_ptr<const NeuronalError> general_outputs_error(NodeOutputs outputs, const Setting& setting,

@@ -122,14 +122,6 @@ std::vector<Atom> NodeOutputs::any() const {
 
 double NodeOutputs::left_out() const { return cut(depth) * static_cast<double>(scores_.size()); }
 
-std::vector<Atom> add_scaled(std::vector<Atom> law, const std::vector<Atom>& atoms, double weight,
-                             double factor) {
-  for (const Atom& y : atoms) {
-    if (weight * y.mass > 0) law.push_back({factor * y.value, weight * y.mass, factor * factor * y.variance});
-  }
-  return law;
-}
-
 Moments moments(const std::vector<Atom>& law, double copies) {
   double total = 0;
   double mean = 0;

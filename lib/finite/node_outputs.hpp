@@ -7,7 +7,7 @@
 
 #include "antiphon/setting.hpp"
 #include "finite/scores.hpp"
-#include "numerics/sums/iid_sum.hpp"
+#include "numerics/sums/atoms.hpp"
 
 namespace antiphon::detail {
 
@@ -45,10 +45,6 @@ class NodeOutputs {
   double variance_ = 0;
   double resolved_ = HUGE_VAL;
 };
-
-/// The atoms with their masses times `weight` and their values times `factor`, added to `law`.
-std::vector<Atom> add_scaled(std::vector<Atom> law, const std::vector<Atom>& atoms, double weight,
-                             double factor = 1);
 
 struct Moments {
   double mean;

@@ -1,7 +1,9 @@
 #include "numerics/descent.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <map>
+#include <utility>
+#include <vector>
 
 #include "antiphon/exceptions.hpp"
 
@@ -9,11 +11,13 @@ namespace antiphon::detail {
 
 std::int64_t descend(const std::function<double(std::int64_t)>& f, std::int64_t start, std::int64_t stride,
                      Range range, double flat) {
-  std::map<std::int64_t, double> seen;
+  std::vector<std::pair<std::int64_t, double>> seen;
   const auto height = [&](std::int64_t x) {
-    const auto [place, fresh] = seen.try_emplace(range.clamp(x));
-    if (fresh) place->second = f(place->first);
-    return place->second;
+    x = range.clamp(x);
+    for (const auto& [place, value] : seen) {
+      if (place == x) return value;
+    }
+    return seen.emplace_back(x, f(x)).second;
   };
   std::int64_t best = range.clamp(start);
   const auto move_by = [&](std::int64_t step) {

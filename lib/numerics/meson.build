@@ -9,12 +9,12 @@ library_sources += files(
   'random/random.cpp',
   'random/variates.cpp',
   'solve.cpp',
+  'sums/atoms.cpp',
   'sums/iid_sum.cpp',
   'sums/lattice.cpp',
   'sums/multinomial_tail.cpp',
   'sums/pair_sum.cpp',
   'sums/soft_tail.cpp',
-  'sums/spectrum.cpp',
   'sums/sum_tails.cpp',
   'weights.cpp',
 )

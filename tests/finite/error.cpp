@@ -11,7 +11,7 @@
 #include "antiphon/efficient_bounds.hpp"
 #include "antiphon/exceptions.hpp"
 #include "antiphon/families.hpp"
-#include "finite/both_miss.hpp"
+#include "finite/neuronal.hpp"
 #include "finite/rivals/rivals.hpp"
 #include "numerics/binomial.hpp"
 #include "support.hpp"

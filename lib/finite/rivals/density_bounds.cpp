@@ -1,21 +1,30 @@
-#include "finite/rivals/density_bounds.hpp"
+// Bounds on the efficient rule that follow from the law of one sum, such as that of the information density.
+// Nothing in them is rounded to a lattice.
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "antiphon/efficient_bounds.hpp"
 #include "antiphon/overlap.hpp"
 #include "finite/neuronal.hpp"
+#include "finite/rivals/bounds.hpp"
 #include "finite/rivals/continuous.hpp"
-#include "finite/rivals/swaps.hpp"
+#include "finite/rivals/rivals.hpp"
 #include "numerics/binomial.hpp"
+#include "numerics/log_scale.hpp"
+#include "numerics/order.hpp"
+#include "numerics/parallel.hpp"
+#include "numerics/require.hpp"
 #include "numerics/solve.hpp"
 #include "numerics/sums/soft_tail.hpp"
 
-namespace antiphon::detail {
+namespace antiphon {
+namespace detail {
 namespace {
 
 /// The most values of the densities for the meta-converse at the most promising r, and at all others
@@ -48,7 +57,7 @@ IidSum density_sum(const ScoredOutputs& outputs, Count beta_nodes, Count r, doub
   std::vector<Atom> atoms;
   outputs.for_each_kept(r, [&](Count, double kept_chance, std::span<const Input> inputs) {
     OutputRow log_means = mixture(powers, inputs);
-    log_means.take_logarithms();
+    take_logarithms(log_means.values);
     for (const auto [u, chance] : inputs) {
       for (Count y = chances[u].outputs.first; y <= chances[u].outputs.last; ++y) {
         const double mass = kept_chance * chance * chances[u][y];
@@ -143,31 +152,34 @@ Converses find_converses(const Channel& channel, const Setting& setting, std::sp
   Converses bounds;
   const auto n = static_cast<double>(setting.N);
   const auto log_candidates = [&](Count r) { return log_choose(setting.M - setting.s + r, r); };
-  // Each r, after the number of deviations by which Zᵣ is expected to exceed log Mᵣ.
-  std::vector<std::pair<double, Count>> margins;
+  // For each r, the number of deviations by which Zᵣ is expected to exceed log Mᵣ.
+  std::vector<double> margins;
   for (const Overlap& overlap :
        overlaps(channel, {setting.s, setting.theta}, swaps, part_of(execution, 0, 0))) {
     bounds.fano =
         std::max(bounds.fano, 1 - (n * overlap.gamma + std::numbers::ln2) / log_candidates(overlap.r));
     const double surplus = n * overlap.gamma - log_candidates(overlap.r);
-    margins.emplace_back(surplus == 0 ? 0 : surplus / std::sqrt(n * overlap.dispersion), overlap.r);
+    margins.push_back(surplus == 0 ? 0 : surplus / std::sqrt(n * overlap.dispersion));
   }
-  std::ranges::sort(margins);
-  bounds.normal_approximation = std::erfc(margins.front().first / std::numbers::sqrt2) / 2;
+  bounds.normal_approximation = std::erfc(std::ranges::min(margins) / std::numbers::sqrt2) / 2;
 
   const Channel finer = without_density(channel, setting.s, Resolution::finer);
   double done = 0;
   std::optional<double> atoms_left;
-  for (const auto& [margin, r] : margins) {
+  const double log_known = std::log(to_beat);
+  for (const std::size_t i : increasing_order(margins)) {
+    const Count r = swaps[i];
     report_progress(execution, done++ / static_cast<double>(margins.size()));
     to_beat = std::max(to_beat, bounds.meta_converse);
     if (to_beat > certain) break;
     const ScoredOutputs outputs = density_outputs(finer, setting, r, Resolution::finer);
     const double atoms = outputs.density_values(r);
     if (atoms > atoms_left.value_or(most_first_atoms)) continue;
-    // A converse holds for independent candidates too, and so lies below Gallager's bound for those.
+    // A converse holds for independent candidates too, and so lies below Gallager's bound for those. It
+    // hardly ever reaches the estimate of their error either.
     const Gallager gallager = efficient_swaps(channel, setting, r, 0.03).gallager;
-    if (gallager.log_bound(log_candidates(r)) < std::log(to_beat)) continue;
+    const double log_bound = gallager.log_bound(log_candidates(r));
+    if (log_bound < std::log(to_beat) || log_tail_estimate(log_bound) < log_known) continue;
     atoms_left = atoms_left ? *atoms_left - atoms : most_other_atoms;
     const auto converse = [&](double rho) {
       return meta_converse(density_sum(outputs, setting.N, r, rho), log_candidates(r), to_beat);
@@ -184,4 +196,44 @@ Converses find_converses(const Channel& channel, const Setting& setting, std::sp
   return bounds;
 }
 
-}  // namespace antiphon::detail
+}  // namespace detail
+
+EfficientBounds efficient_bounds(const Channel& channel, const Setting& setting, const Execution& execution) {
+  using namespace detail;
+  const Setting network{
+      .N = setting.N, .M = setting.M, .s = setting.s, .theta = setting.theta, .rule = Rule::efficient};
+  validate(channel, network);
+  require_rival_size(network);
+  const Count most = std::min(network.s, network.M - network.s);
+  if (most == 0) return {.threshold_union = 0, .gallager = 0};
+  const Count middle = std::min((network.s + 1) / 2, most);
+  const ScoredOutputs outputs = likelihoods(channel, relevant_law(channel, network, middle), Depth::shallow);
+  require_within_limit("the number of values of the information densities",
+                       static_cast<double>(most) * outputs.density_values(middle), max_density_atoms);
+
+  const Channel coarser = without_density(channel, network.s, Resolution::coarser);
+  EfficientBounds bounds{.exponents = std::vector<double>(most)};
+  std::vector<double> log_gallager(most);
+  std::vector<double> log_threshold(most);
+  for_each_task(most, part_of(execution, 0, 0.7), [&](std::size_t i) {
+    const Swaps swaps = efficient_swaps(channel, network, static_cast<Count>(i) + 1, 1e-4);
+    const double log_each = std::min(swaps.log_each(), 0.0);
+    bounds.exponents[i] = std::abs(log_each) / static_cast<double>(network.N);
+    log_gallager[i] = swaps.log_subsets + log_each;
+    log_threshold[i] = swaps.log_subsets + log_threshold_bound(coarser, network, swaps.r);
+  });
+  bounds.gallager =
+      reported_upper(std::accumulate(log_gallager.begin(), log_gallager.end(), log_zero, log_add));
+  bounds.threshold_union =
+      reported_upper(std::accumulate(log_threshold.begin(), log_threshold.end(), log_zero, log_add));
+
+  std::vector<Count> swaps(network.s);
+  std::iota(swaps.begin(), swaps.end(), 1);
+  const Converses converses = find_converses(channel, network, swaps, 0, part_of(execution, 0.7, 1));
+  bounds.fano = converses.fano;
+  bounds.meta_converse = converses.meta_converse;
+  bounds.normal_approximation = converses.normal_approximation;
+  return bounds;
+}
+
+}  // namespace antiphon

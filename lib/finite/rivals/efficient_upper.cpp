@@ -1,17 +1,13 @@
-#include "finite/rivals/efficient_upper.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "antiphon/efficient_bounds.hpp"
 #include "finite/neuronal.hpp"
-#include "finite/rivals/density_bounds.hpp"
+#include "finite/rivals/bounds.hpp"
 #include "finite/rivals/leads.hpp"
-#include "finite/rivals/swaps.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/require.hpp"
 #include "numerics/solve.hpp"
@@ -164,17 +160,17 @@ class UnionBound {
     constexpr double least_tolerance = 5e-4;
     outputs_ =
         outputs_for({setting_.s, setting_.theta}, last, std::max(last.tolerance(cell_loss), least_tolerance));
-    information_ = std::make_unique<Information>(outputs_, setting_.N, last.r, last.gallager.rho,
-                                                 Information::of_excited);
+    const Information& information =
+        information_.emplace(outputs_, setting_.N, last.r, last.gallager.rho, Information::of_excited);
     const std::optional<TiltedLaw> law =
-        information_law(outputs_, setting_.N, last.r, *information_, last.gallager.rho);
+        information_law(outputs_, setting_.N, last.r, information, last.gallager.rho);
     if (!law) return;
     // Given Z, a rival wins with a chance of at least about e^{−Z−4}.
     // P(Zₛ < τ) grows as e^{ρτ}, and so by about a third from one level to the next.
     level_step_ = 0.3 / std::clamp(last.gallager.rho, 0.2, 0.5);
-    first_tau_ = last.log_rivals + information_->drift - 4;
+    first_tau_ = last.log_rivals + information.drift - 4;
     for (std::size_t level = 1; level < levels; ++level)
-      below_[level] = std::exp(log_add(law->log_below(tau(level)), outputs_.log_left_out(setting_.N)));
+      below_[level] = std::exp(log_add(law->log_tail(tau(level), false), outputs_.log_left_out(setting_.N)));
     // What the rows leave out is now counted once. Rare numbers of links differ between subsets, and so count
     // for each.
     outputs_.depth = depth_for(last.log_each() - log_subsets, setting_.N);
@@ -195,7 +191,7 @@ class UnionBound {
 
   /// By symmetry between the two sets, this t is the best for the weight e^{γZₛ}.
   Tilt tilt_above(double gamma) const {
-    return {information_.get(), gamma, (1 + gamma / (1 + terms_.front().swaps.gallager.rho)) / 2};
+    return {&*information_, gamma, (1 + gamma / (1 + terms_.front().swaps.gallager.rho)) / 2};
   }
 
   /// Lowers the bounds of a term to what they are if one rival wins above τ with chance e^{log_chance(τ)}.
@@ -234,7 +230,7 @@ class UnionBound {
     add_work(outputs_, term.swaps.r);
     if (const std::optional<TiltedLaw> law =
             winning_law(outputs_, setting_.N, term.swaps.r, tilt_above(term.gamma)))
-      lower_above(term, [&](double tau) { return law->log_from(tau); });
+      lower_above(term, [&](double tau) { return law->log_tail(tau, true); });
   }
 
   using Value = double (Term::*)(std::size_t) const;
@@ -286,7 +282,7 @@ class UnionBound {
 
   /// For the levels: Zₛ, and P(Zₛ < τ).
   ScoredOutputs outputs_{};
-  std::unique_ptr<const Information> information_;
+  std::optional<Information> information_;
   double first_tau_ = 0;
   double level_step_ = 0;
   ByLevel below_ = at_first_level(0);

@@ -1,19 +1,19 @@
 // Each rule scores a node's links by the β-nodes' outputs. A node has a mismatch where a link is missing that
 // would raise its score, or present and lowers it. The node whose mismatches cost least wins.
-#include "finite/rivals/exact.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <utility>
 #include <vector>
 
 #include "channel/mixture.hpp"
 #include "finite/neuronal.hpp"
+#include "finite/rivals/bounds.hpp"
 #include "finite/rivals/rival_scores.hpp"
 #include "finite/scores.hpp"
 #include "numerics/binomial.hpp"
+#include "numerics/order.hpp"
 #include "numerics/solve.hpp"
 
 namespace antiphon::detail {
@@ -38,20 +38,28 @@ std::optional<Kinds> kinds_of(const Channel& channel, const Setting& setting) {
   const LinkLaws laws = link_laws(channel, Binomial{1, setting.theta}, 1, Depth::deepest);
   const Chance link = setting.theta;
   const auto scores = setting.rule == Rule::winner ? std::optional(Scores(channel, setting)) : std::nullopt;
-  std::map<double, std::array<double, 2>> by_score;
-  for (std::size_t j = 0; j < laws.values.size() && by_score.size() <= 2; ++j) {
+  // The outputs with one score, and their chances jointly with no link and with a link.
+  struct Scored {
+    double score;
+    double absent = 0;
+    double present = 0;
+  };
+  std::vector<Scored> found;
+  for (std::size_t j = 0; j < laws.values.size(); ++j) {
     const double absent = laws.given[0][j];
     const double present = laws.given[1][j];
     if (absent + present == 0) continue;
-    auto& masses =
-        by_score[scores ? scores->of_output(j, laws.values[j]) : std::log(present) - std::log(absent)];
-    masses = {masses[0] + link.no * absent, masses[1] + link.yes * present};
+    const double score = scores ? scores->of_output(j, laws.values[j]) : std::log(present) - std::log(absent);
+    auto same = std::ranges::lower_bound(found, score, {}, &Scored::score);
+    if (same == found.end() || same->score != score) same = found.insert(same, {score});
+    if (found.size() > 2) return {};
+    same->absent += link.no * absent;
+    same->present += link.yes * present;
   }
-  if (by_score.size() > 2) return {};
   Kinds kinds;
-  for (auto kind = kinds.begin(); const auto& [score, masses] : by_score) {
-    const Chance linked = Chance::share(masses[1], masses[0]);
-    *kind = {.mass = masses[0] + masses[1], .cost = std::abs(score)};
+  for (auto kind = kinds.begin(); const auto& [score, absent, present] : found) {
+    const Chance linked = Chance::share(present, absent);
+    *kind = {.mass = absent + present, .cost = std::abs(score)};
     if (score != 0) {
       kind->excited_mismatch = score > 0 ? linked.complement() : linked;
       kind->rival_mismatch = score > 0 ? link.complement() : link;
@@ -120,21 +128,22 @@ using Cell = RivalScores::Cell;
 std::vector<Cell> ranked_cells(const Kinds& kinds, const Box& box, Rule rule) {
   // Sums of logarithms that differ by their rounding alone are equal. The winner rule's sums are exact.
   const double tie = rule == Rule::efficient ? 1 + 1e-13 : 1;
-  std::vector<std::pair<double, Cell>> costs;
+  std::vector<double> costs;
   const auto cost = [&](int k, Count mismatches) {
     return std::isinf(kinds[k].cost)
                ? 0
                : kinds[k].cost * static_cast<double>(box.mismatches[k].first + mismatches);
   };
-  for (std::uint32_t i = 0; i < box.mismatches[0].size(); ++i) {
-    for (std::uint32_t j = 0; j < box.mismatches[1].size(); ++j)
-      costs.push_back({cost(0, i) + cost(1, j), {i, j, 0}});
+  const auto width = static_cast<std::uint32_t>(box.mismatches[1].size());
+  for (Count i = 0; i < box.mismatches[0].size(); ++i) {
+    for (Count j = 0; j < width; ++j) costs.push_back(cost(0, i) + cost(1, j));
   }
-  std::ranges::sort(costs, {}, [](const auto& entry) { return entry.first; });
-  std::vector<Cell> cells;
-  for (std::size_t i = 0; i < costs.size(); ++i) {
-    cells.push_back(costs[i].second);
-    cells.back().ends_tie = i + 1 == costs.size() || costs[i + 1].first > costs[i].first * tie;
+  const std::vector<std::size_t> order = increasing_order(costs);
+  std::vector<Cell> cells(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const auto place = static_cast<std::uint32_t>(order[i]);
+    cells[i] = {place / width, place % width,
+                i + 1 == order.size() || costs[order[i + 1]] > costs[order[i]] * tie};
   }
   return cells;
 }

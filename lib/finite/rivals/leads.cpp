@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -148,25 +147,16 @@ std::optional<PairSum> winner_sum(const ScoredOutputs& outputs, const Cases& cas
   return sum;
 }
 
-/// The values of the window on one side of z, with the weight taken off.
-double log_tail(const TiltedLaw& law, double z, bool above) {
-  double total = law.sum.spill;
-  for (Count steps = law.sum.window.first; steps <= law.sum.window.last; ++steps) {
-    const double beyond = static_cast<double>(steps) * law.step - z;
-    if ((beyond >= 0) == above) total += (law.sum[steps] + law.sum.noise) * std::exp(-law.tilt * beyond);
-  }
-  return std::log(total) + law.log_unweighting(z);
-}
-
 }  // namespace
 
-double TiltedLaw::log_at(Count steps) const {
-  return std::log(sum[steps] + sum.noise + sum.spill) + log_unweighting(static_cast<double>(steps) * step);
+double TiltedLaw::log_tail(double z, bool above) const {
+  double total = sum.spill;
+  for (Count steps = sum.window.first; steps <= sum.window.last; ++steps) {
+    const double beyond = static_cast<double>(steps) * step - z;
+    if ((beyond >= 0) == above) total += (sum[steps] + sum.noise) * std::exp(-tilt * beyond);
+  }
+  return std::log(total) + log_unweighting(z);
 }
-
-double TiltedLaw::log_below(double z) const { return log_tail(*this, z, false); }
-
-double TiltedLaw::log_from(double z) const { return log_tail(*this, z, true); }
 
 std::optional<TiltedLaw> information_law(const ScoredOutputs& outputs, Count beta_nodes, Count r,
                                          const Information& information, double rho) {
@@ -268,12 +258,14 @@ ScoredOutputs with_exact_ties(ScoredOutputs outputs, Count beta_nodes) {
     double top = log_zero;
     for (const OutputRow& row : outputs.scores) top = std::max(top, row[y]);
     std::vector<Split> splits;
-    std::set<double> cuts{1};
+    std::vector<double> cuts{1};
     for (const OutputRow& row : outputs.scores) {
       splits.push_back(row[y] == log_zero ? Split{log_zero, 0} : split(row[y] - top, step));
-      if (splits.back().share > 0) cuts.insert(splits.back().share);
+      cuts.push_back(splits.back().share);
     }
+    std::ranges::sort(cuts);
     for (double last = 0; const double cut : cuts) {
+      if (cut == last) continue;
       for (std::size_t u = 0; u < rows; ++u) {
         const double steps = splits[u].below + (splits[u].share >= cut ? 1 : 0);
         parts[u].values.push_back(top + std::log(cut - last) + steps * step);

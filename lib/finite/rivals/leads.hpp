@@ -5,7 +5,7 @@
 #include <span>
 
 #include "finite/rivals/tilts.hpp"
-#include "numerics/sums/iid_sum.hpp"
+#include "numerics/sums/atoms.hpp"
 #include "numerics/sums/pair_sum.hpp"
 
 /// The chance that one rival wins, jointly with Z. It wins if Δ > 0, and half the time if Δ = 0.
@@ -23,11 +23,9 @@ struct TiltedLaw {
   /// The logarithm of the factor that takes the weight off at Z = z.
   double log_unweighting(double z) const { return sum.log_total - tilt * z; }
 
-  /// The logarithms of upper bounds: on the measure of one value, given in steps; of the values below z if
-  /// the tilt is at most 0; and of those from z up if it is at least 0.
-  double log_at(Count steps) const;
-  double log_below(double z) const;
-  double log_from(double z) const;
+  /// The logarithm of an upper bound on the measure of the values from z up, for a tilt of at least 0, or
+  /// else of those below z, for a tilt of at most 0.
+  double log_tail(double z, bool above) const;
 };
 
 /// The law of Z, for a density of the excited set alone, under the weight e^{−ρZ}.

@@ -1,23 +1,19 @@
 #include "finite/rivals/rivals.hpp"
+#include "finite/rivals/bounds.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "antiphon/efficient_bounds.hpp"
 #include "antiphon/exceptions.hpp"
 #include "finite/neuronal.hpp"
 #include "finite/rivals/continuous.hpp"
-#include "finite/rivals/density_bounds.hpp"
-#include "finite/rivals/efficient_upper.hpp"
-#include "finite/rivals/exact.hpp"
 #include "finite/rivals/leads.hpp"
-#include "finite/rivals/second_moment.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
+#include "numerics/order.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon::detail {
@@ -82,8 +78,10 @@ class Winner {
 double efficient_estimate(const Channel& channel, const Setting& setting) {
   const Count most = std::min(setting.s, setting.M - setting.s);
   double log_sum = log_zero;
-  for (const Count r : std::set<Count>{1, most - most / 2, most - most / 4, most - most / 8, most})
-    log_sum = log_add(log_sum, efficient_swaps(channel, setting, r, 0.01).log_estimate());
+  for (Count last = 0; const Count r : {Count{1}, most - most / 2, most - most / 4, most - most / 8, most}) {
+    if (r > last) log_sum = log_add(log_sum, efficient_swaps(channel, setting, r, 0.01).log_estimate());
+    last = r;
+  }
   return reported_upper(log_sum);
 }
 
@@ -113,13 +111,16 @@ std::vector<Swaps> likeliest_swaps(const Channel& channel, const Setting& settin
       if (!matters(swaps) && (upwards || i > 0)) break;
     }
   }
-  // Where distant rivals tend to win together, a converse does better on a normal output, and costs far less.
-  std::erase_if(found, [&](const Swaps& swaps) {
-    return !matters(swaps) || (channel.is_continuous() && swaps.r > 4 && win_together(swaps));
-  });
-  std::ranges::sort(found, std::greater(), log_worth);
-  while (found.size() > most_classes) found.pop_back();
-  return found;
+  std::vector<double> ranks(found.size());
+  for (std::size_t i = 0; i < found.size(); ++i) ranks[i] = -log_worth(found[i]);
+  std::vector<Swaps> chosen;
+  for (const std::size_t i : increasing_order(ranks)) {
+    // Where distant rivals tend to win together, a converse does better on a normal output, and costs far
+    // less.
+    if (channel.is_continuous() && found[i].r > 4 && win_together(found[i])) continue;
+    if (matters(found[i]) && chosen.size() < most_classes) chosen.push_back(found[i]);
+  }
+  return chosen;
 }
 
 double efficient_lower(const Channel& channel, const Setting& setting, const Execution& execution) {
@@ -133,15 +134,19 @@ double efficient_lower(const Channel& channel, const Setting& setting, const Exe
   return second_moment_bound(with_exact_ties(outputs, setting.N), setting, candidates, execution);
 }
 
-/// The best of the bounds that hold for every rule, if it is above `to_beat`.
-double converse(const Channel& channel, const Setting& setting, double to_beat, const Execution& execution) {
+/// The best of the bounds that hold for every rule, if it is above the known lower bound.
+double converse(const Channel& channel, const Setting& setting, Bracket known, const Execution& execution) {
   // The bounds change slowly with r, so large values are sampled.
   constexpr Count every_r_below = 16;
-  std::vector<Count> swaps{setting.s};
+  std::vector<Count> swaps;
   for (Count r = 1; r < setting.s; r += r < every_r_below ? 1 : r / 3) swaps.push_back(r);
+  swaps.push_back(setting.s);
   try {
-    const Converses found = find_converses(channel, setting, swaps, to_beat, execution);
-    return std::max({found.fano, found.meta_converse, found.tilted, counting_bound(channel, setting)});
+    const Converses found = find_converses(channel, setting, swaps, known.lower, execution);
+    // The counting bound gives up this much for the outputs that its rows leave out.
+    const bool may_count = known.upper > static_cast<double>(setting.N) * left_out(Depth::shallow);
+    return std::max(
+        {found.fano, found.meta_converse, found.tilted, may_count ? counting_bound(channel, setting) : 0});
   } catch (const LimitExceeded&) {
     // The tables are too large, and the bracket does without these bounds.
     return 0;
@@ -183,7 +188,7 @@ Bracket rival_error(const Channel& channel, const Setting& setting, const Execut
   const double lower =
       winner ? winner->lower(part)
              : efficient_lower(without_density(channel, setting.s, Resolution::finer), setting, part);
-  const double best = std::max(lower, converse(channel, setting, lower, part_of(execution, 0.8, 1)));
+  const double best = std::max(lower, converse(channel, setting, {lower, upper}, part_of(execution, 0.8, 1)));
   // Bounds that meet may cross by their rounding.
   return {best < upper * (1 + 1e-9) ? std::min(best, upper) : best, upper};
 }

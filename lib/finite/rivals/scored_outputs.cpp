@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "capacity/overlap/inputs.hpp"
 #include "channel/state.hpp"
 #include "finite/rivals/continuous.hpp"
 #include "finite/scores.hpp"
+#include "numerics/sums/exponentials.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -34,6 +36,33 @@ OutputRows listed_rows(const Channel& channel, Range inputs, Depth depth) {
 }
 
 }  // namespace
+
+void OutputRow::add(const OutputRow& row, double weight) {
+  if (row.values.empty()) return;
+  double* const sums = &(*this)[row.outputs.first];
+  for (std::size_t i = 0; i < row.values.size(); ++i) sums[i] += weight * row.values[i];
+}
+
+double OutputRow::sum() const { return std::reduce(values.begin(), values.end()); }
+
+OutputRow operator*(const OutputRow& a, const OutputRow& b) {
+  OutputRow product(a.outputs.overlap(b.outputs));
+  for (Count y = product.outputs.first; y <= product.outputs.last; ++y) product[y] = a[y] * b[y];
+  return product;
+}
+
+OutputRow mixture(const Rows& rows, std::span<const Input> inputs) {
+  Range outputs;
+  for (const Input& input : inputs) outputs = hull(outputs, rows[input.row].outputs);
+  OutputRow mixed(outputs);
+  for (const Input& input : inputs) mixed.add(rows[input.row], input.chance);
+  return mixed;
+}
+
+Range hull(Range a, Range b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  return {std::min(a.first, b.first), std::max(a.last, b.last)};
+}
 
 Weights ScoredOutputs::links(Count n) const {
   return weights({static_cast<double>(n), theta}, {0, distinct.last}, cut(depth));
@@ -79,7 +108,7 @@ ScoredOutputs likelihoods(const Channel& channel, Binomial law, Depth depth, Res
   outputs.log_chances = shape.kind == RowKind::normal && resolution.kind != Resolution::quadrature
                             ? normal_rows(shape.sigma, outputs.held, depth, resolution)
                             : listed_rows(channel, outputs.held, depth).chances;
-  for (OutputRow& row : outputs.log_chances) row.take_logarithms();
+  for (OutputRow& row : outputs.log_chances) take_logarithms(row.values);
   outputs.scores = outputs.log_chances;
   return outputs;
 }
@@ -109,7 +138,7 @@ ScoredOutputs winner_outputs(const Channel& channel, const Setting& setting, Dep
     // A rival earns its score even at an output that its own input could not give.
     OutputRow& chances = outputs.log_chances.emplace_back(every_output);
     chances.add(mixture(source.chances, all.inputs(u, others)), 1);
-    chances.take_logarithms();
+    take_logarithms(chances.values);
     OutputRow& scores = outputs.scores.emplace_back(every_output);
     for (Count y = 0; y <= every_output.last; ++y) scores[y] = static_cast<double>(u) * source.values[y];
   }

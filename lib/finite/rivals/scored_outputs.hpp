@@ -1,14 +1,49 @@
 #pragma once
 
+#include <cstddef>
 #include <initializer_list>
+#include <span>
 #include <vector>
 
 #include "antiphon/setting.hpp"
 #include "channel/depth.hpp"
-#include "finite/rivals/rows.hpp"
 #include "numerics/weights.hpp"
 
 namespace antiphon::detail {
+
+/// A function of a β-node's output that is 0 outside a range of the outputs, which are numbered.
+struct OutputRow {
+  Range outputs;
+  std::vector<double> values;
+
+  OutputRow() = default;
+  explicit OutputRow(Range range)
+      : outputs(range), values(range.empty() ? 0 : static_cast<std::size_t>(range.size())) {}
+
+  double operator[](Count y) const { return values[static_cast<std::size_t>(y - outputs.first)]; }
+  double& operator[](Count y) { return values[static_cast<std::size_t>(y - outputs.first)]; }
+
+  /// Adds weight·row, whose outputs must lie among these.
+  void add(const OutputRow& row, double weight);
+  double sum() const;
+};
+
+OutputRow operator*(const OutputRow& a, const OutputRow& b);
+
+/// One function of the output for each input.
+using Rows = std::vector<OutputRow>;
+
+/// The index of a row, with its probability.
+struct Input {
+  std::size_t row;
+  double chance;
+};
+
+/// Σ chance·row over these inputs.
+OutputRow mixture(const Rows& rows, std::span<const Input> inputs);
+
+/// The least range that holds both.
+Range hull(Range a, Range b);
 
 /// How far a continuous output lies from the value that stands for its cell: within `radius` always, and
 /// within `bias` on average.

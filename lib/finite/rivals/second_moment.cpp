@@ -1,17 +1,16 @@
-#include "finite/rivals/second_moment.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "finite/rivals/bounds.hpp"
 #include "finite/rivals/leads.hpp"
 #include "finite/rivals/two_rivals.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
+#include "numerics/order.hpp"
 #include "numerics/solve.hpp"
 
 namespace antiphon::detail {
@@ -64,14 +63,20 @@ std::optional<SwapMoments> moments_of(const ScoredOutputs& outputs, const Settin
   std::array<double, shifts.size()> factors{};
   std::ranges::transform(shifts, factors.begin(),
                          [&](double shift) { return std::exp(-moments.slope * shift); });
+  // The winners with g = 1 at every shift.
+  double unweighted = 0;
   for (Count steps = sum.window.first; steps <= sum.window.last; ++steps) {
     if (sum[steps] <= sum.noise) continue;
     const double z = static_cast<double>(steps) * law->step;
     const double log_ramp = moments.slope * (z - moments.tau);
-    const double ramp = std::exp(log_ramp);
     // Far below τ the winners are too many for a double, but not once they are weighted.
     const double weighted =
         (sum[steps] - sum.noise) * std::exp(log_count + law->log_unweighting(z) + std::min(log_ramp, 0.0));
+    if (z >= moments.tau + shifts.back()) {
+      unweighted += weighted;
+      continue;
+    }
+    const double ramp = std::exp(log_ramp);
     for (std::size_t i = 0; i < shifts.size(); ++i) {
       const double g = std::min(1.0, ramp * factors[i]);
       const double change = ramp < 1 ? std::min(1 / ramp, factors[i]) : g;
@@ -79,8 +84,11 @@ std::optional<SwapMoments> moments_of(const ScoredOutputs& outputs, const Settin
       moments.second[i] += weighted * change * g;
     }
   }
-  for (std::size_t i = 0; i < shifts.size(); ++i)
-    moments.first[i] -= sum.spill * std::exp(log_count + law->log_unweighting(moments.tau + shifts[i]));
+  for (std::size_t i = 0; i < shifts.size(); ++i) {
+    moments.first[i] +=
+        unweighted - sum.spill * std::exp(log_count + law->log_unweighting(moments.tau + shifts[i]));
+    moments.second[i] += unweighted;
+  }
   if (!(moments.second[no_shift] > 0)) return {};
   return moments;
 }
@@ -191,16 +199,14 @@ std::vector<CrossTerm> new_terms(const ScoredOutputs& outputs, const Setting& se
 }
 
 void sharpen_largest(std::vector<CrossTerm>& terms, const Execution& execution) {
-  std::vector<CrossTerm*> largest;
-  largest.reserve(terms.size());
-  for (CrossTerm& term : terms) largest.push_back(&term);
-  std::ranges::sort(largest, std::greater(), &CrossTerm::cost);
+  std::vector<double> ranks(terms.size());
+  for (std::size_t i = 0; i < terms.size(); ++i) ranks[i] = -std::fmax(terms[i].cost(), 0);
   double work = 0;
-  for (CrossTerm* const term : largest) {
-    if (term->cost() < worth_sharpening || work > most_sharpening_work) return;
+  for (const std::size_t i : increasing_order(ranks)) {
+    if (terms[i].cost() < worth_sharpening || work > most_sharpening_work) return;
     report_progress(execution, 1);
-    term->sharpen();
-    work += term->rivals().joint_work();
+    terms[i].sharpen();
+    work += terms[i].rivals().joint_work();
   }
 }
 

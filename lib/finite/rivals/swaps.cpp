@@ -1,11 +1,10 @@
-#include "finite/rivals/swaps.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "channel/mixture.hpp"
 #include "channel/sampling.hpp"
+#include "finite/rivals/bounds.hpp"
 #include "finite/rivals/leads.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
@@ -18,20 +17,19 @@ namespace {
 double log_some_rival_wins(const TiltedLaw& all, const TiltedLaw& winning, const Swaps& swaps) {
   // Outside the windows, P bounds the terms below this z, and rivals·J those above.
   const double crossing = swaps.log_rivals + winning.sum.log_total - all.sum.log_total;
-  const double log_unit = all.log_unweighting(crossing);
-  double total = all.sum.spill + winning.sum.spill;
   const double rivals = std::exp(swaps.log_rivals);
+  double total = all.sum.spill + winning.sum.spill;
   const Range window = hull(all.sum.window, winning.sum.window);
   for (Count z = window.first; z <= window.last; ++z) {
-    const double log_chance = all.log_at(z);
-    const double log_each = winning.log_at(z) - log_chance;
+    // The two tilts differ by 1, so these are P and rivals·J in the same unit.
+    const double beyond = static_cast<double>(z) * all.step - crossing;
+    const double chance = all.sum.upper(z) * std::exp(-all.tilt * beyond);
+    const double winners = winning.sum.upper(z) * std::exp(-winning.tilt * beyond);
     // Rivals that add one node each are independent, given the excited set's links and the outputs.
-    const bool independent = swaps.r == 1 && std::isnormal(std::exp(log_each));
-    const double log_some = independent ? std::log(any_of(rivals, std::exp(log_each)))
-                                        : std::min(swaps.log_rivals + log_each, 0.0);
-    total += std::exp(log_chance + log_some - log_unit);
+    const double each = winners / chance / rivals;
+    total += swaps.r == 1 && std::isnormal(each) ? chance * any_of(rivals, each) : std::min(chance, winners);
   }
-  return log_unit + std::log(total);
+  return all.log_unweighting(crossing) + std::log(total);
 }
 
 }  // namespace
@@ -42,11 +40,15 @@ Swaps::Swaps(const Setting& setting, Count r)
       log_subsets(log_choose(setting.s, r)),
       log_rivals(log_choose(setting.M - setting.s, r)) {}
 
+// A normal tail is about e^{−x²/2}/(1 + x√(2π)).
+double log_tail_estimate(double log_chernoff) {
+  return log_chernoff >= 0 ? 0 : log_chernoff - std::log1p(std::sqrt(-4 * std::numbers::pi * log_chernoff));
+}
+
+// Subsets of more than half the nodes fail together, and so count as more rivals of one subset.
 double Swaps::log_estimate() const {
-  // A normal tail is about e^{−x²/2}/(1 + x√(2π)). Subsets of more than half the nodes fail together, and so
-  // count as more rivals of one subset.
-  const double log_bound = std::min(log_each() + (is_large ? gallager.rho * log_subsets : 0), 0.0);
-  return (is_large ? 0 : log_subsets) + log_bound - std::log1p(std::sqrt(-4 * std::numbers::pi * log_bound));
+  return is_large ? log_tail_estimate(log_each() + gallager.rho * log_subsets)
+                  : log_subsets + log_tail_estimate(log_each());
 }
 
 double Swaps::tolerance(double nats) const {

@@ -6,6 +6,7 @@
 
 #include "numerics/log_scale.hpp"
 #include "numerics/solve.hpp"
+#include "numerics/sums/exponentials.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -18,7 +19,7 @@ Rows exponentials(Rows logs, Exponent exponent) {
     for (Count y = row.outputs.first; y <= row.outputs.last; ++y) {
       if (row[y] != log_zero) row[y] = exponent(i, y, row[y]);
     }
-    row.exponentiate();
+    exponentiate(row.values);
   }
   return logs;
 }
@@ -74,9 +75,9 @@ Gallager gallager_at(const ScoredOutputs& outputs, Count beta_nodes, Count r, do
     OutputRow power = mixture(rival, inputs);
     const OutputRow first = outputs.is_likelihood ? power : mixture(excited, inputs);
     for (double& x : power.values) x += std::numeric_limits<double>::min();
-    power.take_logarithms();
+    take_logarithms(power.values);
     for (double& x : power.values) x *= rho;
-    power.exponentiate();
+    exponentiate(power.values);
     mean += chance * (first * power).sum();
   });
   // By Minkowski's inequality, this covers the likelihoods that the rows leave out.
@@ -132,7 +133,7 @@ Information::Information(const ScoredOutputs& outputs, Count beta_nodes, Count r
   Rows exact_means;
   outputs.for_each_kept(r, [&](Count, double, std::span<const Input> inputs) {
     exact_means.push_back(mixture(powers, inputs));
-    exact_means.back().take_logarithms();
+    take_logarithms(exact_means.back().values);
   });
   // The law of v, u and y under the weight e^{−ρZ} is the product of `excited` and these.
   const Rows kept_weights =

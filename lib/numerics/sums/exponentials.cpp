@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numbers>
-#include <numeric>
 
 #include "numerics/vector_math-inl.hpp"
 
@@ -12,20 +12,97 @@ HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 namespace {
 
-using Vector = Pack<hn::ScalableTag<double>, 1>;
+using Vector = Pack<hn::CappedTag<double, atoms_per_block>, 1>;
 
-/// The last, partial vector of an array, filled up with zeros.
-HWY_INLINE Vector load_end(const double* from, std::size_t count) {
+HWY_INLINE double sum_of_lanes(const Vector& x) { return hn::GetLane(hn::SumOfLanes(Vector::Tag(), x.v[0])); }
+
+template <class Function>
+HWY_INLINE void apply_to_array(Function f, double* x, std::size_t size) {
+  std::size_t i = 0;
+  for (; i + Vector::lanes <= size; i += Vector::lanes) f(Vector::load(x + i)).store(x + i);
+  if (i == size) return;
 #if HWY_MEM_OPS_MIGHT_FAULT
   std::array<double, Vector::lanes> padded{};
-  for (std::size_t i = 0; i < count; ++i) padded[i] = from[i];
-  return Vector::load(padded.data());
+  std::copy(x + i, x + size, padded.begin());
+  std::copy_n(f(Vector::load(padded.data())).to_array().begin(), size - i, x + i);
 #else
-  // A vector that is read just after its parts were written has to wait for them.
+  // A vector that is read just after its parts were written would have to wait for them.
+  const auto used = hn::FirstN(Vector::Tag(), size - i);
   Vector end;
-  end.v[0] = hn::MaskedLoad(hn::FirstN(Vector::Tag(), count), Vector::Tag(), from);
-  return end;
+  end.v[0] = hn::MaskedLoad(used, Vector::Tag(), x + i);
+  hn::BlendedStore(f(end).v[0], used, Vector::Tag(), x + i);
 #endif
+}
+
+void exponentiate_array(double* x, std::size_t size) {
+  const auto f = [](const Vector& v)
+                     ANTIPHON_INLINE_LAMBDA { return select(v > largest_exponent, HUGE_VAL, exp(v)); };
+  apply_to_array(f, x, size);
+}
+
+void log_array(double* x, std::size_t size) {
+  const auto f = [](const Vector& v) ANTIPHON_INLINE_LAMBDA {
+    return select(v < std::numeric_limits<double>::min(), -HUGE_VAL, select(v < HUGE_VAL, log(v), v));
+  };
+  apply_to_array(f, x, size);
+}
+
+void power_array(Complex* z, std::size_t size, std::int64_t n) {
+  using Parts = Pack<Vector::Tag, 2>;
+  for (std::size_t first = 0; first < size; first += Parts::lanes) {
+    const std::size_t count = std::min(Parts::lanes, size - first);
+    std::array<double, Parts::lanes> reals{};
+    std::array<double, Parts::lanes> imaginaries{};
+    for (std::size_t i = 0; i < count; ++i) {
+      reals[i] = z[first + i].real();
+      imaginaries[i] = z[first + i].imag();
+    }
+    Parts x = Parts::load(reals.data());
+    Parts y = Parts::load(imaginaries.data());
+    Parts real = 1;
+    Parts imaginary = 0;
+    for (std::int64_t bits = n; bits > 0; bits /= 2) {
+      if (bits % 2 == 1) {
+        const Parts before = real;
+        real = real * x - imaginary * y;
+        imaginary = before * y + imaginary * x;
+      }
+      const Parts twice_x = x + x;
+      x = x * x - y * y;
+      y *= twice_x;
+    }
+    real.store(reals.data());
+    imaginary.store(imaginaries.data());
+    for (std::size_t i = 0; i < count; ++i) z[first + i] = {reals[i], imaginaries[i]};
+  }
+}
+
+Cumulants sum_tilted(std::span<const LawBlock> blocks, double t) {
+  const auto exponent = [t](const LawBlock& block, std::size_t i) ANTIPHON_INLINE_LAMBDA {
+    return Vector::load(&block.log_mass[i]) +
+           t * (Vector::load(&block.value[i]) + t / 2 * Vector::load(&block.variance[i]));
+  };
+  Vector highest = std::numeric_limits<double>::lowest();
+  for (const LawBlock& block : blocks) {
+    for (std::size_t i = 0; i < atoms_per_block; i += Vector::lanes)
+      highest = max(highest, exponent(block, i));
+  }
+  const double top = highest.greatest();
+  Vector mass = 0;
+  Vector first = 0;
+  Vector second = 0;
+  for (const LawBlock& block : blocks) {
+    for (std::size_t i = 0; i < atoms_per_block; i += Vector::lanes) {
+      const Vector share = exp(exponent(block, i) - top);
+      const Vector variance = Vector::load(&block.variance[i]);
+      const Vector centre = Vector::load(&block.value[i]) + t * variance;
+      mass += share;
+      first += share * centre;
+      second += share * (centre * centre + variance);
+    }
+  }
+  const double total = sum_of_lanes(mass);
+  return {top + std::log(total), sum_of_lanes(first) / total, sum_of_lanes(second) / total};
 }
 
 /// The series of cos(x) (offset 0) or sin(x)/x (offset 1) in x², good to 1e-17 for |x| ≤ π/2.
@@ -39,41 +116,36 @@ constexpr std::array<double, 11> taylor_series(int offset) {
   return highest_first;
 }
 
-template <class Function>
-HWY_INLINE void apply_to_array(Function f, double* x, std::size_t size) {
-  std::size_t i = 0;
-  for (; i + Vector::lanes <= size; i += Vector::lanes) f(Vector::load(x + i)).store(x + i);
-  if (i < size) std::copy_n(f(load_end(x + i, size - i)).to_array().begin(), size - i, x + i);
-}
-
-void exponentiate_array(double* x, std::size_t size) {
-  apply_to_array([](const Vector& v) ANTIPHON_INLINE_LAMBDA { return exp(v); }, x, size);
-}
-
-void log_array(double* x, std::size_t size) {
-  apply_to_array([](const Vector& v) ANTIPHON_INLINE_LAMBDA { return log(v); }, x, size);
-}
-
 /// e^{2ia} − 1 = 2 sin a (−sin a + i cos a), and whole turns drop out exactly.
-Complex sum_phasors(const double* points, const double* weights, std::size_t size, double frequency) {
+Complex sum_phasors(std::span<const TransformBlock> blocks, bool blurred, double omega, double nu) {
   constexpr auto cosine_series = taylor_series(0);
   constexpr auto sine_series = taylor_series(1);
+  constexpr double turns_per_radian = std::numbers::inv_pi / 2;
   Vector real = 0;
   Vector imaginary = 0;
-  for (std::size_t i = 0; i < size; i += Vector::lanes) {
-    const bool whole = i + Vector::lanes <= size;
-    Vector turns = frequency * (whole ? Vector::load(points + i) : load_end(points + i, size - i));
-    turns.v[0] = hn::Sub(turns.v[0], hn::Round(turns.v[0]));
-    const Vector half_angle = std::numbers::pi * turns;
-    const Vector square = half_angle * half_angle;
-    const Vector sine = half_angle * polynomial(square, sine_series);
-    const Vector weighted = sine * (whole ? Vector::load(weights + i) : load_end(weights + i, size - i));
-    real = mul_add(weighted, sine, real);
-    imaginary = mul_add(weighted, polynomial(square, cosine_series), imaginary);
+  for (const TransformBlock& block : blocks) {
+    for (std::size_t i = 0; i < atoms_per_block; i += Vector::lanes) {
+      Vector turns = omega * turns_per_radian * Vector::load(&block.value[i]) +
+                     nu * turns_per_radian * Vector::load(&block.companion[i]);
+      turns.v[0] = hn::Sub(turns.v[0], hn::Round(turns.v[0]));
+      const Vector half_angle = std::numbers::pi * turns;
+      const Vector square = half_angle * half_angle;
+      const Vector sine = half_angle * polynomial(square, sine_series);
+      Vector x = -2 * sine * sine;
+      Vector y = 2 * sine * polynomial(square, cosine_series);
+      if (blurred) {
+        const Vector frequency = omega + nu * Vector::load(&block.slope[i]);
+        const Vector loss = expm1(-0.5 * Vector::load(&block.variance[i]) * frequency * frequency);
+        x = loss + (1 + loss) * x;
+        y *= 1 + loss;
+      }
+      const Vector a = Vector::load(&block.real[i]);
+      const Vector b = Vector::load(&block.imaginary[i]);
+      real += a * x - b * y;
+      imaginary += a * y + b * x;
+    }
   }
-  const Vector::Tag tag;
-  return {-2 * hn::GetLane(hn::SumOfLanes(tag, real.v[0])),
-          2 * hn::GetLane(hn::SumOfLanes(tag, imaginary.v[0]))};
+  return {sum_of_lanes(real), sum_of_lanes(imaginary)};
 }
 
 }  // namespace
@@ -85,24 +157,24 @@ namespace antiphon::detail {
 
 HWY_EXPORT(exponentiate_array);
 HWY_EXPORT(log_array);
+HWY_EXPORT(power_array);
+HWY_EXPORT(sum_tilted);
 HWY_EXPORT(sum_phasors);
 
 void exponentiate(std::span<double> x) { HWY_DYNAMIC_DISPATCH(exponentiate_array)(x.data(), x.size()); }
 
-double to_shares(std::span<double> x) {
-  const double largest = std::ranges::max(x);
-  for (double& each : x) each -= largest;
-  exponentiate(x);
-  const double total = std::reduce(x.begin(), x.end());
-  for (double& each : x) each *= 1 / total;
-  return largest + std::log(total);
-}
-
 void take_logarithms(std::span<double> x) { HWY_DYNAMIC_DISPATCH(log_array)(x.data(), x.size()); }
 
-Complex phasor_excess(std::span<const double> points, std::span<const double> weights, double omega) {
-  const double frequency = omega * (std::numbers::inv_pi / 2);
-  return HWY_DYNAMIC_DISPATCH(sum_phasors)(points.data(), weights.data(), points.size(), frequency);
+void raise_to_power(std::span<Complex> z, std::int64_t n) {
+  HWY_DYNAMIC_DISPATCH(power_array)(z.data(), z.size(), n);
+}
+
+Cumulants cumulants_of_blocks(std::span<const LawBlock> blocks, double t) {
+  return HWY_DYNAMIC_DISPATCH(sum_tilted)(blocks, t);
+}
+
+Complex excess_of_blocks(std::span<const TransformBlock> blocks, bool blurred, double omega, double nu) {
+  return HWY_DYNAMIC_DISPATCH(sum_phasors)(blocks, blurred, omega, nu);
 }
 
 }  // namespace antiphon::detail

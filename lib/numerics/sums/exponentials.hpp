@@ -1,36 +1,48 @@
 #pragma once
 
+#include <array>
 #include <complex>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
-/// Exponentials and logarithms of whole arrays, on the widest vectors that the processor has.
+/// Exponentials, logarithms and powers of whole arrays, on the widest vectors that the processor has.
 namespace antiphon::detail {
 
 using Complex = std::complex<double>;
 
-/// zⁿ for n ≥ 0. The products are written out, since those of std::complex stop to look for infinities.
-inline Complex power(Complex z, std::int64_t n) {
-  const auto times = [](Complex a, Complex b) {
-    return Complex(a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real());
-  };
-  Complex product = 1;
-  for (; n > 0; n /= 2, z = times(z, z)) {
-    if (n % 2 == 1) product = times(product, z);
-  }
-  return product;
-}
-
-/// Replaces each x ≤ 708 by eˣ, flushed to 0 below the normal doubles.
+/// Replaces each x by eˣ, which is 0 below e⁻⁷⁰⁸ and infinite above e⁷⁰⁸.
 void exponentiate(std::span<double> x);
 
-/// Replaces each x by its share eˣ/Σeˣ, and returns log Σeˣ. Some x must be finite.
-double to_shares(std::span<double> x);
-
-/// Replaces each normal x > 0 by log x.
+/// Replaces each x ≥ 0 by log x, which is −∞ below the normal doubles.
 void take_logarithms(std::span<double> x);
 
-/// Σⱼ weights[j]·(e^{iω·points[j]} − 1), which keeps its digits for small ω.
-Complex phasor_excess(std::span<const double> points, std::span<const double> weights, double omega);
+/// Replaces each z by zⁿ, for n ≥ 0.
+void raise_to_power(std::span<Complex> z, std::int64_t n);
+
+// The rest serves `atoms.hpp`, which keeps its atoms in blocks as wide as the widest vector.
+
+inline constexpr std::size_t atoms_per_block = 8;
+using AtomLanes = std::array<double, atoms_per_block>;
+
+struct LawBlock {
+  AtomLanes value, variance, log_mass;
+};
+
+/// log E e^{tX}, and the means of X and X² under the weight e^{tX}.
+struct Cumulants {
+  double log_mgf;
+  double mean;
+  double square;
+};
+
+Cumulants cumulants_of_blocks(std::span<const LawBlock> blocks, double t);
+
+struct TransformBlock {
+  AtomLanes value, variance, real, imaginary, companion, slope;
+};
+
+/// See `Transform::excess`. The variances are read only if `blurred`.
+Complex excess_of_blocks(std::span<const TransformBlock> blocks, bool blurred, double omega, double nu);
 
 }  // namespace antiphon::detail

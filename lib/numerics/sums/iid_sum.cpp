@@ -2,28 +2,42 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+#include <numbers>
+#include <utility>
 
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
-#include "numerics/sums/exponentials.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-std::vector<Atom> merged(std::vector<Atom> atoms) {
-  const auto place = [](const Atom& atom) { return std::tuple(atom.value, atom.variance); };
-  std::ranges::sort(atoms, {}, place);
-  std::vector<Atom> distinct;
-  for (const Atom& atom : atoms) {
-    if (atom.mass == 0) continue;
-    if (!distinct.empty() && place(distinct.back()) == place(atom)) {
-      distinct.back().mass += atom.mass;
-    } else {
-      distinct.push_back(atom);
-    }
+/// Beyond odds of e^±200 on leaving the base, one copy more or fewer that does so is negligible.
+constexpr double greatest_log_odds = 200;
+
+Complex complex_log1p(Complex z) {
+  // Beyond |z| = ½, forming 1 + z loses nothing.
+  if (std::norm(z) > 0.25) return {std::log(std::norm(1.0 + z)) / 2, std::arg(1.0 + z)};
+  return {std::log1p(2 * z.real() + std::norm(z)) / 2, std::atan(z.imag() / (1 + z.real()))};
+}
+
+Complex complex_expm1(Complex z) {
+  const double half = std::sin(z.imag() / 2);
+  return {std::expm1(z.real()) * std::cos(z.imag()) - 2 * half * half,
+          std::exp(z.real()) * std::sin(z.imag())};
+}
+
+/// How far past the centre the tilted sum reaches on one side (±1), but for e^−nats, by Chernoff's bound.
+double reach(const IidSum& sum, const TiltedSum& tilt, const SpectrumRequest& request, double side) {
+  double shortest = HUGE_VAL;
+  // Every push gives a bound. The first is the best for a normal law, and heavier tails need a smaller one.
+  double push = std::min(std::sqrt(2 * request.nats) / tilt.spread, 10 * request.decay);
+  constexpr int most_halvings = 100;
+  for (int halving = 0; halving < most_halvings; ++halving, push /= 2) {
+    const double distance = (sum.tilt(tilt.t + side * push).log_mgf - tilt.log_mgf + request.nats) / push;
+    if (distance >= shortest) break;
+    shortest = std::min(shortest, distance);
   }
-  return distinct;
+  return std::max(shortest - side * request.centre, 0.0);
 }
 
 }  // namespace
@@ -44,43 +58,87 @@ IidSum::IidSum(std::vector<Atom> atoms, std::int64_t n, Base base) : n_(n), atom
     blurred_ = blurred_ || atom.variance > 0;
   }
   log_base_ = Chance::share(base_.mass, others).log();
-  log_masses_.reserve(atoms_.size());
-  for (const Atom& atom : atoms_) log_masses_.push_back(std::log(atom.mass / (base_.mass + others)));
+  log_rest_ = log_subtract(0, log_all_base());
+  others_ = AtomLaw(atoms_, base_.mass + others);
 }
 
-double IidSum::log_rest() const { return log_subtract(0, log_all_base()); }
-
 TiltedSum IidSum::tilt(double t) const {
-  std::vector<double> shares(atoms_.size());
-  for (std::size_t i = 0; i < atoms_.size(); ++i)
-    shares[i] = log_masses_[i] + t * (atoms_[i].value + t * atoms_[i].variance / 2);
-  const double log_others = to_shares(shares);
-
-  double first = 0;
-  double second = 0;
-  for (std::size_t i = 0; i < atoms_.size(); ++i) {
-    const double centre = atoms_[i].value + t * atoms_[i].variance;
-    first += shares[i] * centre;
-    second += shares[i] * (centre * centre + atoms_[i].variance);
-  }
-
+  const Cumulants others = others_.at(t);
   const auto n = static_cast<double>(n_);
-  const double log_odds = log_others - log_base_;
-  const double log_step_mgf = log_add(log_base_, log_others);
-  const double log_share = -log_add(0, -log_odds);
-  // At such odds two copies off the base are negligible beside one, and the odds may underflow.
-  const bool is_rare = log_odds < -200;
-  const double log_some = is_rare ? std::log(n) + log_odds : log_subtract(0, -n * log_add(0, log_odds));
-  const double off_base = is_rare ? 1 : n * std::exp(log_share - log_some);
-  return {
-      .t = t,
-      .log_mgf = n * log_step_mgf + log_some,
-      .mean = off_base * first,
-      .spread = std::sqrt(off_base) * std::sqrt(std::max(second - std::exp(log_share) * first * first, 0.0)),
-      .log_step_mgf = log_step_mgf,
-      .log_odds = log_odds,
-      .off_base = off_base,
-      .shares = std::move(shares)};
+  const double log_odds = others.log_mgf - log_base_;
+  const double odds = std::exp(std::clamp(log_odds, -greatest_log_odds, greatest_log_odds));
+  const double share = odds / (1 + odds);
+  const double log_step_mgf =
+      log_odds > 0 ? others.log_mgf + std::log1p(1 / odds) : log_base_ + std::log1p(odds);
+  const double some = -std::expm1(-n * std::log1p(odds));
+  const double off_base = n * share / some;
+  return {.t = t,
+          .log_mgf = n * log_step_mgf + std::log(some) + std::min(log_odds + greatest_log_odds, 0.0),
+          .mean = off_base * others.mean,
+          .spread = std::sqrt(off_base) *
+                    std::sqrt(std::max(others.square - share * others.mean * others.mean, 0.0)),
+          .of_others = others,
+          .log_step_mgf = log_step_mgf,
+          .log_odds = log_odds,
+          .off_base = off_base};
+}
+
+Spectrum IidSum::spectrum(const TiltedSum& tilt, const SpectrumRequest& request) const {
+  double period = std::max(reach(*this, tilt, request, 1), reach(*this, tilt, request, -1)) + request.margin +
+                  request.nats / request.decay;
+  // An odd period has no harmonic at π, which would count only once.
+  if (request.lattice) period = 2 * std::ceil(period / 2) + 1;
+  const double spacing = 2 * std::numbers::pi / period;
+
+  // This is φ for a copy that is off the base. Any copy has (1 + odds·φ)/(1 + odds).
+  const std::vector<Atom> atoms = others_.tilted(tilt.t, tilt.of_others.log_mgf);
+  double total = 0;
+  for (const Atom& atom : atoms) total += atom.mass;
+  const double least_mass = std::exp(-request.nats) / (tilt.off_base * static_cast<double>(atoms.size()));
+  Transform transform;
+  for (const Atom& atom : atoms) {
+    if (atom.mass >= least_mass * total) transform.add(atom.value, atom.mass / total, atom.variance);
+  }
+  const auto n = static_cast<double>(n_);
+  const double odds = std::exp(std::clamp(tilt.log_odds, -greatest_log_odds, greatest_log_odds));
+  const double share = odds / (1 + odds);
+  const double log_all_base = -n * std::log1p(odds);
+
+  // The central peak has fewer than 200 harmonics, whatever the number of atoms.
+  const double affordable = std::floor(std::clamp(request.work / transform.cost(), 200.0, 1e6));
+  HarmonicSearch search{.next = 1,
+                        .spacing = spacing,
+                        .offset = 1 / odds,
+                        .floor = log_all_base < -request.nats ? std::exp(-request.nats / n) / share : 0,
+                        .work = (affordable - 1) * transform.cost()};
+  const double end = std::min(transform.fades_at(std::max(search.floor - 1 / odds, std::exp(-request.nats))),
+                              request.lattice ? std::numbers::pi : HUGE_VAL);
+  transform.search(search, std::min(end, request.bandwidth) / spacing);
+
+  Spectrum result{.harmonics = {},
+                  .bandwidth = search.next * spacing > end ? HUGE_VAL : search.next * spacing,
+                  .neglected = 16 * std::exp(-request.nats),
+                  .phase_scale = std::abs(request.centre) + tilt.off_base * transform.mean_size()};
+  result.harmonics.reserve(search.found.size() + 1);
+  result.harmonics.push_back({0, 1 / period});
+  // The transform of the sum is (φⁿ − pⁿ)/(1 − pⁿ) for the φ of any copy, where p is the chance of the base.
+  const double all_base = std::exp(log_all_base);
+  for (const auto& [k, excess] : search.found) {
+    const double omega = k * spacing;
+    const double shift = -omega * request.centre;
+    Complex value;
+    if (all_base > 0.5) {
+      // Here the differences would cancel.
+      value = complex_expm1(n * complex_log1p(odds * (1.0 + excess))) *
+              std::polar(1 / std::expm1(-log_all_base), shift);
+    } else {
+      const Complex logarithm = n * complex_log1p(share * excess);
+      value = std::polar(std::exp(logarithm.real()), logarithm.imag() + shift);
+      if (log_all_base > -2 * request.nats) value = (value - std::polar(all_base, shift)) / (1 - all_base);
+    }
+    result.harmonics.push_back({omega, 2 / period * value});
+  }
+  return result;
 }
 
 }  // namespace antiphon::detail

@@ -1,10 +1,11 @@
-#include "numerics/sums/multinomial_tail.hpp"
-
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include "numerics/binomial.hpp"
+#include "numerics/order.hpp"
+#include "numerics/sums/iid_sum.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -25,23 +26,16 @@ struct Stage {
 };
 
 /// The likeliest two come last, where one binomial tail deals with both.
-std::vector<Stage> stages_of(const IidSum& sum, const TiltedSum& tilt) {
-  struct Value {
-    double value, mass, tilted;
-  };
-  std::vector<Value> values{{0, sum.base().mass, 1 / (1 + std::exp(tilt.log_odds))}};
-  const double off_base = 1 / (1 + std::exp(-tilt.log_odds));
-  for (std::size_t i = 0; i < sum.atoms().size(); ++i) {
-    values.push_back({sum.atoms()[i].value, sum.atoms()[i].mass, off_base * tilt.shares[i]});
-  }
-  std::ranges::sort(values, std::greater(), &Value::tilted);
+std::vector<Stage> stages_of(std::span<const Atom> atoms, std::span<const double> tilted) {
+  const std::vector<std::size_t> order = increasing_order(tilted);
   std::vector<Stage> stages;
-  double mass = 0;
-  double tilted = 0;
-  for (const Value& value : values) {
-    stages.push_back({value.value, Chance::share(value.mass, mass), Chance::share(value.tilted, tilted)});
-    mass += value.mass;
-    tilted += value.tilted;
+  double later = 0;
+  double later_tilted = 0;
+  for (auto i = order.rbegin(); i != order.rend(); ++i) {
+    const Atom& atom = atoms[*i];
+    stages.push_back({atom.value, Chance::share(atom.mass, later), Chance::share(tilted[*i], later_tilted)});
+    later += atom.mass;
+    later_tilted += tilted[*i];
   }
   std::ranges::reverse(stages);
   return stages;
@@ -100,24 +94,28 @@ struct Enumeration {
 
 }  // namespace
 
-std::optional<CountedTail> multinomial_tail(const IidSum& sum, double level, bool above, double t,
-                                            double expected, double most_leaves) {
-  if (sum.atoms().size() > most_values || !(expected > least_tail)) return {};
-  TiltedSum tilt = sum.tilt(t);
+std::optional<IidSum::Counted> IidSum::multinomial_tail(double level, bool above, double t, double expected,
+                                                        double most_leaves) const {
+  if (blurred_ || most_leaves == 0 || atoms_.size() > most_values || !(expected > least_tail)) return {};
   // Any event in the tail is at most this many times likelier than it is under the tilt.
-  double log_chernoff = static_cast<double>(sum.copies()) * tilt.log_step_mgf - t * level;
-  if (log_chernoff > 0) {
-    // Such a tilt is worse than none, and may make the chances of values that matter underflow.
-    tilt = sum.tilt(0);
-    log_chernoff = 0;
-  }
-  const std::vector<Stage> stages = stages_of(sum, tilt);
+  double log_chernoff = static_cast<double>(n_) * tilt(t).log_step_mgf - t * level;
+  // A tilt that is worse than none may make the chances of values that matter underflow.
+  if (log_chernoff > 0) t = log_chernoff = 0;
+
+  const double log_step_mgf = tilt(t).log_step_mgf;
+  std::vector<Atom> atoms = atoms_;
+  std::vector<double> tilted;
+  for (const Atom& atom : others_.tilted(t, log_step_mgf)) tilted.push_back(atom.mass);
+  atoms.push_back({0, base_.mass});
+  tilted.push_back(std::exp(log_base_ - log_step_mgf));
+  const std::vector<Stage> stages = stages_of(atoms, tilted);
+
   const double nats = relative_nats + std::max(log_chernoff - std::log(expected), 0.0);
-  if (expected_leaves(stages, sum.copies(), nats) > most_leaves) return {};
+  if (expected_leaves(stages, n_, nats) > most_leaves) return {};
   Enumeration enumeration{above, most_leaves};
-  const double kept = enumeration.tail(stages, sum.copies(), level, nats);
+  const double kept = enumeration.tail(stages, n_, level, nats);
   if (enumeration.leaves > most_leaves) return {};
-  return CountedTail{kept, 2 * enumeration.windows * std::exp(log_chernoff - nats)};
+  return Counted{kept, 2 * enumeration.windows * std::exp(log_chernoff - nats)};
 }
 
 }  // namespace antiphon::detail

@@ -1,49 +1,52 @@
 #include "numerics/sums/pair_sum.hpp"
 
 #include <gsl/gsl_fft_complex.h>
+#include <gsl/gsl_fft_halfcomplex.h>
+#include <gsl/gsl_fft_real.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <complex>
 #include <limits>
-#include <memory>
 #include <numbers>
-#include <utility>
+#include <numeric>
+#include <span>
 
-#include "numerics/solve.hpp"
-#include "numerics/sums/exponentials.hpp"
+#include "numerics/sums/atoms.hpp"
 
 namespace antiphon::detail {
 namespace {
 
 constexpr std::int64_t longest_window = 1 << 18;
 
-/// Values at the integers modulo a power of two. Copies share the table for their Fourier transform.
-class Periodic {
- public:
-  explicit Periodic(Range window) : values_(std::bit_ceil(static_cast<std::size_t>(window.size()))) {
-    // GSL aborts if it cannot allocate its table, so let a vector fail first and then give up its room.
-    scratch_.resize(2 * values_.size());
-    scratch_ = std::vector<Complex>(values_.size());
-    table_ = {gsl_fft_complex_wavetable_alloc(values_.size()), gsl_fft_complex_wavetable_free};
-  }
+/// Multiplying a weight by a root and adding it up takes about this share of the time of a point.
+constexpr double points_per_product = 0.15;
 
-  std::int64_t size() const { return std::ssize(values_); }
-  Complex& operator[](std::int64_t i) { return values_[static_cast<std::size_t>(i) & (values_.size() - 1)]; }
-  void clear() { std::ranges::fill(values_, 0); }
+/// Values at the integers modulo a power of two, which is what GSL's transforms need in order not to abort.
+template <class T>
+struct Periodic {
+  explicit Periodic(std::int64_t least) : values(std::bit_ceil(static_cast<std::size_t>(least))) {}
 
-  void transform(gsl_fft_direction direction) {
-    gsl_fft_complex_workspace workspace{values_.size(), reinterpret_cast<double*>(scratch_.data())};
-    gsl_fft_complex_transform(reinterpret_cast<double*>(values_.data()), 1, values_.size(), table_.get(),
-                              &workspace, direction);
-  }
+  std::int64_t size() const { return std::ssize(values); }
+  T& operator[](std::int64_t i) { return values[static_cast<std::size_t>(i) & (values.size() - 1)]; }
 
- private:
-  std::vector<Complex> values_;
-  std::vector<Complex> scratch_;
-  std::shared_ptr<gsl_fft_complex_wavetable> table_;
+  std::vector<T> values;
 };
+
+/// Harmonic k of a real transform. GSL keeps its real part at k and its imaginary part at −k, for the lower
+/// half of the period.
+Complex harmonic_of(Periodic<double>& transform, std::int64_t k) {
+  k &= transform.size() - 1;
+  if (k == 0 || 2 * k == transform.size()) return transform[k];
+  return 2 * k < transform.size() ? Complex(transform[k], transform[-k])
+                                  : Complex(transform[-k], -transform[k]);
+}
+
+Periodic<Complex> roots_of_unity(std::int64_t period) {
+  Periodic<Complex> roots(1);
+  roots.values = phasors(2 * std::numbers::pi / static_cast<double>(period), period);
+  return roots;
+}
 
 /// The values that one part of a pair takes, and those between which its sum lies but for 2e^−nats.
 struct Extent {
@@ -53,8 +56,8 @@ struct Extent {
 
 std::optional<Extent> extent(std::span<const Pair> pairs, std::int64_t Pair::* part, std::int64_t n,
                              double nats) {
-  const auto [least, greatest] = std::ranges::minmax(pairs, {}, part);
-  const Range one{least.*part, greatest.*part};
+  Range one{pairs[0].*part, pairs[0].*part};
+  for (const Pair& pair : pairs) one = {std::min(one.first, pair.*part), std::max(one.last, pair.*part)};
   if (one.size() > longest_window) return {};
   std::vector<double> masses(one.size());
   for (const Pair& pair : pairs) masses[pair.*part - one.first] += pair.weight;
@@ -69,159 +72,193 @@ std::optional<Extent> extent(std::span<const Pair> pairs, std::int64_t Pair::* p
   return Extent{one, {n * one.first + std::llround(below), n * one.first + std::llround(above)}};
 }
 
-double modulus(Complex z) { return std::sqrt(std::norm(z)); }
+/// Sorts the pairs by B, by counting, and merges equal ones.
+void merge_equal(std::vector<Pair>& pairs, Range first, Range second) {
+  std::vector<std::size_t> places(second.size() + 1);
+  for (const Pair& pair : pairs) ++places[pair.second - second.first + 1];
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  std::vector<Pair> sorted(pairs.size());
+  for (const Pair& pair : pairs) sorted[places[pair.second - second.first]++] = pair;
+
+  places.assign(first.size(), sorted.size());
+  pairs.clear();
+  for (const Pair& pair : sorted) {
+    std::size_t& latest = places[pair.first - first.first];
+    if (latest < pairs.size() && pairs[latest].second == pair.second) {
+      pairs[latest].weight += pair.weight;
+    } else {
+      latest = pairs.size();
+      pairs.push_back(pair);
+    }
+  }
+}
 
 /// For each frequency of A up to half the period, a bound on the transform of one pair at any frequency of B.
 /// The pairs with B = 0 are transformed, and the others count with their whole weight.
-std::vector<double> first_bounds(std::span<const Pair> pairs, Periodic row) {
+std::vector<double> line_bounds(std::span<const Pair> pairs, std::int64_t period) {
+  Periodic<double> row(period);
   double others = 0;
-  for (const Pair& pair : pairs) {
-    if (pair.second == 0) {
-      row[pair.first] += pair.weight;
-    } else {
-      others += pair.weight;
-    }
-  }
-  row.transform(gsl_fft_forward);
-  std::vector<double> bounds;
-  for (std::int64_t k = 0; k <= row.size() / 2; ++k) bounds.push_back(modulus(row[k]) + others);
+  for (const Pair& pair : pairs) (pair.second == 0 ? row[pair.first] : others) += pair.weight;
+  gsl_fft_real_radix2_transform(row.values.data(), 1, row.values.size());
+  std::vector<double> bounds(period / 2 + 1);
+  for (std::int64_t k = 0; k <= period / 2; ++k) bounds[k] = modulus(harmonic_of(row, k)) + others;
   return bounds;
 }
 
-void merge_equal(std::vector<Pair>& pairs) {
-  const auto place = [](const Pair& pair) { return std::pair(pair.second, pair.first); };
-  std::ranges::sort(pairs, {}, place);
-  std::size_t last = 0;
-  for (const Pair& pair : std::span(pairs).subspan(1)) {
-    if (place(pair) == place(pairs[last])) {
-      pairs[last].weight += pair.weight;
-    } else {
-      pairs[++last] = pair;
+/// The transform of one pair along the frequencies of B, at one frequency of A. Fast transforms on ever finer
+/// grids show where it may be large, until it is quicker to sum it directly there.
+class Line {
+ public:
+  /// The pairs are in order of B.
+  Line(std::span<const Pair> pairs, std::int64_t first_period, std::int64_t second_period)
+      : pairs_(pairs),
+        first_roots_(roots_of_unity(first_period)),
+        second_roots_(roots_of_unity(second_period)) {
+    double moving = 0;
+    for (const Pair& pair : pairs) {
+      curvature_ += pair.weight * static_cast<double>(pair.second) * static_cast<double>(pair.second);
+      moving += pair.second == 0 ? 0 : pair.weight;
+    }
+    // The first grid has a slack of at most a quarter of the weight that is off B = 0.
+    while (coarsest_ < second_period && slack(coarsest_) > moving / 4) coarsest_ *= 2;
+  }
+
+  /// The points that every line takes, and those that all have taken so far.
+  double least_points() const {
+    return static_cast<double>(coarsest_) + points_per_product * static_cast<double>(pairs_.size());
+  }
+  double points() const { return points_; }
+
+  /// Sets `harmonics` to those of B at which the transform reaches `floor`, and `values` to its values there.
+  void find(std::int64_t k, double floor) {
+    terms_.clear();
+    for (auto pair = pairs_.begin(); pair != pairs_.end();) {
+      Term term{pair->second, 0};
+      for (; pair != pairs_.end() && pair->second == term.b; ++pair)
+        term.weight += pair->weight * first_roots_[k * pair->first];
+      terms_.push_back(term);
+    }
+    const std::int64_t period = second_roots_.size();
+    points_ += least_points();
+    for (std::int64_t size = coarsest_;;) {
+      list_candidates(size, floor);
+      if (size == period) break;
+      size = std::min(4 * size, period);
+      const double direct = points_per_product * static_cast<double>(harmonics.size() * terms_.size());
+      points_ += std::min(direct, static_cast<double>(size));
+      if (direct < 2 * static_cast<double>(size)) break;
+    }
+    values.clear();
+    for (const std::int64_t j : harmonics) {
+      const Complex value = grid_.size() == period ? grid_[j] : sum_at(j);
+      if (std::norm(value) < floor * floor) continue;
+      harmonics[values.size()] = j;
+      values.push_back(value);
+    }
+    harmonics.resize(values.size());
+  }
+
+  std::vector<std::int64_t> harmonics;
+  std::vector<Complex> values;
+
+ private:
+  struct Term {
+    std::int64_t b;
+    Complex weight;
+  };
+
+  /// Between two points h apart, the transform leaves its chord by at most curvature·h²/8.
+  double slack(std::int64_t size) const {
+    const double h = 2 * std::numbers::pi / static_cast<double>(size);
+    return size == second_roots_.size() ? 0 : curvature_ * h * h / 8;
+  }
+
+  void list_candidates(std::int64_t size, double floor) {
+    grid_.values.assign(size, 0);
+    for (const auto& [b, weight] : terms_) grid_[b] += weight;
+    gsl_fft_complex_radix2_backward(reinterpret_cast<double*>(grid_.values.data()), 1, grid_.values.size());
+    const std::int64_t stride = second_roots_.size() / size;
+    const double least = std::max(floor - slack(size), 0.0);
+    harmonics.clear();
+    for (std::int64_t j = 0; j < size; ++j) {
+      if (std::max(std::norm(grid_[j]), std::norm(grid_[j + 1])) < least * least) continue;
+      for (std::int64_t i = 0; i < stride; ++i) harmonics.push_back(j * stride + i);
     }
   }
-  pairs.resize(last + 1);
-}
 
-/// Sets `line` to the weight at each B, times the wave of frequency k along A.
-void fill_line(std::span<const Pair> pairs, Periodic& roots, std::int64_t k, Periodic& line) {
-  line.clear();
-  for (const Pair& pair : pairs) line[pair.second] += pair.weight * roots[k * pair.first];
-}
+  Complex sum_at(std::int64_t j) {
+    Complex total = 0;
+    for (const auto& [b, weight] : terms_) total += weight * second_roots_[j * b];
+    return total;
+  }
 
-/// A closer bound than those, from a short line with at least four places for each value of B. Between the
-/// points of such a transform, its modulus exceeds the greatest of them by a factor of at most 1/cos(π/8).
-double second_bound(Periodic& line) {
-  const Complex at_zero = std::exchange(line[0], 0);
-  line.transform(gsl_fft_forward);
-  double greatest = 0;
-  for (std::int64_t j = 0; j < line.size(); ++j) greatest = std::max(greatest, std::norm(line[j]));
-  return modulus(at_zero) + std::sqrt(greatest) / std::cos(std::numbers::pi / 8);
-}
+  std::span<const Pair> pairs_;
+  Periodic<Complex> first_roots_;
+  Periodic<Complex> second_roots_;
+  double curvature_ = 0;  ///< a bound on the second derivative
+  std::int64_t coarsest_ = 1;
+  std::vector<Term> terms_;
+  Periodic<Complex> grid_{1};
+  double points_ = 0;
+};
 
 /// Fills in the means and their noise, for weights that add up to at most 1. Returns false if that is too
 /// much work.
-bool invert_pairs(std::vector<Pair> pairs, std::int64_t n, const std::function<double(std::int64_t)>& f,
-                  const Extent& second, double nats, double most_points, PairSum& sum) {
+bool invert_pairs(std::span<const Pair> pairs, std::int64_t n, const std::function<double(std::int64_t)>& f,
+                  Range second, double nats, double most_points, PairSum& sum) {
   const auto copies = static_cast<double>(n);
-  Periodic harmonics(sum.window);
-  Periodic roots = harmonics;
-  roots[1] = 1;
-  roots.transform(gsl_fft_forward);
-
-  std::vector<double> bounds = first_bounds(pairs, harmonics);
-  const double least_bound = std::exp(-nats / copies);
-  const auto lines = [&] {
-    return std::ranges::count_if(bounds, [&](double bound) { return bound >= least_bound; });
-  };
-  // Adding a pair to a line takes about a quarter of the time of a point, and sorting it that of 30 such
-  // additions.
-  if (lines() > 60) merge_equal(pairs);
-  const auto is_affordable = [&](std::int64_t length) {
-    const std::int64_t points = lines() * (length + std::ssize(pairs) / 4);
-    return static_cast<double>(points) <= most_points;
-  };
-  if (const Range few{1, 4 * second.one.size()}; 2 * few.size() < second.sum.size()) {
-    if (!is_affordable(few.size())) return false;
-    Periodic line(few);
-    for (std::int64_t k = 0; k < std::ssize(bounds); ++k) {
-      if (bounds[k] < least_bound) continue;
-      fill_line(pairs, roots, k, line);
-      bounds[k] = std::min(bounds[k], second_bound(line));
-    }
-  }
-  if (!is_affordable(second.sum.size())) return false;
-
-  Periodic line(second.sum);
-  Periodic f_hat = line;
-  for (std::int64_t b = second.sum.first; b <= second.sum.last; ++b)
-    f_hat[b] = f(b) / static_cast<double>(line.size());
-  f_hat.transform(gsl_fft_backward);
-  double f_total = 0;
-  for (std::int64_t j = 0; j < line.size(); ++j) f_total += modulus(f_hat[j]);
+  Periodic<double> means(sum.window.size());
+  Periodic<double> f_hat(second.size());
+  const auto first_period = static_cast<double>(means.size());
+  const auto second_period = static_cast<double>(f_hat.size());
 
   // A term whose power is below e^−nats is left out.
-  const double least_norm = least_bound * least_bound;
+  const double floor = std::exp(-nats / copies);
+  const std::vector<double> bounds = line_bounds(pairs, means.size());
+  const auto lines = std::ranges::count_if(bounds, [&](double bound) { return bound >= floor; });
+  Line line(pairs, means.size(), f_hat.size());
+  if (first_period + static_cast<double>(lines) * line.least_points() > most_points) return false;
+
+  for (std::int64_t b = second.first; b <= second.last; ++b) f_hat[b] = f(b) / second_period;
+  gsl_fft_real_radix2_transform(f_hat.values.data(), 1, f_hat.values.size());
+  double f_total = 0;
+  for (std::int64_t j = 0; j <= f_hat.size() / 2; ++j)
+    f_total += (j == 0 ? 1 : 2) * modulus(harmonic_of(f_hat, j));
+
+  // Most bounds have a power that is far smaller still, and this one stands for them.
+  const double faint = floor * floor;
+  const double faint_power = std::exp(-2 * nats);
   double neglected = 0;
   double magnitude = 0;
   for (std::int64_t k = 0; k < std::ssize(bounds); ++k) {
-    if (bounds[k] < least_bound) {
-      neglected += std::pow(bounds[k], copies);
-      continue;
-    }
-    fill_line(pairs, roots, k, line);
-    line.transform(gsl_fft_forward);
-    Complex harmonic = 0;
-    for (std::int64_t j = 0; j < line.size(); ++j) {
-      if (std::norm(line[j]) < least_norm) continue;
-      const Complex term = power(line[j], n) * f_hat[j];
-      harmonic += term;
+    neglected += bounds[k] < faint ? faint_power : std::pow(std::min(bounds[k], floor), copies);
+    if (bounds[k] < floor) continue;
+    line.find(k, floor);
+    if (line.points() > most_points) return false;
+    raise_to_power(line.values, n);
+    Complex total = 0;
+    for (std::size_t i = 0; i < line.values.size(); ++i) {
+      const Complex term = line.values[i] * harmonic_of(f_hat, line.harmonics[i]);
+      total += term;
       magnitude += std::abs(term.real()) + std::abs(term.imag());
     }
-    neglected += std::exp(-nats);
-    harmonics[-k] = std::conj(harmonic);
-    harmonics[k] = harmonic;
+    means[-k] = -total.imag();
+    means[k] = total.real();
   }
-  harmonics.transform(gsl_fft_backward);
+  gsl_fft_halfcomplex_radix2_inverse(means.values.data(), 1, means.values.size());
 
-  const auto period = static_cast<double>(harmonics.size());
+  sum.means.resize(sum.window.size());
   for (std::int64_t a = sum.window.first; a <= sum.window.last; ++a)
-    sum.means.push_back(std::max(harmonics[a].real() / period, 0.0));
-  // Each of up to 18 stages of a transform may lose an ulp, and the power multiplies that error by n.
-  constexpr double rounding = 20 * std::numeric_limits<double>::epsilon();
-  sum.noise = 2 * (neglected * f_total + copies * rounding * magnitude) / period;
+    sum.means[a - sum.window.first] = std::max(means[a], 0.0);
+  // A root may lose an ulp to each of its 18 factors, and those of GSL's recurrence about half the square
+  // root of their number. The power multiplies the errors of a line by n.
+  const double ulps = copies * (40 + std::sqrt(second_period)) + std::sqrt(first_period);
+  sum.noise =
+      2 * (neglected * f_total + ulps * std::numeric_limits<double>::epsilon() * magnitude) / first_period;
   return true;
 }
 
 }  // namespace
-
-double upper_reach(std::span<const Atom> atoms, std::int64_t n, double nats, double tilt) {
-  const auto copies = static_cast<double>(n);
-  const auto [least, greatest] = std::ranges::minmax(atoms, {}, &Atom::value);
-  const double blur = std::sqrt(std::ranges::max(atoms, {}, &Atom::variance).variance);
-  const double width = greatest.value - least.value + blur;
-  if (width == 0) return copies * greatest.value;
-
-  double total = 0;
-  for (const Atom& atom : atoms) total += atom.mass;
-  std::vector<double> terms(atoms.size());
-  const auto level = [&](double log_lambda) {
-    const double lambda = tilt + std::exp(log_lambda);
-    const double top = lambda * (greatest.value + lambda * blur * blur / 2);
-    std::ranges::transform(atoms, terms.begin(), [&](const Atom& atom) {
-      return lambda * (atom.value + lambda * atom.variance / 2) - top;
-    });
-    exponentiate(terms);
-    double mean = std::numeric_limits<double>::min();
-    for (std::size_t i = 0; i < atoms.size(); ++i) mean += atoms[i].mass / total * terms[i];
-    return (copies * (top + std::log(mean)) + nats) / lambda;
-  };
-  // By Hoeffding's lemma the best λ is above the first of these. Past the second only the greatest value
-  // counts.
-  const double low = std::log(std::sqrt(nats / copies) / width);
-  const double high = std::log(500 / width);
-  const double found = minimize(level, low, high, 1e-2).value;
-  return blur == 0 ? std::min(found, copies * greatest.value) : found;
-}
 
 std::optional<PairSum> pair_sum(std::vector<Pair> pairs, std::int64_t n,
                                 const std::function<double(std::int64_t)>& f, double nats,
@@ -237,11 +274,12 @@ std::optional<PairSum> pair_sum(std::vector<Pair> pairs, std::int64_t n,
   const std::optional<Extent> first = extent(pairs, &Pair::first, n, nats);
   const std::optional<Extent> second = extent(pairs, &Pair::second, n, nats);
   if (!first || !second) return {};
+  merge_equal(pairs, first->one, second->one);
   // The light pairs count once. Each of the four tails counts twice, as it is missing in its own place and
   // wraps round to another.
   PairSum sum{.log_total = copies * std::log(total), .window = first->sum, .means = {}};
   sum.spill = 9 * std::exp(-nats);
-  if (!invert_pairs(std::move(pairs), n, f, *second, nats, most_points, sum)) return {};
+  if (!invert_pairs(pairs, n, f, second->sum, nats, most_points, sum)) return {};
   return sum;
 }
 

@@ -3,11 +3,9 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "numerics/range.hpp"
-#include "numerics/sums/iid_sum.hpp"
 
 namespace antiphon::detail {
 
@@ -31,6 +29,7 @@ struct PairSum {
 
   /// The mean at a, which is taken as 0 outside the window.
   double operator[](std::int64_t a) const { return window.contains(a) ? means[a - window.first] : 0; }
+  double upper(std::int64_t a) const { return (*this)[a] + noise + spill; }
 };
 
 /// The sum for a function with 0 ≤ f ≤ 1, with errors of a few times e^−nats. It is quickest when many pairs
@@ -42,9 +41,5 @@ struct PairSum {
 std::optional<PairSum> pair_sum(std::vector<Pair> pairs, std::int64_t n,
                                 const std::function<double(std::int64_t)>& f, double nats,
                                 double most_points);
-
-/// A level x that the sum S of n copies exceeds only rarely: E[e^{tilt·(S − x)}; S > x] ≤ e^−nats, by
-/// Chernoff's bound. The masses may have any total, and a variance stands for noise that is at most normal.
-double upper_reach(std::span<const Atom> atoms, std::int64_t n, double nats, double tilt = 0);
 
 }  // namespace antiphon::detail

@@ -5,8 +5,6 @@
 
 #include "numerics/log_scale.hpp"
 #include "numerics/solve.hpp"
-#include "numerics/sums/exponentials.hpp"
-#include "numerics/sums/spectrum.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -29,12 +27,6 @@ double soft_saddle(const IidSum& sum, double tau) {
 
 }  // namespace
 
-void SoftTail::Weights::add(Complex weight) {
-  real.push_back(weight.real());
-  imaginary.push_back(weight.imag());
-  at_centre += weight.real();
-}
-
 SoftTail::SoftTail(const IidSum& sum, double centre, double margin, Effort effort)
     : origin_(sum.origin()), centre_(centre), log_all_base_(sum.log_all_base()), log_rest_(sum.log_rest()) {
   if (sum.atoms().empty()) return;
@@ -45,13 +37,12 @@ SoftTail::SoftTail(const IidSum& sum, double centre, double margin, Effort effor
   const bool precise = effort == Effort::precise;
   // The smoothing costs about soft_nats/bandwidth² of F. The work is that of a few milliseconds.
   const double bandwidth = precise ? 300 : 60;
-  const Spectrum series = spectrum(sum, tilt,
-                                   {.centre = centre - origin_,
-                                    .decay = std::min(std::abs(rho_), std::abs(1 - rho_)),
-                                    .margin = margin,
-                                    .nats = soft_nats,
-                                    .bandwidth = bandwidth,
-                                    .work = precise ? 2e6 : 4e5});
+  const Spectrum series = sum.spectrum(tilt, {.centre = centre - origin_,
+                                              .decay = std::min(std::abs(rho_), std::abs(1 - rho_)),
+                                              .margin = margin,
+                                              .nats = soft_nats,
+                                              .bandwidth = bandwidth,
+                                              .work = precise ? 2e6 : 4e5});
 
   // Noise of this variance makes every harmonic past the bandwidth negligible.
   const double variance = 2 * soft_nats / (series.bandwidth * series.bandwidth);
@@ -64,20 +55,17 @@ SoftTail::SoftTail(const IidSum& sum, double centre, double margin, Effort effor
     const Complex damped =
         coefficient * std::exp(-variance / 2 * z * w) * std::conj(z * w) / std::norm(z * w);
     const Complex lean = std::exp(variance / 2 * z);
-    omegas_.push_back(omega);
-    lower_.add(damped);
+    lower_.add(omega, damped);
     // The transform from above is e^{vz²/2}/z + e^{vw²/2}/w.
-    upper_.add(damped * (w * lean + z * std::exp(variance / 2) * std::conj(lean) / std::norm(lean)));
+    upper_.add(omega, damped * (w * lean + z * std::exp(variance / 2) * std::conj(lean) / std::norm(lean)));
   }
 }
 
-double SoftTail::bound(const Weights& weights, double tau, double direction) const {
+double SoftTail::bound(const Transform& series, double tau, double direction) const {
   const double level = tau - origin_;
   const double at_base = log_all_base_ + std::min(level, 0.0);
   if (log_rest_ == log_zero) return at_base;
-  const double shift = centre_ - tau;
-  const double integral = weights.at_centre + phasor_excess(omegas_, weights.real, shift).real() -
-                          phasor_excess(omegas_, weights.imaginary, shift).imag() + direction * error_;
+  const double integral = series.at(centre_ - tau).real() + direction * error_;
   const double log_integral = log_mgf_ + rho_ * level + std::log(std::abs(integral));
   const double residue = rho_ < 0 ? log_rest_ : rho_ > 1 ? level + log_mgf_at_pole_ : log_zero;
   const double rest = integral > 0 ? log_add(residue, log_integral) : log_subtract(residue, log_integral);

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <complex>
-#include <vector>
-
 #include "numerics/effort.hpp"
 #include "numerics/sums/iid_sum.hpp"
 
@@ -21,16 +18,7 @@ class SoftTail {
   double log_upper(double tau) const { return bound(upper_, tau, 1); }
 
  private:
-  /// The harmonics times the transform of one smoothed function.
-  struct Weights {
-    std::vector<double> real;
-    std::vector<double> imaginary;
-    double at_centre = 0;
-
-    void add(std::complex<double> weight);
-  };
-
-  double bound(const Weights& weights, double tau, double direction) const;
+  double bound(const Transform& series, double tau, double direction) const;
 
   double origin_;
   double centre_;
@@ -40,9 +28,9 @@ class SoftTail {
   double rho_ = 0;
   double log_mgf_ = 0;
   double error_ = 0;
-  std::vector<double> omegas_;
-  Weights lower_;
-  Weights upper_;
+  /// The harmonics times the transform of each smoothed function.
+  Transform lower_;
+  Transform upper_;
 };
 
 }  // namespace antiphon::detail

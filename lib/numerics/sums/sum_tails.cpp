@@ -8,10 +8,7 @@
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/solve.hpp"
-#include "numerics/sums/exponentials.hpp"
 #include "numerics/sums/lattice.hpp"
-#include "numerics/sums/multinomial_tail.hpp"
-#include "numerics/sums/spectrum.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -22,13 +19,15 @@ constexpr double nats = 35;
 constexpr double rounding_unit = 1e-15;
 /// A probability below e⁻⁷⁰⁰ is as good as 0.
 constexpr double underflow_nats = 700;
+/// A sum is nearly normal when its variance is that of so many terms.
+constexpr double many_terms = 32;
 constexpr LogProbability impossible{log_zero, log_zero, log_zero};
 
 /// What one way of finding a tail may spend.
 struct Budget {
   double leaves;     ///< binomial tails, in counting
   double bandwidth;  ///< in units of the tilt t; the bounds then differ by about 2π over this
-  double work;       ///< atoms visited, in the Fourier series
+  double work;       ///< nanoseconds, in the Fourier series
 };
 /// For each precision. On a lattice a series is complete at a frequency of π, which is worth more work.
 constexpr std::array<Budget, 4> budgets{
@@ -114,7 +113,7 @@ TiltedSum saddle(const IidSum& sum, double level, double side, double scale) {
 /// The probability of the tail that the tilt leans towards, with some copy off the base. For a `smooth` law
 /// the series of the step itself gives a better estimate than the middle of the bounds.
 LogProbability invert(const IidSum& sum, const TiltedSum& tilt, const SpectrumRequest& request, bool smooth) {
-  const Spectrum series = spectrum(sum, tilt, request);
+  const Spectrum series = sum.spectrum(tilt, request);
   double middle = 0;
   double plain = 0;
   double slack = 0;
@@ -176,9 +175,8 @@ bool is_tight(const Tails& tails) {
 /// Both tails by counting one of them, which has to be the smaller or nearly so.
 std::optional<Tails> enumerate(const IidSum& sum, double level, bool above, double t, double log_expected,
                                double work) {
-  if (sum.blurred() || work == 0) return {};
   const auto counted =
-      multinomial_tail(sum, level, above, (t > 0) == above ? t : 0, std::exp(log_expected), work);
+      sum.multinomial_tail(level, above, (t > 0) == above ? t : 0, std::exp(log_expected), work);
   // Nearer to 1, the other tail would lose its digits.
   if (!counted || counted->kept > 0.99) return {};
   const double log_kept = std::log(counted->kept);
@@ -229,7 +227,7 @@ double SumTails::level_of(double threshold) const {
 Tails SumTails::at(double threshold, Precision precision) const {
   const Tails finite = finite_tails(level_of(threshold), precision);
   return {scaled_and_added(finite.below, log_finite_, log_minus_infinity_),
-          scaled_and_added(finite.at_least, log_finite_, log_plus_infinity_)};
+          scaled_and_added(finite.at_least, log_finite_, log_plus_infinity_), finite.smooth_width};
 }
 
 Tails SumTails::finite_tails(double level, Precision precision) const {
@@ -260,7 +258,9 @@ Tails SumTails::finite_tails(double level, Precision precision) const {
                                   .bandwidth = std::min(budget.bandwidth * decay, resolved_),
                                   .work = budget.work,
                                   .lattice = unit_.has_value()};
-    return complete(sum_, level, invert(sum_, tilt, request, is_density), above);
+    Tails tails = complete(sum_, level, invert(sum_, tilt, request, is_density), above);
+    if (tilt.spread * tilt.spread > many_terms * tilt.of_others.square) tails.smooth_width = tilt.spread;
+    return tails;
   };
   const auto counted = [&](Budget budget, bool upwards, double log_expected) {
     return enumerate(sum_, level, upwards, tilt.t, log_expected, is_density ? 0 : budget.leaves);

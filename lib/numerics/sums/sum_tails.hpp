@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <complex>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -20,6 +19,8 @@ struct LogProbability {
 struct Tails {
   LogProbability below;
   LogProbability at_least;
+  /// If many terms make up the sums near the threshold, their standard deviation under the tilt; otherwise 0.
+  double smooth_width = 0;
 };
 
 /// How closely the bounds on a tail agree, where they are not exact at once: to about 10%, 2%, 0.1% and 1e-5.
@@ -63,8 +64,8 @@ class SumTails {
 /// At one frequency, the transforms of two functions of x whose sum lies above, and whose difference lies
 /// below, the function that is e^{−tx} where tx ≥ 0 and 0 elsewhere. Under the tilt t, its mean is a tail.
 struct StepTransform {
-  std::complex<double> middle;
-  std::complex<double> slack;
+  Complex middle;
+  Complex slack;
 };
 
 /// The functions hold no frequency above `bandwidth` ≥ |ω|, and the slack adds about π|t|/bandwidth to a mean

@@ -12,7 +12,7 @@
 #include "antiphon/error.hpp"
 #include "antiphon/families.hpp"
 #include "antiphon/simulate.hpp"
-#include "finite/rivals/second_moment.hpp"
+#include "finite/rivals/bounds.hpp"
 #include "numerics/binomial.hpp"
 #include "support.hpp"
 

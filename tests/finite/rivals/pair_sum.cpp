@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "numerics/binomial.hpp"
+#include "numerics/sums/atoms.hpp"
 #include "support.hpp"
 
 using namespace antiphon::detail;
