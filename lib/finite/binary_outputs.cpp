@@ -87,9 +87,9 @@ struct Sums {
 
 class BinaryOutputsError final : public NeuronalError {
  public:
-  BinaryOutputsError(const NodeOutputs& outputs, const Setting& setting, const Scores& scores, double value,
+  BinaryOutputsError(const NodeOutputs& outputs, const Setting& setting, Scores scores, double value,
                      bool silence_vetoes, Effort effort)
-      : NeuronalError(setting, scores, effort),
+      : NeuronalError(setting, std::move(scores), effort),
         value_(value),
         silence_vetoes_(silence_vetoes),
         link_(setting.theta),
@@ -106,7 +106,8 @@ class BinaryOutputsError final : public NeuronalError {
     // One infinite score reaches every threshold.
     grid_ = std::isinf(value) ? Grid{.steps = {0, 1}} : Grid{.spacing = value, .steps = {0, setting.N + 1}};
     const auto moments_of = [&](Chance step) {
-      return moments({{0, step.no}, {grid_.spacing, step.yes}}, static_cast<double>(setting.N));
+      const double count = static_cast<double>(setting.N) * step.yes;
+      return Moments{grid_.spacing * count, grid_.spacing * std::sqrt(count * step.no)};
     };
     of_excited_ = moments_of(excited_step_);
     of_unexcited_ = moments_of(unexcited_step_);
@@ -118,7 +119,7 @@ class BinaryOutputsError final : public NeuronalError {
             std::exp(logs.false_alarm)};
   }
 
-  double upper(double threshold) const override {
+  double upper(double threshold, Effort /*effort*/) const override {
     return sums(threshold, log_node_errors(threshold), precise_truncation).error.upper;
   }
 

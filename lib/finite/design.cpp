@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "antiphon/separate.hpp"
 #include "finite/known_channel.hpp"
 #include "finite/link_search.hpp"
+#include "finite/neuronal.hpp"
 #include "finite/scores.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
@@ -238,11 +240,11 @@ Optimum limit_of(const Channel& channel, const Target& target) {
   if (target.rule == Rule::separate) {
     const std::vector<double> values =
         separate_scores(separate_values(channel, Binomial{target.s, top.theta}));
-    require(std::ranges::max(values) < HUGE_VAL || std::ranges::min(values) == -HUGE_VAL,
-            "no N can meet the target error = {} under the separate rule: with s = {}, a rare output of {} "
-            "has the "
-            "value log(P1/P0) = inf, so one link to it makes any node fire; the other rules can use it",
-            target.error, target.s, channel.name());
+    require(
+        std::ranges::max(values) < HUGE_VAL || std::ranges::min(values) == -HUGE_VAL,
+        "no N can meet the target error = {} under the separate rule: with s = {}, a rare output of {} "
+        "has the value log(P1/P0) = inf, so one link to it makes any node fire; the other rules can use it",
+        target.error, target.s, channel.name());
   }
   const std::string cause = target.links ? fmt::format("{} links are too few", *target.links)
                                          : fmt::format("the {} capacity of {} is {:.3g} nats",
@@ -284,9 +286,10 @@ Design known_design(const Channel& channel, const Target& target, const Executio
   if (!search.meets(plan)) refuse(channel, target, top);
 
   // The bound that `error_probability` gives a threshold rule may be a little below that of the search.
-  double upper = upper_over_steps(plan.upper, target.steps);
-  if (has_threshold(target.rule)) upper = std::min(upper, known_error(channel, plan.setting).error.upper);
-  return {plan.setting, upper, asymptotic_size(plan.setting.M)};
+  double upper = plan.upper;
+  if (const std::optional<double> threshold = plan.setting.threshold)
+    upper = std::min(upper, neuronal_error(channel, plan.setting)->upper(*threshold, Effort::precise));
+  return {plan.setting, upper_over_steps(upper, target.steps), asymptotic_size(plan.setting.M)};
 }
 
 }  // namespace antiphon::detail

@@ -16,7 +16,7 @@ namespace antiphon::detail {
 namespace {
 
 /// The most thresholds in one task: enough to share the set-up, and few enough to share among threads.
-constexpr std::size_t longest_run = 16;
+constexpr std::size_t longest_run = 32;
 
 bool wants_best_theta(const Setting& setting) { return std::isnan(setting.theta) && !setting.links; }
 
@@ -34,6 +34,7 @@ void evaluate_run(const Channel& channel, std::span<const Setting> run, std::spa
     network.theta = LinkSearch(channel, part_of(execution, 0, 0)).best_theta(network);
   const auto neuronal = has_threshold(network.rule) ? neuronal_error(channel, network) : nullptr;
   for (std::size_t i = 0; i < run.size(); ++i) {
+    if (i > 0) report_progress(execution, static_cast<double>(i) / static_cast<double>(run.size()));
     ErrorProbability& result = results[i];
     if (neuronal) {
       const std::optional<double> given = run[i].threshold;

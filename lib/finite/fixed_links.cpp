@@ -138,8 +138,9 @@ class FixedLinksError final : public NeuronalError {
             std::exp(logs.false_alarm)};
   }
 
-  double upper(double threshold) const override {
-    return bracket(hits_needed(threshold), most_search_exact_work).upper;
+  double upper(double threshold, Effort effort) const override {
+    return bracket(hits_needed(threshold), effort == Effort::precise ? most_law_work : most_search_exact_work)
+        .upper;
   }
 
   Risk risk(double threshold) const override {

@@ -2,6 +2,7 @@
 // sums of N independent terms. Pairs of nodes and the activity of the β-nodes then show how often such
 // mistakes come together.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <optional>
@@ -12,7 +13,6 @@
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/sums/sum_tails.hpp"
-#include "numerics/weights.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -117,98 +117,45 @@ struct Mistakes {
   double smooth_width = 0;
 };
 
-/// The chances of several mistakes together, at the levels of `sums`. Each is prepared when it is first
-/// needed.
+/// The events that involve more than one node's sum, at the levels of `sums`. Each is prepared when it is
+/// first needed. The first three are split by the cells of the activity.
 class JointMistakes {
  public:
-  JointMistakes(const NodeOutputs& outputs, const Nodes& nodes, const NodeSums& sums, Effort effort)
-      : outputs_(outputs), nodes_(nodes), sums_(sums), effort_(effort) {}
+  enum Event { anything, one_fires, both_fire, both_miss, miss_and_false_alarm, events };
 
-  const NodeSums& sums() const { return sums_; }
+  JointMistakes(const NodeOutputs& outputs, const Nodes& nodes, const NodeSums& sums)
+      : sums(sums), outputs_(outputs), nodes_(nodes) {}
 
-  /// Chernoff's bound on the chance that two given excited nodes both miss, for s ≥ 2.
-  double both_miss_at_most(double level) { return excited().chernoff(level); }
-
-  Bracket both_miss(double level) {
-    const Bracket both = excited().tail().at(level).front();
-    return {std::max(both.lower - 2 * std::exp(nodes_.excited.log_infinite()), 0.0), both.upper};
+  const Activity& activity() {
+    return activity_ ? *activity_ : activity_.emplace(JointTail::activity_of(sums, nodes_.any));
   }
 
-  /// An upper bound on the chance that a given excited node misses and a given other fires.
-  double miss_and_false_alarm(double level) {
-    if (!mixed_) {
-      const std::vector<Atom> unlinked = outputs_.given_link(false);
-      const NodePair pair(sums_, {unlinked, nodes_.linked, unlinked, nodes_.linked});
-      mixed_.emplace(pair, pair.joint_tilts({pair.single_tilt(0, -1), pair.single_tilt(1, 1)}));
-    }
-    return std::exp(nodes_.unexcited.log_infinite()) + mixed_->at(level).front().upper;
+  JointTail& operator[](Event event) {
+    std::optional<JointTail>& tail = tails_[event];
+    return tail ? *tail : tail.emplace(prepare(event));
   }
 
-  /// Chernoff's bound on the chance that two given unexcited nodes both fire.
-  double both_fire_at_most(double level) { return unexcited().chernoff(level); }
-
-  double dependence() { return unexcited().activity.dependence; }
-
-  // The rest give, for each cell of the activity, the chance that it comes up: by itself, with one given
-  // unexcited node firing, and with two.
-
-  const std::vector<Bracket>& cells() {
-    if (cells_.empty()) cells_ = JointTail(one_unexcited(), {0, 0}, unexcited().activity).at(0);
-    return cells_;
-  }
-
-  std::vector<Bracket> one_fires(double level) {
-    const Activity& activity = unexcited().activity;
-    if (!one_fires_) one_fires_.emplace(one_unexcited(), Tilts{activity.tilt, 0}, activity, effort_);
-    return one_fires_->at(level);
-  }
-
-  std::vector<Bracket> both_fire(double level) { return unexcited().tail().at(level); }
+  const NodeSums sums;
 
  private:
-  /// Two nodes of one kind that both go wrong.
-  struct Alike {
-    double chernoff(double level) const {
-      return std::fmax(std::exp(log_mgf - 2 * tilts[0] * pair.sums().centred(level)), least_normal);
+  JointTail prepare(Event event) {
+    const std::vector<Atom>& any = nodes_.any;
+    if (event == both_fire) return {sums, {any, any, any, any}, {1, 1}, activity()};
+    if (event == both_miss) {
+      const std::vector<Atom> one = outputs_.given_links(1);
+      return {sums, {outputs_.given_links(0), one, one, outputs_.given_links(2)}, {-1, -1}};
     }
-
-    const JointTail& tail() { return series ? *series : series.emplace(pair, tilts, activity); }
-
-    NodePair pair;
-    Activity activity;
-    Tilts tilts;
-    double log_mgf = pair.log_mgf(tilts);
-    std::optional<JointTail> series{};
-  };
-
-  Alike& excited() {
-    if (excited_) return *excited_;
-    const std::vector<Atom> one = outputs_.given_links(1);
-    NodePair pair(sums_, {outputs_.given_links(0), one, one, outputs_.given_links(2)});
-    const double tilt = pair.single_tilt(0, -1);
-    const Tilts tilts = pair.joint_tilts({tilt, tilt});
-    return excited_.emplace(Alike{std::move(pair), {}, tilts});
+    if (event == miss_and_false_alarm) {
+      const std::vector<Atom> unlinked = outputs_.given_link(false);
+      return {sums, {unlinked, nodes_.linked, unlinked, nodes_.linked}, {-1, 1}};
+    }
+    return {sums, {any, any}, {event == one_fires ? 1.0 : 0.0, 0}, activity()};
   }
-
-  Alike& unexcited() {
-    if (unexcited_) return *unexcited_;
-    NodePair pair(sums_, {nodes_.any, nodes_.any, nodes_.any, nodes_.any});
-    const Activity activity(pair);
-    const Tilts tilts = pair.joint_tilts({activity.tilt, activity.tilt});
-    return unexcited_.emplace(Alike{std::move(pair), activity, tilts});
-  }
-
-  NodePair one_unexcited() const { return {sums_, {nodes_.any, nodes_.any}}; }
 
   const NodeOutputs& outputs_;
   const Nodes& nodes_;
-  NodeSums sums_;
-  Effort effort_;
-  std::optional<Alike> excited_;
-  std::optional<Alike> unexcited_;
-  std::optional<JointTail> mixed_;
-  std::optional<JointTail> one_fires_;
-  std::vector<Bracket> cells_;
+  std::optional<Activity> activity_;
+  std::array<std::optional<JointTail>, events> tails_;
 };
 
 class GeneralOutputsError final : public NeuronalError {
@@ -240,8 +187,9 @@ class GeneralOutputsError final : public NeuronalError {
             std::exp(one.false_alarm.estimate)};
   }
 
-  double upper(double threshold) const override {
-    return upper_from({exact_nodes(), level_of(threshold), Precision::fine});
+  double upper(double threshold, Effort effort) const override {
+    return upper_from(
+        {exact_nodes(), level_of(threshold), effort == Effort::precise ? Precision::full : Precision::fine});
   }
 
   Risk risk(double threshold) const override {
@@ -250,6 +198,8 @@ class GeneralOutputsError final : public NeuronalError {
   }
 
  private:
+  using enum JointMistakes::Event;
+
   /// A level above the first i of `few_sums_`, and below the others. One of them is 0.
   double middle_of_gap(std::size_t i) const {
     if (i == 0) return 2 * few_sums_.front() - 1;
@@ -292,23 +242,15 @@ class GeneralOutputsError final : public NeuronalError {
     return {log_misses, log_false_alarms, std::min(total, 0.0)};
   }
 
-  NodeSums sums_near(const Nodes& nodes, double level, double margin) const {
+  JointMistakes joint_near(const Nodes& nodes, double level, double margin, Effort effort) const {
     double losses = 0;
     for (const Atom& y : nodes.any) losses += y.value < 0 && !std::isinf(y.value) ? -y.value * y.mass : 0;
     const double enough =
         std::max(level + margin, 0.0) + 2 * static_cast<double>(beta_nodes_) * setting_.theta * losses;
-    const double unit = nodes.unexcited.unit().value_or(1);
-    return {beta_nodes_,
-            setting_.theta,
-            level,
-            margin,
-            nodes.unexcited.unit(),
-            nodes.resolved,
-            unit * (std::floor(enough / unit) + 1)};
-  }
-
-  JointMistakes search_joint(double level) const {
-    return {outputs_, search_, sums_near(search_, level, 0), Effort::rough};
+    const std::optional<double> unit = nodes.unexcited.unit();
+    const double certain = unit.value_or(1) * (std::floor(enough / unit.value_or(1)) + 1);
+    return {
+        outputs_, nodes, {beta_nodes_, setting_.theta, level, margin, unit, nodes.resolved, certain, effort}};
   }
 
   /// Where the sums are smooth, the levels within about a standard deviation share their series. Which series
@@ -316,9 +258,8 @@ class GeneralOutputsError final : public NeuronalError {
   JointMistakes& exact_joint(const Mistakes& one) const {
     const double width = one.smooth_width > 0 ? std::exp2(std::round(std::log2(one.smooth_width))) : 0;
     const double level = width > 0 ? width * std::round(one.level / width) : one.level;
-    if (joint_ && joint_->sums().level == level && joint_->sums().margin == width / 2) return *joint_;
-    return joint_.emplace(outputs_, exact_nodes(), sums_near(exact_nodes(), level, width / 2),
-                          Effort::precise);
+    if (joint_ && joint_->sums.level == level && joint_->sums.margin == width / 2) return *joint_;
+    return joint_.emplace(joint_near(exact_nodes(), level, width / 2, Effort::precise));
   }
 
   /// Whether the activity can vary at all in a way that bears on two unexcited nodes.
@@ -331,20 +272,21 @@ class GeneralOutputsError final : public NeuronalError {
   bool are_clustered(JointMistakes& joint, double log_false_alarm, const Risk& risk) const {
     if (!has_activity(log_false_alarm)) return false;
     const double expected = unexcited_ * std::exp(log_false_alarm);
-    return expected * expected * (joint.dependence() - 1) / 2 > worthwhile_gain * std::exp(risk.total);
+    return expected * expected * (joint.activity().dependence - 1) / 2 >
+           worthwhile_gain * std::exp(risk.total);
   }
 
   bool has_sharper_risk(double threshold) const override {
     const NodeErrors logs = log_node_errors(threshold);
     const Risk risk = risk_of(logs);
-    JointMistakes joint = search_joint(level_of(threshold));
+    JointMistakes joint = joint_near(search_, level_of(threshold), 0, Effort::rough);
     // A bound that is this high may have given up on the false alarms, and be mostly misses.
     return risk.total > std::log(0.5) || are_clustered(joint, logs.false_alarm, risk);
   }
 
   Risk sharper_risk(double threshold) const override {
     const Mistakes one(search_, level_of(threshold), Precision::rough);
-    JointMistakes joint = search_joint(one.level);
+    JointMistakes joint = joint_near(search_, one.level, 0, Effort::rough);
     return risk_by_cells(search_, one, joint);
   }
 
@@ -354,8 +296,8 @@ class GeneralOutputsError final : public NeuronalError {
     const Risk risk = risk_of({one.miss.upper, one.false_alarm.upper});
     if (risk.misses == 0 || !are_clustered(joint, one.false_alarm.upper, risk)) return risk;
 
-    const std::vector<Bracket>& cells = joint.cells();
-    const std::vector<Bracket> fires = joint.one_fires(one.level);
+    const std::vector<Bracket> cells = joint[anything].at(one.level);
+    const std::vector<Bracket> fires = joint[one_fires].at(one.level);
     double direct = unexcited_ * std::exp(nodes.unexcited.log_infinite());
     double from_union = unexcited_ * std::exp(one.false_alarm.upper) * (1 + cell_rounding);
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -374,10 +316,12 @@ class GeneralOutputsError final : public NeuronalError {
     const double error = reported_upper(risk.total);
     // Chernoff's bound on a pair is tens of times too high, so it has to promise much.
     if (excited_ == 1 || excited_ * miss <= 20 * worthwhile_gain * error ||
-        (excited_ - 1) * joint.both_miss_at_most(one.level) <= 100 * worthwhile_gain * error) {
+        (excited_ - 1) * joint[both_miss].chernoff(one.level) <= 100 * worthwhile_gain * error) {
       return error;
     }
-    const double misses = miss + (excited_ - 1) * std::max(miss - joint.both_miss(one.level).lower, 0.0);
+    const double two =
+        joint[both_miss].at(one.level)[0].lower - 2 * std::exp(exact_nodes().excited.log_infinite());
+    const double misses = miss + (excited_ - 1) * std::clamp(miss - two, 0.0, miss);
     return reported_upper(with_total(std::min(risk.misses, std::log(misses)), risk.false_alarms).total);
   }
 
@@ -391,8 +335,9 @@ class GeneralOutputsError final : public NeuronalError {
     if (both > negligible) {
       // Given one miss, Jensen's inequality bounds the chance of some false alarm.
       const double miss = std::exp(one.miss.upper);
-      both =
-          std::min(both, excited_ * miss * any_of(unexcited_, joint.miss_and_false_alarm(one.level) / miss));
+      const double pair = std::exp(exact_nodes().unexcited.log_infinite()) +
+                          joint[miss_and_false_alarm].at(one.level)[0].upper;
+      both = std::min(both, excited_ * miss * any_of(unexcited_, pair / miss));
     }
     return misses + false_alarms - both;
   }
@@ -400,9 +345,9 @@ class GeneralOutputsError final : public NeuronalError {
   double some_miss(const Mistakes& one, JointMistakes& joint, double negligible) const {
     const double miss = std::exp(one.miss.lower);
     if (excited_ == 1 || miss == 0) return miss;
-    const double lower = some_happen_at_least(excited_, miss, joint.both_miss_at_most(one.level));
+    const double lower = some_happen_at_least(excited_, miss, joint[both_miss].chernoff(one.level));
     if (std::min(excited_ * miss, 1.0) - lower <= negligible) return lower;
-    return std::max(lower, some_happen_at_least(excited_, miss, joint.both_miss(one.level).upper));
+    return std::max(lower, some_happen_at_least(excited_, miss, joint[both_miss].at(one.level)[0].upper));
   }
 
   double some_false_alarm(const Mistakes& one, JointMistakes& joint, double negligible) const {
@@ -410,11 +355,11 @@ class GeneralOutputsError final : public NeuronalError {
     if (!has_activity(one.false_alarm.lower)) return std::min(unexcited_, 1.0) * false_alarm;
     const double finite = std::max(false_alarm - std::exp(exact_nodes().unexcited.log_infinite()), 0.0);
     const double lower =
-        std::max(false_alarm, any_of_at_least(unexcited_, finite, joint.both_fire_at_most(one.level)));
+        std::max(false_alarm, any_of_at_least(unexcited_, finite, joint[both_fire].chernoff(one.level)));
     if (any_of(unexcited_, false_alarm) - lower <= negligible) return lower;
 
-    const std::vector<Bracket> fires = joint.one_fires(one.level);
-    const std::vector<Bracket> both = joint.both_fire(one.level);
+    const std::vector<Bracket> fires = joint[one_fires].at(one.level);
+    const std::vector<Bracket> both = joint[both_fire].at(one.level);
     double direct = 0;
     double from_union = unexcited_ * finite * (1 - cell_rounding);
     for (std::size_t i = 0; i < fires.size(); ++i) {

@@ -109,7 +109,8 @@ Plan LinkSearch::evaluate(Setting setting, Effort effort) {
   const auto neuronal = neuronal_error(channel_, setting, effort);
   const auto [threshold, log_upper] = neuronal->best();
   setting.threshold = threshold;
-  return {setting, effort == Effort::rough ? reported_upper(log_upper) : neuronal->upper(threshold),
+  return {setting,
+          effort == Effort::rough ? reported_upper(log_upper) : neuronal->upper(threshold, Effort::rough),
           neuronal->coarse_spacing()};
 }
 

@@ -128,7 +128,7 @@ NeuronalError::Best NeuronalError::best_of_gaps() const {
     // The bound adds the chances of some miss and of some false alarm, which are at least those of one node.
     const double log_floor = log_add(logs.miss, unexcited_ > 0 ? logs.false_alarm : log_zero);
     if (std::min(log_floor, 0.0) >= least.log_upper) continue;
-    const double log_upper = std::log(upper(threshold));
+    const double log_upper = std::log(upper(threshold, Effort::rough));
     if (log_upper < least.log_upper) least = {threshold, log_upper};
   }
   return least;
@@ -160,8 +160,8 @@ NeuronalError::Best NeuronalError::best() const {
   // The estimates leave out terms of about the square of the error. Where thresholds lie far apart, those
   // can decide between two neighbours, and the bound itself is cheap.
   if (is_precise && coarse_spacing() && fine == 1 && least.total > std::log(1e-3)) {
-    least.step =
-        descend([&](Count step) { return upper(threshold_at(step)); }, least.step, 1, grid_.steps, 0);
+    least.step = descend([&](Count step) { return upper(threshold_at(step), Effort::rough); }, least.step, 1,
+                         grid_.steps, 0);
   }
   return {threshold_at(least.step), least.total};
 }

@@ -1,15 +1,18 @@
 #pragma once
 
+#include <array>
+#include <cmath>
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "antiphon/error.hpp"
-#include "finite/node_outputs.hpp"
 #include "finite/scores.hpp"
 #include "numerics/effort.hpp"
 #include "numerics/range.hpp"
+#include "numerics/sums/atoms.hpp"
 
 namespace antiphon::detail {
 
@@ -22,6 +25,49 @@ double reported_upper(double log_upper);
 /// The Dawson–Sankoff lower bound on the chance that some of n alike events happen, from the chance of one
 /// and (an upper bound on) that of two together.
 double some_happen_at_least(double n, double one, double two);
+
+/// The law of the score of one β-node's output, jointly with its links to two chosen excited nodes (or to the
+/// only one). A normal output is kept as such, and an infinite score is infinite.
+class NodeOutputs {
+ public:
+  NodeOutputs(const Channel& channel, const Setting& setting, const Scores& scores);
+
+  /// The law given the presence or absence of a link to one chosen excited node: P₁ and P₀.
+  std::vector<Atom> given_link(bool linked) const;
+
+  /// The law given links to 0, 1 or 2 of two chosen excited nodes, for s ≥ 2.
+  std::vector<Atom> given_links(int links) const;
+
+  /// The law P of any β-node.
+  std::vector<Atom> any() const;
+
+  /// A bound on the probability of the outputs that these laws leave out.
+  double left_out() const;
+
+  /// For a density, the highest frequency that its nodes integrate; otherwise infinite.
+  double resolved() const { return resolved_; }
+
+ private:
+  void read_normal(const Channel& channel, Binomial law, Count chosen);
+  void read_density();
+  bool matters(std::size_t node) const;
+  std::vector<Atom> mixture(std::array<double, 3> weights) const;
+
+  double theta_;
+  double second_link_;  ///< θ, or 0 if there is no second excited node
+  std::vector<double> scores_;
+  std::vector<std::vector<double>> given_;  ///< the probability of each score, for each number of links
+  double variance_ = 0;
+  double resolved_ = HUGE_VAL;
+};
+
+struct Moments {
+  double mean;
+  double deviation;
+};
+
+/// The mean and standard deviation of a sum of so many copies, given that each is finite.
+Moments moments(const std::vector<Atom>& law, double copies = 1);
 
 /// The logarithms of an upper bound on the error at one step of a search, such as a threshold, and of its two
 /// parts.
@@ -51,8 +97,8 @@ class NeuronalError {
 
   virtual ErrorProbability at(double threshold) const = 0;
 
-  /// An upper bound that is at or barely above that of `at`.
-  virtual double upper(double threshold) const = 0;
+  /// The upper bound of `at`, or with rough effort one that may be barely above it.
+  virtual double upper(double threshold, Effort effort) const = 0;
 
   /// A cheap estimate of the upper bound, with its parts, for searches.
   virtual Risk risk(double threshold) const = 0;

@@ -1,5 +1,3 @@
-#include "finite/node_outputs.hpp"
-
 #include <algorithm>
 #include <utility>
 
@@ -7,6 +5,7 @@
 #include "channel/density.hpp"
 #include "channel/mixture.hpp"
 #include "channel/state.hpp"
+#include "finite/neuronal.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon::detail {

@@ -5,7 +5,6 @@
 
 #include "numerics/binomial.hpp"
 #include "numerics/sums/lattice.hpp"
-#include "numerics/sums/soft_tail.hpp"
 #include "numerics/sums/sum_tails.hpp"
 #include "support.hpp"
 

@@ -1,5 +1,3 @@
-#include "finite/rivals/continuous.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -9,6 +7,7 @@
 #include "antiphon/families.hpp"
 #include "channel/density.hpp"
 #include "channel/state.hpp"
+#include "finite/rivals/scored_outputs.hpp"
 
 namespace antiphon::detail {
 namespace {

@@ -13,7 +13,6 @@
 #include "antiphon/overlap.hpp"
 #include "finite/neuronal.hpp"
 #include "finite/rivals/bounds.hpp"
-#include "finite/rivals/continuous.hpp"
 #include "finite/rivals/rivals.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
@@ -21,7 +20,8 @@
 #include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
 #include "numerics/solve.hpp"
-#include "numerics/sums/soft_tail.hpp"
+#include "numerics/sums/exponentials.hpp"
+#include "numerics/sums/sum_tails.hpp"
 
 namespace antiphon {
 namespace detail {

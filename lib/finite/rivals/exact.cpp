@@ -13,7 +13,6 @@
 #include "finite/rivals/rival_scores.hpp"
 #include "finite/scores.hpp"
 #include "numerics/binomial.hpp"
-#include "numerics/order.hpp"
 #include "numerics/solve.hpp"
 
 namespace antiphon::detail {
@@ -128,22 +127,21 @@ using Cell = RivalScores::Cell;
 std::vector<Cell> ranked_cells(const Kinds& kinds, const Box& box, Rule rule) {
   // Sums of logarithms that differ by their rounding alone are equal. The winner rule's sums are exact.
   const double tie = rule == Rule::efficient ? 1 + 1e-13 : 1;
-  std::vector<double> costs;
+  std::vector<std::pair<double, Cell>> costs;
   const auto cost = [&](int k, Count mismatches) {
     return std::isinf(kinds[k].cost)
                ? 0
                : kinds[k].cost * static_cast<double>(box.mismatches[k].first + mismatches);
   };
-  const auto width = static_cast<std::uint32_t>(box.mismatches[1].size());
-  for (Count i = 0; i < box.mismatches[0].size(); ++i) {
-    for (Count j = 0; j < width; ++j) costs.push_back(cost(0, i) + cost(1, j));
+  for (std::uint32_t i = 0; i < box.mismatches[0].size(); ++i) {
+    for (std::uint32_t j = 0; j < box.mismatches[1].size(); ++j)
+      costs.push_back({cost(0, i) + cost(1, j), {i, j, 0}});
   }
-  const std::vector<std::size_t> order = increasing_order(costs);
-  std::vector<Cell> cells(order.size());
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    const auto place = static_cast<std::uint32_t>(order[i]);
-    cells[i] = {place / width, place % width,
-                i + 1 == order.size() || costs[order[i + 1]] > costs[order[i]] * tie};
+  std::ranges::sort(costs, {}, [](const auto& entry) { return entry.first; });
+  std::vector<Cell> cells;
+  for (std::size_t i = 0; i < costs.size(); ++i) {
+    cells.push_back(costs[i].second);
+    cells.back().ends_tie = i + 1 == costs.size() || costs[i + 1].first > costs[i].first * tie;
   }
   return cells;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -8,7 +9,8 @@
 #include "numerics/sums/atoms.hpp"
 #include "numerics/sums/pair_sum.hpp"
 
-/// The chance that one rival wins, jointly with Z. It wins if Δ > 0, and half the time if Δ = 0.
+/// The chances that one rival wins, jointly with Z, and that two do. A rival wins if Δ > 0, and half the time
+/// if Δ = 0.
 namespace antiphon::detail {
 
 /// The most cases of one β-node that a law may be built from. They take about 0.1 s.
@@ -70,5 +72,40 @@ auto with_least_noise(double noise, Attempt attempt) {
   while (!result && (noise *= 2) < 1) result = attempt(noise);
   return result;
 }
+
+/// Two rivals that swap r₁ and r₂ nodes, and have some dropped and some added nodes in common.
+class TwoRivals {
+ public:
+  using Tilts = std::array<Tilt, 2>;
+
+  TwoRivals(const ScoredOutputs& outputs, Count beta_nodes, std::array<Count, 2> r, Count both_drop,
+            Count both_add);
+
+  /// Chernoff's bound on log E[e^{γ₁Z₁ + γ₂Z₂}; both win].
+  double log_chernoff(const Tilts& tilts) const;
+
+  /// A sharper bound on the same, from the joint law of the two leads, unless that is too much work.
+  std::optional<double> log_both_win(const Tilts& tilts) const;
+
+  /// About how long those two take, in terms of a sum. A term takes a quarter of a nanosecond.
+  double chernoff_work() const;
+  double joint_work() const;
+
+ private:
+  /// For each split of the links among the nodes that some rival keeps, calls visit(its chance, the rows for
+  /// u, the kept links of each rival, the factors of both that depend on those).
+  template <class Visit>
+  void for_each_split(const Tilts& tilts, Visit visit) const;
+
+  const ScoredOutputs& outputs_;
+  Count beta_nodes_;
+  /// The laws of the links from each group of nodes.
+  Weights kept_by_both_;
+  std::array<Weights, 2> dropped_by_one_;
+  Weights dropped_by_both_;
+  std::array<Weights, 2> added_by_one_;
+  Weights added_by_both_;
+  double cases_;
+};
 
 }  // namespace antiphon::detail

@@ -9,7 +9,6 @@
 #include "antiphon/efficient_bounds.hpp"
 #include "antiphon/exceptions.hpp"
 #include "finite/neuronal.hpp"
-#include "finite/rivals/continuous.hpp"
 #include "finite/rivals/leads.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
@@ -52,7 +51,7 @@ class Winner {
     try {
       // Whenever a threshold picks out the excited nodes, they are the s largest.
       const auto neuronal = neuronal_error(channel_, setting_);
-      return std::min(own, neuronal->upper(neuronal->best().threshold));
+      return std::min(own, neuronal->upper(neuronal->best().threshold, Effort::rough));
     } catch (const LimitExceeded&) {
       return own;
     }

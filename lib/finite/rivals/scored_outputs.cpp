@@ -7,7 +7,6 @@
 
 #include "capacity/overlap/inputs.hpp"
 #include "channel/state.hpp"
-#include "finite/rivals/continuous.hpp"
 #include "finite/scores.hpp"
 #include "numerics/sums/exponentials.hpp"
 

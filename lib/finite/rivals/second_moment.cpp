@@ -7,7 +7,6 @@
 
 #include "finite/rivals/bounds.hpp"
 #include "finite/rivals/leads.hpp"
-#include "finite/rivals/two_rivals.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/order.hpp"

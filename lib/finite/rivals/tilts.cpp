@@ -102,7 +102,7 @@ Gallager best_gallager(const ScoredOutputs& outputs, Count beta_nodes, Count r, 
 
 Gallager fit_scale(ScoredOutputs& outputs, Count beta_nodes, double log_rivals) {
   const OutputRow& values = outputs.scores[1];
-  double largest = std::numeric_limits<double>::min();
+  double largest = 1e-200;  // so that the scale is finite
   for (const double value : values.values) largest = std::max(largest, std::abs(value));
   // Every factor of a tilt stays within the range of doubles up to the first scale. At the second, the tilt
   // of a whole sum is too slight to matter.

@@ -1,5 +1,3 @@
-#include "finite/rivals/two_rivals.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>

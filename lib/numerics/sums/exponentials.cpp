@@ -1,3 +1,4 @@
+// The vector loops of `exponentials.hpp` and `atoms.hpp`.
 #include "numerics/sums/exponentials.hpp"
 
 #include <algorithm>
@@ -6,6 +7,7 @@
 #include <limits>
 #include <numbers>
 
+#include "numerics/sums/atoms.hpp"
 #include "numerics/vector_math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -36,7 +38,7 @@ HWY_INLINE void apply_to_array(Function f, double* x, std::size_t size) {
 
 void exponentiate_array(double* x, std::size_t size) {
   const auto f = [](const Vector& v)
-                     ANTIPHON_INLINE_LAMBDA { return select(v > largest_exponent, HUGE_VAL, exp(v)); };
+                     ANTIPHON_INLINE_LAMBDA { return select(v <= largest_exponent, exp(v), v * HUGE_VAL); };
   apply_to_array(f, x, size);
 }
 
@@ -47,43 +49,13 @@ void log_array(double* x, std::size_t size) {
   apply_to_array(f, x, size);
 }
 
-void power_array(Complex* z, std::size_t size, std::int64_t n) {
-  using Parts = Pack<Vector::Tag, 2>;
-  for (std::size_t first = 0; first < size; first += Parts::lanes) {
-    const std::size_t count = std::min(Parts::lanes, size - first);
-    std::array<double, Parts::lanes> reals{};
-    std::array<double, Parts::lanes> imaginaries{};
-    for (std::size_t i = 0; i < count; ++i) {
-      reals[i] = z[first + i].real();
-      imaginaries[i] = z[first + i].imag();
-    }
-    Parts x = Parts::load(reals.data());
-    Parts y = Parts::load(imaginaries.data());
-    Parts real = 1;
-    Parts imaginary = 0;
-    for (std::int64_t bits = n; bits > 0; bits /= 2) {
-      if (bits % 2 == 1) {
-        const Parts before = real;
-        real = real * x - imaginary * y;
-        imaginary = before * y + imaginary * x;
-      }
-      const Parts twice_x = x + x;
-      x = x * x - y * y;
-      y *= twice_x;
-    }
-    real.store(reals.data());
-    imaginary.store(imaginaries.data());
-    for (std::size_t i = 0; i < count; ++i) z[first + i] = {reals[i], imaginaries[i]};
-  }
-}
-
-Cumulants sum_tilted(std::span<const LawBlock> blocks, double t) {
-  const auto exponent = [t](const LawBlock& block, std::size_t i) ANTIPHON_INLINE_LAMBDA {
+Cumulants sum_tilted(std::span<const AtomLaw::Block> blocks, double t) {
+  const auto exponent = [t](const AtomLaw::Block& block, std::size_t i) ANTIPHON_INLINE_LAMBDA {
     return Vector::load(&block.log_mass[i]) +
            t * (Vector::load(&block.value[i]) + t / 2 * Vector::load(&block.variance[i]));
   };
   Vector highest = std::numeric_limits<double>::lowest();
-  for (const LawBlock& block : blocks) {
+  for (const AtomLaw::Block& block : blocks) {
     for (std::size_t i = 0; i < atoms_per_block; i += Vector::lanes)
       highest = max(highest, exponent(block, i));
   }
@@ -91,7 +63,7 @@ Cumulants sum_tilted(std::span<const LawBlock> blocks, double t) {
   Vector mass = 0;
   Vector first = 0;
   Vector second = 0;
-  for (const LawBlock& block : blocks) {
+  for (const AtomLaw::Block& block : blocks) {
     for (std::size_t i = 0; i < atoms_per_block; i += Vector::lanes) {
       const Vector share = exp(exponent(block, i) - top);
       const Vector variance = Vector::load(&block.variance[i]);
@@ -117,13 +89,13 @@ constexpr std::array<double, 11> taylor_series(int offset) {
 }
 
 /// e^{2ia} − 1 = 2 sin a (−sin a + i cos a), and whole turns drop out exactly.
-Complex sum_phasors(std::span<const TransformBlock> blocks, bool blurred, double omega, double nu) {
+Complex sum_phasors(std::span<const Transform::Block> blocks, bool blurred, double omega, double nu) {
   constexpr auto cosine_series = taylor_series(0);
   constexpr auto sine_series = taylor_series(1);
   constexpr double turns_per_radian = std::numbers::inv_pi / 2;
   Vector real = 0;
   Vector imaginary = 0;
-  for (const TransformBlock& block : blocks) {
+  for (const Transform::Block& block : blocks) {
     for (std::size_t i = 0; i < atoms_per_block; i += Vector::lanes) {
       Vector turns = omega * turns_per_radian * Vector::load(&block.value[i]) +
                      nu * turns_per_radian * Vector::load(&block.companion[i]);
@@ -139,10 +111,8 @@ Complex sum_phasors(std::span<const TransformBlock> blocks, bool blurred, double
         x = loss + (1 + loss) * x;
         y *= 1 + loss;
       }
-      const Vector a = Vector::load(&block.real[i]);
-      const Vector b = Vector::load(&block.imaginary[i]);
-      real += a * x - b * y;
-      imaginary += a * y + b * x;
+      real += Vector::load(&block.mass[i]) * x;
+      imaginary += Vector::load(&block.mass[i]) * y;
     }
   }
   return {sum_of_lanes(real), sum_of_lanes(imaginary)};
@@ -157,7 +127,6 @@ namespace antiphon::detail {
 
 HWY_EXPORT(exponentiate_array);
 HWY_EXPORT(log_array);
-HWY_EXPORT(power_array);
 HWY_EXPORT(sum_tilted);
 HWY_EXPORT(sum_phasors);
 
@@ -165,16 +134,10 @@ void exponentiate(std::span<double> x) { HWY_DYNAMIC_DISPATCH(exponentiate_array
 
 void take_logarithms(std::span<double> x) { HWY_DYNAMIC_DISPATCH(log_array)(x.data(), x.size()); }
 
-void raise_to_power(std::span<Complex> z, std::int64_t n) {
-  HWY_DYNAMIC_DISPATCH(power_array)(z.data(), z.size(), n);
-}
+Cumulants AtomLaw::at(double t) const { return HWY_DYNAMIC_DISPATCH(sum_tilted)(blocks_, t); }
 
-Cumulants cumulants_of_blocks(std::span<const LawBlock> blocks, double t) {
-  return HWY_DYNAMIC_DISPATCH(sum_tilted)(blocks, t);
-}
-
-Complex excess_of_blocks(std::span<const TransformBlock> blocks, bool blurred, double omega, double nu) {
-  return HWY_DYNAMIC_DISPATCH(sum_phasors)(blocks, blurred, omega, nu);
+Complex Transform::excess(double omega, double nu) const {
+  return HWY_DYNAMIC_DISPATCH(sum_phasors)(blocks_, is_blurred_, omega, nu);
 }
 
 }  // namespace antiphon::detail

@@ -11,6 +11,7 @@
 #include <numbers>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "numerics/sums/atoms.hpp"
 
@@ -27,6 +28,8 @@ template <class T>
 struct Periodic {
   explicit Periodic(std::int64_t least) : values(std::bit_ceil(static_cast<std::size_t>(least))) {}
 
+  Periodic(std::vector<T> all) : values(std::move(all)) {}
+
   std::int64_t size() const { return std::ssize(values); }
   T& operator[](std::int64_t i) { return values[static_cast<std::size_t>(i) & (values.size() - 1)]; }
 
@@ -40,12 +43,6 @@ Complex harmonic_of(Periodic<double>& transform, std::int64_t k) {
   if (k == 0 || 2 * k == transform.size()) return transform[k];
   return 2 * k < transform.size() ? Complex(transform[k], transform[-k])
                                   : Complex(transform[-k], -transform[k]);
-}
-
-Periodic<Complex> roots_of_unity(std::int64_t period) {
-  Periodic<Complex> roots(1);
-  roots.values = phasors(2 * std::numbers::pi / static_cast<double>(period), period);
-  return roots;
 }
 
 /// The values that one part of a pair takes, and those between which its sum lies but for 2e^−nats.
@@ -111,9 +108,7 @@ class Line {
  public:
   /// The pairs are in order of B.
   Line(std::span<const Pair> pairs, std::int64_t first_period, std::int64_t second_period)
-      : pairs_(pairs),
-        first_roots_(roots_of_unity(first_period)),
-        second_roots_(roots_of_unity(second_period)) {
+      : pairs_(pairs), first_roots_(roots(first_period)), second_roots_(roots(second_period)) {
     double moving = 0;
     for (const Pair& pair : pairs) {
       curvature_ += pair.weight * static_cast<double>(pair.second) * static_cast<double>(pair.second);
@@ -129,8 +124,8 @@ class Line {
   }
   double points() const { return points_; }
 
-  /// Sets `harmonics` to those of B at which the transform reaches `floor`, and `values` to its values there.
-  void find(std::int64_t k, double floor) {
+  /// Lists the harmonics of B at which the transform may reach `floor`, at harmonic k of A.
+  std::span<const std::int64_t> candidates(std::int64_t k, double floor) {
     terms_.clear();
     for (auto pair = pairs_.begin(); pair != pairs_.end();) {
       Term term{pair->second, 0};
@@ -144,28 +139,30 @@ class Line {
       list_candidates(size, floor);
       if (size == period) break;
       size = std::min(4 * size, period);
-      const double direct = points_per_product * static_cast<double>(harmonics.size() * terms_.size());
+      const double direct = points_per_product * static_cast<double>(candidates_.size() * terms_.size());
       points_ += std::min(direct, static_cast<double>(size));
       if (direct < 2 * static_cast<double>(size)) break;
     }
-    values.clear();
-    for (const std::int64_t j : harmonics) {
-      const Complex value = grid_.size() == period ? grid_[j] : sum_at(j);
-      if (std::norm(value) < floor * floor) continue;
-      harmonics[values.size()] = j;
-      values.push_back(value);
-    }
-    harmonics.resize(values.size());
+    return candidates_;
   }
 
-  std::vector<std::int64_t> harmonics;
-  std::vector<Complex> values;
+  /// The transform at one of those.
+  Complex operator[](std::int64_t j) {
+    if (grid_.size() == second_roots_.size()) return grid_[j];
+    Complex total = 0;
+    for (const auto& [b, weight] : terms_) total += times(weight, second_roots_[j * b]);
+    return total;
+  }
 
  private:
   struct Term {
     std::int64_t b;
     Complex weight;
   };
+
+  static std::vector<Complex> roots(std::int64_t period) {
+    return phasors(2 * std::numbers::pi / static_cast<double>(period), period);
+  }
 
   /// Between two points h apart, the transform leaves its chord by at most curvature·h²/8.
   double slack(std::int64_t size) const {
@@ -179,17 +176,11 @@ class Line {
     gsl_fft_complex_radix2_backward(reinterpret_cast<double*>(grid_.values.data()), 1, grid_.values.size());
     const std::int64_t stride = second_roots_.size() / size;
     const double least = std::max(floor - slack(size), 0.0);
-    harmonics.clear();
+    candidates_.clear();
     for (std::int64_t j = 0; j < size; ++j) {
       if (std::max(std::norm(grid_[j]), std::norm(grid_[j + 1])) < least * least) continue;
-      for (std::int64_t i = 0; i < stride; ++i) harmonics.push_back(j * stride + i);
+      for (std::int64_t i = 0; i < stride; ++i) candidates_.push_back(j * stride + i);
     }
-  }
-
-  Complex sum_at(std::int64_t j) {
-    Complex total = 0;
-    for (const auto& [b, weight] : terms_) total += weight * second_roots_[j * b];
-    return total;
   }
 
   std::span<const Pair> pairs_;
@@ -198,6 +189,7 @@ class Line {
   double curvature_ = 0;  ///< a bound on the second derivative
   std::int64_t coarsest_ = 1;
   std::vector<Term> terms_;
+  std::vector<std::int64_t> candidates_;
   Periodic<Complex> grid_{1};
   double points_ = 0;
 };
@@ -230,18 +222,27 @@ bool invert_pairs(std::span<const Pair> pairs, std::int64_t n, const std::functi
   const double faint_power = std::exp(-2 * nats);
   double neglected = 0;
   double magnitude = 0;
+  std::vector<Complex> powers;
+  std::vector<Complex> factors;
   for (std::int64_t k = 0; k < std::ssize(bounds); ++k) {
     neglected += bounds[k] < faint ? faint_power : std::pow(std::min(bounds[k], floor), copies);
     if (bounds[k] < floor) continue;
-    line.find(k, floor);
-    if (line.points() > most_points) return false;
-    raise_to_power(line.values, n);
+    powers.clear();
+    factors.clear();
+    for (const std::int64_t j : line.candidates(k, floor)) {
+      const Complex value = line[j];
+      if (std::norm(value) < floor * floor) continue;
+      powers.push_back(value);
+      factors.push_back(harmonic_of(f_hat, j));
+    }
+    raise_to_power(powers, n);
     Complex total = 0;
-    for (std::size_t i = 0; i < line.values.size(); ++i) {
-      const Complex term = line.values[i] * harmonic_of(f_hat, line.harmonics[i]);
+    for (std::size_t i = 0; i < powers.size(); ++i) {
+      const Complex term = times(powers[i], factors[i]);
       total += term;
       magnitude += std::abs(term.real()) + std::abs(term.imag());
     }
+    if (line.points() > most_points) return false;
     means[-k] = -total.imag();
     means[k] = total.real();
   }

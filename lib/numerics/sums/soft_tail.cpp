@@ -1,10 +1,9 @@
-#include "numerics/sums/soft_tail.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "numerics/log_scale.hpp"
 #include "numerics/solve.hpp"
+#include "numerics/sums/sum_tails.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -55,9 +54,11 @@ SoftTail::SoftTail(const IidSum& sum, double centre, double margin, Effort effor
     const Complex damped =
         coefficient * std::exp(-variance / 2 * z * w) * std::conj(z * w) / std::norm(z * w);
     const Complex lean = std::exp(variance / 2 * z);
-    lower_.add(omega, damped);
     // The transform from above is e^{vz²/2}/z + e^{vw²/2}/w.
-    upper_.add(omega, damped * (w * lean + z * std::exp(variance / 2) * std::conj(lean) / std::norm(lean)));
+    const Complex raised =
+        damped * (w * lean + z * std::exp(variance / 2) * std::conj(lean) / std::norm(lean));
+    lower_.add({omega, modulus(damped)}, std::arg(damped));
+    upper_.add({omega, modulus(raised)}, std::arg(raised));
   }
 }
 
@@ -65,7 +66,7 @@ double SoftTail::bound(const Transform& series, double tau, double direction) co
   const double level = tau - origin_;
   const double at_base = log_all_base_ + std::min(level, 0.0);
   if (log_rest_ == log_zero) return at_base;
-  const double integral = series.at(centre_ - tau).real() + direction * error_;
+  const double integral = series.moment(0) + series.excess(centre_ - tau, 1).real() + direction * error_;
   const double log_integral = log_mgf_ + rho_ * level + std::log(std::abs(integral));
   const double residue = rho_ < 0 ? log_rest_ : rho_ > 1 ? level + log_mgf_at_pole_ : log_zero;
   const double rest = integral > 0 ? log_add(residue, log_integral) : log_subtract(residue, log_integral);
