@@ -170,6 +170,21 @@ TEST_CASE("the bracket for other outputs holds that for outputs 0 and 1, which n
   }
 }
 
+TEST_CASE("thresholds that share a series keep the exact error inside their brackets, in any company") {
+  const Channel rare_third = matrix_channel({.rows = {{1, 0, 1e-30}, {0, 1, 1e-30}}, .saturates = true});
+  std::vector<Setting> sweep(60, {1500, 300, 2, 0.3});
+  for (std::size_t i = 0; i < sweep.size(); ++i) sweep[i].threshold = 220.5 + 5 * static_cast<double>(i);
+  const std::vector<ErrorProbability> exact = error_probability(or_channel(), sweep);
+  for (const Channel& channel : {rare_third, gaussian_channel(1e-6, 1)}) {
+    const std::vector<ErrorProbability> found = error_probability(channel, sweep);
+    for (std::size_t i = 0; i < sweep.size(); ++i) {
+      INFO(channel.name(), " step ", i);
+      check_inside(found[i].error, exact[i].error.upper);
+      if (i % 10 == 7) CHECK(found[i].error.lower == error_probability(channel, sweep[i]).error.lower);
+    }
+  }
+}
+
 TEST_CASE("the bracket of a callable density holds for the density itself") {
   const auto normal = [](double y, Count u) {
     return std::exp(-std::pow(y - static_cast<double>(u), 2) / 2) * std::numbers::inv_sqrtpi /
