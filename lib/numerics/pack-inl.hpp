@@ -56,6 +56,7 @@ struct Pack {
   struct Mask {
     hn::Mask<D> v[count];
 
+    HWY_INLINE Mask() {}  // written out for the same reason as a pack's constructors, below
     HWY_INLINE Mask operator&(const Mask& other) const {
       Mask result;
       ANTIPHON_EACH_VECTOR(Pack, result.v[i] = hn::And(v[i], other.v[i]));
