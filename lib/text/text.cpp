@@ -1,8 +1,6 @@
 #include "text/text.hpp"
 
 #include <fast_float/fast_float.h>
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -72,6 +70,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
+std::string join(std::span<const std::string> pieces, std::string_view separator) {
+  std::string joined;
+  for (std::size_t i = 0; i < pieces.size(); ++i) joined.append(i > 0 ? separator : "").append(pieces[i]);
+  return joined;
+}
+
 std::optional<double> to_real(std::string_view text) noexcept {
   const auto number = to_number<double>(text);
   // A number beyond the range of a double comes back as 0 or ∞.
@@ -94,9 +98,9 @@ std::string suggest(std::string_view word, std::span<const std::string_view> kno
   const std::string lower = lower_case(word);
   const auto distance = [&](std::string_view other) { return edit_distance(lower, lower_case(other)); };
   const auto nearest = std::ranges::min_element(known, {}, distance);
-  std::string choices = fmt::format("the choices are {}", fmt::join(known, ", "));
+  std::string choices = "the choices are " + join(std::vector<std::string>(known.begin(), known.end()), ", ");
   if (nearest == known.end() || distance(*nearest) > (nearest->size() + 2) / 3) return choices;
-  return fmt::format("did you mean {}? ({})", *nearest, choices);
+  return "did you mean " + std::string(*nearest) + "? (" + choices + ")";
 }
 
 }  // namespace antiphon::text

@@ -20,6 +20,9 @@ std::string lower_case(std::string_view text);
 /// The trimmed pieces between separators; empty text is one empty piece.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// The pieces with a separator between them.
+std::string join(std::span<const std::string> pieces, std::string_view separator);
+
 /// The nearest double, if the whole text is a number that a double can hold. "inf" and "nan" count.
 std::optional<double> to_real(std::string_view text) noexcept;
 
