@@ -3,18 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <set>
 #include <utility>
 #include <vector>
 
 #include "antiphon/capacity.hpp"
-#include "antiphon/debiased.hpp"
 #include "antiphon/optimum.hpp"
 #include "finite/known_channel.hpp"
 #include "finite/link_search.hpp"
 #include "numerics/long_tasks.hpp"
 #include "numerics/require.hpp"
-#include "statistics/extreme_channels.hpp"
+#include "statistics/counts.hpp"
 
 namespace antiphon {
 namespace {
@@ -39,7 +37,8 @@ class WorstCases {
       : measured_(measured), rule_(rule), s_(s), execution_(part_of(execution, 0, 0)) {}
 
   std::optional<WorstCase> at(double theta) const {
-    const std::optional<Channel> channel = least_favourable(counts_, rule_, {s_, theta}, execution_);
+    const std::optional<Channel> channel =
+        extreme_channel(counts_, rule_, {s_, theta}, Favour::least, execution_);
     return channel ? std::optional(WorstCase{theta, *channel}) : std::nullopt;
   }
 
@@ -93,8 +92,7 @@ class WorstCases {
     if (found) return *found;
     throw InvalidInput(
         fmt::format("the counts of {} do not show with {:g}% confidence that the {} rule can learn anything "
-                    "from its output "
-                    "at s = {}; if it can, more trials are needed",
+                    "from its output at s = {}; if it can, more trials are needed",
                     measured_.name(), 100 * confidence_from_counts, name(rule_), s_));
   }
 
@@ -131,10 +129,9 @@ bool bound_errors(const Channel& measured, std::vector<Setting> settings, std::s
     result.error.lower = 0;
     result.confidence = confidence_from_counts;
   }
-  const Execution rest = part_of(execution, 0.5, 1);
-  if (const auto best = most_favourable(CountTable::of(measured), first.rule, {first.s, density(first)},
-                                        part_of(rest, 0, 0))) {
-    const std::vector<ErrorProbability> found = known_error(*best, settings, rest);
+  if (const auto best = extreme_channel(CountTable::of(measured), first.rule, {first.s, density(first)},
+                                        Favour::most, part_of(execution, 0.5, 0.5))) {
+    const std::vector<ErrorProbability> found = known_error(*best, settings, part_of(execution, 0.5, 1));
     for (std::size_t i = 0; i < settings.size(); ++i)
       results[i].error.lower = std::min(found[i].error.lower, results[i].error.upper);
   }
@@ -166,11 +163,12 @@ std::vector<ErrorProbability> errors_from_counts(const Channel& measured, std::s
         bound_errors(measured, {run.begin(), run.end()}, std::span(results).subspan(starts[task]), part);
   });
   // An upper bound of 1 at a poor θ is an answer. If no θ is any better, that is refused.
-  std::set<std::pair<Rule, Count>> tried;
+  std::vector<std::pair<Rule, Count>> tried;
   for (std::size_t task = 0; task < is_supported.size(); ++task) {
-    const Setting& setting = settings[starts[task]];
-    if (!is_supported[task] && tried.emplace(setting.rule, setting.s).second)
-      WorstCases(measured, setting.rule, setting.s, part_of(execution, 1, 1)).most_promising();
+    const std::pair asked(settings[starts[task]].rule, settings[starts[task]].s);
+    if (is_supported[task] || std::ranges::count(tried, asked) > 0) continue;
+    tried.push_back(asked);
+    WorstCases(measured, asked.first, asked.second, part_of(execution, 1, 1)).most_promising();
   }
   return results;
 }

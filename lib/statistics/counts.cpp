@@ -5,7 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "antiphon/debiased.hpp"
 #include "antiphon/families.hpp"
 #include "numerics/require.hpp"
 

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "antiphon/channel.hpp"
+#include "antiphon/debiased.hpp"
 
+/// What counts can show about the channel that they came from. docs/few-trials.md has the methods.
 namespace antiphon::detail {
 
 /// The trials behind a measured channel.
@@ -32,5 +36,31 @@ struct CountTable {
   /// distance of j columns from the nearest one that it did give has a share in proportion to 2^−j.
   CountTable smoothed() const;
 };
+
+/// Fills one measure of information, which is never negative, for each of some points.
+using Statistic = std::function<void(const Channel&, std::span<double>, const Execution&)>;
+
+/// Whether a rule gives each output a weight of its own, so that noise in any cell looks like information.
+/// The other rules only add up the outputs' values.
+inline bool tells_outputs_apart(Rule rule) { return rule == Rule::efficient || rule == Rule::separate; }
+
+/// The statistic less the part of its bias that falls as 1/trials. That is nearly all of the bias if the
+/// table is pooled, or if the statistic does not tell outputs apart.
+void jackknife(const CountTable& counts, const Statistic& statistic, std::span<Estimate> estimates,
+               const Execution& execution);
+
+/// The estimate for any table, of a statistic that belongs to this rule.
+void debias(const CountTable& counts, Rule rule, const Statistic& statistic, std::span<Estimate> estimates,
+            const Execution& execution);
+
+/// The share of experiments in which the true neuron's error lies between those of its two extreme channels.
+inline constexpr double confidence_from_counts = 0.95;
+
+enum class Favour { least, most };
+
+/// The channel that is as bad, or as good, for this rule and input law as the counts allow, at every N, M and
+/// threshold. Empty if they allow one that the rule can learn nothing from, or a noiseless one.
+std::optional<Channel> extreme_channel(CountTable counts, Rule rule, Binomial law, Favour side,
+                                       const Execution& execution);
 
 }  // namespace antiphon::detail

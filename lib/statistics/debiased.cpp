@@ -1,4 +1,4 @@
-#include "statistics/debiased.hpp"
+#include "antiphon/debiased.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +11,7 @@
 #include "antiphon/optimum.hpp"
 #include "antiphon/shannon.hpp"
 #include "numerics/random/variates.hpp"
+#include "statistics/counts.hpp"
 
 namespace antiphon {
 namespace detail {
@@ -35,12 +36,6 @@ std::vector<double> evaluate(const Statistic& statistic, const CountTable& count
   return values;
 }
 
-std::size_t occupied_cells(const CountTable& counts) {
-  std::size_t occupied = 0;
-  for (const auto& row : counts.cells) occupied += row.size() - std::ranges::count(row, 0);
-  return occupied;
-}
-
 /// The jackknife's sums: a statistic, with its bias and variance at each point.
 class Jackknife {
  public:
@@ -51,29 +46,31 @@ class Jackknife {
         statistic_(statistic),
         execution_(execution),
         plain_(evaluate(statistic, counts, points, part_of(execution, 0, 0))),
-        bias_(points),
-        variance_(points),
-        largest_change_(points),
         sums_(points) {
-    bool singly = occupied_cells(counts) <= groups;
-    for (std::size_t u = 0; u < counts.cells.size(); ++u) singly &= counts.trials(u) <= most_single_trials;
-    step_ = 1 / static_cast<double>(singly ? occupied_cells(counts) : groups);
+    std::size_t occupied = 0;
+    bool has_few_trials = true;
+    for (std::size_t u = 0; u < counts.cells.size(); ++u) {
+      occupied += counts.cells[u].size() - std::ranges::count(counts.cells[u], 0);
+      has_few_trials &= counts.trials(u) <= most_single_trials;
+    }
+    const bool singly = has_few_trials && occupied <= groups;
+    step_ = 1 / static_cast<double>(singly ? occupied : groups);
     singly ? leave_out_trials() : leave_out_groups(groups);
   }
 
   double plain(std::size_t point) const { return plain_[point]; }
-  double debiased(std::size_t point) const { return std::max(plain_[point] - bias_[point], 0.0); }
-  double scatter(std::size_t point) const { return std::sqrt(variance_[point]); }
+  double debiased(std::size_t point) const { return std::max(plain_[point] - sums_[point].bias, 0.0); }
+  double scatter(std::size_t point) const { return std::sqrt(sums_[point].variance); }
 
   /// What one or two more of the most telling trials would change. A rare output that was seen less often
   /// than it should be also shows too little scatter.
-  double rare_trials(std::size_t point) const { return std::numbers::sqrt2 * largest_change_[point]; }
+  double rare_trials(std::size_t point) const { return std::numbers::sqrt2 * sums_[point].largest_change; }
 
   /// Information is about cΔ² for a difference Δ between levels, so its scatter 2cΔσ vanishes where Δ happens
   /// to come out near 0. Adding 3cσ² keeps the coverage at 95% for every true Δ/σ. The variance gives cσ²,
   /// and the bias is at least that.
   double near_zero(std::size_t point) const {
-    return 3 * std::fmin(variance_[point] / (4 * plain_[point]), std::max(bias_[point], 0.0));
+    return 3 * std::fmin(sums_[point].variance / (4 * plain_[point]), std::max(sums_[point].bias, 0.0));
   }
 
  private:
@@ -119,7 +116,7 @@ class Jackknife {
         evaluate(statistic_, rest, plain_.size(), part_of(execution_, from, std::min(done_, 1.0)));
     for (std::size_t i = 0; i < values.size(); ++i) {
       const double change = values[i] - plain_[i];
-      largest_change_[i] = std::max(largest_change_[i], std::abs(change));
+      sums_[i].largest_change = std::max(sums_[i].largest_change, std::abs(change));
       sums_[i].mean += share * change;
       sums_[i].square += share * change * change;
     }
@@ -127,15 +124,18 @@ class Jackknife {
 
   /// After each of `parts` parts of one sample has been left out (Quenouille 1956, Tukey 1958).
   void finish_sample(double parts) {
-    for (std::size_t i = 0; i < sums_.size(); ++i) {
-      const auto [mean, square] = std::exchange(sums_[i], {});
-      bias_[i] += (parts - 1) * mean;
-      variance_[i] += (parts - 1) * std::max(square - mean * mean, 0.0);
+    for (Sums& sums : sums_) {
+      sums.bias += (parts - 1) * sums.mean;
+      sums.variance += (parts - 1) * std::max(sums.square - sums.mean * sums.mean, 0.0);
+      sums.mean = sums.square = 0;
     }
   }
 
-  struct Changes {
-    double mean = 0;
+  struct Sums {
+    double bias = 0;
+    double variance = 0;
+    double largest_change = 0;
+    double mean = 0;  ///< of the changes within the present sample, and of their squares
     double square = 0;
   };
 
@@ -143,10 +143,7 @@ class Jackknife {
   const Statistic& statistic_;
   Execution execution_;
   std::vector<double> plain_;
-  std::vector<double> bias_;
-  std::vector<double> variance_;
-  std::vector<double> largest_change_;
-  std::vector<Changes> sums_;
+  std::vector<Sums> sums_;
   double step_ = 0;
   double done_ = 0;
 };

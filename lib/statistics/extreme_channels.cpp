@@ -5,8 +5,6 @@
 //
 // where f are the smoothed frequencies and P is their mean under the input law. The contrast β is 0 for a
 // channel that ignores its input and 1 for f itself. The tilt τ moves the outputs of all levels together.
-#include "statistics/extreme_channels.hpp"
-
 #include <gsl/gsl_cdf.h>
 
 #include <algorithm>
@@ -19,15 +17,12 @@
 #include "antiphon/families.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/solve.hpp"
-#include "statistics/debiased.hpp"
+#include "statistics/counts.hpp"
 
 namespace antiphon::detail {
 namespace {
 
 using Rows = std::vector<std::vector<double>>;
-
-enum class Side { worst, best };
-using enum Side;
 
 /// The neuronal rule's two figures, with two limits each, share the chance of a miss; the figures of the
 /// other rules rise and fall together. Half of it is kept for θ having been chosen on the same counts.
@@ -204,7 +199,7 @@ double limit_on_information(Estimate estimate, double score) {
 /// Without a fixed threshold the first figure is the rule's capacity. Far below capacity, a rule that tells
 /// outputs apart fails by single nodes instead, and the link distances are its other figures.
 std::optional<Channel> by_information(const CountTable& counts, Rule rule, Binomial law,
-                                      const LevelWeights& weights, Side side, double score,
+                                      const LevelWeights& weights, bool is_worst, double score,
                                       const Execution& execution) {
   const Statistic figures = [&](const Channel& channel, std::span<double> values, const Execution&) {
     const LinkDistances distances(channel.matrix()->rows, weights);
@@ -213,30 +208,32 @@ std::optional<Channel> by_information(const CountTable& counts, Rule rule, Binom
   };
   std::vector<Estimate> estimates(tells_outputs_apart(rule) ? 3 : 1);
   // The pooled neuron is no better than the true one, so it may stand in for it on the worst side.
-  const CountTable table = side == worst && tells_outputs_apart(rule) ? counts.pooled() : counts;
-  side == worst ? jackknife(table, figures, estimates, execution)
-                : debias(table, rule, figures, estimates, execution);
+  const CountTable table = is_worst && tells_outputs_apart(rule) ? counts.pooled() : counts;
+  is_worst ? jackknife(table, figures, estimates, execution)
+           : debias(table, rule, figures, estimates, execution);
   std::vector<double> limits(estimates.size());
   for (std::size_t i = 0; i < limits.size(); ++i) limits[i] = limit_on_information(estimates[i], score);
   // The plain limit is the stricter near 0, so that trying several θ does not let noise through.
-  if (side == worst) limits[0] = std::max(estimates[0].debiased + score * estimates[0].standard_error, 0.0);
+  if (is_worst) limits[0] = std::max(estimates[0].debiased + score * estimates[0].standard_error, 0.0);
   // Over many levels, the last figure can drown in noise where the one before it does not.
   if (tells_outputs_apart(rule)) limits[2] = std::max(limits[1], limits[2]);
-  if (side == worst && std::ranges::min(limits) == 0) return {};
+  if (is_worst && std::ranges::min(limits) == 0) return {};
 
   const Contrasts family(table, weights);
   const auto excess = [&](double contrast) {
     std::vector<double> values(limits.size());
     figures(family.channel(contrast), values, {});
     for (std::size_t i = 0; i < values.size(); ++i) values[i] -= limits[i];
-    return side == worst ? std::ranges::max(values) : std::ranges::min(values);
+    return is_worst ? std::ranges::max(values) : std::ranges::min(values);
   };
-  const std::optional<double> contrast = first_zero(excess, side == worst ? 1 : greatest_contrast);
-  if (!contrast && side == best) return {};
+  const std::optional<double> contrast = first_zero(excess, is_worst ? 1 : greatest_contrast);
+  if (!contrast && !is_worst) return {};
   return family.channel(contrast.value_or(1));
 }
 
-std::optional<Channel> extreme_channel(CountTable counts, Rule rule, Binomial law, Side side,
+}  // namespace
+
+std::optional<Channel> extreme_channel(CountTable counts, Rule rule, Binomial law, Favour side,
                                        const Execution& execution) {
   const LevelWeights weights(std::ssize(counts.cells), law);
   counts.cells.resize(weights.any.size());
@@ -250,22 +247,10 @@ std::optional<Channel> extreme_channel(CountTable counts, Rule rule, Binomial la
   const double freedom = std::min(std::round(1 / one_trial) - 1, 1e4);
   if (freedom < 1) return {};
   // The number of standard errors from the estimate to the limit, negative on the worst side.
-  const double score = gsl_cdf_tdist_Qinv(tail, freedom) * (side == worst ? -1 : 1);
+  const double score = gsl_cdf_tdist_Qinv(tail, freedom) * (side == Favour::least ? -1 : 1);
 
   if (rule == Rule::neuronal) return by_means(counts, weights, score);
-  return by_information(counts, rule, law, weights, side, score, execution);
-}
-
-}  // namespace
-
-std::optional<Channel> least_favourable(const CountTable& counts, Rule rule, Binomial law,
-                                        const Execution& execution) {
-  return extreme_channel(counts, rule, law, worst, execution);
-}
-
-std::optional<Channel> most_favourable(const CountTable& counts, Rule rule, Binomial law,
-                                       const Execution& execution) {
-  return extreme_channel(counts, rule, law, best, execution);
+  return by_information(counts, rule, law, weights, side == Favour::least, score, execution);
 }
 
 }  // namespace antiphon::detail

@@ -202,6 +202,14 @@ TEST_CASE("rows add up, but the same seeded trials count once") {
   CHECK(trials(",seed,first_trial,method", {"100,19,1,0,literal", "100,19,1,0,in-law"}) == 200);
 }
 
+TEST_CASE("a network is known by its name, unless a seed that numbers the trials also drew it") {
+  const Finding one = check_rows(",network,seed", {"3000,840,a,1", "3000,850,a,2", "3000,845,a,3"}).at(0);
+  CHECK(one.total.trials == 9000);
+  CHECK(one.networks == 1);
+  CHECK(one.verdict == Verdict::inconclusive);
+  CHECK(check_rows(",network,seed,first_trial", {"3000,840,0,1,0", "3000,400,0,2,0"}).at(0).networks == 2);
+}
+
 TEST_CASE("counts that no binomial test can judge are inconclusive, with the reason") {
   for (const auto& [columns, row, reason] :
        {std::tuple(",network", "9000,10,a", "one network"),

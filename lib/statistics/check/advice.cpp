@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "finite/known_channel.hpp"
-#include "statistics/check/hints.hpp"
+#include "statistics/check/samples.hpp"
 
 namespace antiphon::detail {
 namespace {

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <map>
 
 #include "numerics/long_tasks.hpp"
-#include "statistics/check/hints.hpp"
 #include "statistics/check/reference.hpp"
 #include "statistics/check/samples.hpp"
 
@@ -74,8 +72,8 @@ void narrow(std::span<Sample* const> sweep, const std::function<double(const Sam
     trials = std::max(trials, wanted(*sample));
   }
   if (trials == 0) return;
-  const std::vector<ErrorCount> counts = own_trials(sweep[0]->channel, sweep[0]->setting(), thresholds,
-                                                    /*literal=*/false, trials, terms.budget, execution);
+  const std::vector<ErrorCount> counts =
+      own_trials(sweep[0]->channel, sweep[0]->setting(), thresholds, {}, trials, terms.budget, execution);
   for (std::size_t i = 0; i < undecided.size() && !counts.empty(); ++i) {
     const ErrorCount& count = counts[thresholds.empty() ? 0 : i];
     Finding& finding = undecided[i]->finding;
@@ -124,9 +122,11 @@ void confirm_spread(Sample& sample, double budget, const Execution& execution) {
   constexpr double most_trials_each = 512;
   const double largest = sample.counts.largest_inflation();
   const auto trials = static_cast<Count>(std::clamp(largest, 2.0, most_trials_each));
+  const Experiment experiment{
+      .trials = networks * trials, .trials_per_network = trials, .each_network = true};
   NetworkCounts own;
-  for (const ErrorCount& count :
-       own_networks(sample.channel, sample.setting(), networks, trials, budget, execution))
+  for (const ErrorCount& count : own_trials(sample.channel, sample.setting(), {}, experiment,
+                                            static_cast<double>(experiment.trials), budget, execution))
     own.add(count.trials, count.errors);
   const double correlation =
       own.networks < fewest_networks ? 1 : (own.inflation() - 1) / static_cast<double>(trials - 1);
@@ -158,15 +158,11 @@ std::string_view name(Verdict verdict) noexcept {
 std::vector<Finding> check(std::span<const Run> runs, const Execution& execution) {
   std::vector<Sample> samples = gather(runs);
   std::vector<std::vector<Sample*>> sweeps;
-  std::map<std::string_view, std::vector<Sample*>> files;
-  double tests = 0;
   for (Sample& sample : samples) {
     sweeps.resize(std::max(sweeps.size(), sample.sweep + 1));
     sweeps[sample.sweep].push_back(&sample);
-    if (!sample.is_testable()) continue;
-    files[sample.finding.total.file].push_back(&sample);
-    ++tests;
   }
+  const auto tests = static_cast<double>(std::ranges::count_if(samples, &Sample::is_testable));
   const Terms terms{.level = significance / std::max(tests, 1.0),
                     .budget = std::min(sweep_budget, whole_budget / static_cast<double>(sweeps.size()))};
 
@@ -176,15 +172,20 @@ std::vector<Finding> check(std::span<const Run> runs, const Execution& execution
     for (Sample* sample : sweeps[i]) judge(*sample, terms, part_of(part, 1, 1));
     advise(sweeps[i], terms.level, part_of(part, 1, 1));
   });
-  std::vector<std::span<Sample* const>> rejected;
-  for (const auto& [file, members] : files) {
-    const auto is_rejected = [](const Sample* one) { return one->finding.verdict == Verdict::inconsistent; };
-    if (std::ranges::any_of(members, is_rejected)) rejected.emplace_back(members);
+  std::vector<std::string_view> rejected;
+  for (const Sample& sample : samples) {
+    const std::string_view file = sample.finding.total.file;
+    if (sample.finding.verdict == Verdict::inconsistent && std::ranges::count(rejected, file) == 0)
+      rejected.push_back(file);
   }
   for_each_long_task(rejected.size(), part_of(execution, 0.9, 1), [&](std::size_t i, const Execution& part) {
+    std::vector<Sample*> members;
+    for (Sample& sample : samples) {
+      if (sample.is_testable() && sample.finding.total.file == rejected[i]) members.push_back(&sample);
+    }
     const double budget =
         std::min(mistake_budget, mistake_budget_of_all_files / static_cast<double>(rejected.size()));
-    name_likely_mistakes(rejected[i], budget, part_of(part, 0, 0));
+    name_likely_mistakes(members, budget, part_of(part, 0, 0));
   });
 
   std::vector<Finding> findings;

@@ -1,9 +1,9 @@
 // The hints of inconsistent findings. Each common mistake predicts an error for every row of a file, and is
 // named only if all those predictions fit.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -14,8 +14,9 @@
 #include <vector>
 
 #include "antiphon/families.hpp"
-#include "statistics/check/hints.hpp"
 #include "statistics/check/reference.hpp"
+#include "statistics/check/samples.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -39,60 +40,58 @@ struct Simulated {
   bool operator==(const Simulated&) const = default;
 };
 
-struct Mistake {
-  std::string description;
-  std::function<void(Simulated&)> make;
+using Mistake = std::function<void(Simulated&)>;
+
+void use_rule(Simulated& run, Rule rule) {
+  run.setting.rule = rule;
+  run.setting.threshold.reset();
+}
+
+struct CommonMistake {
+  std::string_view description;
+  void (*make)(Simulated&);
 };
 
-Mistake other_rule(Rule rule) {
-  return {fmt::format("the {} rule", name(rule)), [rule](Simulated& run) {
-            run.setting.rule = rule;
-            run.setting.threshold.reset();
-          }};
-}
-
 /// The mistakes that have no number to fit.
-std::vector<Mistake> common_mistakes() {
-  // A thousand times the rounding that a threshold forgives.
-  const auto just_above = [](double d) { return d + 1e-9 * std::abs(d) + 1e-100; };
-  return {{"> in place of >= at the threshold",
-           [=](Simulated& run) {
-             if (auto& d = run.setting.threshold) d = just_above(*d);
-           }},
-          {"a threshold one too low",
-           [](Simulated& run) {
-             if (auto& d = run.setting.threshold) d = *d - 1;
-           }},
-          {"false alarms left uncounted",
-           [](Simulated& run) {
-             if (run.setting.threshold && !run.setting.prevalence) run.setting.M = run.setting.s;
-           }},
-          {"ties that favour the true set",
-           [](Simulated& run) { run.ties_favour_truth = !has_threshold(run.setting.rule); }},
-          {"a fixed number of links for each α-node (then give links in place of theta)",
-           [](Simulated& run) {
-             Setting& setting = run.setting;
-             if (setting.links) return;
-             setting.links = std::llround(setting.theta * static_cast<double>(setting.N));
-             setting.theta = no_value;
-           }},
-          {"a single step", [](Simulated& run) { run.setting.steps = 1; }},
-          {"successes counted as errors", [](Simulated& run) { run.counts_successes = true; }},
-          other_rule(Rule::winner),
-          other_rule(Rule::efficient)};
-}
+constexpr std::array<CommonMistake, 9> common_mistakes{{
+    {"> in place of >= at the threshold",
+     [](Simulated& run) {
+       // A thousand times the rounding that a threshold forgives.
+       if (auto& d = run.setting.threshold) d = *d + 1e-9 * std::abs(*d) + 1e-100;
+     }},
+    {"a threshold one too low",
+     [](Simulated& run) {
+       if (auto& d = run.setting.threshold) d = *d - 1;
+     }},
+    {"false alarms left uncounted",
+     [](Simulated& run) {
+       if (run.setting.threshold && !run.setting.prevalence) run.setting.M = run.setting.s;
+     }},
+    {"ties that favour the true set",
+     [](Simulated& run) { run.ties_favour_truth = !has_threshold(run.setting.rule); }},
+    {"a fixed number of links for each α-node (then give links in place of theta)",
+     [](Simulated& run) {
+       Setting& setting = run.setting;
+       if (!setting.links) setting.links = std::llround(setting.theta * static_cast<double>(setting.N));
+       setting.theta = no_value;
+     }},
+    {"a single step", [](Simulated& run) { run.setting.steps = 1; }},
+    {"successes counted as errors", [](Simulated& run) { run.counts_successes = true; }},
+    {"the winner rule", [](Simulated& run) { use_rule(run, Rule::winner); }},
+    {"the efficient rule", [](Simulated& run) { use_rule(run, Rule::efficient); }},
+}};
 
 /// Puts `value` for a parameter, in the rows that have it with the same value. Throws InvalidInput if the
 /// family does not allow it.
 Mistake other_noise(const Parameter& parameter, double value) {
-  return {fmt::format("{} near {:.3g}", parameter.name, value), [=](Simulated& run) {
-            if (run.channel.spec() == nullptr) return;
-            Spec spec = *run.channel.spec();
-            std::ranges::replace(spec.parameters, parameter, Parameter{parameter.name, value});
-            const std::vector<double> values = run.channel.values();
-            run.channel = family_channel(spec);
-            if (run.channel.values() != values) run.channel = run.channel.with_values(values);
-          }};
+  return [&parameter, value](Simulated& run) {
+    if (run.channel.spec() == nullptr) return;
+    Spec spec = *run.channel.spec();
+    std::ranges::replace(spec.parameters, parameter, Parameter{parameter.name, value});
+    const std::vector<double> values = run.channel.values();
+    run.channel = family_channel(spec);
+    if (run.channel.values() != values) run.channel = run.channel.with_values(values);
+  };
 }
 
 double log_odds(double p) {
@@ -167,7 +166,7 @@ class File {
 
   bool is_allowed(const Parameter& parameter, double value) const try {
     Simulated run = as_claimed(worst());
-    other_noise(parameter, value).make(run);
+    other_noise(parameter, value)(run);
     return true;
   } catch (const InvalidInput&) {
     return false;
@@ -175,7 +174,7 @@ class File {
 
   Bracket predict(const Sample& sample, const Mistake& mistake, double budget) const {
     Simulated run = as_claimed(sample);
-    mistake.make(run);
+    mistake(run);
     const Bracket expected = sample.finding.expected;
     if (run == as_claimed(sample)) return expected;
     if (run.counts_successes) return {1 - expected.upper, 1 - expected.lower};
@@ -185,8 +184,9 @@ class File {
     if (!sample.is_blurred_by(bounds) || sample.p_value(bounds) <= level_) return bounds;
 
     // Only built networks show which errors were ties.
-    std::vector<ErrorCount> counts = own_trials(run.channel, run.setting, {}, run.ties_favour_truth,
-                                                own_trials_per_trial * sample.trials(), budget, execution_);
+    std::vector<ErrorCount> counts =
+        own_trials(run.channel, run.setting, {}, {.literal = run.ties_favour_truth},
+                   own_trials_per_trial * sample.trials(), budget, execution_);
     if (counts.empty()) return bounds;
     ErrorCount& count = counts.front();
     const Count spared = run.ties_favour_truth ? count.lost_ties.value_or(0) : 0;
@@ -220,8 +220,8 @@ class File {
 
 std::vector<std::string> likely_mistakes(const File& file) {
   std::vector<std::string> found;
-  for (const Mistake& mistake : common_mistakes()) {
-    if (file.fits(mistake)) found.push_back(mistake.description);
+  for (const auto& [description, make] : common_mistakes) {
+    if (file.fits(make)) found.emplace_back(description);
   }
   // A free number fits too easily to be named beside a mistake that needs none.
   const Spec* const spec = file.worst().channel.spec();
@@ -232,9 +232,8 @@ std::vector<std::string> likely_mistakes(const File& file) {
     for (const double direction : {-1, 1}) {
       try {
         const std::optional<double> value = file.best_value(parameter, direction);
-        if (!value) continue;
-        const Mistake mistake = other_noise(parameter, *value);
-        if (file.fits(mistake)) found.push_back(mistake.description);
+        if (value && file.fits(other_noise(parameter, *value)))
+          found.push_back(fmt::format("{} near {:.3g}", parameter.name, *value));
       } catch (const InvalidInput&) {
         continue;  // the search left the family's domain
       }
@@ -250,7 +249,7 @@ void name_likely_mistakes(std::span<Sample* const> samples, double budget, const
   const std::string lead =
       found.empty()
           ? "no common mistake fits every row; compare the setting and the channel with the simulator's"
-          : fmt::format("every row fits {}", fmt::join(found, ", or "));
+          : "every row fits " + text::join(found, ", or ");
   for (Sample* sample : samples) {
     Finding& finding = sample->finding;
     if (finding.verdict == Verdict::inconsistent)

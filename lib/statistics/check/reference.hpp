@@ -13,15 +13,11 @@ namespace antiphon::detail {
 std::vector<Bracket> theory_bounds(const Channel& channel, std::span<const Setting> settings,
                                    const Execution& execution);
 
-/// Our own trials on fresh networks at each threshold: as many as are wanted and fit the budget. Empty if
-/// that is hardly any.
+/// Our own experiment at each threshold, with as many of the wanted trials as fit the budget, on whole
+/// networks. Empty if that is hardly any.
 std::vector<ErrorCount> own_trials(const Channel& channel, const Setting& setting,
-                                   std::span<const double> thresholds, bool literal, double wanted,
+                                   std::span<const double> thresholds, Experiment experiment, double wanted,
                                    double budget, const Execution& execution);
-
-/// The counts of each of up to `wanted` networks with `trials` trials each, as many as fit the budget.
-std::vector<ErrorCount> own_networks(const Channel& channel, const Setting& setting, Count wanted,
-                                     Count trials, double budget, const Execution& execution);
 
 /// The part of the bounds that the count leaves open, with this chance of missing the truth on either side.
 Bracket narrowed(Bracket bounds, const ErrorCount& count, double tail);

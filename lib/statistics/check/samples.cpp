@@ -1,10 +1,10 @@
 #include "statistics/check/samples.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
-#include <set>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -14,28 +14,25 @@
 namespace antiphon::detail {
 namespace {
 
-/// Gives equal channels the same number.
-class ChannelNumbers {
+/// Numbers the sweeps: the channels with all that tells settings apart but their thresholds.
+class Sweeps {
  public:
-  std::size_t of(const Channel& channel) {
-    const auto [first, last] = by_name_.equal_range(channel.name());
-    const auto known =
-        std::find_if(first, last, [&](const auto& entry) { return entry.second.first == channel; });
-    if (known != last) return known->second.second;
-    by_name_.emplace(channel.name(), std::pair(channel, by_name_.size()));
-    return by_name_.size() - 1;
+  std::size_t of(const Channel& channel, const Setting& setting) {
+    const auto& [N, M, s, theta, threshold, rule, steps, links, balanced, prevalence] = setting;
+    const Key key{{N, M, prevalence ? 0 : s, static_cast<Count>(rule), steps, links.value_or(-1), balanced},
+                  {links ? 0 : theta, prevalence.value_or(-1)},
+                  channel.name()};
+    // Different channels may share a name.
+    for (auto [known, end] = numbers_.equal_range(key); known != end; ++known) {
+      if (*known->second.first == channel) return known->second.second;
+    }
+    return numbers_.insert({key, {&channel, numbers_.size()}})->second.second;
   }
 
  private:
-  std::multimap<std::string, std::pair<Channel, std::size_t>> by_name_;
+  using Key = std::tuple<std::array<Count, 7>, std::array<double, 2>, std::string_view>;
+  std::multimap<Key, std::pair<const Channel*, std::size_t>> numbers_;
 };
-
-/// All that tells settings apart but their thresholds.
-auto sweep_key(std::size_t channel, const Setting& setting) {
-  const auto& [N, M, s, theta, threshold, rule, steps, links, balanced, prevalence] = setting;
-  return std::tuple(channel, N, M, prevalence ? 0 : s, links ? 0 : theta, rule, steps, links, balanced,
-                    prevalence);
-}
 
 /// The name of the one network that a run was on, as it is given or as a seeded run implies; else empty.
 std::string network_of(const Run& run) {
@@ -57,27 +54,25 @@ class SeededTrials {
   bool admit(const Run& run) {
     // Equal trials with unequal errors cannot be the same trials.
     if (!run.first_trial && !unnumbered_.empty())
-      return unnumbered_.begin()->first == run.trials && unnumbered_.emplace(run.trials, run.errors).second;
+      return unnumbered_.begin()->second == run.trials && unnumbered_.emplace(run.errors, run.trials).second;
     const Count first = run.first_trial.value_or(0);
     const auto next = starts_by_end_.upper_bound(first);
     if (next != starts_by_end_.end() && next->second < first + run.trials) return false;
     starts_by_end_.emplace(first + run.trials, first);
-    if (!run.first_trial) unnumbered_.emplace(run.trials, run.errors);
+    if (!run.first_trial) unnumbered_.emplace(run.errors, run.trials);
     return true;
   }
 
  private:
   std::map<Count, Count> starts_by_end_;
-  std::set<std::pair<Count, Count>> unnumbered_;
+  std::map<Count, Count> unnumbered_;  ///< the trials of such runs, by their errors
 };
 
 void add_up(std::vector<const Run*>& runs, Sample& sample) {
-  struct OnNetwork {
-    Count trials = 0;
-    Count errors = 0;
-    std::map<std::string_view, SeededTrials> by_method;
-  };
-  std::map<std::pair<std::optional<std::uint64_t>, std::string>, OnNetwork> networks;
+  using Source =
+      std::tuple<std::optional<std::uint64_t>, std::string, std::string_view>;  // seed, network, method
+  std::map<Source, SeededTrials> counted;
+  std::map<Source, std::pair<Count, Count>> networks;
   std::ranges::sort(runs, {}, [](const Run* run) { return std::pair(-run->trials, run); });
   Count all_trials = 0;
   Count certain_errors = 0;
@@ -85,13 +80,14 @@ void add_up(std::vector<const Run*>& runs, Sample& sample) {
     if (run->trials == 0) continue;
     all_trials += run->trials;
     require_within_limit("the sum of the trials of one setting", static_cast<double>(all_trials), max_trials);
-    OnNetwork& network = networks[{run->seed, network_of(*run)}];
-    if (run->seed && !network.by_method[run->method].admit(*run)) continue;
-    network.trials += run->trials;
-    network.errors += run->errors;
+    if (run->seed && !counted[{run->seed, network_of(*run), run->method}].admit(*run)) continue;
+    // Where a seed numbers the trials it also draws the networks. Elsewhere the name alone tells a network.
+    auto& [trials, errors] = networks[{run->first_trial ? run->seed : std::nullopt, network_of(*run), ""}];
+    trials += run->trials;
+    errors += run->errors;
     certain_errors += run->errors_lower.value_or(run->errors);
   }
-  for (const auto& [name, network] : networks) sample.counts.add(network.trials, network.errors);
+  for (const auto& [name, network] : networks) sample.counts.add(network.first, network.second);
   const NetworkCounts& counts = sample.counts;
   Finding& finding = sample.finding;
   finding.repeated_trials = all_trials - counts.trials;
@@ -104,10 +100,10 @@ void add_up(std::vector<const Run*>& runs, Sample& sample) {
   sample.doubtful = static_cast<double>(counts.errors - certain_errors) / sample.trials();
   if (sample.use == NetworkUse::by_network) finding.networks = counts.networks;
   if (finding.networks > 1) sample.inflation = counts.inflation();
-  if (finding.interval) {
-    finding.interval = {sample.evidence(sample.rate() - sample.doubtful).interval().lower,
-                        sample.evidence(sample.rate()).interval().upper};
-  }
+  if (!finding.interval) return;
+  finding.interval = sample.evidence(sample.rate()).interval();
+  if (sample.doubtful > 0)
+    finding.interval->lower = sample.evidence(sample.rate() - sample.doubtful).interval().lower;
 }
 
 }  // namespace
@@ -165,16 +161,14 @@ void require_valid(const Run& run, const Channel& channel) {
 }
 
 std::vector<Sample> gather(std::span<const Run> runs) {
-  ChannelNumbers channels;
-  std::map<decltype(sweep_key(0, {})), std::size_t> sweeps;
+  Sweeps sweeps;
   std::map<std::tuple<std::size_t, std::optional<double>, NetworkUse, std::string_view>, std::size_t> places;
   std::vector<Sample> samples;
   std::vector<std::vector<const Run*>> members;
   for (const Run& run : runs) {
     if (!run.channel) throw InvalidInput("a run has no channel");
     require_valid(run, *run.channel);
-    const std::size_t sweep =
-        sweeps.try_emplace(sweep_key(channels.of(*run.channel), run.setting), sweeps.size()).first->second;
+    const std::size_t sweep = sweeps.of(*run.channel, run.setting);
     const auto [place, is_new] =
         places.try_emplace({sweep, run.setting.threshold, network_use(run), run.matrix}, samples.size());
     if (is_new) {

@@ -64,4 +64,12 @@ void require_valid(const Run& run, const Channel& channel);
 /// Adds up the runs, counting no seeded trial twice.
 std::vector<Sample> gather(std::span<const Run> runs);
 
+/// Tells each inconclusive sample what would decide it. The samples differ in their thresholds alone, and
+/// `level` is the p-value that rejects one.
+void advise(std::span<Sample* const> samples, double level, const Execution& execution);
+
+/// Tells each inconsistent sample of one file which common mistakes fit all the samples of that file, of
+/// which one at least is inconsistent. Each mistake may take `budget` seconds of simulation.
+void name_likely_mistakes(std::span<Sample* const> samples, double budget, const Execution& execution);
+
 }  // namespace antiphon::detail
