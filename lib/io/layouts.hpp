@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,7 +7,6 @@
 
 #include "antiphon/measured.hpp"
 #include "antiphon/network_file.hpp"
-#include "io/table_reader.hpp"
 #include "io/words.hpp"
 
 /// The layouts of tables. Each reader reads to the end, or nothing at all if the table is not of its kind.
@@ -24,17 +22,16 @@ std::optional<MeasuredChannels> read_matrix(TableReader& table, const ChannelOpt
 std::optional<LabelledNetwork> read_pairs(TableReader& table);
 
 /// What the columns of a channel's matrix are.
-struct MatrixHeader {
-  Row row{};                           ///< without cells if there is no header
-  std::optional<std::size_t> input{};  ///< without one the rows are u = 0, 1, …
-  bool names_input = false;            ///< an option or a heading says that this column holds u
+struct MatrixColumns {
+  std::size_t input = no_column;  ///< without one the rows are u = 0, 1, …
+  bool names_input = false;       ///< an option or a heading says that this column holds u
   Columns outputs{};
   std::vector<double> values{};
   NumberLabel wording{};  ///< of the headings of the outputs
 };
 
-/// Passes the titles and the header of a matrix, if there is a matrix.
-std::optional<MatrixHeader> take_matrix_header(TableReader& table, const ChannelOptions& options);
+/// Takes the header of a matrix. There are no outputs if there is no matrix.
+MatrixColumns take_matrix_header(TableReader& table, const ChannelOptions& options);
 
 /// A channel's name says how its table was read, as "lab.csv[input=dose][levels=0,10][cell=A]" does, so that
 /// a stored result leads back to it. This is the name without the group of --by, which comes last.

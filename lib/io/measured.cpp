@@ -1,14 +1,12 @@
 #include "antiphon/measured.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 #include <system_error>
 
 #include "antiphon/families.hpp"
 #include "io/layouts.hpp"
-#include "io/words.hpp"
+#include "io/tally.hpp"
 #include "numerics/require.hpp"
 #include "text/text.hpp"
 
@@ -25,14 +23,13 @@ constexpr std::array<std::string_view, 3> cell_names{"counts", "probabilities", 
   for (std::size_t i = 1; i < 20 && table.peek(i) != nullptr; ++i) {
     if (table.peek(i)->size() > header->size()) header = table.peek(i);
   }
-  std::vector<std::string> headings;
-  headings.reserve(header->size());
-  for (std::size_t j = 0; j < header->size(); ++j) headings.push_back(header->shown(j));
+  std::vector<std::string> headings(header->size());
+  for (std::size_t j = 0; j < headings.size(); ++j) headings[j] = header->shown(j);
   header->fail(
       "the header {} gives neither the values of y, as in \"u,0,1,2\", nor a column for u and a column of "
       "numbers for y; name those with --input and --response, by heading or by number from 1, or give "
       "--cells responses if each cell is a trial",
-      detail::listed(headings, ", "));
+      detail::listed(std::move(headings), ", "));
 }
 
 bool names_family(std::string_view text) {
@@ -49,10 +46,10 @@ std::string detail::channel_name(std::string table, const ChannelOptions& option
   add("input", options.input);
   add("response", options.response);
   add("count", options.count);
-  add("levels", fmt::format("{}", fmt::join(options.levels, ",")));
+  add("levels", text::join(options.levels, ","));
   add("cells", options.cells ? cell_names.at(static_cast<std::size_t>(*options.cells)) : "");
   if (options.transpose) table += "[transpose]";
-  if (says_none(options.by)) table += "[by=none]";
+  if (pools_neurons(options)) table += "[by=none]";
   return table;
 }
 
@@ -63,7 +60,7 @@ std::pair<std::string, ChannelOptions> detail::split_channel_name(const std::str
   while (!std::filesystem::exists(name.substr(0, end), absent) && name.ends_with(']') && name.find('[') < end)
     end = name.rfind('[', end - 1);
   ChannelOptions options;
-  std::vector<std::string_view> by;
+  std::vector<std::string> by;
   for (std::size_t start = end + 1, stop = 0; start < name.size(); start = stop + 2) {
     stop = std::min(name.find("][", start), name.size() - 1);
     const std::string_view piece = std::string_view(name).substr(start, stop - start);
@@ -80,11 +77,11 @@ std::pair<std::string, ChannelOptions> detail::split_channel_name(const std::str
     } else {
       for (const std::string_view group : text::split(piece, ',')) {
         if (group.find('=') != group.npos)
-          by.push_back(group == "by=none" ? "none" : group.substr(0, group.find('=')));
+          by.emplace_back(group == "by=none" ? "none" : group.substr(0, group.find('=')));
       }
     }
   }
-  options.by = fmt::format("{}", fmt::join(by, ","));
+  options.by = text::join(by, ",");
   return {name.substr(0, end), options};
 }
 

@@ -1,7 +1,7 @@
 library_sources += files(
-  'list_layout.cpp',
+  'channel_list.cpp',
+  'channel_matrix.cpp',
   'matrix_header.cpp',
-  'matrix_layout.cpp',
   'measured.cpp',
   'network_file.cpp',
   'network_pairs.cpp',

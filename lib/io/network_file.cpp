@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <ostream>
-#include <set>
 
 #include "io/layouts.hpp"
+#include "io/words.hpp"
 #include "network/network_size.hpp"
 
 namespace antiphon {
@@ -42,177 +42,160 @@ bool fits(const NetworkSizes& sizes, Count M, Count N) {
   return sizes.M.value_or(M) == M && sizes.N.value_or(N) == N;
 }
 
+/// Gives a lone run of digits, such as 01101, a cell for each.
+const Row& spread_digits(Row& row) {
+  if (row.size() != 1 || row.text(0).size() < 2 || !is_digits(row.text(0))) return row;
+  const std::string digits = row.name(0);
+  row.clear();
+  for (const char& digit : digits) row.add({&digit, 1});
+  return row;
+}
+
+/// Whether the cells count 0, 1, 2, … or 1, 2, 3, … or back, as a header may.
+bool numbers_columns(const Row& row) {
+  if (row.size() < 3 || !row.count(1)) return false;
+  const std::size_t end = row.count(row.size() - 1) ? row.size() : row.size() - 1;
+  const Count step = row.count(2) < row.count(1) ? -1 : 1;
+  for (std::size_t j = 2; j < end; ++j) {
+    if (row.count(j) != row.count(j - 1).value_or(0) + step) return false;
+  }
+  return row.is_blank(0) || !row.link(end - 1) || !row.link(1) || (end > 3 && !row.link(0));
+}
+
 /// Reads a matrix of 0s and 1s, and decides which way round it is.
 class LinkMatrixReader {
  public:
   LinkMatrixReader(TableReader& table, const NetworkSizes& sizes) : table_(table), sizes_(sizes) {}
 
   LabelledNetwork read() {
-    take_header();
-    find_labels();
-    find_links();
+    const std::vector<const Row*> first_rows = take_header();
+    find_labels(first_rows);
+    find_links(first_rows);
     std::optional<Place> end;
-    for (const Row* next = table_.next(); next != nullptr; next = table_.next()) {
-      const Row& row = spread(next);
-      if (row.is_comment && (!label_ || row.cells.size() < width_ || !is_row(row))) continue;
+    while (Row* const next = table_.next()) {
+      const Row& row = spread_digits(*next);
+      if (row.is_comment && (label_ == no_column || row.width() < width_ || !is_row(row))) continue;
       if (!is_row(row) && !is_blank_row(row)) {
         if (!end && rows_ > 0) end = row;
-        continue;
+      } else if (is_no_node(row.text(label_))) {
+        table_.note_left_out("the row " + row.shown(label_));
+      } else {
+        if (end) end->fail("this line, between two rows of the matrix, is no row of 0s and 1s");
+        add_row(row);
       }
-      if (label_ && is_no_node(row.text(*label_))) {
-        note_left_out("row", row.shown(*label_));
-        continue;
-      }
-      if (end) end->fail("this line, between two rows of the matrix, is no row of 0s and 1s");
-      add_row(row);
     }
     require(rows_ > 0, "{} has no rows of 0s and 1s", table_.reading.name);
     return oriented();
   }
 
  private:
-  void note_left_out(std::string_view kind, const std::string& label) {
-    table_.reading.notes.push_back(fmt::format("{}: left out the {} {}", table_.reading.name, kind, label));
-  }
-
-  /// A lone run of digits, such as 01101, has a cell for each.
-  const Row& spread(const Row* given) {
-    const Row& row = *given;
-    const std::string_view digits = row.text(0);
-    if (row.size() != 1 || digits.size() < 2 || !std::ranges::all_of(digits, is_digit)) return row;
-    spread_ = row;
-    spread_.cells.clear();
-    spread_.cells.reserve(digits.size());
-    for (std::size_t k = 0; k < digits.size(); ++k) spread_.cells.emplace_back(digits.substr(k, 1));
-    return spread_;
-  }
+  /// Where a row says that it is a total.
+  std::string_view caption(const Row& row) const { return row.text(label_ == no_column ? 0 : label_); }
 
   /// A row with a mistake in it is still a row, so that it is reported and never skipped.
   bool is_row(const Row& row) const {
     std::size_t links = 0;
     std::size_t numbers = 0;
     const std::size_t size = row.size();
-    for (std::size_t j = 0; j < size && (2 * links < size || links == j); ++j) {
-      links += link_in(row, j) ? 1 : 0;
+    for (std::size_t j = 0; j < size && 2 * links < size; ++j) {
+      links += row.link(j) ? 1 : 0;
       numbers += row.value(j) ? 1 : 0;
       if (links == 3 && j == 2 && rows_ > 0) return true;  // soon enough to keep a wide matrix quick
     }
+    const auto has_all_links = [&] {
+      return !links_.empty() &&
+             std::ranges::all_of(links_, [&](std::size_t j) { return row.link(j).has_value(); });
+    };
     // Totals of 0 and 1 look like links, and then only the plain word marks them.
-    const std::string_view label = row.text(label_.value_or(0));
-    if (is_one_of(label, " total ") || (is_summary(label) && !all_links(row))) return false;
-    return size > 0 && (2 * links >= size ||
-                        (rows_ > 0 ? size == width_ || all_links(row) : size > 1 && numbers == size));
-  }
-
-  bool all_links(const Row& row) const {
-    return !links_.empty() &&
-           std::ranges::all_of(links_, [&](std::size_t j) { return link_in(row, j).has_value(); });
+    if (size == 0 || is_one_of(caption(row), " total ")) return false;
+    if (is_summary(caption(row))) return has_all_links();
+    return 2 * links >= size || (rows_ > 0 ? size == width_ || has_all_links() : size > 1 && numbers == size);
   }
 
   /// A label with no links, right below the last row, is a row that was left blank and no note.
   bool is_blank_row(const Row& row) const {
-    if (table_.is_in_memory()) return !is_summary(row.text(label_.value_or(0)));
-    if (!label_ || row.is_blank(*label_) || row.number != last_line_ + 1 || is_summary(row.text(*label_)))
-      return false;
-    if (rows_ == 0) return has_digit(row.text(*label_));
-    return (row.cells.size() >= width_ && row.size() <= *label_ + 1) ||
-           words_of(row.text(*label_)) == words_of(row_labels_.back());
+    if (is_summary(caption(row))) return false;
+    if (table_.is_in_memory()) return true;
+    if (row.is_blank(label_) || row.number != last_line_ + 1) return false;
+    if (rows_ == 0) return has_digit(row.text(label_));
+    return (row.width() >= width_ && row.size() <= label_ + 1) ||
+           words_of(row.text(label_)) == words_of(row_labels_.back());
   }
 
-  /// Whether the cells count 0, 1, 2, … or 1, 2, 3, … or back, as a header may.
-  static bool numbers_columns(const Row& row) {
-    if (row.size() < 3 || !row.count(1)) return false;
-    const std::size_t end = row.count(row.size() - 1) ? row.size() : row.size() - 1;
-    const Count step = row.count(2) < row.count(1) ? -1 : 1;
-    for (std::size_t j = 2; j < end; ++j) {
-      if (row.count(j) != row.count(j - 1).value_or(0) + step) return false;
-    }
-    return row.is_blank(0) || !link_in(row, end - 1) || !link_in(row, 1) || (end > 3 && !link_in(row, 0));
-  }
-
-  /// Passes the titles and the header. Rows behind '#' count here only if there are no others.
-  void take_header() {
-    const auto is_first = [&](const Row& given) {
-      const Row& row = spread(&given);
-      width_ = row.size();
-      separator_ = row.separator;
-      return row.is_comment == all_behind_mark_ && !row.is_header() && is_row(row) && !numbers_columns(row);
+  /// Returns the first few rows of the matrix. Rows behind '#' count here only if there are no others.
+  std::vector<const Row*> take_header() {
+    bool behind_mark = false;
+    const auto is_links = [&](Row& row) {
+      return row.is_comment == behind_mark && is_row(spread_digits(row));
+    };
+    const auto is_first = [&](Row& row, std::size_t) {
+      return !row.is_header() && is_links(row) && !numbers_columns(row);
     };
     std::optional<std::size_t> first = table_.find(is_first);
-    all_behind_mark_ = !first;
+    behind_mark = !first;
     if (!first) first = table_.find(is_first);
     require(first.has_value(),
             "{} has no rows of 0s and 1s, nor a list of pairs under a header \"pool,sample\"",
             table_.reading.name);
-    const std::size_t above = first.value_or(0);
-    const Row* const below_header = above > 0 ? table_.peek(above) : nullptr;
-    header_ = table_.take_header(above, width_);
-    if (below_header != nullptr && header_.size() > 0) first_ = spread(below_header);
+    width_ = table_.peek(first.value_or(0))->size();
+    table_.take_header_above(first.value_or(0), width_);
     last_line_ = header_.size() > 0 ? header_.number : -1;
     width_ = std::max(width_, header_.size());
-  }
-
-  /// What a column holds in the first few rows.
-  struct Sample {
-    std::size_t rows = 0;
-    std::size_t links = 0;
-    std::set<std::string> different{};
-  };
-
-  Sample sample(std::size_t j) {
-    Sample found;
-    table_.find([&](const Row& given) {
-      const Row& row = spread(&given);
-      if (row.is_comment != all_behind_mark_ || !is_row(row)) return false;
-      found.different.insert(row.name(j));
-      found.links += link_in(row, j) ? 1 : 0;
-      return ++found.rows == 4;
+    std::vector<const Row*> rows;
+    table_.find([&](Row& row, std::size_t) {
+      if (is_links(row)) rows.push_back(&row);
+      return rows.size() == 4;
     });
-    return found;
+    return rows;
   }
 
-  /// Labels differ from each other, so with enough rows at most two of them look like links.
-  bool holds_labels(std::size_t j) {
-    const auto [rows, links, different] = sample(j);
-    const bool has_index = j == 0 && header_.size() > 1 && header_.is_blank(0) && first_.count(0) == 0;
-    return links == 0 ||
-           (different.size() == rows && (has_index || (links < rows && (header_.size() > 0 || rows == 4))));
+  static std::size_t links_in(const std::vector<const Row*>& rows, std::size_t j) {
+    return std::ranges::count_if(rows, [&](const Row* row) { return row->link(j).has_value(); });
   }
 
-  void find_labels() {
+  /// Labels differ from each other, so of four rows at most two look like links.
+  bool holds_labels(const std::vector<const Row*>& rows, std::size_t j) const {
+    const std::size_t links = links_in(rows, j);
+    const bool has_index = j == 0 && header_.size() > 1 && header_.is_blank(0) && rows[0]->count(0) == 0;
+    return links == 0 || (are_distinct(rows, j) &&
+                          (has_index || (links < rows.size() && (header_.size() > 0 || rows.size() == 4))));
+  }
+
+  void find_labels(const std::vector<const Row*>& rows) {
     if (width_ == 1) return;
     for (const std::string_view nodes : {beta_words, alpha_words}) {
       const Columns named = columns_of_nodes(header_, nodes);
-      if (named.empty()) continue;
-      if (const Sample cells = sample(named[0]); cells.rows <= 2 || cells.links < cells.rows)
-        label_ = named[0];
+      if (!named.empty() && (rows.size() <= 2 || links_in(rows, named[0]) < rows.size())) label_ = named[0];
     }
-    if (!label_ && holds_labels(0)) label_ = 0;
-    if (!label_ && header_.size() + 1 == width_ && holds_labels(width_ - 1)) label_ = width_ - 1;
+    if (label_ == no_column && holds_labels(rows, 0)) label_ = 0;
+    if (label_ == no_column && header_.size() + 1 == width_ && holds_labels(rows, width_ - 1))
+      label_ = width_ - 1;
   }
 
   /// Every column holds links, unless its heading says otherwise or stands out among numbered ones.
-  void find_links() {
+  void find_links(const std::vector<const Row*>& rows) {
     std::size_t numbered = 0;
-    for (std::size_t j = 0; j < width_; ++j) numbered += has_digit(header_.name(j)) ? 1 : 0;
+    for (std::size_t j = 0; j < header_.width(); ++j) numbered += has_digit(header_.name(j)) ? 1 : 0;
     const bool words_stand_out = 2 * numbered > width_;
-    // A title such as "Date,3 May" can pass for the header of a very narrow matrix, and must not cost a
-    // column.
-    const bool has_many = numbered > 1 || (label_ && width_ > 4);
+    // A title such as "Date,3 May" can pass for the header of a very narrow matrix, and must cost no column.
+    const bool has_many = numbered > 1 || (label_ != no_column && width_ > 4);
+    const bool has_index = label_ != no_column &&
+                           (header_.is_blank(0) || has_word(header_.text(0), " unnamed ")) &&
+                           holds_labels(rows, 0);
     Columns doubtful;
-    Columns others;
     links_.reserve(width_);
-    for (std::size_t j = 0; j < width_; ++j) {
-      const std::string heading = header_.name(j);
-      if (j == label_ ||
-          (j == 0 && label_ && (heading.empty() || has_word(heading, " unnamed ")) && holds_labels(0)))
-        continue;
-      const bool is_word = !heading.empty() && !has_digit(heading);
-      const bool is_known =
-          heading.size() > 1 && has_only_words(heading, other_words) && (has_many || !link_in(first_, j));
-      const bool is_other = is_word && (is_known || (words_stand_out && !link_in(first_, j)));
-      (is_other ? others : links_).push_back(j);
-      if (is_word && !is_other && words_stand_out) doubtful.push_back(j);
+    for (std::size_t j = has_index ? 1 : 0; j < width_; ++j) {
+      if (j == label_) continue;
+      const std::string_view heading = header_.text(j);
+      if (!heading.empty() && !has_digit(heading)) {
+        const bool is_known = heading.size() > 1 && has_only_words(heading, other_words);
+        if (rows[0]->link(j) ? is_known && has_many : is_known || words_stand_out) {
+          table_.note_left_out("the column " + in_quotes(heading));
+          continue;
+        }
+        if (words_stand_out) doubtful.push_back(j);
+      }
+      links_.push_back(j);
     }
     const auto is_given = [&](std::size_t count) {
       return sizes_.M == static_cast<Count>(count) || sizes_.N == static_cast<Count>(count);
@@ -224,30 +207,30 @@ class LinkMatrixReader {
             "links",
             header_.shown(doubtful[0]), links_.size(), links_.size() - doubtful.size());
       }
-      std::erase_if(links_, [&](std::size_t j) { return std::ranges::count(doubtful, j) > 0; });
+      std::erase_if(links_, [&](std::size_t j) { return contains(doubtful, j); });
     }
-    for (const std::size_t j : others) note_left_out("column", header_.shown(j));
     require(!links_.empty(), "{} has no column of links", table_.reading.name);
   }
 
   void add_row(const Row& row) {
     const auto columns = static_cast<Count>(links_.size());
-    if (row.size() > width_ || row.cells.size() <= links_.back())
+    if (row.size() > width_ || row.width() <= links_.back())
       row.fail("this row has {} cells, but the {} has {}", row.size(), rows_ == 0 ? "header" : "first",
                width_);
     require_buildable(++rows_, columns);
     const std::size_t start = words_.size();
     words_.resize(start + words_for(columns));
     for (std::size_t k = 0; k < links_.size(); ++k) {
-      const std::optional<bool> is_linked = link_in(row, links_[k]);
+      const std::optional<bool> is_linked = row.link(links_[k]);
       if (!is_linked) {
         row.fail("cell {} is {}, but a link must be 0 or 1{}", links_[k] + 1, row.shown(links_[k]),
                  width_ == 2 ? "; a list of pairs needs the header \"pool,sample\"" : "");
       }
       words_[start + k / 64] |= Word{*is_linked} << k % 64;
     }
-    if (label_) row_labels_.push_back(row.name(*label_));
+    if (label_ != no_column) row_labels_.push_back(row.name(label_));
     last_line_ = row.number;
+    has_commas_ = row.separator == ',';
   }
 
   LabelledNetwork oriented() {
@@ -276,10 +259,9 @@ class LinkMatrixReader {
     const int said_of_rows = kind_of(plan.alpha_labels);
     int evidence = said_of_rows - kind_of(plan.beta_labels);
     // pandas puts the name of the columns in the corner, so a corner says less than labels do.
-    const std::string_view corner = header_.text(label_.value_or(width_));
-    if (const int said = kind_of(corner.substr(0, corner.find_first_of("\\/")));
-        said != 0 && said * evidence >= 0 && std::abs(evidence) < 2)
-      evidence += said > 0 || is_wide ? said : -1;
+    const std::string_view corner = header_.text(label_);
+    const int said = kind_of(corner.substr(0, corner.find_first_of("\\/")));
+    if (said != 0 && said * evidence >= 0) evidence += said > 0 || is_wide ? said : -1;
     const bool may_be_alpha = fits(sizes_, rows_, columns) && evidence > -2;
     const bool may_be_beta = fits(sizes_, columns, rows_) && evidence < 2;
     require(may_be_alpha || may_be_beta, "{} has {} rows{} and {} columns, which -M and -N contradict", name,
@@ -290,7 +272,7 @@ class LinkMatrixReader {
             columns);
     if (may_be_alpha != may_be_beta) return may_be_alpha;
     if (evidence > 0 || (evidence == 0 && (!is_wide || table_.is_in_memory()))) return true;
-    const bool is_as_saved = separator_ == ',' && !label_ && table_.bytes_read() == 2 * rows_ * columns;
+    const bool is_as_saved = has_commas_ && table_.bytes_read() == 2 * rows_ * columns;
     require(is_as_saved && evidence == 0,
             "{} has {} rows and {} columns, and does not say which are the α-nodes (the samples); {}", name,
             rows_, columns,
@@ -306,12 +288,9 @@ class LinkMatrixReader {
 
   TableReader& table_;
   const NetworkSizes& sizes_;
-  Row header_;
-  Row spread_;
-  Row first_;  ///< the first row, if there is a header
-  bool all_behind_mark_ = false;
-  char separator_ = ',';
-  std::optional<std::size_t> label_;
+  const Row& header_ = table_.header;
+  bool has_commas_ = false;
+  std::size_t label_ = no_column;
   Columns links_;
   std::size_t width_ = 0;
   Count rows_ = 0;

@@ -1,9 +1,6 @@
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <limits>
-#include <map>
-#include <set>
 
 #include "antiphon/network_file.hpp"
 #include "io/table_reader.hpp"
@@ -20,9 +17,10 @@ std::optional<double> sign_value(std::string_view text) {
 }
 
 bool is_output(const Row& row, std::size_t j) {
-  return row.value(j) || truth_value(row.text(j)) || sign_value(row.text(j)) ||
-         (is_missing(row, j) && !row.is_blank(j));
+  return row.value(j) || truth_value(row.text(j)) || sign_value(row.text(j)) || says_missing(row, j);
 }
+
+bool is_empty_line(const Row& row) { return row.size() == 0 && row.unit == "line"; }
 
 /// Finds a β-node by its label, or by the number in it, so that "Pool 3" is "P3". Unlabelled nodes count
 /// from 1.
@@ -32,22 +30,22 @@ class BetaNodes {
     for (Count k = std::ssize(labels_); k < plan.network.N(); ++k) labels_.push_back(std::to_string(k + 1));
     for (std::size_t k = 0; k < labels_.size(); ++k) {
       for (const std::string& key : {text::lower_case(labels_[k]), number_key(labels_[k])}) {
-        if (const auto [entry, is_new] = nodes_.try_emplace(key, k); !is_new && entry->second != k)
-          entry->second.reset();
+        const std::size_t i = keys_.add(key);
+        nodes_.resize(keys_.size(), k);
+        if (nodes_[i] != k) nodes_[i].reset();
       }
     }
   }
 
   std::optional<std::size_t> find(const Row& row, std::size_t j) const {
     const std::string label = row.name(j);
-    auto found = nodes_.find(text::lower_case(label));
-    if (found == nodes_.end() &&
-        (words_of(label).empty() || has_only_words(label, std::string(beta_words) + "p t ")))
-      found = nodes_.find(number_key(label));
-    return found == nodes_.end() || label.empty() ? std::nullopt : found->second;
+    auto found = keys_.find(text::lower_case(label));
+    if (!found && (words_of(label).empty() || has_only_words(label, std::string(beta_words) + "p t ")))
+      found = keys_.find(number_key(label));
+    return found && !label.empty() ? nodes_[*found] : std::nullopt;
   }
 
-  const std::string& label(std::size_t k) const { return labels_[k]; }
+  std::string shown(std::size_t k) const { return in_quotes(labels_[k]); }
 
  private:
   static std::string number_key(std::string_view label) {
@@ -56,7 +54,8 @@ class BetaNodes {
   }
 
   std::vector<std::string> labels_;
-  std::map<std::string, std::optional<std::size_t>> nodes_;  ///< empty for a key that several share
+  Index keys_;
+  std::vector<std::optional<std::size_t>> nodes_;  ///< empty for a key that several share
 };
 
 class ObservationReader {
@@ -67,43 +66,41 @@ class ObservationReader {
   Observations read(const Channel& channel) {
     find_rows();
     find_columns();
+    const std::string& name = table_.reading.name;
+    const bool by_label = label_ != no_column;
     // A blank line is a missing observation only if the outputs fall short without it.
-    if (label_ || rows_.size() > N_)
-      std::erase_if(rows_, [&](const Row* row) { return label_ ? row->size() == 0 : is_empty_line(*row); });
+    if (by_label || rows_.size() > N_)
+      std::erase_if(rows_, [&](const Row* row) { return by_label ? row->size() == 0 : is_empty_line(*row); });
     while (rows_.size() > N_ && rows_.back()->size() == 0) rows_.pop_back();
-    require(rows_.size() == N_ || label_,
-            "{} has {}, but the network has {} β-nodes; write NA for one that is missing",
-            table_.reading.name, counted(static_cast<double>(rows_.size()), "output"), N_);
+    require(rows_.size() == N_ || by_label,
+            "{} has {}, but the network has {} β-nodes; write NA for one that is missing", name,
+            counted(static_cast<double>(rows_.size()), "output"), N_);
 
-    std::vector<std::optional<double>> outputs(N_);
-    GapCheck gaps;
+    // No table gives an infinite output, so that marks one which has not come yet.
+    Observations seen{std::vector<double>(N_, HUGE_VAL), table_.reading};
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       const Row& row = *rows_[i];
-      gaps.add(row, header_.size());
-      const std::optional<std::size_t> k = label_ ? nodes_.find(row, *label_) : i;
+      table_.require_no_gap(row);
+      const std::optional<std::size_t> k = by_label ? nodes_.find(row, label_) : i;
       if (!k)
-        row.fail("{} is not the label of one β-node of the network, as {} is", row.shown(label_.value_or(0)),
-                 in_quotes(nodes_.label(0)));
-      if (outputs[*k]) row.fail("{} has an output already", in_quotes(nodes_.label(*k)));
-      outputs[*k] = output(row, channel);
+        row.fail("{} is not the label of one β-node of the network, as {} is", row.shown(label_),
+                 nodes_.shown(0));
+      if (seen.outputs[*k] != HUGE_VAL) row.fail("{} has an output already", nodes_.shown(*k));
+      seen.outputs[*k] = output(row, channel);
     }
-    Observations seen{.reading = table_.reading};
-    for (std::size_t k = 0; k < N_; ++k) {
-      require(outputs[k].has_value(),
-              "{} has no output for {}, one of the {} β-nodes; write NA if it is missing",
-              table_.reading.name, in_quotes(nodes_.label(k)), N_);
-      seen.outputs.push_back(outputs[k].value_or(0));
+    if (const std::size_t k = std::ranges::find(seen.outputs, HUGE_VAL) - seen.outputs.begin(); k < N_) {
+      throw InvalidInput(
+          fmt::format("{} has no output for {}, one of the {} β-nodes; write NA if it is missing", name,
+                      nodes_.shown(k), N_));
     }
     const auto missing = std::ranges::count_if(seen.outputs, [](double y) { return std::isnan(y); });
     seen.reading.summary =
-        fmt::format("{} {}", counted(static_cast<double>(N_), "output"), label_ ? "by label" : "in order");
+        counted(static_cast<double>(N_), "output") + (by_label ? " by label" : " in order");
     if (missing > 0) seen.reading.summary += fmt::format(", {} missing", missing);
     return seen;
   }
 
  private:
-  bool is_empty_line(const Row& row) const { return row.size() == 0 && row.unit == "line"; }
-
   bool is_data(const Row& row) const {
     if (row.is_comment) return row.size() > 1 && nodes_.find(row, 0) && !row.text(0).starts_with("# ");
     if (row.is_header() || !columns_of_nodes(row, beta_words).empty() || is_summary(row.text(row.start())))
@@ -116,30 +113,32 @@ class ObservationReader {
     return row.size() == 0 && !is_empty_line(row);
   }
 
-  /// The positions of the rows that hold outputs.
-  Columns data_rows() {
+  /// Keeps the rows up to the last output, without comments and titles. Returns the positions of the outputs.
+  Columns collect_rows() {
     Columns found;
-    for (std::size_t i = 0; table_.peek(i) != nullptr; ++i) {
-      if (is_data(*table_.peek(i))) found.push_back(i);
-      if (found.size() > N_ + max_preamble)
-        table_.peek(i)->fail("there are far more outputs than the {} β-nodes", N_);
+    std::size_t end = 0;
+    rows_.clear();
+    for (std::size_t i = 0; const Row* const row = table_.peek(i); ++i) {
+      const bool has_output = is_data(*row);
+      if (has_output || (!row->is_comment && (end > 0 || row->size() == 0))) rows_.push_back(row);
+      if (!has_output) continue;
+      end = rows_.size();
+      found.push_back(i);
+      if (found.size() > N_ + max_preamble) row->fail("there are far more outputs than the {} β-nodes", N_);
     }
+    rows_.resize(end);
     return found;
   }
 
-  /// The rows from the header to the last output, after turning a table whose outputs run along a row.
+  /// The rows below the header, after turning a table whose outputs run along a row.
   void find_rows() {
-    Columns data = data_rows();
-    if (!data.empty() && data.size() < std::min(N_, table_.peek(data.back())->cells.size())) {
+    Columns data = collect_rows();
+    if (!data.empty() && data.size() < std::min(N_, rows_.back()->width())) {
       table_.transpose();
-      data = data_rows();
+      data = collect_rows();
     }
-    if (!data.empty()) header_ = table_.take_header(data[0], table_.peek(data[0])->size());
-    data = data_rows();
-    for (std::size_t i = 0; !data.empty() && i <= data.back(); ++i) {
-      const Row* const row = table_.peek(i);
-      if (is_data(*row) || (!row->is_comment && (i > data[0] || row->size() == 0))) rows_.push_back(row);
-    }
+    if (!data.empty()) table_.take_header_above(data[0], table_.peek(data[0])->size());
+    collect_rows();
     // pandas heads a column that has no name "0".
     if (rows_.size() == N_ + 1 && rows_[0]->is_blank(0) && rows_[0]->text(1) == "0")
       rows_.erase(rows_.begin());
@@ -148,27 +147,24 @@ class ObservationReader {
   /// A heading gives a column its role. Without one, row numbers are passed over, labels differ from each
   /// other, and the outputs are what is left.
   void find_columns() {
-    std::vector<const Row*> filled;
-    std::ranges::copy_if(rows_, std::back_inserter(filled), [](const Row* row) { return row->size() > 0; });
+    std::vector<const Row*> filled = rows_;
+    std::erase_if(filled, [](const Row* row) { return row->size() == 0; });
     std::size_t width = header_.size();
     for (const Row* row : filled) width = std::max(width, row->size());
     if (width < 2 || filled.empty()) return;
     if (const Columns named = columns_of_nodes(header_, beta_words); !named.empty()) label_ = named[0];
-    std::optional<std::size_t> counter;
-    std::optional<std::size_t> shuffled;
+    std::size_t counter = no_column;
+    std::size_t shuffled = no_column;
     Columns headed;
     Columns others;
     for (std::size_t j = 0; j < width; ++j) {
-      std::set<std::string> different;
-      std::vector<double> numbers;
-      for (const Row* row : filled) {
-        different.insert(row->name(j));
-        numbers.push_back(static_cast<double>(row->count(j).value_or(-1)));
-      }
+      if (j == label_) continue;
+      std::vector<double> numbers(filled.size());
+      for (std::size_t i = 0; i < filled.size(); ++i)
+        numbers[i] = static_cast<double>(filled[i]->count(j).value_or(-1));
       const bool has_outputs =
           std::ranges::any_of(filled, [&](const Row* row) { return is_output(*row, j); });
-      const bool are_distinct = different.size() == filled.size();
-      if (j == label_) continue;
+      const bool has_numbers = std::ranges::min(numbers) >= 0 && are_distinct(filled, j);
       if (has_only_words(header_.text(j),
                          " y output response outcome result readout observed observation call value test ")) {
         headed.push_back(j);
@@ -176,13 +172,14 @@ class ObservationReader {
         // The numbers are labels if the network has such, which it may have in another order.
         const auto is_known = [&](const Row* row) { return nodes_.find(*row, j).has_value(); };
         if (std::ranges::all_of(filled, is_known)) counter = j;
-      } else if (!has_outputs || (j == 0 && are_distinct && std::ranges::min(numbers) >= 0)) {
-        if (!label_ && (j == 0 || are_distinct || nodes_.find(*filled[0], j))) label_ = j;
+      } else if (!has_outputs || (j == 0 && has_numbers)) {
+        if (label_ == no_column && (j == 0 || are_distinct(filled, j) || nodes_.find(*filled[0], j)))
+          label_ = j;
       } else {
         others.push_back(j);
-        const bool numbers_rows = are_distinct && std::ranges::min(numbers) >= 0 &&
-                                  std::ranges::max(numbers) <= static_cast<double>(N_);
-        if (numbers_rows && !std::ranges::is_sorted(numbers)) shuffled = j;
+        if (has_numbers && std::ranges::max(numbers) <= static_cast<double>(N_) &&
+            !std::ranges::is_sorted(numbers))
+          shuffled = j;
       }
     }
     const Columns& outputs = headed.empty() ? others : headed;
@@ -190,10 +187,11 @@ class ObservationReader {
             "{} has {} columns that could hold the outputs; head the right one \"result\"",
             table_.reading.name, outputs.size());
     output_ = outputs[0];
-    if (!label_ && shuffled && shuffled != output_)
+    if (label_ != no_column) return;
+    if (shuffled != no_column && shuffled != output_)
       header_.fail("{} may number the β-nodes; head it \"pool\" if so, or else remove it",
-                   header_.shown(*shuffled));
-    if (!label_) label_ = counter;
+                   header_.shown(shuffled));
+    label_ = counter;
   }
 
   double output(const Row& row, const Channel& channel) {
@@ -217,9 +215,9 @@ class ObservationReader {
   TableReader& table_;
   BetaNodes nodes_;
   std::size_t N_;
-  Row header_;
+  const Row& header_ = table_.header;
   std::vector<const Row*> rows_;
-  std::optional<std::size_t> label_;
+  std::size_t label_ = no_column;
   std::size_t output_ = 0;
   std::string_view kind_;
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <string>
 #include <utility>
 
@@ -17,50 +16,122 @@ namespace antiphon {
 namespace detail {
 namespace {
 
-constexpr std::string_view column_names =
-    " n m s theta lambda links balanced prevalence threshold trials errors errors_lower channel values rule "
-    "steps "
-    "network trials_per_network matrix seed method first_trial shard ";
-
-constexpr std::array<std::pair<std::string_view, std::string_view>, 11> other_names{
-    {{"n", "N"},
-     {"m", "M"},
-     {"θ", "theta"},
-     {"Θ", "theta"},
-     {"λ", "lambda"},
-     {"d", "threshold"},
-     {"failures", "errors"},
-     {"beta_nodes", "N"},
-     {"alpha_nodes", "M"},
-     {"excited", "s"},
-     {"network_id", "network"}}};
-
 /// The name that we know a heading by, or nothing.
 std::string known_name(std::string_view heading) {
+  // Our name comes first, and then a list of the words that mean it.
+  constexpr std::array synonyms{"N n beta_nodes ",  "M m alpha_nodes ",   "s excited ",
+                                "theta θ Θ ",       "lambda λ ",          "threshold d ",
+                                "errors failures ", "network network_id "};
   std::string plain = text::lower_case(heading);
   std::ranges::replace_if(plain, [](char c) { return c == ' ' || c == '-'; }, '_');
-  for (const auto& [other, name] : other_names) {
-    if (plain == other) return std::string(name);
+  for (const std::string_view names : synonyms) {
+    if (is_one_of(plain, names)) return std::string(names.substr(0, names.find(' ')));
   }
-  return is_one_of(plain, column_names) ? plain : "";
+  const bool is_known = is_one_of(
+      plain,
+      " s theta lambda links balanced prevalence threshold trials errors errors_lower channel values rule "
+      "steps network trials_per_network matrix seed method first_trial shard ");
+  return is_known ? plain : "";
 }
+
+/// Opens the channels that rows name, each only once.
+class NamedChannels {
+ public:
+  NamedChannels(const RunDefaults& defaults, const ChannelOptions& options, Reading& reading)
+      : defaults_(defaults), options_(options), reading_(reading) {}
+
+  /// One of the defaults, or else a spec or a file, with other values if they are not empty.
+  Channel find(const std::string& name, const std::string& values) {
+    const std::string key = name + '\n' + values;
+    if (const auto known = keys_.find(key)) return by_key_[*known];
+    by_key_.push_back(values.empty() ? open(name) : with_values(name, values));
+    keys_.add(key);
+    return by_key_.back();
+  }
+
+ private:
+  Channel with_values(const std::string& name, const std::string& list) {
+    std::vector<double> values;
+    for (const std::string_view word : text::split(list, ',')) {
+      const std::optional<double> number = text::to_real(word);
+      require(number.has_value(), "values is {}, not a list of numbers", in_quotes(list));
+      values.push_back(number.value_or(0));
+    }
+    return find(name, "").with_values(values);
+  }
+
+  Channel open(const std::string& name) {
+    const auto is_named = [&](const Channel& channel) { return channel.name() == name; };
+    if (const auto given = std::ranges::find_if(defaults_.channels, is_named);
+        given != defaults_.channels.end()) {
+      for (const Channel& other : defaults_.channels) {
+        require(!is_named(other) || other == *given,
+                "two different channels are named {}; give each its own name", in_quotes(name));
+      }
+      return *given;
+    }
+    const auto [path, options] = split_channel_name(name);
+    if (path == name) return open_bare(name);
+    // A file with many groups is read for the first of them alone.
+    if (std::ranges::none_of(groups_, is_named)) {
+      for (const Channel& channel : read(path, options)) groups_.push_back(channel);
+    }
+    const auto found = std::ranges::find_if(groups_, is_named);
+    require(found != groups_.end(), "{} has no channel {}", path, name);
+    return *found;
+  }
+
+  /// A bare path means the file as it reads with no options. Those that are given serve a file that needs
+  /// them, as one named by an earlier release or by another simulator may.
+  Channel open_bare(const std::string& name) {
+    if (options_.by.empty() && channel_name(name, options_) == name) return read(name, {}).front();
+    const auto if_readable = [&](const ChannelOptions& options) {
+      try {
+        return read(name, options);
+      } catch (const InvalidInput&) {
+        return std::vector<Channel>();
+      }
+    };
+    const std::vector<Channel> plain = if_readable({});
+    const std::vector<Channel> told = plain.empty() ? read(name, options_) : if_readable(options_);
+    if (told.empty() || told[0].matrix() == nullptr) return plain.at(0);
+    require(
+        told.size() == 1 && (plain.empty() || *plain[0].matrix() == *told[0].matrix()),
+        "the options for reading make {} another channel than this row names; leave them out, or write {} "
+        "in the row",
+        in_quotes(name), told[0].name());
+    return plain.empty() ? told[0] : plain[0];
+  }
+
+  std::vector<Channel> read(const std::string& path, ChannelOptions options) {
+    options.saturate = options_.saturate || defaults_.saturate;
+    MeasuredChannels found = open_channels(path, options);
+    for (const std::filesystem::path& file : found.reading.files) reading_.files.push_back(file);
+    for (const std::string& note : found.reading.notes) reading_.notes.push_back(note);
+    return std::move(found.channels);
+  }
+
+  const RunDefaults& defaults_;
+  const ChannelOptions& options_;
+  Reading& reading_;
+  Index keys_;
+  std::vector<Channel> by_key_;
+  std::vector<Channel> groups_;
+};
 
 class RunReader {
  public:
-  RunReader(TableReader& table, const RunDefaults& defaults, ChannelOptions options)
-      : table_(table), defaults_(defaults), options_(std::move(options)) {
-    options_.saturate |= defaults.saturate;
-  }
+  RunReader(TableReader& table, const RunDefaults& defaults, const ChannelOptions& options)
+      : table_(table), defaults_(defaults), channels_(defaults, options, table.reading) {}
 
   RunTable read() {
     std::vector<Run> runs;
     while ((row_ = table_.next()) != nullptr) {
       if (read_header() || columns_.empty() || is_remark()) continue;
       row_->require_within_limit("the number of runs", static_cast<double>(runs.size() + 1), max_runs);
-      gaps_.add(*row_, width_);
-      for (std::size_t j = 0; j < width_; ++j)
-        held_numbers_[j] = !row_->is_blank(j) && (row_->text(j).empty() || is_digit(row_->text(j)[0]));
+      table_.require_no_gap(*row_);
       runs.push_back(read_run());
+      last_run_ = *row_;
     }
     require(!columns_.empty(),
             "{} has no header with the columns N, M, s, theta, threshold, trials and errors; simulate writes "
@@ -74,81 +145,82 @@ class RunReader {
  private:
   /// A header may come again, as where the files of several jobs are joined.
   bool read_header() {
-    if (!columns_.empty() && row_->value(column("trials"))) return false;
-    const Row header = row_->without_comment_mark();
-    std::multimap<std::string, std::size_t> found;
-    for (std::size_t j = 0; j < header.size(); ++j) {
-      if (std::string name = known_name(header.text(j)); !name.empty()) found.emplace(std::move(name), j);
-    }
+    if (row_->value(column("trials"))) return false;
+    Row header = row_->without_comment_mark();
+    std::vector<std::string> names(header.size());
+    for (std::size_t j = 0; j < names.size(); ++j) names[j] = known_name(header.text(j));
     // A title may hold a few of the same words.
-    if (found.size() < 5 || (header.is_comment && !found.contains("errors"))) return false;
-    for (const auto& [name, j] : found) {
-      if (found.count(name) > 1) header.fail("two columns give {}", name);
+    if (std::ssize(names) - std::ranges::count(names, "") < 5 ||
+        (header.is_comment && std::ranges::count(names, "errors") == 0))
+      return false;
+    const Row* const below = table_.peek(0);
+    const bool has_row_numbers = header.separator == ' ' && below != nullptr && header.lacks_corner(*below);
+    if (has_row_numbers) header.indent();
+    table_.take_header(0, header);
+    last_run_.clear();
+    columns_.clear();
+    for (std::size_t j = 0; j < names.size(); ++j) {
+      if (column(names[j]) != no_column) header.fail("two columns give {}", names[j]);
+      if (!names[j].empty()) columns_.emplace_back(names[j], has_row_numbers ? j + 1 : j);
     }
-    columns_ = {found.begin(), found.end()};
+    const auto lacks = [&](std::string_view name) { return column(name) == no_column; };
     for (const std::string_view name : {"N", "M", "s", "theta", "trials", "errors"}) {
       const bool is_replaced =
-          name == "s" ? columns_.contains("prevalence")
-                      : name == "theta" && (columns_.contains("lambda") || columns_.contains("links"));
-      if (!columns_.contains(name) && !is_replaced) header.fail("the header has no column {}", name);
-    }
-    width_ = header.size();
-    held_numbers_.assign(width_, false);
-    gaps_ = {};
-    parameter_columns_.clear();
-    for (const Channel& channel : defaults_.channels) {
-      for (const Parameter& parameter :
-           channel.spec() != nullptr ? channel.spec()->parameters : std::vector<Parameter>()) {
-        for (const std::size_t j : columns_named(header, parameter.name))
-          parameter_columns_.emplace(parameter.name, j);
-      }
+          name == "s" ? !lacks("prevalence") : name == "theta" && !(lacks("lambda") && lacks("links"));
+      if (lacks(name) && !is_replaced) header.fail("the header has no column {}", name);
     }
     return true;
   }
 
   /// The rows of a sweep over the noise would otherwise be added up as if they had one channel.
   void require_fixed_parameters() {
-    for (const auto& [name, j] : parameter_columns_) {
-      const auto number = row_->value(j);
-      if (!number) continue;
-      const double first = parameters_.try_emplace(name, number->value).first->second;
-      if (first == number->value) continue;
-      row_->fail(
-          "{} changes from {} to {}, so the rows have different channels; give each its spec in a column "
-          "named channel",
-          name, first, number->value);
+    for (const Channel& channel : defaults_.channels) {
+      for (std::size_t i = 0; channel.spec() != nullptr && i < channel.spec()->parameters.size(); ++i) {
+        const std::string& name = channel.spec()->parameters[i].name;
+        const Columns named = columns_named(table_.header, name);
+        const auto number = named.empty() ? std::nullopt : row_->value(named[0]);
+        if (!number) continue;
+        const std::size_t k = parameters_.add(name);
+        first_values_.resize(parameters_.size(), number->value);
+        if (first_values_[k] == number->value) continue;
+        row_->fail(
+            "{} changes from {} to {}, so the rows have different channels; give each its spec in a column "
+            "named channel",
+            name, first_values_[k], number->value);
+      }
     }
   }
 
   /// A comment, a line of totals, or a note in a single cell.
   bool is_remark() const {
-    if (row_->size() == 0) return true;
-    const std::string_view first = row_->text(row_->start());
-    bool is_total =
-        is_one_of(first, " total ") || (is_summary(first) && !row_->value(column("s")) && !has("prevalence"));
-    // A line of means repeats the setting, and has its label where the runs have the number of their job.
-    for (std::size_t j = 0; j < width_; ++j)
-      is_total = is_total || (held_numbers_[j] && is_one_of(row_->text(j), " total sum all mean average "));
-    const bool is_note =
-        row_->start() + 1 == row_->size() && first.find(' ') != first.npos && !is_digit(first[0]);
+    const Row& row = *row_;
+    const std::string_view first = row.text(row.start());
     // A label such as "#3" may stand in a first column that means nothing here.
-    const bool is_label = first.size() > 1 && is_digit(first[1]) && row_->size() == width_ &&
-                          std::ranges::none_of(columns_, [](const auto& entry) { return entry.second == 0; });
-    if (row_->is_comment && is_label)
-      row_->fail("{} could be a label or begin a comment; put it in quotes, or a space after #",
-                 in_quotes(first));
-    return row_->is_comment || is_total || is_note;
+    if (row.is_comment && first.size() > 1 && is_digit(first[1]) && row.size() == table_.header.size() &&
+        columns_[0].second > 0)
+      row.fail("{} could be a label or begin a comment; put it in quotes, or a space after #",
+               in_quotes(first));
+    if (row.size() == 0 || row.is_comment || is_one_of(first, " total ")) return true;
+    if (!row.value(column("s")) && !has("prevalence") && is_summary(first)) return true;
+    // A line of means repeats the setting, and has its label where the runs have the number of their job.
+    for (std::size_t j = 0; j < last_run_.width(); ++j) {
+      const auto has_number = [&](const Row& one) {
+        return !one.is_blank(j) && (one.text(j).empty() || is_digit(one.text(j)[0]));
+      };
+      if (has_number(last_run_) && !has_number(row) && is_one_of(row.text(j), " total sum all mean average "))
+        return true;
+    }
+    return row.start() + 1 == row.size() && first.find(' ') != first.npos && !is_digit(first[0]);
   }
 
-  /// Past every cell for a column that is absent.
   std::size_t column(std::string_view name) const {
-    const auto found = columns_.find(name);
-    return found == columns_.end() ? row_->cells.size() : found->second;
+    for (const auto& [known, j] : columns_) {
+      if (known == name) return j;
+    }
+    return no_column;
   }
 
-  bool has(std::string_view name) const {
-    return row_->value(column(name)) || !is_missing(*row_, column(name));
-  }
+  bool has(std::string_view name) const { return !is_missing(*row_, column(name)); }
 
   /// Without the apostrophe that keeps a spreadsheet from taking text for a formula.
   std::string text_of(std::string_view name) const {
@@ -184,75 +256,13 @@ class RunReader {
     }
   }
 
-  const std::vector<Channel>& channels_of(const std::string& path, ChannelOptions options) {
-    options.saturate = options_.saturate;
-    const std::pair key(channel_name(path, options), options.by);
-    if (!opened_.contains(key)) {
-      auto [channels, reading] = open_channels(path, options);
-      opened_.emplace(key, std::move(channels));
-      table_.reading.files.insert(table_.reading.files.end(), reading.files.begin(), reading.files.end());
-      table_.reading.notes.insert(table_.reading.notes.end(), reading.notes.begin(), reading.notes.end());
-    }
-    return opened_.at(key);
-  }
-
-  /// A bare path means the file as it reads with no options. Those that are given serve a file that needs
-  /// them, as one named by an earlier release or by another simulator may.
-  Channel open_bare(const std::string& name) {
-    const auto if_readable = [&](const ChannelOptions& options) {
-      try {
-        return channels_of(name, options);
-      } catch (const InvalidInput&) {
-        return std::vector<Channel>();
-      }
-    };
-    const std::vector<Channel> plain = if_readable({});
-    const std::vector<Channel> told = plain.empty() ? channels_of(name, options_) : if_readable(options_);
-    if (told.empty() || told[0].matrix() == nullptr) return plain.at(0);
-    require(
-        told.size() == 1 && (plain.empty() || *plain[0].matrix() == *told[0].matrix()),
-        "the options for reading make {} another channel than this row names; leave them out, or write {} "
-        "in the row",
-        in_quotes(name), told[0].name());
-    return plain.empty() ? told[0] : plain[0];
-  }
-
-  /// One of the defaults, or else a spec or a file.
-  Channel open(const std::string& name) {
-    std::optional<Channel> found;
-    for (const Channel& channel : defaults_.channels) {
-      if (channel.name() != name) continue;
-      require(!found || found == channel, "two different channels are named {}; give each its own name",
-              in_quotes(name));
-      found = channel;
-    }
-    if (found) return *found;
-    const auto [path, options] = split_channel_name(name);
-    if (path == name) return open_bare(name);
-    for (const Channel& channel : channels_of(path, options)) {
-      if (channel.name() == name) return channel;
-    }
-    throw InvalidInput(fmt::format("{} has no channel {}", path, name));
-  }
-
   std::optional<Channel> read_channel() {
-    std::pair key(text_of("channel"), text_of("values"));
-    if (key.first.empty() && key.second.empty()) return {};
-    if (key.first.empty()) {
-      if (defaults_.channels.size() != 1)
-        row_->fail("values without a channel in the row need one channel to apply to");
-      key.first = defaults_.channels.front().name();
-    }
-    if (const auto known = channels_.find(key); known != channels_.end()) return known->second;
-    std::vector<double> values;
-    for (const std::string_view word :
-         key.second.empty() ? std::vector<std::string_view>() : text::split(key.second, ',')) {
-      const std::optional<double> number = text::to_real(word);
-      if (!number) row_->fail("values is {}, not a list of numbers", in_quotes(key.second));
-      values.push_back(*number);
-    }
-    const auto make = [&] { return values.empty() ? open(key.first) : open(key.first).with_values(values); };
-    return channels_.emplace(key, on_this_line(make)).first->second;
+    const std::string values = text_of("values");
+    if (!has("channel") && values.empty()) return std::nullopt;
+    if (!has("channel") && defaults_.channels.size() != 1)
+      row_->fail("values without a channel in the row need one channel to apply to");
+    const std::string name = has("channel") ? text_of("channel") : defaults_.channels.front().name();
+    return on_this_line([&] { return channels_.find(name, values); });
   }
 
   Setting read_setting() const {
@@ -281,9 +291,9 @@ class RunReader {
   }
 
   Run read_run() {
-    if (row_->size() > width_)
+    if (row_->size() > table_.header.size())
       row_->fail("this row has {} cells, but the header has {}; a channel with commas needs quotes",
-                 row_->size(), width_);
+                 row_->size(), table_.header.size());
     Run run{.channel = read_channel(),
             .setting = read_setting(),
             .trials = count("trials"),
@@ -308,17 +318,13 @@ class RunReader {
 
   TableReader& table_;
   const RunDefaults& defaults_;
-  ChannelOptions options_;
-  const Row* row_ = nullptr;
+  NamedChannels channels_;
   Channel any_channel_ = or_channel();
-  std::map<std::string, std::size_t, std::less<>> columns_;
-  std::size_t width_ = 0;
-  std::vector<bool> held_numbers_;  ///< by column, in the last run
-  GapCheck gaps_;
-  std::map<std::string, std::size_t> parameter_columns_;
-  std::map<std::string, double> parameters_;
-  std::map<std::pair<std::string, std::string>, std::vector<Channel>> opened_;
-  std::map<std::pair<std::string, std::string>, Channel> channels_;
+  std::vector<std::pair<std::string, std::size_t>> columns_;  ///< those that we know, from the left
+  const Row* row_ = nullptr;
+  Row last_run_;
+  Index parameters_;
+  std::vector<double> first_values_;  ///< of the parameters
 };
 
 }  // namespace

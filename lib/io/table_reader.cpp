@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cmath>
 #include <fstream>
 #include <system_error>
-#include <tuple>
 #include <utility>
 
 #include "antiphon/measured.hpp"
@@ -29,34 +27,6 @@ constexpr std::string_view separators = "\t;|, ";
 
 constexpr auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
 
-/// Cuts a record into cells, whose text goes to `storage`. False if a quotation mark is left open.
-/// A space as the separator stands for any run of spaces and tabs.
-bool split(std::string_view record, char separator, std::string& storage, std::vector<Cell>& cells) {
-  if (storage.size() < record.size()) storage.resize(record.size());
-  cells.clear();
-  if (cells.capacity() == 0)
-    cells.reserve(static_cast<std::size_t>(std::ranges::count(record, separator)) + 1);
-  char* out = storage.data();
-  const char other_separator = separator == ' ' ? '\t' : separator;
-  for (auto in = record.begin(), end = record.end();; ++in) {
-    while (in != end && (*in == ' ' || (*in == '\t' && separator != '\t'))) ++in;
-    if (in == end && separator == ' ') return true;
-    const char* const first = out;
-    bool is_open = in != end && *in == '"';
-    if (is_open) ++in;
-    while (is_open && in != end) {
-      // Two quotation marks stand for one.
-      is_open = *in != '"' || (++in != end && *in == '"');
-      if (is_open) *out++ = *in++;
-    }
-    while (in != end && *in != separator && *in != other_separator) *out++ = *in++;
-    const std::string_view cell(first, out);
-    const bool is_trimmed = !cell.empty() && is_digit(cell.front()) && is_digit(cell.back());
-    cells.emplace_back(is_trimmed ? cell : trim_field(cell));
-    if (in == end) return !is_open;
-  }
-}
-
 /// Whether a line that starts within the quotes of cell j looks like a row, as one below a stray quote does.
 bool looks_like_row(std::string_view line, std::size_t j, char separator) {
   const std::vector<std::string_view> pieces = text::split(line.substr(0, line.find('"')), separator);
@@ -77,16 +47,16 @@ Fit fit(const std::vector<std::string_view>& lines, char separator) {
   constexpr double tie_break = 1e-6;  // less than any share of a line's fields that matters
   Fit fit;
   Row row;
-  std::string storage;
+  row.separator = separator;
   std::size_t width = 0;
   for (const std::string_view line : lines) {
-    split(line, separator, storage, row.cells);
-    if (row.cells.size() < 2) {
+    row.split(line);
+    if (row.width() < 2) {
       // Spaces also stand within fields, so one line without any outweighs all the lines of equal width.
       if (separator == ' ') fit.score -= 2 * sample_lines * tie_break;
       continue;
     }
-    fit.score += std::exchange(width, row.cells.size()) == row.cells.size() ? 2 * tie_break : tie_break;
+    fit.score += std::exchange(width, row.width()) == row.width() ? 2 * tie_break : tie_break;
     double filled = 0;
     double whole = 0;
     bool has_other = false;
@@ -129,13 +99,15 @@ TableReader::TableReader(const TableSource& source, Execution execution, bool ke
     table_ = table;
     reading.name = table_->name;
     blank_row_.unit = "row";
-    const auto has_heading = [](const DataColumn& column) { return column.heading != DataColumn().heading; };
-    lines_ = std::ranges::any_of(table_->columns, has_heading) ? -1 : 0;
+    for (const DataColumn& column : table_->columns) {
+      if (column.heading != DataColumn().heading) lines_ = -1;
+    }
   }
   require(in_ != nullptr || table_ != nullptr, "the table to read is null");
   blank_row_.table = reading.name;
   if (in_ != nullptr) find_dialect();
-  current_ = blank_row_;
+  current_ = header = blank_row_;
+  header.number = 1;
 }
 
 TableReader::~TableReader() = default;
@@ -156,8 +128,7 @@ void TableReader::find_dialect() {
   // The sample needs a few whole lines, even of a wide matrix.
   for (std::size_t seen = 0, ends = 0; ends < 16 && seen < 64 * block_bytes && read_block();
        seen = buffer_.size())
-    ends +=
-        static_cast<std::size_t>(std::ranges::count_if(std::string_view(buffer_).substr(seen), is_line_end));
+    ends += std::ranges::count_if(std::string_view(buffer_).substr(seen), is_line_end);
   constexpr std::string_view advice = "save it as \"CSV UTF-8\"";
   require(!buffer_.starts_with("PK\x03\x04") && !buffer_.starts_with("\xD0\xCF\x11\xE0"),
           "{} is a workbook or an archive, not text; {}", reading.name, advice);
@@ -198,11 +169,11 @@ void TableReader::find_dialect() {
 }
 
 bool TableReader::read_block() {
-  if (!will_return_) buffer_.erase(0, std::exchange(start_, 0));
+  buffer_.erase(0, std::exchange(start_, 0));
   if (in_->eof()) return false;
   const std::size_t kept = buffer_.size();
   Place{.table = reading.name, .number = lines_ + 1}.require_within_limit(
-      "the number of bytes", static_cast<double>(kept - start_), max_record_bytes);
+      "the number of bytes", static_cast<double>(kept), max_record_bytes);
   buffer_.resize(kept + block_bytes);
   in_->read(&buffer_[kept], block_bytes);
   require(!in_->bad() && (in_->eof() || !in_->fail()), "cannot read {}", reading.name);
@@ -227,22 +198,21 @@ std::optional<std::string_view> TableReader::read_line() {
   return rest.substr(0, length).substr(rest.starts_with(mark) ? mark.size() : 0);
 }
 
-bool TableReader::read_record(Row& row, std::string& storage) {
-  if (table_) return read_from_memory(row);
+bool TableReader::read_from_file(Row& row) {
   do {
     auto line = read_line();
     if (!line) return false;
     row.number = lines_;
     row.is_comment = is_comment(*line, row.separator);
-    if (split(*line, row.separator, storage, row.cells) || row.is_comment) continue;
+    if (row.split(*line) || row.is_comment) continue;
     std::string record(*line);
     for (bool is_closed = false; !is_closed;) {
       line = lines_ - row.number < max_lines_in_quotes ? read_line() : std::nullopt;
-      const std::size_t j = row.cells.size() - 1;
+      const std::size_t j = row.width() - 1;
       if (!line || looks_like_row(*line, j, row.separator) ||
           (j == 0 && looks_like_row(row.text(0), j, row.separator)))
         row.fail("a quotation mark is not closed on this line; remove it");
-      is_closed = split(record.append("\n").append(*line), row.separator, storage, row.cells);
+      is_closed = row.split(record.append("\n").append(*line));
       row.require_within_limit("the number of bytes", static_cast<double>(record.size()), max_record_bytes);
     }
   } while (!keep_blank_rows_ && row.size() == 0);
@@ -257,88 +227,78 @@ bool TableReader::read_from_memory(Row& row) {
   if (lines_ >= rows) return false;
   if (lines_ % 4096 == 0)
     report_progress(execution_, static_cast<double>(lines_) / static_cast<double>(rows));
-  row.cells.clear();
-  const auto add = [&]<class Value>(const Value& value) {
-    if constexpr (std::is_same_v<Value, std::string>) {
-      row.cells.emplace_back(trim_field(value));
-    } else {
-      row.cells.push_back(std::isnan(value) ? Cell() : Cell(value));
-    }
-  };
+  row.clear();
   for (const DataColumn& column : table_->columns) {
     require(length(column) == rows, "the columns of {} are not equally long", reading.name);
     if (lines_ < 0) {
-      std::visit(add, column.heading);
+      std::visit([&](const auto& heading) { row.add(heading); }, column.heading);
     } else {
-      std::visit([&](const auto& cells) { add(cells[static_cast<std::size_t>(lines_)]); }, column.cells);
+      std::visit([&](const auto& cells) { row.add(cells[static_cast<std::size_t>(lines_)]); }, column.cells);
     }
   }
   row.number = ++lines_;
   return true;
 }
 
-const Row* TableReader::peek(std::size_t ahead) {
+Row* TableReader::peek(std::size_t ahead) {
   while (ahead_.size() <= ahead) {
     Row row = blank_row_;
-    if (!read_record(row, kept_text_.emplace_back())) return nullptr;
+    if (!(table_ ? read_from_memory(row) : read_from_file(row))) return nullptr;
     // A row takes as much memory as five cells. The first few rows are needed however long they are.
-    if (ahead_.size() > 8) kept_cells_ += static_cast<double>(row.cells.size() + 5);
+    if (ahead_.size() > 8) kept_cells_ += static_cast<double>(row.width() + 5);
     row.require_within_limit("the number of cells held in memory", kept_cells_, max_kept_cells);
     ahead_.push_back(std::move(row));
   }
   return &ahead_[ahead];
 }
 
-std::optional<std::size_t> TableReader::find(const std::function<bool(const Row&)>& test) {
-  for (std::size_t i = 0; i < ahead_.size(); ++i) {
-    if (test(ahead_[i])) return i;
+std::optional<std::size_t> TableReader::find(const std::function<bool(Row&, std::size_t)>& test) {
+  // A search that is in vain must leave room for the next.
+  const auto has_room = [&](std::size_t i) { return i < ahead_.size() || kept_cells_ < max_kept_cells / 2; };
+  for (std::size_t i = 0; i < max_preamble && has_room(i) && peek(i) != nullptr; ++i) {
+    if (test(ahead_[i], i)) return i;
   }
-  const std::pair position(start_, lines_);
-  will_return_ = true;
-  Row row = blank_row_;
-  std::string storage;
-  std::optional<std::size_t> found;
-  // Room for the few rows that any search needs, however long they are.
-  const auto has_room = [&] { return std::ssize(buffer_) < 8 * max_record_bytes; };
-  for (std::size_t i = ahead_.size(); !found && i < max_preamble && has_room() && read_record(row, storage);
-       ++i) {
-    if (test(row)) found = i;
-  }
-  will_return_ = false;
-  std::tie(start_, lines_) = position;
-  return found;
+  return std::nullopt;
 }
 
-const Row* TableReader::next() {
-  if (ahead_.empty()) return read_record(current_, current_text_) ? &current_ : nullptr;
+void TableReader::take_header(std::size_t rows, const Row& headings) {
+  header = headings;
+  short_row_.reset();
+  ends_with_numbers_ = false;
+  while (rows-- > 0) next();
+}
+
+void TableReader::take_header_above(std::size_t first, std::size_t width) {
+  const std::size_t cells_below = peek(first)->width();
+  for (std::size_t i = first; i-- > 0;) {
+    Row& row = ahead_[i];
+    const std::size_t size = row.size();
+    const bool is_wide =
+        size >= (width > 1 ? 2U : 1U) && size + 1 >= width && size <= std::max(width + 1, cells_below);
+    const bool has_units = size > 1 && row.name(size - 1) == row.name(size - 2);
+    if (!is_wide || has_units || row.is_comment || is_sentence(row)) continue;
+    // One heading too few is R's, unless only the first row has a cell more.
+    const Row* const second = peek(first + 1);
+    if (row.width() + 1 == cells_below && size < width && (second == nullptr || second->size() >= width))
+      row.indent();
+    return take_header(i + 1, row);
+  }
+}
+
+Row* TableReader::next() {
+  if (ahead_.empty())
+    return (table_ ? read_from_memory(current_) : read_from_file(current_)) ? &current_ : nullptr;
   current_ = std::move(ahead_.front());
   ahead_.pop_front();
   return &current_;
 }
 
-void TableReader::skip(std::size_t rows) {
-  while (rows-- > 0) next();
-}
-
-Row TableReader::take_header(std::size_t first, std::size_t width) {
-  for (std::size_t i = first; i-- > 0;) {
-    const std::size_t cells_below = peek(first)->cells.size();
-    Row header = ahead_[i];
-    const std::size_t size = header.size();
-    const bool is_wide =
-        size >= (width > 1 ? 2U : 1U) && size + 1 >= width && size <= std::max(width + 1, cells_below);
-    const bool has_units = size > 1 && header.cells[size - 1] == header.cells[size - 2];
-    if (!is_wide || has_units || header.is_comment || is_sentence(header)) continue;
-    // One heading too few is R's, unless only the first row has a cell more.
-    if (header.cells.size() + 1 == cells_below && size < width &&
-        (peek(first + 1) == nullptr || ahead_[first + 1].size() >= width))
-      header.indent();
-    skip(i + 1);
-    return header;
-  }
-  Row none = blank_row_;
-  none.number = 1;
-  return none;
+void TableReader::require_no_gap(const Row& row) {
+  if (row.separator != ' ' || header.size() < 3) return;
+  if (row.size() < header.size() && !short_row_) short_row_ = row;
+  ends_with_numbers_ = ends_with_numbers_ || row.value(header.size() - 1);
+  if (short_row_ && ends_with_numbers_)
+    short_row_->fail("a cell is missing, and spaces do not show which; write NA for it");
 }
 
 void TableReader::transpose() {
@@ -346,28 +306,34 @@ void TableReader::transpose() {
   for (std::size_t i = 0; peek(i) != nullptr; ++i) {
     if (!ahead_[i].is_comment) width = std::max(width, ahead_[i].size());
   }
-  std::deque<Row> rows = std::exchange(ahead_, {});
   // A header may lack its corner, while a title is narrower still or a single cell.
   const auto is_title = [&](const Row& row) {
     const std::size_t size = row.without_comment_mark().size();
     if (row.is_comment || size == 0) return size != width || size == 0;
-    return row.cells.size() + 1 < width || (!row.value(row.start()) && (size < 2 || size + 1 < width));
+    return row.width() + 1 < width || (!row.value(row.start()) && (size < 2 || size + 1 < width));
   };
-  while (!rows.empty() && is_title(rows.front())) rows.pop_front();
-  if (rows.empty()) return;
-  rows.front() = rows.front().without_comment_mark();
-  rows.front().is_comment = false;
-  if (rows.front().cells.size() + 1 == width) rows.front().indent();
-  std::erase_if(rows, [](const Row& row) { return row.is_comment; });
-  width = std::max(width, rows.front().cells.size());
-  rows.back().require_within_limit("the number of cells", static_cast<double>(width * rows.size()),
-                                   max_kept_cells);
-  for (std::size_t j = 0; j < width; ++j) {
-    Row& column = ahead_.emplace_back(blank_row_);
+  while (!ahead_.empty() && is_title(ahead_.front())) next();
+  if (ahead_.empty()) return;
+  Row first = next()->without_comment_mark();
+  if (first.width() + 1 == width) first.indent();
+  std::deque<Row> columns;
+  for (std::size_t j = 0; j < std::max(width, first.width()); ++j) {
+    Row& column = columns.emplace_back(blank_row_);
     column.unit = "column";
     column.number = static_cast<Count>(j) + 1;
-    for (const Row& row : rows) column.cells.push_back(row.is_blank(j) ? Cell() : row.cells[j]);
+    column.add(first, j);
   }
+  while (const Row* const row = next()) {
+    if (row->is_comment) continue;
+    const auto cells = static_cast<double>(columns.size() * (columns[0].width() + 1));
+    row->require_within_limit("the number of cells", cells, max_kept_cells);
+    for (std::size_t j = 0; j < columns.size(); ++j) columns[j].add(*row, j);
+  }
+  ahead_.swap(columns);
+}
+
+void TableReader::note_left_out(std::string_view what) {
+  reading.notes.push_back(fmt::format("{}: left out {}", reading.name, what));
 }
 
 }  // namespace antiphon::detail

@@ -23,16 +23,16 @@ std::string without_commas(std::string label) {
   return label;
 }
 
-Index::Key level_key(const Row& row, std::size_t j) {
-  const auto label = number_label(row, j, Role::input);
-  if (!label) return {0, without_commas(text::lower_case(row.name(j)))};
-  return {label->value, label->open_ended ? "+" : ""};
+/// A list as it would be typed after an option.
+std::string typed(const std::string& list) {
+  return list.find_first_of(" <>|&;()*$") == list.npos ? list : fmt::format("'{}'", list);
 }
 
-/// A list as it would be typed after an option.
-std::string typed(const std::vector<std::string>& items) {
-  const std::string list = listed(items, ",");
-  return list.find_first_of(" <>|&;()*$") == list.npos ? list : "'" + list + "'";
+/// A row that holds nothing but a number.
+Row numbered(const Place& place, std::size_t number) {
+  Row row(place);
+  row.add(static_cast<Count>(number));
+  return row;
 }
 
 double spread(const std::vector<double>& sums) {
@@ -40,75 +40,84 @@ double spread(const std::vector<double>& sums) {
   return largest > 0 ? 1 - std::ranges::min(sums) / largest : 0;
 }
 
-double cell(const Tally::Line& line, std::size_t k) {
-  return k < line.cells.size() ? std::max(line.cells[k], 0.0) : 0;
-}
-
 }  // namespace
+
+bool pools_neurons(const ChannelOptions& options) {
+  return std::ranges::any_of(text::split(options.by, ','),
+                             [](auto item) { return is_one_of(item, " none "); });
+}
 
 Levels::Levels(const std::vector<std::string>& listed) {
   Row row;
-  for (const std::string& label : listed) {
-    row.cells.assign(1, trim_field(label));
-    const std::size_t next = labels_.size();
-    require(!row.is_blank(0) && add(row, 0) == next, "--levels has {} twice, or a blank", row.shown(0));
+  for (std::size_t u = 0; u < listed.size(); ++u) {
+    row.add(listed[u]);
+    require(!row.is_blank(u) && add(row, u) == u, "--levels has {} twice, or a blank", row.shown(u));
   }
   is_listed_ = !listed.empty();
 }
 
 bool Levels::knows(const Row& row, std::size_t j) const {
-  if (row.value(j) || spellings_.contains(row.text(j))) return true;
-  return number_label(row, j, Role::input) || (!row.is_blank(j) && index_.has(level_key(row, j)));
+  return row.value(j) || spellings_.find(row.text(j)) || number_label(row, j, Role::input) ||
+         meanings_.find(without_commas(text::lower_case(row.text(j))));
 }
 
 std::size_t Levels::add(const Row& row, std::size_t j) {
+  // A label that came before is found without reading its words again.
   const auto number = row.value(j);
-  const bool is_bare = number && !number->per_cent;
-  if (const auto known = is_bare ? spellings_.end() : spellings_.find(row.text(j)); known != spellings_.end())
-    return known->second;
-  if (!is_bare && (row.is_blank(j) || (is_missing(row, j) && !row.is_header())))
+  if (number && !number->per_cent) {
+    const std::size_t level = meanings_.add(number->value);
+    return level < labels_.size() ? level : add_spelling(row, j);
+  }
+  if (row.text(j).empty()) return add_spelling(row, j);
+  const std::size_t spelling = spellings_.add(row.text(j));
+  if (spelling == level_of_spelling_.size()) level_of_spelling_.push_back(add_spelling(row, j));
+  return level_of_spelling_[spelling];
+}
+
+std::size_t Levels::add_spelling(const Row& row, std::size_t j) {
+  if (row.is_blank(j) || (says_missing(row, j) && !row.is_header()))
     row.fail("u = {} is not an input level", row.shown(j));
-  const std::size_t level = is_bare ? index_.add(number->value) : index_.add(level_key(row, j));
-  if (!is_bare && !row.text(j).empty() && std::ssize(spellings_) < max_measured_levels)
-    spellings_.emplace(row.text(j), level);
+  const auto input = number_label(row, j, Role::input);
+  const std::size_t level = !input              ? meanings_.add(without_commas(text::lower_case(row.name(j))))
+                            : input->open_ended ? meanings_.add(fmt::format("{}+", input->value))
+                                                : meanings_.add(input->value);
   if (level < labels_.size()) return level;
   if (is_listed_) row.fail("u = {} is not among --levels", row.shown(j));
   row.require_within_limit("the number of levels", static_cast<double>(level) + 1, max_measured_levels);
-  const auto label = number_label(row, j);
-  if (label && label->names == Role::output)
+  const auto any = number_label(row, j);
+  if (any && any->names == Role::output)
     row.fail("the row is labelled {}, so the matrix looks transposed; give --transpose", row.shown(j));
-  labels_.push_back({is_bare ? fmt::format("{}", number->value) : row.name(j),
-                     label    ? std::optional(label->value)
-                     : number ? std::optional(number->value)
-                              : std::nullopt,
-                     row});
+  Label label{row.name(j), row, std::nullopt, input.has_value(), input && input->open_ended};
+  const auto number = row.value(j);
+  if (any || number) label.size = any ? any->value : number->value;
+  if (any && number) label.name = fmt::format("{}", any->value);
+  labels_.push_back(std::move(label));
   return level;
 }
 
-std::vector<std::size_t> Levels::in_order() const {
-  std::vector<std::size_t> order(labels_.size());
-  std::iota(order.begin(), order.end(), 0);
-  const bool have_sizes =
-      std::ranges::all_of(labels_, [](const Label& label) { return label.size.has_value(); });
-  if (!is_listed_ && have_sizes)
-    std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(labels_[i].size, i); });
-  std::vector<std::string> names;
-  names.reserve(order.size());
-  for (const std::size_t i : order) names.push_back(without_commas(labels_[i].name));
+Columns Levels::in_order() const {
+  std::vector<double> sizes;
+  for (const Label& label : labels_) {
+    if (label.size && !is_listed_) sizes.push_back(*label.size);
+  }
+  const bool have_sizes = sizes.size() == labels_.size();
+  if (!have_sizes) sizes.assign(labels_.size(), 0);
+  Columns order = rising_order(sizes);
   for (std::size_t u = 0; u < order.size(); ++u) {
     const Label& label = labels_[order[u]];
-    const auto& [value, words] = index_.keys[order[u]];
-    require(words != "+" || u + 1 == order.size(),
-            "{}: u = {} stands for all larger inputs, so it must be the last level",
-            is_listed_ ? "--levels" : label.place.in_full(), label.name);
-    const bool is_number = words.empty() || words == "+";
-    if (is_listed_ || (is_number && (value == static_cast<double>(u) || !have_sizes))) continue;
+    if (label.open_ended && u + 1 < order.size()) {
+      throw InvalidInput(fmt::format("{}: u = {} stands for all larger inputs, so it must be the last level",
+                                     is_listed_ ? "--levels" : label.place.in_full(), label.name));
+    }
+    if (is_listed_ || (label.is_input && (label.size == static_cast<double>(u) || !have_sizes))) continue;
+    std::vector<std::string> names;
+    for (const std::size_t i : order) names.push_back(without_commas(labels_[i].name));
     label.place.fail(
         "{}; name another column with --input, or list the labels of u = 0, 1, 2, … in order, as in --levels "
         "{}",
-        is_number ? fmt::format("there is u = {} but no u = {}", label.name, u)
-                  : fmt::format("u = {} is not an input level", in_quotes(label.name)),
-        typed(names));
+        label.is_input ? fmt::format("there is u = {} but no u = {}", label.name, u)
+                       : fmt::format("u = {} is not an input level", in_quotes(label.name)),
+        typed(listed(std::move(names), ",")));
   }
   return order;
 }
@@ -130,94 +139,94 @@ double Rounding::slack(double cell) const {
   return decimals_ == 0 ? 0 : 0.5 * std::pow(10.0, -std::min(decimals, decimals_));
 }
 
-Tally::Tally(const ChannelOptions& options, const Row& header, const Columns& taken, Role amounts)
-    : levels(options.levels), options_(options), amounts_(amounts) {
+Tally::Tally(TableReader& table, const ChannelOptions& options, const Columns& taken, Role amounts,
+             bool is_matrix)
+    : levels(options.levels), table_(table), options_(options), amounts_(amounts), is_matrix_(is_matrix) {
   if (options.cells) amounts_ = options.cells == Cells::probabilities ? Role::probability : Role::count;
+  const Row& header = table.header;
+  // A heading may have commas of its own.
   const bool is_one = !columns_named(header, options.by).empty();
-  for (const std::string_view name :
-       is_one ? std::vector<std::string_view>{options.by} : text::split(options.by, ',')) {
-    if (name.empty() || says_none(name)) continue;
+  for (const std::string_view name : text::split(options.by, is_one ? '\0' : ',')) {
+    if (name.empty() || is_one_of(name, " none ")) continue;
     const Columns found = columns_named(header, name);
-    if (found.size() != 1 || std::ranges::count(taken, found[0]) > 0)
+    if (found.size() != 1 || contains(taken, found[0]))
       header.fail("--by {} must name one column that has no other role", in_quotes(name));
-    const bool is_named = columns_named(header, header.name(found[0])) == found;
-    by_.push_back({found[0], is_named ? header.name(found[0]) : std::string(name)});
+    const std::string heading = header.name(found[0]);
+    by_.push_back(found[0]);
+    by_names_.emplace_back(columns_named(header, heading) == found ? heading : name);
   }
-  for (std::size_t j = 0; j < header.cells.size(); ++j) {
-    if (names_neuron(header.text(j)) && std::ranges::count(taken, j) == 0 && !is_group_column(j))
-      others_.push_back({j, header.name(j)});
+  for (std::size_t j = 0; j < header.width(); ++j) {
+    if (names_neuron(header.text(j)) && !contains(taken, j) && !contains(by_, j)) neurons_.push_back(j);
   }
-}
-
-bool Tally::is_group_column(std::size_t j) const {
-  return std::ranges::count(by_, j, &Group::column) + std::ranges::count(others_, j, &Group::column) > 0;
 }
 
 std::string Tally::by_with(const std::string& more) const {
-  return "--by " + typed({options_.by.empty() ? more : options_.by + "," + more});
+  return "--by " + typed(options_.by.empty() ? more : fmt::format("{},{}", options_.by, more));
 }
 
-std::size_t Tally::channel_of(const Row& row) {
+std::size_t Tally::group_of(const Row& row) {
   std::string name;
-  for (const Group& group : by_) {
-    if (row.is_blank(group.column)) row.fail("the row has no {}", in_quotes(group.heading));
-    name.append(name.empty() ? "" : ",").append(group.heading).append("=").append(row.name(group.column));
+  for (std::size_t i = 0; i < by_.size(); ++i) {
+    if (row.is_blank(by_[i])) row.fail("the row has no {}", in_quotes(by_names_[i]));
+    name.append(i > 0 ? "," : "").append(by_names_[i]).append("=").append(row.name(by_[i]));
   }
-  const std::size_t channel = by_.empty() ? 0 : names_.add(row, name);
-  for (Group& other : others_) {
-    if (pools_ || row.is_blank(other.column)) continue;
-    other.values.resize(std::max(other.values.size(), channel + 1));
-    std::string& first = other.values[channel];
-    if (first.empty()) first = row.name(other.column);
-    if (row.text(other.column) == first || row.name(other.column) == first) continue;
+  const std::size_t group = by_.empty() ? 0 : names_.add(row, name);
+  if (group == groups_.size()) groups_.emplace_back().neurons.resize(neurons_.size());
+  for (std::size_t i = 0; i < neurons_.size() && !pools_; ++i) {
+    const std::size_t j = neurons_[i];
+    std::string& first = groups_[group].neurons[i];
+    if (first.empty()) first = row.name(j);
+    if (row.is_blank(j) || row.name(j) == first) continue;
     row.fail("{} changes from {} to {}; give {} for a channel each, or {} to pool them",
-             in_quotes(other.heading), in_quotes(first), row.shown(other.column), by_with(other.heading),
+             table_.header.shown(j), in_quotes(first), row.shown(j), by_with(table_.header.name(j)),
              by_with("none"));
   }
-  return channel;
+  return group;
 }
 
-Tally::Line& Tally::line(const Row& row, std::optional<std::size_t> j) {
-  const std::size_t channel = by_.empty() && others_.empty() ? 0 : channel_of(row);
-  if (title_ && channel < channels_above_title_) {
-    title_->fail(
+Tally::Line& Tally::line(const Row& row, std::size_t j) {
+  const std::size_t group = group_of(row);
+  if (group < groups_above_title_) {
+    title_.fail(
         "a second block of data begins here; give each block a file, tell them apart in a column for "
         "--by, or pool them with {}",
         by_with("none"));
   }
-  const std::size_t level =
-      j ? levels.add(row, *j)
-        : levels.add(Row{static_cast<const Place&>(row), {static_cast<Count>(lines)}}, 0);
-  if (channel >= channels_.size()) channels_.emplace_back();
-  if (std::vector<Line>& all = channels_[channel]; level >= all.size()) {
-    room_ += level + 1 - all.size();
+  const std::size_t level = j != no_column ? levels.add(row, j) : levels.add(numbered(row, lines.size()), 0);
+  Columns& given = groups_[group].lines;
+  if (level >= given.size()) {
+    room_ += level + 1 - given.size();
     row.require_within_limit("the number of levels in all channels", static_cast<double>(room_),
                              max_measured_cells);
-    all.resize(level + 1);
+    given.resize(level + 1, no_column);
   }
-  Line& found = channels_[channel][level];
-  if (!found.place) {
-    found.place = row;
-    ++lines;
+  if (given[level] == no_column) {
+    given[level] = lines.size();
+    lines.push_back({row});
   }
-  return found;
+  return lines[given[level]];
 }
 
 void Tally::note_title(const Place& place) {
-  if (!pools_ && std::exchange(channels_above_title_, channels_.size()) < channels_.size()) title_ = place;
+  if (!pools_ && std::exchange(groups_above_title_, groups_.size()) < groups_.size()) title_ = place;
 }
 
 void Tally::add(const Row& row, Line& line, double y, const Number& amount) {
   if (amount.value < 0) row.fail("{} is negative, so it is neither a count nor a probability", amount.value);
   const std::size_t k = outputs_.add(y);
-  if (line.cells.size() <= k) {
+  if (k == values_.size()) {
+    values_.push_back(y);
+    output_sums_.push_back(0);
+  }
+  if (k >= line.cells.size()) {
     row.require_within_limit("the number of levels times distinct outputs",
-                             static_cast<double>(room_ * outputs_.keys.size()), max_measured_cells);
-    line.cells.resize(k + 1, -1);
+                             static_cast<double>(room_ * values_.size()), max_measured_cells);
+    line.cells.resize(values_.size(), -1);
   }
   if (line.cells[k] >= 0 && !first_repeat) first_repeat = row;
-  line.cells[k] = cell(line, k) + amount.value;
+  line.cells[k] = line[k] + amount.value;
   line.sum += amount.value;
+  output_sums_[k] += amount.value;
 
   if (amount.decimals == 0) return;
   rounding_.note(amount);
@@ -226,69 +235,88 @@ void Tally::add(const Row& row, Line& line, double y, const Number& amount) {
 }
 
 std::vector<double> Tally::line_sums() const {
-  std::vector<double> sums;
-  for (const std::vector<Line>& channel : channels_) {
-    for (const Line& line : channel) {
-      if (line.place) sums.push_back(line.sum);
-    }
-  }
-  return sums;
-}
-
-std::vector<double> Tally::output_sums() const {
-  std::vector<double> sums(outputs_.keys.size());
-  for (const std::vector<Line>& channel : channels_) {
-    for (const Line& line : channel) {
-      for (std::size_t k = 0; k < line.cells.size(); ++k) sums[k] += cell(line, k);
-    }
-  }
+  std::vector<double> sums(lines.size());
+  std::ranges::transform(lines, sums.begin(), &Line::sum);
   return sums;
 }
 
 double Tally::spread_of_lines() const { return spread(line_sums()); }
 
-double Tally::spread_of_outputs() const { return spread(output_sums()); }
+double Tally::spread_of_outputs() const { return spread(output_sums_); }
 
 /// 1 for probabilities, 100 for percentages without signs, and 0 for counts.
 double Tally::expected_sum() const {
   if (per_cent_signs_) return 1;
-  std::vector<double> sums = line_sums();
-  if (amounts_ == Role::count || sums.empty()) return 0;
-  const bool stated = amounts_ == Role::probability || amounts_ == Role::per_cent;
-  if (!stated && !first_fraction_) return std::ranges::max(sums) == 1 ? 1 : 0;
-  // The middle row speaks for the table, so that one bad row gets the blame. It decides between sums of
+  if (amounts_ == Role::count || lines.empty()) return 0;
+  const std::vector<double> sums = line_sums();
+  if (!is_share(amounts_) && !first_fraction_) return std::ranges::max(sums) == 1 ? 1 : 0;
+  // The median row speaks for the table, so that one bad row gets the blame. It decides between sums of
   // about 100, of about 1, and of many trials.
-  std::ranges::sort(sums);
-  const double typical = sums[(sums.size() - 1) / 2];
+  const double typical = sums[rising_order(sums)[(sums.size() - 1) / 2]];
   if (std::abs(typical - 100) < 5) return 100;
-  return stated || typical < 5 ? 1 : 0;
+  return is_share(amounts_) || typical < 5 ? 1 : 0;
 }
 
 std::string Tally::transposed_hint() const {
-  if (!is_matrix || outputs_.keys.size() < 2 || 3 * spread_of_outputs() >= spread_of_lines()) return "";
+  if (!is_matrix_ || values_.size() < 2 || 3 * spread_of_outputs() >= spread_of_lines()) return "";
   return fmt::format(
       "; the columns have equal sums, so {}",
       options_.transpose ? "leave out --transpose" : "if the matrix is transposed give --transpose");
 }
 
-void Tally::require_law(const Line& line, std::size_t u, double expected, bool outputs_are_laws) const {
+void Tally::require_law(const Line& line, std::size_t u, double expected) const {
+  const auto is_exact = [&](double sum) { return std::abs(sum - expected) <= least_slack * expected; };
+  if (is_exact(line.sum)) return;
   double slack = 0;
-  for (std::size_t k = 0; k < outputs_.keys.size(); ++k) {
+  for (std::size_t k = 0; k < values_.size(); ++k) {
     // A printed 0 may have been rounded down, but never up.
-    if (cell(line, k) > 0 || line.sum < expected) slack += rounding_.slack(cell(line, k));
+    if (line[k] > 0 || line.sum < expected) slack += rounding_.slack(line[k]);
   }
-  const double error = std::abs(line.sum - expected);
   // Only if every cell was a tie can the error equal the slack. With one decimal a mistake is likelier.
-  const bool is_explained = error <= slack + (slack < 0.05 * expected ? least_slack : -least_slack);
-  if (error <= least_slack * expected || (is_explained && !outputs_are_laws)) return;
-  line.place.value_or(Place()).fail(
-      "the row of u = {} sums to {:.12g}, which is too far from {} for rounding{}", u, line.sum, expected,
-      transposed_hint());
+  slack += slack < 0.05 * expected ? least_slack : -least_slack;
+  const bool outputs_are_laws = values_.size() > 1 && std::ranges::all_of(output_sums_, is_exact);
+  if (std::abs(line.sum - expected) <= slack && !outputs_are_laws) return;
+  line.place.fail("the row of u = {} sums to {:.12g}, which is too far from {} for rounding{}", u, line.sum,
+                  expected, transposed_hint());
 }
 
-MeasuredChannels Tally::channels(Reading reading) const {
-  require(lines > 0, "{} has no rows of data", reading.name);
-  const std::vector<std::size_t> order = levels.in_order();
+/// A channel has the outputs that its own rows give, and the levels up to its own last.
+Matrix Tally::matrix_of(const Group& group, const std::string& name, Columns order, double expected) const {
+  const auto is_given = [&](std::size_t level) {
+    return level < group.lines.size() && group.lines[level] != no_column;
+  };
+  while (!is_given(order.back())) order.pop_back();
+  Matrix matrix{.saturates = options_.saturate || levels.is_open_ended(order.back())};
+  for (std::size_t u = 0; u < order.size(); ++u) {
+    require(is_given(order[u]), "{} has no trials at u = {}; every level from 0 up is needed", name, u);
+    const Line& line = lines[group.lines[order[u]]];
+    if (line.sum == 0) line.place.fail("u = {} has no trials{}", u, transposed_hint());
+    if (expected > 0) require_law(line, u, expected);
+    line.place.require_within_limit("the number of trials", line.sum, max_measured_trials);
+    if (expected == 0) matrix.trials.push_back(static_cast<Count>(line.sum));
+  }
+  Columns outputs = rising_order(values_);
+  std::erase_if(outputs, [&](std::size_t k) {
+    return std::ranges::none_of(order, [&](std::size_t level) {
+      const std::vector<double>& cells = lines[group.lines[level]].cells;
+      return k < cells.size() && cells[k] >= 0;
+    });
+  });
+  for (const std::size_t k : outputs) matrix.values.push_back(values_[k]);
+  for (const std::size_t level : order) {
+    std::vector<double>& law = matrix.rows.emplace_back();
+    for (const std::size_t k : outputs) law.push_back(lines[group.lines[level]][k]);
+    // Summed in the order of y, so that the order of the table does not touch the last digit.
+    const double sum = std::accumulate(law.begin(), law.end(), 0.0);
+    for (double& share : law) share /= sum;
+  }
+  return matrix;
+}
+
+MeasuredChannels Tally::channels(const std::string& layout) const {
+  Reading& reading = table_.reading;
+  require(!lines.empty(), "{} has no rows of data", reading.name);
+  const Columns order = levels.in_order();
   const double expected = expected_sum();
   if (expected == 0 && first_fraction_) {
     first_fraction_->first.fail(
@@ -297,50 +325,20 @@ MeasuredChannels Tally::channels(Reading reading) const {
         transposed_hint());
   }
   if (expected > 0 && first_repeat) first_repeat->fail("this u and y have a probability already");
-  const auto is_law = [&](double sum) { return std::abs(sum - expected) <= least_slack * expected; };
-  const bool outputs_are_laws = outputs_.keys.size() > 1 && std::ranges::all_of(output_sums(), is_law);
 
-  MeasuredChannels made;
-  double trials = 0;
-  for (const std::vector<Line>& channel : channels_) {
+  std::vector<Channel> made;
+  for (const Group& group : groups_) {
     std::string name = channel_name(reading.name, options_);
-    if (!by_.empty()) name += "[" + names_.all[made.channels.size()] + "]";
-    const auto is_given = [&](std::size_t level) { return level < channel.size() && channel[level].place; };
-    // A channel has the outputs that its own rows give, and the levels up to its own last.
-    std::vector<std::pair<double, std::size_t>> outputs;
-    for (std::size_t k = 0; k < outputs_.keys.size(); ++k) {
-      const auto has_it = [&](const Line& line) { return k < line.cells.size() && line.cells[k] >= 0; };
-      if (std::ranges::any_of(channel, has_it)) outputs.emplace_back(outputs_.keys[k].first, k);
-    }
-    std::ranges::sort(outputs);
-    const auto top = std::find_if(order.rbegin(), order.rend(), is_given);
-    Matrix matrix{.saturates = options_.saturate || levels.is_open_ended(*top)};
-    for (const auto& [y, k] : outputs) matrix.values.push_back(y);
-    for (std::size_t u = 0; u < static_cast<std::size_t>(order.rend() - top); ++u) {
-      require(is_given(order[u]), "{} has no trials at u = {}; every level from 0 up is needed", name, u);
-      const Line& line = channel[order[u]];
-      const Place place = line.place.value_or(Place());
-      if (line.sum == 0) place.fail("u = {} has no trials{}", u, transposed_hint());
-      if (expected > 0) require_law(line, u, expected, outputs_are_laws);
-      place.require_within_limit("the number of trials", line.sum, max_measured_trials);
-      std::vector<double>& law = matrix.rows.emplace_back();
-      for (const auto& [y, k] : outputs) law.push_back(cell(line, k));
-      // Summed in the order of y, so that the order of the table does not touch the last digit.
-      const double sum = std::accumulate(law.begin(), law.end(), 0.0);
-      for (double& share : law) share /= sum;
-      if (expected == 0) matrix.trials.push_back(static_cast<Count>(sum));
-      trials += sum;
-    }
-    made.channels.push_back(matrix_channel(std::move(matrix), name));
+    if (!by_.empty()) name += fmt::format("[{}]", names_.all[made.size()]);
+    made.push_back(matrix_channel(matrix_of(group, name, order, expected), name));
   }
-  if (!by_.empty()) reading.summary += ", " + counted(static_cast<double>(channels_.size()), "channel");
-  reading.summary += ", " + counted(static_cast<double>(order.size()), "level");
-  if (expected == 0) reading.summary += ", " + counted(trials, "trial");
-  if (missing > 0)
-    reading.notes.push_back(
-        fmt::format("{}: left out {} with no response", reading.name, counted(missing, "trial")));
-  made.reading = std::move(reading);
-  return made;
+  std::vector<std::string> parts{layout};
+  if (!by_.empty()) parts.push_back(counted(static_cast<double>(made.size()), "channel"));
+  parts.push_back(counted(static_cast<double>(order.size()), "level"));
+  if (expected == 0) parts.push_back(counted(std::reduce(output_sums_.begin(), output_sums_.end()), "trial"));
+  reading.summary = text::join(parts, ", ");
+  if (missing > 0) table_.note_left_out(counted(missing, "trial") + " with no response");
+  return {std::move(made), reading};
 }
 
 }  // namespace antiphon::detail

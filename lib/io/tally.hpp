@@ -1,49 +1,19 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "antiphon/measured.hpp"
-#include "io/row.hpp"
+#include "io/table_reader.hpp"
 #include "io/words.hpp"
 
 namespace antiphon::detail {
 
-/// Numbers the labels of levels, or the values of y, from 0 in order of appearance.
-class Index {
- public:
-  /// A number, with "+" if it is open-ended; or 0 and a word.
-  using Key = std::pair<double, std::string>;
-
-  std::size_t add(const Key& key) {
-    const auto [entry, is_new] = numbers_.try_emplace(key, keys.size());
-    if (is_new) keys.push_back(key);
-    return entry->second;
-  }
-
-  /// The same, sooner, for the small whole numbers that most trials have.
-  std::size_t add(double value) {
-    const auto whole = value >= 0 && value < most_small ? static_cast<std::size_t>(value) : 0;
-    if (static_cast<double>(whole) != value) return add({value, ""});
-    if (whole >= small_.size()) small_.resize(whole + 1);
-    if (small_[whole] == 0) small_[whole] = add({value, ""}) + 1;
-    return small_[whole] - 1;
-  }
-
-  bool has(const Key& key) const { return numbers_.contains(key); }
-
-  std::vector<Key> keys;
-
- private:
-  std::map<Key, std::size_t> numbers_;
-  static constexpr double most_small = 65536;
-  std::vector<std::size_t> small_;  ///< one more than the number, or 0
-};
+/// Whether --by has the word "none".
+bool pools_neurons(const ChannelOptions& options);
 
 /// The labels of a table's levels, which are either those of --levels or 0, 1, 2, … in some spelling.
 class Levels {
@@ -57,20 +27,25 @@ class Levels {
   std::size_t add(const Row& row, std::size_t j);
 
   /// Those numbers for u = 0, 1, 2, …. It fails, with --levels filled in, if the labels do not tell.
-  std::vector<std::size_t> in_order() const;
+  Columns in_order() const;
 
-  bool is_open_ended(std::size_t level) const { return index_.keys[level].second == "+"; }
+  bool is_open_ended(std::size_t level) const { return labels_[level].open_ended; }
 
  private:
   struct Label {
     std::string name;
-    std::optional<double> size;  ///< for putting doses in order
     Place place;
+    std::optional<double> size;  ///< the number in it, for putting doses in order
+    bool is_input;               ///< it is that number or says "u =", unlike a dose or a word
+    bool open_ended;
   };
 
-  Index index_;
+  std::size_t add_spelling(const Row& row, std::size_t j);
+
   std::vector<Label> labels_;
-  std::map<std::string, std::size_t, std::less<>> spellings_;  ///< of labels that are not bare numbers
+  Index meanings_;
+  Index spellings_;
+  Columns level_of_spelling_;
   bool is_listed_ = false;
 };
 
@@ -89,24 +64,27 @@ class Rounding {
   Count above_zero_ = 0;
 };
 
-/// Collects the cells of a channel table, whatever its layout, and makes its channels.
+/// Collects the cells of a channel's table, whatever its layout, and makes its channels.
 class Tally {
  public:
   /// The amounts of one level of one channel.
   struct Line {
-    std::vector<double> cells{};  ///< by the number of y, and negative where absent
+    Place place;                  ///< of its first row
+    std::vector<double> cells{};  ///< for the values of y in order of appearance, and negative where absent
     double sum = 0;
-    std::optional<Place> place{};  ///< of its first row
+
+    double operator[](std::size_t k) const { return k < cells.size() && cells[k] > 0 ? cells[k] : 0; }
   };
 
   /// `amounts` is what the header says that the cells are; unless it or an option says, their sums decide.
   /// Of the columns that are not `taken`, some may tell neurons apart.
-  Tally(const ChannelOptions& options, const Row& header, const Columns& taken, Role amounts);
+  Tally(TableReader& table, const ChannelOptions& options, const Columns& taken, Role amounts,
+        bool is_matrix);
 
-  bool is_group_column(std::size_t j) const;
+  bool is_group_column(std::size_t j) const { return contains(by_, j) || contains(neurons_, j); }
 
   /// The line for this row, whose level is in column j or else the next. It lasts until the next call.
-  Line& line(const Row& row, std::optional<std::size_t> j);
+  Line& line(const Row& row, std::size_t j);
   void add(const Row& row, Line& line, double y, const Number& amount);
 
   /// A line of text below some data, after which their channels must get no more unless the user pools them.
@@ -118,42 +96,46 @@ class Tally {
   double spread_of_lines() const;
   double spread_of_outputs() const;
 
-  /// Checks the cells as a whole, and completes the summary that `reading` begins.
-  MeasuredChannels channels(Reading reading) const;
+  /// Checks the cells as a whole. The summary of the reading begins with `layout`.
+  MeasuredChannels channels(const std::string& layout) const;
 
   Levels levels;
+  std::vector<Line> lines;
   std::optional<Place> first_repeat;  ///< of a cell that was given before
   double missing = 0;                 ///< trials with no response
-  std::size_t lines = 0;
-  bool is_matrix = false;
 
  private:
+  /// The rows of one channel.
   struct Group {
-    std::size_t column;
-    std::string heading;
-    std::vector<std::string> values{};  ///< the first in each channel
+    Columns lines{};                     ///< by level, and `no_column` where none is given
+    std::vector<std::string> neurons{};  ///< the first value in each of those columns
   };
 
-  std::size_t channel_of(const Row& row);
+  std::size_t group_of(const Row& row);
   std::vector<double> line_sums() const;
-  std::vector<double> output_sums() const;
   double expected_sum() const;
-  void require_law(const Line& line, std::size_t u, double expected, bool outputs_are_laws) const;
+  Matrix matrix_of(const Group& group, const std::string& name, Columns order, double expected) const;
+  void require_law(const Line& line, std::size_t u, double expected) const;
   std::string transposed_hint() const;
   std::string by_with(const std::string& more) const;
 
+  TableReader& table_;
   const ChannelOptions& options_;
   Role amounts_;
-  std::vector<Group> by_;
-  std::vector<Group> others_;  ///< columns of neurons that --by does not name
-  bool pools_ = says_none(options_.by);
+  bool is_matrix_;
+  bool pools_ = pools_neurons(options_);
+  Columns by_;
+  std::vector<std::string> by_names_;
+  Columns neurons_;  ///< columns that tell neurons apart, and that --by does not name
   Names names_;
-  std::vector<std::vector<Line>> channels_;
+  std::vector<Group> groups_;
   std::size_t room_ = 0;  ///< lines, with those that are not given
   Index outputs_;
+  std::vector<double> values_;
+  std::vector<double> output_sums_;
   Rounding rounding_;
-  std::optional<Place> title_;
-  std::size_t channels_above_title_ = 0;
+  Place title_;
+  std::size_t groups_above_title_ = 0;
   std::optional<std::pair<Place, double>> first_fraction_;
   bool per_cent_signs_ = false;
 };

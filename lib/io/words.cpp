@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
+#include <utility>
 
 #include "text/text.hpp"
 
@@ -31,10 +33,10 @@ constexpr std::array vocabularies{
 
 Role role_of_words(std::string_view text) {
   const std::vector<std::string> words = words_of(text);
-
   for (const Vocabulary& vocabulary : vocabularies) {
-    const auto known = [&](const std::string& word) { return is_one_of(word, vocabulary.words); };
-    if (std::ranges::any_of(words, known)) return vocabulary.role;
+    for (const std::string& word : words) {
+      if (is_one_of(word, vocabulary.words)) return vocabulary.role;
+    }
   }
   return Role::unknown;
 }
@@ -53,6 +55,8 @@ bool take_out(std::string& text, std::string_view piece) {
 }  // namespace
 
 bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digit); }
+
+bool is_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
 
 std::vector<std::string> words_of(std::string_view text) {
   const auto is_small = [](char c) { return c >= 'a' && c <= 'z'; };
@@ -86,17 +90,16 @@ bool has_only_words(std::string_view text, std::string_view list) {
 }
 
 Role role(std::string_view heading) {
-  if (std::ranges::all_of(heading, [](char c) { return is_digit(c) || c == '.'; })) return Role::unknown;
+  if (is_one_of(heading, " nan n/a ")) return Role::unknown;
   if (is_one_of(heading, " max min var se stderr ")) return Role::statistic;
   const std::string_view outside = before_brackets(heading);
   Role found = role_of_words(outside);
-  if (found == Role::unknown && outside.size() < heading.size()) found = role_of_words(heading);
+  if (found == Role::unknown) found = role_of_words(heading);
   if (found == Role::unknown)
     return heading.find('%') != heading.npos && !has_digit(outside) ? Role::per_cent : found;
   // With a number in it, as in "y=3" or "p_0", it heads one output of a matrix.
   const bool has_number = has_digit(has_word(outside, " u y ") ? heading : outside);
   if (has_number && found != Role::bookkeeping && found != Role::total) return Role::unknown;
-  if (is_one_of(heading, " nan n/a ")) return Role::unknown;
   // "Trials" are a count, while "trial" and "trial number" say which one this is.
   const std::vector<std::string> words = words_of(outside);
   if (is_one_of(outside, " trials ")) return Role::count;
@@ -116,8 +119,8 @@ Columns columns_for(const Row& header, Role wanted, const Columns& taken) {
   };
   Columns exact;
   Columns phrases;
-  for (std::size_t j = 0; j < header.cells.size(); ++j) {
-    if (role(header.text(j)) != wanted || std::ranges::count(taken, j) > 0) continue;
+  for (std::size_t j = 0; j < header.width(); ++j) {
+    if (role(header.text(j)) != wanted || contains(taken, j)) continue;
     const std::vector<std::string> words = words_of(before_brackets(header.text(j)));
     if (wanted != Role::input && wanted != Role::output && std::ranges::any_of(words, says_more)) continue;
     // R heads its row numbers "X".
@@ -132,23 +135,21 @@ Columns columns_named(const Row& header, std::string_view option) {
   Columns exact;
   Columns near;
   const std::string lower = text::lower_case(option);
-  for (std::size_t j = 0; j < header.cells.size() && !option.empty(); ++j) {
+  for (std::size_t j = 0; j < header.width() && !option.empty(); ++j) {
     const std::string heading = header.name(j);
     if (text::lower_case(heading) == lower) (heading == option ? exact : near).push_back(j);
   }
   return exact.empty() ? near : exact;
 }
 
-bool says_none(std::string_view list) {
-  return std::ranges::any_of(text::split(list, ','), [](auto item) { return is_one_of(item, " none "); });
-}
-
-std::optional<std::size_t> one_column(const Row& header, const Columns& found, std::string_view option) {
+std::size_t one_column(const Row& header, const Columns& found, std::string_view option) {
   if (found.size() > 1)
     header.fail("both {} and {} could be meant; choose one with {}", header.shown(found[0]),
                 header.shown(found[1]), option);
-  return found.empty() ? std::nullopt : std::optional(found[0]);
+  return found.empty() ? no_column : found[0];
 }
+
+bool contains(const Columns& columns, std::size_t j) { return std::ranges::count(columns, j) > 0; }
 
 bool is_prose(std::string_view text) {
   return is_one_of(text, " at in of on per to ") ||
@@ -156,7 +157,7 @@ bool is_prose(std::string_view text) {
 }
 
 bool is_sentence(const Row& row) {
-  for (std::size_t j = 0; j < row.cells.size() && row.separator == ' '; ++j) {
+  for (std::size_t j = 0; j < row.width() && row.separator == ' '; ++j) {
     if (is_prose(row.text(j))) return true;
   }
   return false;
@@ -165,7 +166,7 @@ bool is_sentence(const Row& row) {
 Columns columns_of_nodes(const Row& header, std::string_view nodes) {
   const std::string allowed = std::string(nodes) + "id name no nr number label node ";
   Columns columns;
-  for (std::size_t j = 0; j < header.cells.size(); ++j) {
+  for (std::size_t j = 0; j < header.width(); ++j) {
     const std::string_view heading = header.text(j);
     if (!has_digit(heading) && has_word(heading, nodes) && has_only_words(heading, allowed))
       columns.push_back(j);
@@ -190,18 +191,16 @@ bool names_neuron(std::string_view heading) {
   });
 }
 
-bool is_missing(const Row& row, std::size_t j) {
-  return row.is_blank(j) || is_one_of(row.text(j), " na n/a nan <na> #n/a null missing ");
+bool says_missing(const Row& row, std::size_t j) {
+  return is_one_of(row.text(j), " na n/a nan <na> #n/a null missing ");
 }
+
+bool is_missing(const Row& row, std::size_t j) { return row.is_blank(j) || says_missing(row, j); }
 
 std::optional<double> truth_value(std::string_view text) {
   if (is_one_of(text, " true positive pos yes detected reactive ")) return 1;
   const bool is_false = is_one_of(text, " false negative neg no undetected nonreactive non-reactive ");
   return is_false || text::lower_case(text) == "not detected" ? std::optional(0.0) : std::nullopt;
-}
-
-bool counts_from(double first, const std::vector<double>& values) {
-  return std::ranges::all_of(values, [&](double value) { return value == first++; });
 }
 
 std::string_view number_in(std::string_view label) {
@@ -215,12 +214,13 @@ std::string_view number_in(std::string_view label) {
   return label.substr(first, label.find_last_of("0123456789") + 1 - first);
 }
 
-std::optional<NumberLabel> number_label(const Row& row, std::size_t j, std::optional<Role> names) {
+std::optional<NumberLabel> number_label(const Row& row, std::size_t j, Role names) {
+  const bool is_any = names == Role::unknown;
   if (const auto plain = row.value(j))
     return plain->per_cent ? std::nullopt : std::optional(NumberLabel{plain->value});
   const std::string_view text = row.text(j);
   if (const auto truth = truth_value(text))
-    return NumberLabel{.value = *truth, .words = names ? "" : "truth"};
+    return NumberLabel{.value = *truth, .words = is_any ? "truth" : ""};
   const std::string_view spelt = number_in(text);
   const auto number = row.value_of(spelt);
   if (!number) return std::nullopt;
@@ -239,25 +239,65 @@ std::optional<NumberLabel> number_label(const Row& row, std::size_t j, std::opti
   const std::vector<std::string> all = words_of(before + ' ' + after);
   if (!all.empty()) label.names = role_of_words(leading.empty() ? all.front() : leading.back());
   for (const std::string& word : all) label.words += word;
-  if (before.find('<') != before.npos || (names && !all.empty() && label.names != names)) return std::nullopt;
+  if (before.find('<') != before.npos || (!is_any && !all.empty() && label.names != names))
+    return std::nullopt;
   return label;
 }
 
-std::size_t Names::add(const Place& place, const std::string& name) {
-  const auto [entry, is_new] = numbers_.try_emplace(text::lower_case(name), all.size());
-  if (is_new) all.push_back(name);
-  if (const std::string& first = all[entry->second]; first != name)
-    place.fail("{} and {} differ only in letter case; spell them alike, or further apart", in_quotes(name),
-               in_quotes(first));
-  return entry->second;
+bool counts_from(double first, const std::vector<double>& values) {
+  return std::ranges::all_of(values, [&](double value) { return value == first++; });
 }
 
-std::string listed(const std::vector<std::string>& items, std::string_view separator) {
+Columns rising_order(const std::vector<double>& values) {
+  Columns order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(values[i], i); });
+  return order;
+}
+
+std::size_t Index::add(std::string_view label) {
+  return numbers_.try_emplace(std::string(label), size()).first->second;
+}
+
+std::size_t Index::add(double value) {
+  const std::string_view bytes(reinterpret_cast<const char*>(&value), sizeof value);
+  // Most trials have small whole numbers, which need no hashing.
+  const std::size_t whole = value >= 0 && value < 65536 ? static_cast<std::size_t>(value) : 0;
+  if (static_cast<double>(whole) != value) return add(bytes);
+  if (whole >= of_small_values_.size()) of_small_values_.resize(whole + 1);
+  if (of_small_values_[whole] == 0) of_small_values_[whole] = add(bytes) + 1;
+  return of_small_values_[whole] - 1;
+}
+
+std::optional<std::size_t> Index::find(std::string_view label) const {
+  const auto found = numbers_.find(std::string(label));
+  return found != numbers_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::size_t Names::add(const Place& place, const std::string& name) {
+  const std::size_t number = index_.add(text::lower_case(name));
+  if (number == all.size()) all.push_back(name);
+  if (all[number] != name)
+    place.fail("{} and {} differ only in letter case; spell them alike, or further apart", in_quotes(name),
+               in_quotes(all[number]));
+  return number;
+}
+
+bool are_distinct(const std::vector<const Row*>& rows, std::size_t j) {
+  Index cells;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (cells.add(rows[i]->name(j)) < i) return false;
+  }
+  return true;
+}
+
+std::string listed(std::vector<std::string> items, std::string_view separator) {
   constexpr std::size_t most = 50;
-  std::string all;
-  for (std::size_t i = 0; i < std::min(items.size(), most + 1); ++i)
-    all.append(i > 0 ? separator : "").append(i < most ? items[i] : "…");
-  return all;
+  if (items.size() > most) {
+    items.resize(most);
+    items.emplace_back("…");
+  }
+  return text::join(items, separator);
 }
 
 std::string counted(double number, std::string_view noun) {
