@@ -59,6 +59,15 @@ TEST_CASE("lines of means are no runs, and a gap between spaces moves no number"
       Contains("line 2: a cell is missing"));
 }
 
+TEST_CASE("R's row numbers, which have no heading, move no column") {
+  const std::vector<Run> runs =
+      read("N M s theta threshold trials errors\n\"1\" 400 50 4 0.09 22 100 7\n\"2\" 400 50 4 0.09 22 100 9")
+          .runs;
+  REQUIRE(runs.size() == 2);
+  CHECK(runs[0].setting.N == 400);
+  CHECK(runs[1].errors == 9);
+}
+
 TEST_CASE("links may stand for theta, and a prevalence for s") {
   const Run run = read(
                       "N,M,prevalence,links,balanced,rule,trials,errors,errors_lower\n48,384,0.01,6,True,"
