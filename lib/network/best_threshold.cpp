@@ -1,14 +1,13 @@
-#include "network/best_threshold.hpp"
-
+// The pilot run that chooses a threshold where the theory has none.
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <utility>
 #include <vector>
 
-#include "network/random_links.hpp"
 #include "network/step.hpp"
 #include "network/streams.hpp"
+#include "numerics/cancellation.hpp"
 #include "numerics/sums/lattice.hpp"
 
 namespace antiphon::detail {

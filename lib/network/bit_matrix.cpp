@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <new>
 
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
@@ -17,7 +16,7 @@ void count_overlaps(const BitMatrix& matrix, const Word* probe, Count* counts) {
   const hn::RebindToSigned<decltype(tag)> count_tag;
   const std::size_t words = matrix.row_words();
   for (std::size_t row = 0, end = matrix.padded_rows(); row < end; row += hn::Lanes(tag)) {
-    const Word* const start = matrix.row_start(static_cast<Count>(row));
+    const Word* const start = matrix.row_start(row);
     const auto shared = [&](std::size_t w) HWY_ATTR {
       return hn::Load(tag, start + w * band_rows) & hn::Set(tag, probe[w]);
     };
@@ -50,12 +49,13 @@ std::size_t list_columns(const Word* row, std::size_t stride, std::size_t words,
     const std::size_t found = hwy::PopCount(word);
 #if HWY_TARGET <= HWY_AVX3_DL
     const hn::Full512<std::uint32_t> tag;
-    hn::Vec512<std::uint8_t> ones{
-        _mm512_maskz_compress_epi8(word, hn::Iota(hn::Full512<std::uint8_t>(), 0).raw)};
+    // The form of this instruction that fills with zeros waits for its last result on AMD's processors.
+    const __m512i bits = hn::Iota(hn::Full512<std::uint8_t>(), 0).raw;
+    hn::Vec512<std::uint8_t> ones{_mm512_mask_compress_epi8(bits, word, bits)};
     std::size_t i = 0;
     do {
-      const auto bits = hn::PromoteTo(tag, hn::LowerHalf(hn::LowerHalf(ones)));
-      hn::StoreU(hn::ShiftLeftSame(hn::Set(tag, base) + bits, shift), tag, next + i);
+      const auto sixteen = hn::PromoteTo(tag, hn::LowerHalf(hn::LowerHalf(ones)));
+      hn::StoreU(hn::ShiftLeftSame(hn::Set(tag, base) + sixteen, shift), tag, next + i);
       ones.raw = _mm512_maskz_alignr_epi32(0x0fff, ones.raw, ones.raw, 4);
     } while ((i += 16) < found);
 #else
@@ -107,7 +107,7 @@ HWY_INLINE hn::Vec<RealTag> look_up(const double* sums, hn::Vec<WordTag> bits) {
 void add_strip(const BitMatrix& matrix, std::size_t first, std::span<const double> subset_sums,
                double* sums) {
   for (std::size_t row = 0, end = matrix.padded_rows(); row < end; row += hn::Lanes(WordTag())) {
-    const Word* word = matrix.row_start(static_cast<Count>(row)) + first * band_rows;
+    const Word* word = matrix.row_start(row) + first * band_rows;
     auto even = hn::LoadU(RealTag(), sums + row);
     auto odd = hn::Zero(RealTag());
     for (std::size_t i = 0; i < subset_sums.size(); word += band_rows) {
@@ -133,8 +133,6 @@ HWY_EXPORT(list_columns);
 HWY_EXPORT(add_strip);
 HWY_EXPORT(transpose_lines);
 
-constexpr std::align_val_t cache_line{64};
-
 }  // namespace
 
 void transpose_squares(Word* lines) { HWY_DYNAMIC_DISPATCH(transpose_lines)(lines); }
@@ -143,13 +141,11 @@ std::size_t list_ones(std::span<const Word> row, std::uint32_t* places) {
   return HWY_DYNAMIC_DISPATCH(list_columns)(row.data(), 1, row.size(), places, 0);
 }
 
-void BitMatrix::Release::operator()(Word* words) const { ::operator delete[](words, cache_line); }
-
 BitMatrix::BitMatrix(Count rows, Count columns)
     : rows_(rows),
       columns_(columns),
       row_words_(words_for(columns)),
-      words_(new(cache_line) Word[padded_rows() * row_words_]()) {}
+      lines_(padded_rows() / band_rows * row_words_) {}
 
 double BitMatrix::bytes(Count rows, Count columns) {
   return std::ceil(static_cast<double>(rows) / band_rows) * band_rows *
@@ -163,7 +159,7 @@ BitRow BitMatrix::row(Count row) const {
 }
 
 void BitMatrix::set_row(Count row, std::span<const Word> bits) {
-  for (std::size_t w = 0; w < row_words_; ++w) words_[offset(row) + w * band_rows] = bits[w];
+  for (std::size_t w = 0; w < row_words_; ++w) word_to_set(row, w) = bits[w];
 }
 
 std::size_t BitMatrix::list_row(Count row, std::uint32_t* columns, int shift) const {
@@ -185,7 +181,7 @@ BitMatrix BitMatrix::transposed() const {
       for (std::size_t q = 0; q < squares; ++q) {
         const auto left = static_cast<Count>(64 * (first + q));
         for (Count i = 0; i < std::min<Count>(64, columns_ - left); ++i)
-          turned.words_[turned.offset(left + i) + block * band_rows] = lines[8 * i + q];
+          turned.word_to_set(left + i, block) = lines[8 * i + q];
       }
     }
   }
@@ -193,12 +189,10 @@ BitMatrix BitMatrix::transposed() const {
 }
 
 void BitMatrix::randomize(const BernoulliBits& bits, Random& random) {
-  const std::span<Word> all = words();
-  bits.fill(all, random);
-  const std::size_t band_words = row_words_ * band_rows;
+  bits.fill({reinterpret_cast<Word*>(lines_.data()), padded_rows() * row_words_}, random);
   const Word used = last_word_mask(columns_);
-  for (std::size_t end = band_words; end <= all.size(); end += band_words) {
-    for (Word& last : all.subspan(end - band_rows, band_rows)) last &= used;
+  for (std::size_t end = row_words_; end <= lines_.size(); end += row_words_) {
+    for (Word& last : lines_[end - 1].words) last &= used;
   }
 }
 

@@ -2,14 +2,19 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
+#include <vector>
 
 #include "antiphon/input_law.hpp"
 #include "numerics/bits.hpp"
 #include "numerics/random/bernoulli.hpp"
 
 namespace antiphon::detail {
+
+/// Eight words that fill a cache line, and the widest vector.
+struct alignas(64) WordLine {
+  Word words[8];
+};
 
 /// Transposes eight squares of 64 × 64 bits in place. Row i of square q is `lines[8·i + q]`, and `lines` is
 /// aligned to 64 bytes.
@@ -35,20 +40,15 @@ class BitMatrix {
   std::size_t row_words() const { return row_words_; }
 
   /// The rows of all the bands; those past the last row hold anything.
-  std::size_t padded_rows() const {
-    return (static_cast<std::size_t>(rows_) + band_rows - 1) / band_rows * band_rows;
-  }
+  std::size_t padded_rows() const { return (rows_ + band_rows - 1) / band_rows * band_rows; }
 
-  Word word(Count row, std::size_t w) const { return *(row_start(row) + w * band_rows); }
-  bool at(Count row, Count column) const {
-    return (word(row, static_cast<std::size_t>(column) / 64) >> (column & 63) & 1) != 0;
-  }
+  Word word(Count row, std::size_t w) const { return row_start(row)[w * band_rows]; }
+  bool at(Count row, Count column) const { return (word(row, column >> 6) >> (column & 63) & 1) != 0; }
+  void set(Count row, Count column) { word_to_set(row, column >> 6) |= Word{1} << (column & 63); }
 
   /// Word w of the row is `band_rows`·w words further on.
-  const Word* row_start(Count row) const { return words_.get() + offset(row); }
-
-  void set(Count row, Count column) {
-    words_[offset(row) + static_cast<std::size_t>(column) / 64 * band_rows] |= Word{1} << (column & 63);
+  const Word* row_start(std::size_t row) const {
+    return reinterpret_cast<const Word*>(&lines_[row / band_rows * row_words_]) + row % band_rows;
   }
 
   BitRow row(Count row) const;
@@ -71,21 +71,14 @@ class BitMatrix {
   void weighted_sums(std::span<const double> weights, std::span<double> sums) const;
 
  private:
-  struct Release {
-    void operator()(Word* words) const;
-  };
-
-  std::span<Word> words() { return {words_.get(), padded_rows() * row_words_}; }
-
-  std::size_t offset(Count row) const {
-    const auto index = static_cast<std::size_t>(row);
-    return index / band_rows * row_words_ * band_rows + index % band_rows;
+  Word& word_to_set(std::size_t row, std::size_t w) {
+    return lines_[row / band_rows * row_words_ + w].words[row % band_rows];
   }
 
   Count rows_;
   Count columns_;
   std::size_t row_words_;
-  std::unique_ptr<Word[], Release> words_;
+  std::vector<WordLine> lines_;
 };
 
 }  // namespace antiphon::detail

@@ -5,10 +5,8 @@
 #include <cmath>
 
 #include "antiphon/families.hpp"
-#include "network/best_threshold.hpp"
 #include "network/decoder/decoder.hpp"
 #include "network/network_size.hpp"
-#include "network/random_links.hpp"
 #include "network/step.hpp"
 #include "network/streams.hpp"
 
@@ -93,7 +91,7 @@ Decoded decode(const Channel& channel, const Network& network, std::span<const d
 
   Decoded decoded{.posteriors = decoder.posteriors(best, search_work(setting))};
   if (setting.rule == Rule::efficient) {
-    decoded.excited.assign(best.nodes.begin(), best.nodes.end());
+    decoded.excited = best.nodes;
     decoded.status = proof.ties > 1   ? Certainty::tie
                      : proof.finished ? Certainty::proved
                                       : Certainty::best_found;

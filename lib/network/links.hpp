@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <span>
 #include <vector>
 
+#include "antiphon/setting.hpp"
 #include "network/bit_matrix.hpp"
 
 namespace antiphon::detail {
@@ -40,15 +42,7 @@ struct LinkLists {
     starts.pop_back();
   }
 
-  LinkLists transposed() const {
-    LinkLists turned;
-    turned.assign(columns, rows(), [&](auto visit) {
-      for (std::size_t row = 0; row < rows(); ++row) {
-        for (const Node column : (*this)[row]) visit(column, row);
-      }
-    });
-    return turned;
-  }
+  LinkLists transposed() const;
 };
 
 /// Refers to the links of a network in either form. Rows are α-nodes and columns are β-nodes.
@@ -60,33 +54,51 @@ class Links {
   /// Null for lists.
   const BitMatrix* bits() const { return bits_; }
 
-  std::size_t rows() const { return bits_ ? static_cast<std::size_t>(bits_->rows()) : lists_->rows(); }
-  std::size_t columns() const { return bits_ ? static_cast<std::size_t>(bits_->columns()) : lists_->columns; }
+  std::size_t rows() const { return bits_ ? bits_->rows() : lists_->rows(); }
+  std::size_t columns() const { return bits_ ? bits_->columns() : lists_->columns; }
 
   /// The β-nodes that α-node j is linked to. The list may lie in `scratch`.
-  std::span<const Node> of(std::size_t j, std::vector<Node>& scratch) const {
+  std::span<const Node> of(Count j, std::vector<Node>& scratch) const {
     if (!bits_) return (*lists_)[j];
     scratch.resize(columns() + BitMatrix::list_slack);
-    return {scratch.data(), bits_->list_row(static_cast<Count>(j), scratch.data())};
+    return {scratch.data(), bits_->list_row(j, scratch.data())};
   }
 
   /// The lists of these α-nodes alone.
-  LinkLists select(std::span<const Node> nodes) const {
-    LinkLists chosen{columns()};
-    chosen.starts.reserve(nodes.size() + 1);
-    std::vector<Node> scratch;
-    for (const Node j : nodes) {
-      const std::span<const Node> linked = of(j, scratch);
-      if (chosen.links.empty()) chosen.links.reserve(nodes.size() * linked.size());
-      chosen.links.insert(chosen.links.end(), linked.begin(), linked.end());
-      chosen.end_row();
-    }
-    return chosen;
-  }
+  LinkLists select(std::span<const Count> nodes) const;
 
  private:
   const BitMatrix* bits_ = nullptr;
   const LinkLists* lists_ = nullptr;
+};
+
+/// θ, or L/N for L links.
+double link_density(const Setting& setting);
+
+/// The most links that a β-node has in this network, or ever has in the setting's random ones.
+Count largest_pool(const BitMatrix& links);
+Count largest_pool(const Setting& setting);
+
+/// Whether the links can be drawn as lists, in a time that follows their number.
+bool can_draw_lists(const Setting& setting);
+
+/// The random networks of a setting, one at a time in the same memory. Each has the same links as bits and as
+/// lists. The caller checks the size first.
+class RandomNetwork {
+ public:
+  RandomNetwork(const Setting& setting, bool as_lists) : setting_(setting) {
+    if (!as_lists) bits_ = std::make_shared<BitMatrix>(setting.M, setting.N);
+  }
+
+  void draw(std::uint64_t seed, Count index);
+
+  Links links() const { return bits_ ? Links(*bits_) : Links(lists_); }
+  const std::shared_ptr<BitMatrix>& bits() const { return bits_; }
+
+ private:
+  Setting setting_;
+  std::shared_ptr<BitMatrix> bits_;
+  LinkLists lists_;
 };
 
 }  // namespace antiphon::detail

@@ -2,23 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
 
 #include "antiphon/families.hpp"
 #include "antiphon/limits.hpp"
 #include "channel/state.hpp"
-#include "finite/scores.hpp"
 #include "network/network_size.hpp"
-#include "network/random_links.hpp"
 #include "network/step.hpp"
 #include "network/streams.hpp"
 
 namespace antiphon {
 namespace {
 
-using detail::BitMatrix;
-using detail::require;
+using namespace detail;
 
 void require_node(std::string_view kind, Count node, Count nodes) {
   require(node >= 0 && node < nodes, "{}-node {} must lie between 0 and {}", kind, node, nodes - 1);
@@ -26,31 +22,23 @@ void require_node(std::string_view kind, Count node, Count nodes) {
 
 void require_set(std::span<const Count> excited, Count M) {
   std::vector<Count> sorted(excited.begin(), excited.end());
-  std::sort(sorted.begin(), sorted.end());
+  std::ranges::sort(sorted);
   for (std::size_t i = 0; i < sorted.size(); ++i) {
     require_node("α", sorted[i], M);
     require(i == 0 || sorted[i] != sorted[i - 1], "α-node {} is excited twice", sorted[i]);
   }
 }
 
-/// The outcomes of one step, each turned into value(sampler, outcome).
-template <class Value>
-std::vector<double> draw_outputs(const Network& network, const Channel& channel,
-                                 std::span<const Count> excited, std::uint64_t seed, Count draw,
-                                 Value value) {
-  const std::vector<Count> u = network.inputs(excited);
-  state_of(channel).require_rows_up_to(std::ssize(excited));
-  const detail::OutputSampler sampler(channel, std::ranges::max(u));
-  detail::Random random = detail::stream(seed, detail::Stream::user_step, draw);
-  std::vector<double> y = detail::outcomes(sampler, u, random);
-  for (double& outcome : y) outcome = value(sampler, outcome);
-  return y;
+/// A sampler for the inputs u that this many excited nodes give.
+OutputSampler sampler_for(const Channel& channel, Count excited, std::span<const Count> u) {
+  state_of(channel).require_rows_up_to(excited);
+  return {channel, std::ranges::max(u)};
 }
 
 }  // namespace
 
 Network Network::random(const Setting& setting, std::uint64_t seed, Count index) {
-  detail::require_buildable(setting.M, setting.N);
+  require_buildable(setting.M, setting.N);
   // Only the part of the setting that describes links has to be valid, and any channel will do.
   validate(or_channel(), {.N = setting.N,
                           .M = setting.M,
@@ -58,24 +46,23 @@ Network Network::random(const Setting& setting, std::uint64_t seed, Count index)
                           .links = setting.links,
                           .balanced = setting.balanced});
   if (setting.links)
-    detail::require_built_size(setting.M, setting.N,
-                               static_cast<double>(setting.M * *setting.links) * sizeof(detail::Node));
-  detail::RandomNetwork network(setting, false);
+    require_built_size(setting.M, setting.N, static_cast<double>(setting.M * *setting.links) * sizeof(Node));
+  RandomNetwork network(setting, false);
   network.draw(seed, index);
   return Network(network.bits());
 }
 
 Network::Network(Count M, Count N, std::span<const std::uint8_t> links) {
-  detail::require_buildable(M, N);
+  require_buildable(M, N);
   require(std::ssize(links) == M * N, "{} links were given, but M = {} and N = {} make {}", links.size(), M,
           N, M * N);
   auto matrix = std::make_shared<BitMatrix>(M, N);
   for (Count j = 0; j < M; ++j) {
-    detail::BitRow row(matrix->row_words());
+    BitRow row(matrix->row_words());
     for (Count k = 0; k < N; ++k) {
-      const std::uint8_t link = links[static_cast<std::size_t>(j * N + k)];
+      const std::uint8_t link = links[j * N + k];
       require(link <= 1, "the link from α-node {} to β-node {} is {}, not 0 or 1", j, k, link);
-      row[static_cast<std::size_t>(k / 64)] |= detail::Word{link} << k % 64;
+      row[k / 64] |= Word{link} << k % 64;
     }
     matrix->set_row(j, row);
   }
@@ -94,8 +81,8 @@ bool Network::linked(Count j, Count k) const {
 
 std::vector<Count> Network::degrees() const {
   std::vector<Count> counts(links_->padded_rows());
-  links_->overlaps(detail::BitRow(links_->row_words(), ~detail::Word{0}), counts);
-  counts.resize(static_cast<std::size_t>(M()));
+  links_->overlaps(BitRow(links_->row_words(), ~Word{0}), counts);
+  counts.resize(M());
   return counts;
 }
 
@@ -106,7 +93,7 @@ double Network::density() const {
 }
 
 Network Network::transposed() const {
-  detail::require_buildable(N(), M());
+  require_buildable(N(), M());
   return Network(std::make_shared<BitMatrix>(links_->transposed()));
 }
 
@@ -117,7 +104,12 @@ std::vector<Count> Network::inputs(std::span<const Count> excited) const {
 
 std::vector<double> Network::outputs(const Channel& channel, std::span<const Count> excited,
                                      std::uint64_t seed, Count draw) const {
-  return draw_outputs(*this, channel, excited, seed, draw, std::mem_fn(&detail::OutputSampler::value));
+  const std::vector<Count> u = inputs(excited);
+  const OutputSampler sampler = sampler_for(channel, std::ssize(excited), u);
+  Random random = stream(seed, Stream::user_step, draw);
+  std::vector<double> y = outcomes(sampler, u, random);
+  for (double& outcome : y) outcome = sampler.value(outcome);
+  return y;
 }
 
 std::vector<double> Network::fields(std::span<const double> outputs) const {
@@ -130,10 +122,9 @@ std::vector<double> Network::fields(std::span<const double> outputs) const {
 std::vector<Count> Network::step(const Channel& channel, std::span<const Count> excited, double threshold,
                                  std::uint64_t seed, Count draw) const {
   require(std::isfinite(threshold), "threshold = {} must be finite", threshold);
-  const detail::Scores scores(channel, {.N = N()});
-  const auto score = [&](const detail::OutputSampler&, double outcome) { return scores(outcome); };
-  const std::vector<double> y = draw_outputs(*this, channel, excited, seed, draw, score);
-  return detail::firing(detail::fields(*links_, y), scores.level(threshold));
+  const OutputSampler sampler = sampler_for(channel, std::ssize(excited), inputs(excited));
+  Random random = stream(seed, Stream::user_step, draw);
+  return one_step(*links_, sampler, Scores(channel, {.N = N()}), excited, threshold, random);
 }
 
 }  // namespace antiphon

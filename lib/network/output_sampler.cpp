@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "antiphon/limits.hpp"
 #include "antiphon/network.hpp"
@@ -22,45 +21,36 @@ constexpr Depth depth = Depth::middle;
 constexpr Count most_inputs_for_bits = 32;
 constexpr double most_poisson_cells = 1e5;
 
-constexpr Count most_kept_means = 256;
-
-constexpr double impossible = -std::numeric_limits<double>::infinity();
-
 }  // namespace
 
 OutputSampler::OutputSampler(Channel channel, Count max_input)
     : channel_(std::move(channel)),
-      kind_(state_of(channel_).shape().kind),
-      rows_(state_of(channel_).shape().rows.clamp(Range{0, max_input})),
-      sigma_(state_of(channel_).shape().sigma),
+      model_(state_of(channel_).model().get()),
+      kind_(model_->shape().kind),
+      rows_(model_->shape().rows.clamp(Range{0, max_input})),
+      sigma_(model_->shape().sigma),
       values_(channel_.values()) {
-  const ChannelState& state = state_of(channel_);
-  state.require_rows_up_to(max_input);
+  state_of(channel_).require_rows_up_to(max_input);
   if (kind_ == RowKind::poisson) {
     const double largest = std::max(mean(rows_.first), mean(rows_.last));
     require_within_limit("the largest mean output of a simulated channel", largest, max_simulated_mean);
     // A row reaches about 15 standard deviations each way, and 50 cells more at a small mean.
     if (static_cast<double>(rows_.size()) * (50 + 30 * std::sqrt(largest)) <= most_poisson_cells) read_rows();
   } else if (kind_ != RowKind::normal) {
-    if (kind_ == RowKind::quadrature) nodes_ = state.shape().values;
+    if (kind_ == RowKind::quadrature) nodes_ = model_->shape().values;
     read_rows();
   }
-  if (kind_ != RowKind::poisson) return;
-  for (Count u = rows_.first; u <= std::min(rows_.last, rows_.first + most_kept_means); ++u)
-    means_.push_back(mean(u));
 }
 
 void OutputSampler::read_rows() {
-  const Model& model = *state_of(channel_).model();
   const auto rows = static_cast<double>(rows_.size());
   require_within_limit("the number of a simulated channel's rows", rows, max_inputs);
   require_within_limit("the number of a simulated channel's cells",
-                       rows * static_cast<double>(model.support(rows_.last, depth).size()), max_cells);
+                       rows * static_cast<double>(model_->support(rows_.last, depth).size()), max_cells);
   for (Count u = rows_.first; u <= rows_.last; ++u) {
-    const Range support = model.support(u, depth);
-    Row& row = listed_.emplace_back(
-        Row{support.first, std::vector<double>(static_cast<std::size_t>(support.size()))});
-    model.fill_row(u, depth, support.first, row.p);
+    const Range support = model_->support(u, depth);
+    Row& row = listed_.emplace_back(Row{support.first, std::vector<double>(support.size())});
+    model_->fill_row(u, depth, support.first, row.p);
     tables_.add(row.first, row.p);
   }
   const auto is_binary = [](const Row& row) { return row.first == 0 && row.p.size() == 2; };
@@ -70,14 +60,9 @@ void OutputSampler::read_rows() {
   }
 }
 
-double OutputSampler::mean(Count u) const {
-  const auto place = static_cast<std::size_t>(u - rows_.first);
-  return place < means_.size() ? means_[place] : state_of(channel_).model()->mean(u).value_or(0);
-}
-
 double OutputSampler::draw(Count u, Random& random) const {
   u = rows_.clamp(u);
-  if (!listed_.empty()) return outcome_at(tables_.draw(static_cast<std::size_t>(u - rows_.first), random));
+  if (!listed_.empty()) return outcome_at(tables_.draw(u - rows_.first, random));
   if (kind_ == RowKind::normal) return static_cast<double>(u) + sigma_ * draw_normal(random);
   return static_cast<double>(draw_poisson(mean(u), random));
 }
@@ -99,7 +84,7 @@ double OutputSampler::value(double outcome) const {
 }
 
 double OutputSampler::outcome_of(double y, std::string_view what) const {
-  const bool has_missing = state_of(channel_).shape().has_missing;
+  const bool has_missing = model_->shape().has_missing;
   if (std::isnan(y)) return has_missing ? static_cast<double>(values_.size() - 1) : y;
   const auto require_output = [&](bool is_one) {
     require(is_one, "{} is {}, which is not the value of exactly one output of {}", what, y, channel_.name());
@@ -117,11 +102,13 @@ double OutputSampler::outcome_of(double y, std::string_view what) const {
 double OutputSampler::log_likelihood(double outcome, Count u) const {
   if (std::isnan(outcome)) return 0;
   u = rows_.clamp(u);
-  if (kind_ == RowKind::normal || kind_ == RowKind::poisson) {
-    const double centre = kind_ == RowKind::normal ? static_cast<double>(u) : mean(u);
-    if (kind_ == RowKind::poisson)
-      return centre == 0 && outcome > 0 ? impossible : -deviance(outcome, centre);
+  if (kind_ == RowKind::poisson) {
+    const double centre = mean(u);
+    return centre == 0 && outcome > 0 ? -HUGE_VAL : -deviance(outcome, centre);
+  }
+  if (kind_ == RowKind::normal) {
     // Against the row of mean 0, so that a large σ does not drown the differences between rows.
+    const auto centre = static_cast<double>(u);
     return centre * (outcome - centre / 2) / (sigma_ * sigma_);
   }
   if (nodes_.size() < 2) return listed_log_likelihood(nodes_.empty() ? static_cast<Count>(outcome) : 0, u);
@@ -131,20 +118,20 @@ double OutputSampler::log_likelihood(double outcome, Count u) const {
   const double part = std::clamp((outcome - above[-1]) / (above[0] - above[-1]), 0.0, 1.0);
   const double left = listed_log_likelihood(above - nodes_.begin() - 1, u);
   const double right = listed_log_likelihood(above - nodes_.begin(), u);
-  if (std::min(left, right) == impossible) return part > 0.5 ? right : left;
+  if (std::min(left, right) == -HUGE_VAL) return part > 0.5 ? right : left;
   return std::lerp(left, right, part);
 }
 
 double OutputSampler::listed_log_likelihood(Count output, Count u) const {
   const auto& [first, p] = row(u);
   const Count cell = output - first;
-  return cell >= 0 && cell < std::ssize(p) ? std::log(p[static_cast<std::size_t>(cell)]) : impossible;
+  return cell >= 0 && cell < std::ssize(p) ? std::log(p[cell]) : -HUGE_VAL;
 }
 
 void OutputSampler::draw_bits(const BitMatrix& links, std::span<const Count> excited, Random& random,
                               std::span<Word> outcomes) const {
   const std::size_t words = links.row_words();
-  const auto top = static_cast<std::size_t>(rows_.last);
+  const std::size_t top = rows_.last;
   // Row u marks the columns whose input is at least u. Row 0, which would mark all, ends as a spare.
   BitRow at_least((top + 1) * words);
   std::fill_n(at_least.begin(), words, ~Word{0});
@@ -159,7 +146,7 @@ void OutputSampler::draw_bits(const BitMatrix& links, std::span<const Count> exc
   const std::span<Word> drawn(at_least.data(), words);
   firing_.front().fill_row(outcomes, links.columns(), random);
   for (std::size_t i = 1; i < firing_.size(); ++i) {
-    const Word* const reached = &at_least[(static_cast<std::size_t>(rows_.first) + i) * words];
+    const Word* const reached = &at_least[(rows_.first + i) * words];
     firing_[i].fill(drawn, random);
     for (std::size_t w = 0; w < words; ++w) outcomes[w] ^= (outcomes[w] ^ drawn[w]) & reached[w];
   }

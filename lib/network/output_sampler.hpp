@@ -7,8 +7,8 @@
 #include "antiphon/channel.hpp"
 #include "channel/model.hpp"
 #include "network/bit_matrix.hpp"
-#include "numerics/random/alias.hpp"
 #include "numerics/random/bernoulli.hpp"
+#include "numerics/random/tables.hpp"
 #include "numerics/range.hpp"
 
 namespace antiphon::detail {
@@ -37,10 +37,10 @@ class OutputSampler {
   bool is_listed() const { return !listed_.empty(); }
   bool is_normal() const { return kind_ == RowKind::normal; }
 
-  const Row& row(Count u) const { return listed_[static_cast<std::size_t>(rows_.clamp(u) - rows_.first)]; }
+  const Row& row(Count u) const { return listed_[rows_.clamp(u) - rows_.first]; }
 
   double outcome_at(Count output) const {
-    return nodes_.empty() ? static_cast<double>(output) : nodes_[static_cast<std::size_t>(output)];
+    return nodes_.empty() ? static_cast<double>(output) : nodes_[output];
   }
 
   double draw(Count u, Random& random) const;
@@ -58,6 +58,9 @@ class OutputSampler {
   /// log p(outcome|u), less a term that does not depend on u; −∞ where it cannot occur, and 0 for NaN.
   double log_likelihood(double outcome, Count u) const;
 
+  /// log p(outcome|1) − log p(outcome|0), which is infinite where the outcome demands or forbids a link.
+  double log_ratio(double outcome) const { return log_likelihood(outcome, 1) - log_likelihood(outcome, 0); }
+
   /// Whether the outcomes are 0 and 1, with few enough rows for `draw_bits`.
   bool draws_bits() const { return !firing_.empty(); }
 
@@ -67,17 +70,17 @@ class OutputSampler {
 
  private:
   void read_rows();
-  double mean(Count u) const;
+  double mean(Count u) const { return model_->mean(u).value_or(0); }
   double listed_log_likelihood(Count output, Count u) const;
 
   Channel channel_;
+  const Model* model_;  ///< which the channel keeps alive
   RowKind kind_;
   Range rows_;
   double sigma_;
   std::vector<double> values_;  ///< if there is a list of them
   std::vector<double> nodes_;   ///< of a density's quadrature rule
   std::vector<Row> listed_;
-  std::vector<double> means_;  ///< of the first Poisson rows
   AliasTables tables_;
   std::vector<BernoulliBits> firing_;
 };

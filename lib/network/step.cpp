@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <limits>
 #include <numeric>
 #include <utility>
 
+#include "network/values.hpp"
 #include "numerics/random/variates.hpp"
 #include "numerics/require.hpp"
 
@@ -16,7 +15,7 @@ std::vector<Count> inputs(Links links, std::span<const Count> excited) {
   std::vector<Count> u(links.columns());
   std::vector<Node> scratch;
   for (const Count j : excited) {
-    for (const Node k : links.of(static_cast<std::size_t>(j), scratch)) ++u[k];
+    for (const Node k : links.of(j, scratch)) ++u[k];
   }
   return u;
 }
@@ -30,7 +29,7 @@ std::vector<double> outcomes(const OutputSampler& sampler, std::span<const Count
 std::vector<double> plain_fields(Links links, std::span<const double> y) {
   std::vector<double> x(links.rows());
   std::vector<Node> scratch;
-  for (std::size_t j = 0; j < x.size(); ++j) {
+  for (Count j = 0; j < std::ssize(x); ++j) {
     double sum = 0;
     for (const Node k : links.of(j, scratch)) sum += y[k];
     x[j] = sum;
@@ -40,10 +39,19 @@ std::vector<double> plain_fields(Links links, std::span<const double> y) {
 
 std::vector<Count> firing(std::span<const double> x, double level) {
   std::vector<Count> nodes;
-  for (std::size_t j = 0; j < x.size(); ++j) {
-    if (x[j] >= level) nodes.push_back(static_cast<Count>(j));
+  for (Count j = 0; j < std::ssize(x); ++j) {
+    if (x[j] >= level) nodes.push_back(j);
   }
   return nodes;
+}
+
+std::vector<Count> one_step(Links links, const OutputSampler& sampler, const Scores& scores,
+                            std::span<const Count> excited, double threshold, Random& random) {
+  const std::vector<Count> u = inputs(links, excited);   // (9)
+  std::vector<double> y = outcomes(sampler, u, random);  // (10)
+  for (double& outcome : y) outcome = scores(outcome);
+  const std::vector<double> x = fields(links, y);  // (11)
+  return firing(x, scores.level(threshold));       // (12)
 }
 
 std::vector<Count> all_inputs(Links links) {
@@ -65,9 +73,7 @@ Count most_excited(const Setting& setting) {
 
 Extremes take_extremes(std::span<double> x, std::span<const Count> excited) {
   Extremes found{HUGE_VAL, -HUGE_VAL};
-  for (const Count j : excited) {
-    found.weakest = std::min(found.weakest, std::exchange(x[static_cast<std::size_t>(j)], -HUGE_VAL));
-  }
+  for (const Count j : excited) found.weakest = std::min(found.weakest, std::exchange(x[j], -HUGE_VAL));
   for (const double rival : x) {
     if (rival > found.strongest_rival) [[unlikely]]
       found.strongest_rival = rival;
@@ -76,17 +82,14 @@ Extremes take_extremes(std::span<double> x, std::span<const Count> excited) {
 }
 
 std::vector<Count> winners(std::span<const double> x, Count s, Random& random) {
-  std::vector<double> top(static_cast<std::size_t>(s));
-  std::partial_sort_copy(x.begin(), x.end(), top.begin(), top.end(), std::greater());
+  const double least = x[largest(x, s).front()];
   std::vector<Count> nodes;
   std::vector<Count> tied;
-  for (std::size_t j = 0; j < x.size(); ++j) {
-    if (x[j] >= top.back()) (x[j] > top.back() ? nodes : tied).push_back(static_cast<Count>(j));
-  }
+  for (const Count j : firing(x, least)) (x[j] > least ? nodes : tied).push_back(j);
   std::vector<Count> lucky;
   draw_subset(std::ssize(tied), s - std::ssize(nodes), random, lucky);
-  for (const Count i : lucky) nodes.push_back(tied[static_cast<std::size_t>(i)]);
-  std::sort(nodes.begin(), nodes.end());
+  for (const Count i : lucky) nodes.push_back(tied[i]);
+  std::ranges::sort(nodes);
   return nodes;
 }
 
@@ -97,20 +100,29 @@ void require_known_size_for_winner(const Setting& setting) {
 
 std::vector<double> single_likelihoods(Links links, const OutputSampler& sampler,
                                        std::span<const double> outcomes) {
-  std::vector<double> ratios(outcomes.size());
-  // A link scores +1 where the outcome needs one and −1 where it forbids one; a possible row gets every
-  // point.
-  std::vector<double> demands(outcomes.size());
-  for (std::size_t k = 0; k < outcomes.size(); ++k) {
-    const double ratio = sampler.log_likelihood(outcomes[k], 1) - sampler.log_likelihood(outcomes[k], 0);
-    if (std::isfinite(ratio)) ratios[k] = ratio;
-    if (std::isinf(ratio)) demands[k] = std::copysign(1.0, ratio);
+  std::vector<double> ratios(outcomes.begin(), outcomes.end());
+  if (sampler.channel().is_continuous()) {
+    for (double& outcome : ratios) outcome = sampler.log_ratio(outcome);
+  } else {
+    DistinctValues distinct = distinct_values(outcomes);
+    for (double& outcome : distinct.values) outcome = sampler.log_ratio(outcome);
+    for (std::size_t k = 0; k < ratios.size(); ++k) ratios[k] = distinct.values[distinct.places[k]];
+  }
+  if (std::ranges::all_of(ratios, [](double ratio) { return std::isfinite(ratio); }))
+    return fields(links, ratios);
+
+  // A link counts +1 where the outcome demands one and −1 where it forbids one. A possible row meets every
+  // demand.
+  std::vector<double> demands(ratios.size());
+  for (std::size_t k = 0; k < ratios.size(); ++k) {
+    if (std::isinf(ratios[k])) demands[k] = std::copysign(1.0, ratios[k]);
+    if (!std::isfinite(ratios[k])) ratios[k] = 0;
   }
   std::vector<double> scores = fields(links, ratios);
-  const std::vector<double> points = fields(links, demands);
-  const auto full_marks = static_cast<double>(std::count(demands.begin(), demands.end(), 1.0));
+  const std::vector<double> met = fields(links, demands);
+  const auto demanded = static_cast<double>(std::ranges::count(demands, 1.0));
   for (std::size_t j = 0; j < scores.size(); ++j) {
-    if (points[j] < full_marks) scores[j] = -std::numeric_limits<double>::infinity();
+    if (met[j] < demanded) scores[j] = -HUGE_VAL;
   }
   return scores;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "antiphon/setting.hpp"
+#include "finite/scores.hpp"
 #include "network/links.hpp"
 #include "network/output_sampler.hpp"
 #include "numerics/random/random.hpp"
@@ -11,6 +12,8 @@
 /// One step of the antiphon: equations (9)–(12) as they are written, and then their faster forms and the
 /// other rules.
 namespace antiphon::detail {
+
+class Cancellation;
 
 /// u_k = Σ_j ξ_j a_jk: equation (9).
 std::vector<Count> inputs(Links links, std::span<const Count> excited);
@@ -23,6 +26,10 @@ std::vector<double> plain_fields(Links links, std::span<const double> y);
 
 /// The nodes with x_j ≥ d, in increasing order: equation (12). `Scores::level` gives the level for d.
 std::vector<Count> firing(std::span<const double> x, double level);
+
+/// The nodes that fire after these were excited: equations (9)–(12) in turn.
+std::vector<Count> one_step(Links links, const OutputSampler& sampler, const Scores& scores,
+                            std::span<const Count> excited, double threshold, Random& random);
 
 /// Equation (11) in the quickest way. On bits, rows with equal counts of each of a few values tie exactly.
 std::vector<double> fields(Links links, std::span<const double> y);
@@ -59,5 +66,11 @@ void require_known_size_for_winner(const Setting& setting);
 /// For each row, the log-likelihood that it alone is excited, less a constant; −∞ if it cannot be.
 std::vector<double> single_likelihoods(Links links, const OutputSampler& sampler,
                                        std::span<const double> outcomes);
+
+/// The threshold with the fewest errors in a pilot run on this network, or on the setting's random ones if it
+/// is null. Of a range of equally good ones it takes the middle. The run has random numbers of its own, the
+/// same on every call, so the choice cannot flatter a later count and all the shards of a run agree on it.
+double best_threshold(const OutputSampler& sampler, const Scores& scores, const Setting& setting,
+                      const BitMatrix* network, const Cancellation& cancellation);
 
 }  // namespace antiphon::detail

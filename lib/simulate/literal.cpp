@@ -1,15 +1,13 @@
-#include "simulate/literal.hpp"
-
+// Trials on built networks.
 #include <algorithm>
 #include <cmath>
 #include <memory>
 
 #include "antiphon/simulate.hpp"
-#include "network/decoder/climb.hpp"
 #include "network/network_size.hpp"
-#include "network/random_links.hpp"
 #include "network/step.hpp"
 #include "network/streams.hpp"
+#include "simulate/trial.hpp"
 #include "simulate/trial_batch.hpp"
 
 namespace antiphon::detail {
@@ -101,7 +99,7 @@ class Simulator {
     }
     const bool is_first = trial.steps_done == 0;
     for (const Count j : trial.excited) {
-      if (is_first) tallies_.add(Tallies::found, {0, setup_.reached(x[static_cast<std::size_t>(j)])});
+      if (is_first) tallies_.add(Tallies::found, {0, setup_.reached(x[j])});
     }
     const Extremes extremes = take_extremes(x, trial.excited);
     apply_thresholds(extremes, trial);
@@ -135,12 +133,12 @@ class Simulator {
     // In a single step every way of breaking ties errs equally often.
     const bool draws_lots = setting_.steps > 1;
     decoder.prove(answer, draws_lots ? most_drawn_ties : 0, draws_lots ? work_for_ties : 0);
-    if (accept(std::vector<Count>(answer.nodes.begin(), answer.nodes.end()), trial)) return;
+    if (accept(answer.nodes, trial)) return;
 
     // The error is one of maximum likelihood if the answer is as likely as the truth or any set is likelier.
     const Likelihood& likelihood = decoder.likelihood();
-    const std::vector<Node> truth(trial.excited.begin(), trial.excited.end());
-    const double true_cost = cost_of(likelihood, links_, truth);
+    const std::vector<Count>& truth = trial.excited;
+    const double true_cost = likelihood.set_cost(inputs(links_, truth), truth.size());
     if (std::abs(answer.cost - true_cost) <= likelihood.tolerance()) {
       tallies_.add(Tallies::lost_ties, setup_.all_levels());
     } else if (answer.cost > true_cost && climb(likelihood, links_, truth, answer.nodes).nodes == truth) {
@@ -148,15 +146,15 @@ class Simulator {
     }
   }
 
-  /// For each level, the fewest links to firing β-nodes that reach it.
+  /// For each level, the fewest links to firing β-nodes that reach it, or N + 1.
   std::vector<Count> links_needed() const {
-    std::vector<double> sums(static_cast<std::size_t>(setting_.N) + 1);
-    for (std::size_t links = 0; links < sums.size(); ++links)
-      sums[links] = setup_.weight(1) * static_cast<double>(links);
     std::vector<Count> needed;
-    needed.reserve(setup_.levels.size());
-    for (const double level : setup_.levels)
-      needed.push_back(std::ranges::lower_bound(sums, level) - sums.begin());
+    Count links = 0;
+    const double weight = setup_.weight(1);
+    for (const double level : setup_.levels) {
+      while (links <= setting_.N && weight * static_cast<double>(links) < level) ++links;
+      needed.push_back(links);
+    }
     return needed;
   }
 

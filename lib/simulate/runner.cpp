@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 #include "antiphon/exceptions.hpp"
@@ -31,9 +30,7 @@ class TaskLayout {
     tasks_per_period_ = (period_ + size_ - 1) / size_;
   }
 
-  std::size_t count() const {
-    return static_cast<std::size_t>(task_of(trials_.last) - task_of(trials_.first) + 1);
-  }
+  std::size_t count() const { return task_of(trials_.last) - task_of(trials_.first) + 1; }
   bool splits_networks() const { return tasks_per_period_ > 1; }
 
   Range trials(std::size_t index) const {
@@ -155,13 +152,6 @@ void run_trials(const TrialPlan& plan, const MakeNetwork& make_network, const Co
 
 Count trials_per_task(double trial_seconds) {
   return static_cast<Count>(std::clamp(0.005 / trial_seconds, 1.0, 1e5));
-}
-
-Execution within_memory(Execution execution, double bytes, double budget) {
-  const int wanted =
-      execution.threads == 0 ? static_cast<int>(std::thread::hardware_concurrency()) : execution.threads;
-  if (wanted * bytes > budget) execution.threads = std::max(1, static_cast<int>(budget / bytes));
-  return execution;
 }
 
 }  // namespace antiphon::detail

@@ -40,7 +40,4 @@ void run_trials(const TrialPlan& plan, const MakeNetwork& make_network, const Co
 /// A value for `per_task`, given roughly how long a trial takes.
 Count trials_per_task(double trial_seconds);
 
-/// The execution with no more threads than can each hold `bytes` within `budget`.
-Execution within_memory(Execution execution, double bytes, double budget);
-
 }  // namespace antiphon::detail

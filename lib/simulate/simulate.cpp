@@ -1,19 +1,17 @@
 #include "antiphon/simulate.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <array>
+#include <map>
 #include <utility>
 
 #include "antiphon/capacity.hpp"
 #include "finite/known_channel.hpp"
-#include "network/best_threshold.hpp"
 #include "network/network_size.hpp"
-#include "network/random_links.hpp"
 #include "network/step.hpp"
 #include "numerics/require.hpp"
-#include "simulate/counts.hpp"
-#include "simulate/in_law/in_law.hpp"
-#include "simulate/literal.hpp"
+#include "simulate/evidence.hpp"
+#include "simulate/trial.hpp"
 
 namespace antiphon {
 namespace {
@@ -85,8 +83,9 @@ TrialSetup set_up(const Channel& channel, Setting setting, const Experiment& exp
 }
 
 Method choose_method(const TrialSetup& setup, const Experiment& experiment) {
-  if (is_fresh(experiment) && !experiment.literal) {
-    if (std::optional<Method> in_law = trials_in_law(setup)) return std::move(*in_law);
+  if (is_fresh(experiment) && !experiment.literal && !setup.decoder && !setup.setting.prevalence) {
+    if (std::optional<Method> counted = counted_trials(setup)) return std::move(*counted);
+    if (std::optional<Method> drawn = drawn_trials(setup)) return std::move(*drawn);
   }
   return literal_trials(setup, experiment.network, per_network(experiment));
 }
@@ -122,15 +121,95 @@ std::vector<double> thresholds_to_run(const TrialSetup& setup, std::span<const d
   return {default_threshold(setup, *setup.scores, experiment, part_of(execution, 0, 0))};
 }
 
-void run(const TrialSetup& setup, const Experiment& experiment, const Method& method, Counts& counts) {
+/// Gathers the cells of `Tallies`, network by network, into the errors at each level.
+class ErrorCounts {
+ public:
+  ErrorCounts(const TrialSetup& setup, const Experiment& experiment, bool literal)
+      : blank_{.literal = literal, .first_trial = shard_trials(experiment).first},
+        alpha_nodes_(static_cast<double>(setup.setting.M)),
+        each_network_(experiment.each_network),
+        levels_(setup.levels.size()) {}
+
+  void add(Count network, Range trials, std::span<const Count> tallies) {
+    Totals totals{};
+    for (Level& level : levels_) {
+      for (std::size_t i = 0; i < totals.size(); ++i) {
+        totals[i] += tallies[i];
+        level.totals[i] += totals[i];
+      }
+      tallies = tallies.subspan(totals.size());
+      ErrorCount count = count_of(trials.size(), totals);
+      count.network = network;
+      count.first_trial = trials.first;
+      level.upper.add(count.trials, count.errors);
+      level.lower.add(count.trials, count.errors_lower);
+      if (each_network_) level.networks.push_back(count);
+    }
+  }
+
+  /// One count, or one for each network, with its interval.
+  std::vector<ErrorCount> at(std::size_t level) {
+    auto& [totals, upper, lower, networks] = levels_[level];
+    for (ErrorCount& count : networks)
+      count.interval = {interval(count.errors_lower, count.trials).lower,
+                        interval(count.errors, count.trials).upper};
+    if (each_network_) return networks;
+    ErrorCount count = count_of(upper.trials, totals);
+    count.interval = pooled_interval(upper);
+    if (lower.errors < upper.errors) count.interval.lower = pooled_interval(lower).lower;
+    return {count};
+  }
+
+ private:
+  using Totals = std::array<Count, Tallies::quantities>;
+
+  struct Level {
+    Totals totals{};
+    NetworkCounts upper;
+    NetworkCounts lower;
+    std::vector<ErrorCount> networks;
+  };
+
+  ErrorCount count_of(Count trials, const Totals& totals) const {
+    ErrorCount count = blank_;
+    count.trials = trials;
+    count.errors = trials - totals[Tallies::kept];
+    count.errors_lower = count.errors - totals[Tallies::unproved];
+    if (!count.literal) return count;
+    count.lost_ties = totals[Tallies::lost_ties];
+    const auto excited = static_cast<double>(totals[Tallies::excited]);
+    const double unexcited = static_cast<double>(trials) * alpha_nodes_ - excited;
+    if (excited > 0) count.miss = (excited - static_cast<double>(totals[Tallies::found])) / excited;
+    if (unexcited > 0) count.false_alarm = static_cast<double>(totals[Tallies::false_alarms]) / unexcited;
+    return count;
+  }
+
+  /// Many networks have the same counts, and an interval takes longer than their trials.
+  Bracket interval(Count errors, Count trials) {
+    const auto [known, is_new] = intervals_.try_emplace({errors, trials});
+    if (is_new) known->second = exact_interval(errors, trials);
+    return known->second;
+  }
+
+  ErrorCount blank_;
+  double alpha_nodes_;
+  bool each_network_;
+  std::vector<Level> levels_;
+  std::map<std::pair<Count, Count>, Bracket> intervals_;
+};
+
+void run(const TrialSetup& setup, const Experiment& experiment, const Method& method, ErrorCounts& counts) {
   TrialPlan plan{.trials = shard_trials(experiment),
                  .tallies = Tallies::size(setup.levels.size()),
                  .per_task = method.per_task};
   if (!is_fresh(experiment) || experiment.each_network) plan.per_network = per_network(experiment);
+  // No more threads run than can each hold their memory.
   const bool shares_network = per_network(experiment) == experiment.trials;
   const double bytes = method.trial_bytes + (shares_network ? 0 : method.network_bytes);
-  run_trials(plan, method.make, std::bind_front(&Counts::add, &counts),
-             within_memory(setup.cancellation.execution(), bytes, max_network_bytes));
+  const auto most_threads = static_cast<int>(std::max(max_network_bytes / std::max(bytes, 1e3), 1.0));
+  Execution execution = setup.cancellation.execution();
+  if (execution.threads == 0 || execution.threads > most_threads) execution.threads = most_threads;
+  run_trials(plan, method.make, [&](auto... of_network) { counts.add(of_network...); }, execution);
 }
 
 }  // namespace
@@ -159,8 +238,7 @@ std::vector<ErrorCount> simulate(const Channel& channel, const Setting& setting,
   std::ranges::sort(setup.levels);
   const Method method = choose_method(setup, experiment);
 
-  Counts counts({.literal = method.literal, .first_trial = shard_trials(experiment).first}, setting.M,
-                setup.levels.size(), experiment.each_network);
+  ErrorCounts counts(setup, experiment, method.literal);
   const auto results = [&] {
     std::vector<ErrorCount> all;
     for (const double threshold : asked) {

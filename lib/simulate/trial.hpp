@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "antiphon/network.hpp"
 #include "antiphon/setting.hpp"
 #include "finite/scores.hpp"
 #include "network/decoder/decoder.hpp"
@@ -69,16 +70,11 @@ struct TrialSetup {
   Safe all_levels() const { return {0, levels.size()}; }
 
   /// How many levels x reaches.
-  std::size_t reached(double x) const {
-    return static_cast<std::size_t>(std::upper_bound(levels.begin(), levels.end(), x) - levels.begin());
-  }
+  std::size_t reached(double x) const { return std::ranges::upper_bound(levels, x) - levels.begin(); }
 
   /// What an outcome adds to the score of a linked α-node. Under the efficient rule, which has such scores
   /// only at s = 1, it is infinite where the outcome demands or forbids a link.
-  double weight(double outcome) const {
-    return scores ? (*scores)(outcome)
-                  : sampler.log_likelihood(outcome, 1) - sampler.log_likelihood(outcome, 0);
-  }
+  double weight(double outcome) const { return scores ? (*scores)(outcome) : sampler.log_ratio(outcome); }
 
   /// Turns outcomes into their weights.
   void weigh(std::span<double> outcomes) const {
@@ -92,7 +88,8 @@ struct TrialSetup {
   }
 };
 
-/// A way to run the trials, with rough estimates of what it takes. No count depends on those.
+/// A way to run the trials, with rough estimates of what it takes. No count depends on those. It refers to
+/// the set-up that it was made for.
 struct Method {
   MakeNetwork make{};
   bool literal = true;
@@ -106,5 +103,17 @@ struct Method {
     return {[run](Count) { return run; }, false, seconds, trials_per_task(seconds), bytes};
   }
 };
+
+/// Trials on built networks, step by step as in the paper, with no formula of the theory. They run on
+/// `network` if there is one, and otherwise on a new random one every `trials_per_network` trials. A setting
+/// whose network or trial is too large is refused.
+Method literal_trials(const TrialSetup& setup, const std::optional<Network>& network,
+                      Count trials_per_network);
+
+/// Trials on fresh networks that are never built, for a known s and no decoder. The first draws only counts
+/// of β-nodes, and the second draws each β-node. There is none where the next, or building, is quicker or the
+/// only way.
+std::optional<Method> counted_trials(const TrialSetup& setup);
+std::optional<Method> drawn_trials(const TrialSetup& setup);
 
 }  // namespace antiphon::detail

@@ -1,18 +1,21 @@
 #include "simulate/trial_batch.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <utility>
 
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Slice = TrialBatch::Slice;
+/// One bit for each trial: trial t is bit t / 8 of word t % 8. Numbers have a slice for each binary digit.
+using Slice = WordLine;
 constexpr std::size_t slice_words = TrialBatch::capacity / 64;
 using Tag = hn::CappedTag<Word, slice_words>;
 using Bits = hn::Vec<Tag>;
+
+inline void mark(Slice& slice, std::size_t trial) {
+  slice.words[trial % slice_words] |= Word{1} << trial / slice_words;
+}
 
 /// Links are added this many at a time.
 constexpr std::size_t group = 16;
@@ -75,9 +78,9 @@ HWY_INLINE void sum_links(const Word* outputs, const std::uint32_t* places, std:
   }
 }
 
-/// In the trials that `among` marks, replaces `record` by `sum` if that is greater, or less if `least`.
+/// Keeps the least sum in the trials that `excited` marks, or else the greatest in the other trials.
 template <bool least>
-HWY_INLINE void keep_extreme(std::span<const Slice> sum, const Slice& among, std::span<Slice> record) {
+HWY_INLINE void keep_extreme(std::span<const Slice> sum, const Slice& excited, std::span<Slice> record) {
   for (std::size_t lane = 0; lane < slice_words; lane += hn::Lanes(Tag())) {
     Bits better = hn::Zero(Tag());
     for (std::size_t d = 0; d < sum.size(); ++d) {
@@ -85,8 +88,9 @@ HWY_INLINE void keep_extreme(std::span<const Slice> sum, const Slice& among, std
       const Bits kept = hn::Load(Tag(), record[d].words + lane);
       better = select(fresh ^ kept, least ? kept : fresh, better);
     }
-    const Bits marked = hn::Load(Tag(), among.words + lane);
+    const Bits marked = hn::Load(Tag(), excited.words + lane);
     better = least ? better & marked : hn::AndNot(marked, better);
+    if (hn::AllTrue(Tag(), better == hn::Zero(Tag()))) continue;
     for (std::size_t d = 0; d < sum.size(); ++d) {
       Word* const kept = record[d].words + lane;
       hn::Store(select(better, hn::Load(Tag(), sum[d].words + lane), hn::Load(Tag(), kept)), Tag(), kept);
@@ -118,29 +122,38 @@ HWY_INLINE void count_fired(std::span<const Slice> sum, const Slice& used, const
   }
 }
 
-/// `outputs` ends with one slice of zeros, which pads the lists of links.
-void find_extremes(const BitMatrix& links, std::span<Slice> outputs, const std::int32_t* first_excitation,
-                   const TrialBatch::Excitation* excitations, std::span<Slice> weakest,
-                   std::span<Slice> strongest, const Slice& used, std::span<const Count> levels,
-                   std::span<TrialBatch::Fired> fired) {
-  for (std::size_t w = 0; w < links.row_words(); ++w)
-    transpose_squares(reinterpret_cast<Word*>(&outputs[64 * w]));
+inline double read_number(std::span<const Slice> digits, std::size_t trial) {
+  Word number = 0;
+  for (std::size_t d = 0; d < digits.size(); ++d)
+    number |= (digits[d].words[trial % slice_words] >> trial / slice_words & 1) << d;
+  return static_cast<double>(number);
+}
+
+/// `outputs` has a slice for each β-node, and ends with one of zeros, which pads the lists of links.
+/// `exciting` lists the trials that excite each α-node.
+void finish_batch(const BitMatrix& links, std::span<const Slice> outputs, const LinkLists& exciting,
+                  std::span<const Count> levels, TrialBatch::Results& results) {
+  Slice used{};
+  for (std::size_t t = 0; t < results.extremes.size(); ++t) mark(used, t);
+  const std::size_t digits = std::bit_width(outputs.size());
+  std::vector<Slice> sum(digits);
+  std::vector<Slice> weakest(digits, used);
+  std::vector<Slice> strongest(digits);
   const auto zeros = static_cast<std::uint32_t>((outputs.size() - 1) * slice_words);
   std::vector<std::uint32_t> places(outputs.size() + group + BitMatrix::list_slack);
-  std::vector<Slice> sum(weakest.size());
   for (Count row = 0; row < links.rows(); ++row) {
     const std::size_t count = links.list_row(row, places.data(), std::countr_zero(slice_words));
     std::fill_n(&places[count], group, zeros);
     sum_links(reinterpret_cast<const Word*>(outputs.data()), places.data(),
               (count + group - 1) / group * group, sum);
     Slice excited{};
-    for (std::int32_t i = first_excitation[row]; i >= 0; i = excitations[i].next) {
-      excited.words[excitations[i].trial % slice_words] |= Word{1} << excitations[i].trial / slice_words;
-    }
-    count_fired(sum, used, excited, levels, fired);
+    for (const Node trial : exciting[row]) mark(excited, trial);
+    count_fired(sum, used, excited, levels, results.fired);
     keep_extreme<false>(sum, excited, strongest);
-    if (first_excitation[row] >= 0) keep_extreme<true>(sum, excited, weakest);
+    if (!exciting[row].empty()) keep_extreme<true>(sum, excited, weakest);
   }
+  for (std::size_t t = 0; t < results.extremes.size(); ++t)
+    results.extremes[t] = {read_number(weakest, t), read_number(strongest, t)};
 }
 
 }  // namespace antiphon::detail::HWY_NAMESPACE
@@ -148,54 +161,26 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace antiphon::detail {
-namespace {
 
-HWY_EXPORT(find_extremes);
+HWY_EXPORT(finish_batch);
 
-constexpr std::size_t slice_words = TrialBatch::capacity / 64;
-
-double read_number(std::span<const TrialBatch::Slice> digits, std::size_t trial) {
-  Word number = 0;
-  for (std::size_t d = 0; d < digits.size(); ++d)
-    number |= (digits[d].words[trial % slice_words] >> trial / slice_words & 1) << d;
-  return static_cast<double>(number);
-}
-
-}  // namespace
-
-TrialBatch::TrialBatch(const BitMatrix& links)
-    : links_(links),
-      outputs_(64 * links.row_words() + 1),
-      first_excitation_(static_cast<std::size_t>(links.rows()), -1) {}
+TrialBatch::TrialBatch(const BitMatrix& links) : links_(links), outputs_(64 * links.row_words() + 1) {}
 
 void TrialBatch::add(std::span<const Count> excited, std::span<const Word> outputs) {
-  for (std::size_t w = 0; w < outputs.size(); ++w)
-    outputs_[64 * w + size_ / slice_words].words[size_ % slice_words] = outputs[w];
-  for (const Count j : excited) {
-    std::int32_t& first = first_excitation_[static_cast<std::size_t>(j)];
-    excitations_.push_back({static_cast<std::uint32_t>(size_), first});
-    first = static_cast<std::int32_t>(excitations_.size() - 1);
-  }
-  ++size_;
+  const std::size_t trial = excited_.rows();
+  for (std::size_t w = 0; w < outputs.size(); ++w) outputs_[64 * w + trial / 8].words[trial % 8] = outputs[w];
+  excited_.links.insert(excited_.links.end(), excited.begin(), excited.end());
+  excited_.end_row();
 }
 
 TrialBatch::Results TrialBatch::finish(std::span<const Count> levels) {
-  const std::size_t digits = std::bit_width(outputs_.size());
-  Slice ones{};
-  std::fill(std::begin(ones.words), std::end(ones.words), ~Word{0});
-  std::vector<Slice> weakest(digits, ones);
-  std::vector<Slice> strongest(digits);
-  Slice used{};
-  for (std::size_t t = 0; t < size_; ++t) used.words[t % slice_words] |= Word{1} << t / slice_words;
-  std::vector<Fired> fired(levels.size());
-  HWY_DYNAMIC_DISPATCH(find_extremes)(links_, outputs_, first_excitation_.data(), excitations_.data(),
-                                      weakest, strongest, used, levels, fired);
-  std::vector<Extremes> extremes(size_);
-  for (std::size_t t = 0; t < size_; ++t) extremes[t] = {read_number(weakest, t), read_number(strongest, t)};
-  size_ = 0;
-  excitations_.clear();
-  std::fill(first_excitation_.begin(), first_excitation_.end(), -1);
-  return {std::move(extremes), std::move(fired)};
+  for (std::size_t w = 0; w < links_.row_words(); ++w)
+    transpose_squares(reinterpret_cast<Word*>(&outputs_[64 * w]));
+  Results results{std::vector<Extremes>(excited_.rows()), std::vector<Fired>(levels.size())};
+  excited_.columns = links_.rows();
+  HWY_DYNAMIC_DISPATCH(finish_batch)(links_, outputs_, excited_.transposed(), levels, results);
+  excited_ = {};
+  return results;
 }
 
 }  // namespace antiphon::detail

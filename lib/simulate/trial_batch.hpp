@@ -1,11 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <vector>
 
-#include "network/bit_matrix.hpp"
 #include "network/step.hpp"
 
 namespace antiphon::detail {
@@ -37,23 +35,11 @@ class TrialBatch {
   /// The `levels` increase, from 0 to at most N + 1. It leaves the batch empty.
   Results finish(std::span<const Count> levels);
 
-  /// One bit for each trial: trial t is bit t / 8 of word t % 8.
-  struct alignas(64) Slice {
-    Word words[capacity / 64];
-  };
-
-  /// An entry in the list of the trials that excite one α-node.
-  struct Excitation {
-    std::uint32_t trial;
-    std::int32_t next;
-  };
-
  private:
   const BitMatrix& links_;
-  std::size_t size_ = 0;
-  std::vector<Slice> outputs_;
-  std::vector<std::int32_t> first_excitation_;
-  std::vector<Excitation> excitations_;
+  LinkLists excited_;  ///< the α-nodes of each trial
+  /// For each word of outputs, 64 lines with that word of every trial, and then one line of zeros.
+  std::vector<WordLine> outputs_;
 };
 
 }  // namespace antiphon::detail

@@ -10,8 +10,8 @@
 #include "antiphon/network.hpp"
 #include "network/every_family.hpp"
 #include "network/network_size.hpp"
-#include "network/random_links.hpp"
 #include "network/step.hpp"
+#include "network/values.hpp"
 #include "numerics/random/variates.hpp"
 #include "simulate/trial_batch.hpp"
 #include "support.hpp"
@@ -68,6 +68,29 @@ TEST_CASE("fields are the plain sums for counts, a few values and reals, on ever
       });
     }
   }
+}
+
+TEST_CASE("fields of outcomes that come as bits are the plain sums") {
+  const Network network = Network::random({.N = 130, .M = 21, .theta = 0.3});
+  const detail::BitMatrix& links = detail::NetworkAccess::links(network);
+  const std::vector<Count> fired = network.inputs(std::vector<Count>{0});
+  for (const auto& [silent, firing] : {std::pair(0.0, 1.0), {-2.0, 3.0}, {5.0, 0.0}}) {
+    std::vector<double> y(fired.size());
+    for (std::size_t k = 0; k < y.size(); ++k) y[k] = fired[k] == 1 ? firing : silent;
+    CHECK(detail::fields(links, links.row(0), silent, firing) == detail::plain_fields(links, y));
+  }
+}
+
+TEST_CASE("distinct values come in the order of their first appearance, however many there are") {
+  const auto [values, places] = detail::distinct_values(std::vector{2.5, 0.0, no_value, -0.0, 2.5, no_value});
+  CHECK(values.size() == 3);
+  CHECK(places == std::vector<std::uint32_t>{0, 1, 2, 1, 0, 2});
+  std::vector<double> many(5000);
+  for (std::size_t k = 0; k < many.size(); ++k) many[k] = static_cast<double>(k % 1700) / 8;
+  const detail::DistinctValues found = detail::distinct_values(many);
+  CHECK(found.values == std::vector(many.begin(), many.begin() + 1700));
+  for (std::size_t k = 0; k < many.size(); k += 7) CHECK(found.places[k] == k % 1700);
+  CHECK(detail::distinct_values(many, 16).values.size() == 17);
 }
 
 TEST_CASE("the fast ways to draw outputs agree with equation (10)") {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "numerics/random/bernoulli.hpp"
-#include "numerics/random/binomial_tables.hpp"
+#include "numerics/random/tables.hpp"
 #include "numerics/random/variates.hpp"
 #include "support.hpp"
 #include "vector_targets.hpp"

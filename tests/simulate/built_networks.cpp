@@ -7,6 +7,9 @@
 #include "antiphon/error.hpp"
 #include "antiphon/families.hpp"
 #include "antiphon/simulate.hpp"
+#include "network/every_family.hpp"
+#include "network/step.hpp"
+#include "network/streams.hpp"
 #include "support.hpp"
 #include "vector_targets.hpp"
 
@@ -37,6 +40,30 @@ auto all_of(const ErrorCount& count) {
 }
 
 }  // namespace
+
+TEST_CASE("literal trials are the plain equations (9)-(12), draw for draw") {
+  using namespace detail;
+  const Setting setting{.N = 70, .M = 12, .s = 2, .links = 14};
+  RandomNetwork lists(setting, true);  // on which every equation takes its plain form
+  lists.draw(default_seed, 0);
+  for (const Channel& channel : every_family()) {
+    const OutputSampler sampler(channel, setting.s);
+    // Outputs 0 and 1 are drawn 64 at a time, from other random numbers.
+    if (sampler.draws_bits()) continue;
+    INFO(channel.name());
+    const Experiment experiment{.trials = 200, .network = Network::random(setting)};
+    const ErrorCount count = simulate(channel, {.N = 70, .M = 12, .s = 2}, experiment);
+    Count errors = 0;
+    for (Count trial = 0; trial < experiment.trials; ++trial) {
+      Random random = stream(default_seed, Stream::literal_trial, trial);
+      const std::vector<Count> excited = draw_pattern(setting, random);
+      errors += excited != one_step(lists.links(), sampler, Scores(channel, setting), excited,
+                                    count.threshold.value_or(0), random);
+    }
+    CHECK(errors < experiment.trials);
+    CHECK(count.errors == errors);
+  }
+}
 
 TEST_CASE("the decoder's two counts are close, and lie within the theory's bounds") {
   for (const auto& [spec, N, M, s, theta] : {std::tuple("or", 100, 500, 10, 0.09),

@@ -1,5 +1,3 @@
-#include "network/decoder/branch_and_bound.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <iterator>
@@ -7,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "network/decoder/stages.hpp"
 #include "network/step.hpp"
 
 namespace antiphon::detail {
@@ -26,7 +25,7 @@ constexpr double overhead = 20;
 /// To choose more than half of the nodes it starts from them all, and chooses those to leave out.
 class Search {
  public:
-  Search(const Likelihood& likelihood, Links links, std::vector<Node> names, double limit, double& work,
+  Search(const Likelihood& likelihood, Links links, std::vector<Count> names, double limit, double& work,
          const FoundSet& found, const Cancellation& cancellation)
       : likelihood_(likelihood),
         names_(std::move(names)),
@@ -231,7 +230,7 @@ class Search {
   }
 
   const Likelihood& likelihood_;
-  std::vector<Node> names_;  ///< the network's numbers for `nodes_`
+  std::vector<Count> names_;  ///< the network's numbers for `nodes_`
   LinkLists nodes_;
   double limit_;
   double& work_;
@@ -242,7 +241,7 @@ class Search {
   std::vector<std::size_t> inputs_;
   std::vector<double> next_cost_;  ///< of one more link to each β-node
   std::vector<Node> chosen_;
-  std::vector<Node> set_;
+  std::vector<Count> set_;
   Count branches_ = 0;
 };
 
@@ -259,7 +258,7 @@ bool list_sets(const Likelihood& likelihood, Links links, double limit, double& 
   penalties = fields(links, penalties);
   const double least_prices =
       std::min(likelihood.price(), likelihood.price() * static_cast<double>(links.rows()));
-  std::vector<Node> names;
+  std::vector<Count> names;
   for (Node j = 0; j < penalties.size(); ++j) {
     if (penalties[j] + least_prices <= limit) names.push_back(j);
   }

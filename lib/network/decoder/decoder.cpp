@@ -3,20 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <numbers>
 
 #include "antiphon/decode.hpp"
-#include "network/decoder/belief_propagation.hpp"
-#include "network/decoder/branch_and_bound.hpp"
-#include "network/decoder/climb.hpp"
-#include "network/random_links.hpp"
 #include "network/step.hpp"
+#include "network/values.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon::detail {
-
 namespace {
 
 // The numbers from here on trade errors against time, and were tuned by experiment. No bound rests on them.
@@ -46,7 +41,6 @@ constexpr double standing_nats = 6;
 constexpr std::size_t walked_alone = 70;
 constexpr std::size_t walked_believed = 50;
 constexpr std::size_t walked_per_member = 4;
-constexpr std::size_t walk_steps = 200;
 constexpr int most_walks = 3;
 
 Prior prior_of(const Setting& setting) {
@@ -94,12 +88,12 @@ Decoder::Decoder(const DecoderPlan& plan, const OutputSampler& sampler, Links li
       random_(random),
       cancellation_(cancellation),
       likelihood_(sampler, outcomes, plan.top, plan.prior, links.rows()) {
-  judge_nodes_alone();
+  screen();
 }
 
 /// The separate rule: a link to k multiplies a node's odds by P₁(y_k)/P₀(y_k). On two outputs that is two
 /// counts of bits for each node.
-void Decoder::judge_nodes_alone() {
+void Decoder::screen() {
   struct Kind {
     double message;
     double score;
@@ -123,63 +117,48 @@ void Decoder::judge_nodes_alone() {
   double base = std::log(plan_.prior.odds);
   accidental_cost_ = -plan_.prior_nats;
   std::vector<double> scores(links_.columns());
-  first_messages_.resize(scores.size());
+  screening_.messages.resize(scores.size());
   for (std::size_t k = 0; k < scores.size(); ++k) {
     const Kind& kind = kinds[likelihood_.kinds()[k]];
-    first_messages_[k] = kind.message;
+    screening_.messages[k] = kind.message;
     scores[k] = kind.score;
     // With s known, a β-node also speaks to the nodes that it is not linked to.
     if (plan_.prior.size) base -= kind.log_mean;
     accidental_cost_ -= kind.log_chance;
   }
-  log_odds_ = fields(links_, scores);
-  for (double& of_node : log_odds_) of_node += base;
+  screening_.log_odds = fields(links_, scores);
+  for (double& of_node : screening_.log_odds) of_node += base;
 }
 
 /// All but the least likely nodes, whose chances add up to at most `dismissed`. At least s remain.
-std::vector<Node> Decoder::shortlist(double dismissed) const {
+std::vector<Count> Decoder::shortlist(double dismissed) const {
+  const std::vector<double>& log_odds = screening_.log_odds;
   constexpr std::size_t bins = 128;
   constexpr double bin_nats = 0.25;
-  const auto bin_of = [](double log_odds) {
-    return static_cast<int>(std::min(std::max(-log_odds / bin_nats, 0.0), bins - 1.0));
+  const auto bin_of = [](double of_node) {
+    return static_cast<int>(std::min(std::max(-of_node / bin_nats, 0.0), bins - 1.0));
   };
   std::array<Node, bins> counts{};
-  for (const double of_node : log_odds_) ++counts[bin_of(of_node)];
+  for (const double of_node : log_odds) ++counts[bin_of(of_node)];
   int last = bins - 1;
-  double odds = std::exp(-bin_nats * (bins - 0.5));
-  for (std::size_t kept = log_odds_.size(); last > 0; --last, odds *= std::exp(bin_nats)) {
+  std::size_t kept = log_odds.size();
+  for (double odds = std::exp(-bin_nats * (bins - 0.5)); last > 0; odds *= std::exp(bin_nats)) {
     dismissed -= odds * counts[last];
-    kept -= counts[last];
-    if (dismissed <= 0 || kept < plan_.prior.size.value_or(0)) break;
+    if (dismissed <= 0 || kept - counts[last] < plan_.prior.size.value_or(0)) break;
+    kept -= counts[last--];
   }
-  std::vector<Node> nodes(log_odds_.size() + 1);
-  std::size_t count = 0;
-  for (Node j = 0; j < log_odds_.size(); ++j) {
+  // Each node is written and then kept or not, since a branch would often be mispredicted.
+  std::vector<Count> nodes(kept);
+  for (Count j = 0, count = 0; count < std::ssize(nodes); ++j) {
     nodes[count] = j;
-    count += bin_of(log_odds_[j]) <= last ? 1 : 0;
+    count += bin_of(log_odds[j]) <= last ? 1 : 0;
   }
-  nodes.resize(count);
   return nodes;
 }
 
-Decoder::Beliefs Decoder::propagate(const PropagationEffort& effort) {
-  Beliefs beliefs{shortlist(effort.dismissed), {}};
-  std::vector<double> odds;
-  odds.reserve(beliefs.nodes.size());
-  for (const Node j : beliefs.nodes) odds.push_back(std::exp(log_odds_[j]));
-  const LinkLists lists = links_.select(beliefs.nodes);
-  BeliefPropagation propagation(likelihood_, lists, std::move(odds), first_messages_, plan_.dense, random_);
-  beliefs.chances.resize(beliefs.nodes.size());
-  for (int sweep = 0; sweep < effort.sweeps && !beliefs.converged; ++sweep) {
-    constexpr std::size_t long_sweep_links = 100'000;
-    if (lists.links.size() > long_sweep_links) cancellation_.throw_if_cancelled(0);
-    beliefs.converged = propagation.sweep(sweep == 0 ? 0 : effort.damping) < effort.settled;
-    // Beliefs that do not settle are averaged, with the first sweeps counting for least.
-    const double weight = beliefs.converged ? 1 : 2.0 / (sweep + 2);
-    for (std::size_t i = 0; i < beliefs.chances.size(); ++i)
-      beliefs.chances[i] += weight * (propagation.beliefs()[i] - beliefs.chances[i]);
-  }
-  return beliefs;
+Beliefs Decoder::propagate(const PropagationEffort& effort) {
+  return propagate_beliefs(likelihood_, links_, shortlist(effort.dismissed), screening_, plan_.dense, effort,
+                           random_, cancellation_);
 }
 
 /// Whether nothing can be likelier, or the set fits far better than an accident would.
@@ -188,11 +167,11 @@ bool Decoder::stands_out(const CostedSet& set) const {
 }
 
 /// Climbs from the set that the beliefs favour. It is `sure` if they had little doubt and few swaps helped.
-CostedSet Decoder::climb_from(const Beliefs& beliefs, std::vector<Node> hinted, bool& sure) const {
+CostedSet Decoder::climb_from(const Beliefs& beliefs, std::vector<Count> hinted, bool& sure) const {
   const auto likely = std::ranges::count_if(beliefs.chances, [](double chance) { return chance > 0.5; });
-  std::vector<Node> start;
+  std::vector<Count> start;
   double doubt = 0;
-  for (const Node i : largest(beliefs.chances, plan_.prior.size.value_or(likely))) {
+  for (const Count i : largest(beliefs.chances, plan_.prior.size.value_or(likely))) {
     start.push_back(beliefs.nodes[i]);
     doubt += 1 - beliefs.chances[i];
   }
@@ -201,7 +180,7 @@ CostedSet Decoder::climb_from(const Beliefs& beliefs, std::vector<Node> hinted, 
     if (beliefs.chances[i] > hinted_belief) hinted.push_back(beliefs.nodes[i]);
   }
   CostedSet reached = climb(likelihood_, links_, start, hinted);
-  for (const Node j : reached.nodes) doubt += std::ranges::binary_search(start, j) ? 0 : 1;
+  for (const Count j : reached.nodes) doubt += std::ranges::binary_search(start, j) ? 0 : 1;
   sure = beliefs.converged && doubt < doubt_base + doubt_share * static_cast<double>(start.size());
   return reached;
 }
@@ -209,7 +188,7 @@ CostedSet Decoder::climb_from(const Beliefs& beliefs, std::vector<Node> hinted, 
 CostedSet Decoder::guess() {
   const std::optional<std::size_t> size = plan_.prior.size;
   if (size == std::size_t{0} || size == links_.rows())
-    return climb(likelihood_, links_, largest(log_odds_, size.value_or(0)), {});
+    return climb(likelihood_, links_, largest(screening_.log_odds, size.value_or(0)), {});
   bool sure = false;
   // Swaps bring back a few of many excited nodes for less than a longer shortlist would cost.
   PropagationEffort first = quick;
@@ -230,12 +209,12 @@ CostedSet Decoder::guess() {
   }
   if (size && best.cost == 0) return best;
 
-  std::vector<Node> hinted = largest(log_odds_, walked_alone);
-  for (const Node i : largest(beliefs.chances, walked_believed + walked_per_member * best.nodes.size()))
+  std::vector<Count> hinted = largest(screening_.log_odds, walked_alone);
+  for (const Count i : largest(beliefs.chances, walked_believed + walked_per_member * best.nodes.size()))
     hinted.push_back(beliefs.nodes[i]);
   for (int round = 0; round < most_walks; ++round) {
     cancellation_.throw_if_cancelled(0);
-    best = climb(likelihood_, links_, walk(likelihood_, links_, best.nodes, hinted, walk_steps, random_), {});
+    best = climb(likelihood_, links_, walk(likelihood_, links_, best.nodes, hinted, random_), {});
     if (stands_out(best)) break;
   }
   return best;
@@ -247,7 +226,7 @@ Decoder::Proof Decoder::prove(CostedSet& best, Count most_ties, double work) {
   const auto limit = [&] {
     return std::min(best.cost + (ties < most_ties ? tolerance : -tolerance), likelihood_.most_possible());
   };
-  const auto found = [&](std::span<const Node> nodes, double cost) {
+  const auto found = [&](std::span<const Count> nodes, double cost) {
     if (cost <= best.cost - tolerance) {
       best.cost = cost;
       ties = 0;
@@ -255,7 +234,7 @@ Decoder::Proof Decoder::prove(CostedSet& best, Count most_ties, double work) {
     if (random_.below(++ties) == 0) best.nodes.assign(nodes.begin(), nodes.end());
     return limit();
   };
-  if (plan_.exact) work = std::numeric_limits<double>::infinity();
+  if (plan_.exact) work = HUGE_VAL;
   const bool finished = work > 0 && list_sets(likelihood_, links_, limit(), work, found, cancellation_);
   std::ranges::sort(best.nodes);
   return {finished, ties};
@@ -272,9 +251,9 @@ std::vector<double> Decoder::posteriors(const CostedSet& best, double work) {
     std::vector<double> sums(links_.rows());
     double total = 0;
     double outermost = 0;
-    const auto add = [&](std::span<const Node> nodes, double cost) {
+    const auto add = [&](std::span<const Count> nodes, double cost) {
       const double weight = std::exp(std::min(best.cost - cost, never_nats));
-      for (const Node j : nodes) sums[j] += weight;
+      for (const Count j : nodes) sums[j] += weight;
       total += weight;
       if (cost > best.cost + margin - last_nats) outermost += weight;
       return limit;

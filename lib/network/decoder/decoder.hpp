@@ -5,9 +5,7 @@
 #include <vector>
 
 #include "antiphon/setting.hpp"
-#include "network/decoder/likelihood.hpp"
-#include "numerics/cancellation.hpp"
-#include "numerics/random/random.hpp"
+#include "network/decoder/stages.hpp"
 
 /// The efficient rule at a cost that follows the links. docs/decoding.md describes the method.
 namespace antiphon::detail {
@@ -25,14 +23,6 @@ struct DecoderPlan {
   bool exact;                       ///< whether the sets are few enough to search them to the end
   bool dense;                       ///< whether belief propagation conditions each β-node on s
   double seconds;                   ///< a rough estimate for one decoding
-};
-
-/// One run of belief propagation.
-struct PropagationEffort {
-  double dismissed;  ///< how many excited nodes its shortlist may be expected to lack
-  int sweeps;
-  double damping;
-  double settled;  ///< it stops when no belief moves by more
 };
 
 /// Decodes one vector of outcomes. It refers to its arguments, and never sees which nodes were excited.
@@ -59,18 +49,11 @@ class Decoder {
   std::vector<double> posteriors(const CostedSet& best, double work);
 
  private:
-  /// The nodes that belief propagation ran on, and the mean of their beliefs over its last sweeps.
-  struct Beliefs {
-    std::vector<Node> nodes;
-    std::vector<double> chances;
-    bool converged = false;
-  };
-
-  void judge_nodes_alone();
-  std::vector<Node> shortlist(double dismissed) const;
-  bool stands_out(const CostedSet& set) const;
-  CostedSet climb_from(const Beliefs& beliefs, std::vector<Node> hinted, bool& sure) const;
+  void screen();
+  std::vector<Count> shortlist(double dismissed) const;
   Beliefs propagate(const PropagationEffort& effort);
+  bool stands_out(const CostedSet& set) const;
+  CostedSet climb_from(const Beliefs& beliefs, std::vector<Count> hinted, bool& sure) const;
 
   const DecoderPlan& plan_;
   Links links_;
@@ -80,8 +63,7 @@ class Decoder {
   /// A set of this cost would have a posterior of 1 if the outcomes had their average probability. Sets that
   /// fit by accident seldom cost much less, and below capacity the excited set usually does.
   double accidental_cost_ = 0;
-  std::vector<double> first_messages_;  ///< of each β-node
-  std::vector<double> log_odds_;        ///< of each α-node, from those messages
+  Screening screening_;
 };
 
 }  // namespace antiphon::detail

@@ -1,6 +1,9 @@
 #include "network/decoder/likelihood.hpp"
 
 #include <cmath>
+#include <utility>
+
+#include "network/values.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -10,9 +13,6 @@ constexpr double most_weight_nats = 13.8;
 
 /// Weights that are this close to the last one, relatively, count as equal to it.
 constexpr double settled = 1e-3;
-
-/// Whole outcomes below this share their kinds. Larger ones seldom repeat.
-constexpr double shared_outcomes = 4096;
 
 /// Gives each infinite cost `penalty` times its distance from a finite one, which guides a search to those.
 void replace_infinities(std::span<double> row, double penalty) {
@@ -31,23 +31,17 @@ void replace_infinities(std::span<double> row, double penalty) {
 
 Likelihood::Likelihood(const OutputSampler& sampler, std::span<const double> outcomes, std::size_t top,
                        Prior prior, std::size_t alpha_nodes)
-    : prior_(prior),
-      top_(std::max<std::size_t>(top, 1)),
-      kind_of_(outcomes.size()),
-      price_(prior.size ? 0 : -std::log(prior.odds)) {
-  std::vector<Node> known;  // for each whole outcome, its kind + 1
-  for (std::size_t k = 0; k < outcomes.size(); ++k) {
-    const double outcome = outcomes[k];
-    kind_of_[k] = static_cast<Node>(kind_count());
-    if (outcome >= 0 && outcome < shared_outcomes && static_cast<Node>(outcome) == outcome) {
-      const auto whole = static_cast<std::size_t>(static_cast<Node>(outcome));
-      if (whole >= known.size()) known.resize(whole + 1);
-      if (known[whole] == 0) known[whole] = kind_of_[k] + 1;
-      kind_of_[k] = known[whole] - 1;
-    }
-    if (kind_of_[k] == kind_count()) add_kind(sampler, outcome);
-  }
+    : prior_(prior), top_(std::max<std::size_t>(top, 1)), price_(prior.size ? 0 : -std::log(prior.odds)) {
+  DistinctValues distinct = distinct_values(outcomes);
+  kind_of_ = std::move(distinct.places);
+  for (const double outcome : distinct.values) add_kind(sampler, outcome);
   make_sums_exact(alpha_nodes);
+}
+
+double Likelihood::set_cost(std::span<const Count> inputs, std::size_t members) const {
+  double sum = price_ * static_cast<double>(members);
+  for (std::size_t k = 0; k < inputs.size(); ++k) sum += cost(k, inputs[k]);
+  return sum;
 }
 
 void Likelihood::add_kind(const OutputSampler& sampler, double outcome) {

@@ -19,7 +19,7 @@ struct Prior {
 
 /// A set of α-nodes in increasing order, with its cost.
 struct CostedSet {
-  std::vector<Node> nodes{};
+  std::vector<Count> nodes{};
   double cost = 0;
 };
 
@@ -42,6 +42,12 @@ class Likelihood {
     return costs_[kind_of_[k] * (top_ + 1) + std::min(u, top_)];
   }
 
+  /// How much one more link would lower that.
+  double gain(std::size_t k, std::size_t u) const { return cost(k, u) - cost(k, u + 1); }
+
+  /// The cost of a set with so many members and these inputs.
+  double set_cost(std::span<const Count> inputs, std::size_t members) const;
+
   /// 0 if the size is known.
   double price() const { return price_; }
 
@@ -51,7 +57,7 @@ class Likelihood {
   /// A set that could give the outcomes costs less than this, and any other costs more.
   double most_possible() const { return most_possible_; }
 
-  /// β-nodes with the same outcome are mostly of one kind, and those of one kind have the same costs.
+  /// β-nodes with the same outcome are of one kind, and share their costs.
   std::span<const Node> kinds() const { return kind_of_; }
   std::size_t kind_count() const { return weight_starts_.size() - 1; }
 

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
-#include <limits>
-#include <vector>
 
 #include "numerics/random/variates.hpp"
 
@@ -37,28 +36,14 @@ struct Generators {
   HWY_INLINE Words next() {
     const Words result = hn::RotateRight<41>(a + d) + a;
     const Words shifted = hn::ShiftLeft<17>(b);
-    c = c ^ a;
-    d = d ^ b;
-    b = b ^ c;
-    a = a ^ d;
-    c = c ^ shifted;
-    d = hn::RotateRight<19>(d);
+    const Words mixed = d ^ b;
+    b = hn::Xor3(b, c, a);
+    c = hn::Xor3(shifted, c, a);
+    a = a ^ mixed;
+    d = hn::RotateRight<19>(mixed);
     return result;
   }
 };
-
-/// Calls hit(place) for uniform places among the bits of `count` words, a power of two up to 1024.
-template <class Hit>
-HWY_INLINE void throw_darts(std::int64_t darts, std::size_t count, Random& stream, Hit hit) {
-  Random random = stream;  // a copy stays in registers, since no store can alias it
-  const auto within = static_cast<std::uint32_t>(64 * count - 1);
-  for (; darts >= 4; darts -= 4) {
-    const Word places = random.word();
-    for (int shift = 0; shift < 64; shift += 16) hit(static_cast<std::uint32_t>(places >> shift) & within);
-  }
-  for (; darts > 0; --darts) hit(static_cast<std::uint32_t>(random.word()) & within);
-  stream = random;
-}
 
 /// Bits that are 1 with probability numerator/2^digits. From the last digit to the first, OR with a fair bit
 /// takes p to (1 + p)/2 and AND takes it to p/2. Two vectors in turn hide each other's latency.
@@ -89,8 +74,7 @@ void fill_dyadic(Word* state, std::uint32_t numerator, int digits, Word* words, 
 
 /// Sets bits at uniform places among `count` words.
 void set_at_darts(std::int64_t darts, Word* words, std::size_t count, Random& random) {
-  throw_darts(darts, count, random,
-              [&](std::uint32_t place) HWY_ATTR { words[place / 64] |= Word{1} << place % 64; });
+  throw_darts(darts, count, random, [&](std::uint32_t place) { words[place / 64] |= Word{1} << place % 64; });
 }
 
 }  // namespace antiphon::detail::HWY_NAMESPACE
@@ -103,25 +87,14 @@ namespace {
 HWY_EXPORT(fill_dyadic);
 HWY_EXPORT(set_at_darts);
 
-constexpr std::size_t generators = HWY_STATIC_DISPATCH(generators);
-
-/// A block stays in the first-level cache, and 16 bits address any bit of it.
-constexpr std::size_t block_words = 1024;
-
 /// One dart for each bit takes as long as this many digits, as measured. Seeded results depend on it.
 constexpr double digits_per_dart = 350;
-
-void seed_generators(std::span<Word> state, Random& stream) {
-  Random random = stream;
-  for (Word& word : state) word = random.word();
-  stream = random;
-}
 
 }  // namespace
 
 BernoulliBits::BernoulliBits(Chance chance) : inverted_(chance.yes > chance.no) {
   const double p = std::min(chance.yes, chance.no);
-  double least_cost = std::numeric_limits<double>::infinity();
+  double least_cost = HUGE_VAL;
   for (int digits = 0; digits <= 12; ++digits) {
     const auto numerator = static_cast<std::uint32_t>(std::ldexp(p, digits));
     const double head = std::ldexp(numerator, -digits);
@@ -135,9 +108,14 @@ BernoulliBits::BernoulliBits(Chance chance) : inverted_(chance.yes > chance.no) 
   }
 }
 
+std::int64_t BernoulliBits::draw_darts(std::size_t words, Random& random) const {
+  return draw_poisson(darts_per_bit_ * 64 * static_cast<double>(words), random);
+}
+
 void BernoulliBits::fill(std::span<Word> words, Random& random) const {
+  constexpr std::size_t generators = HWY_NAMESPACE::generators;
   std::array<Word, 4 * generators> state;
-  if (digits_ > 0) seed_generators(state, random);
+  for (std::size_t i = 0; digits_ > 0 && i < state.size(); ++i) state[i] = random.word();
   alignas(64) std::array<Word, block_words> spare;
   for (std::size_t start = 0; start < words.size(); start += block_words) {
     const std::span<Word> part = words.subspan(start, std::min(block_words, words.size() - start));
@@ -148,32 +126,25 @@ void BernoulliBits::fill(std::span<Word> words, Random& random) const {
     } else {
       std::fill_n(block, count, 0);
     }
-    const std::int64_t darts = draw_poisson(darts_per_bit_ * 64 * static_cast<double>(count), random);
-    HWY_DYNAMIC_DISPATCH(set_at_darts)(darts, block, count, random);
+    HWY_DYNAMIC_DISPATCH(set_at_darts)(draw_darts(count, random), block, count, random);
     const Word flip = inverted_ ? ~Word{0} : 0;
     if (inverted_ || block != part.data())
       std::transform(block, block + part.size(), part.begin(), [&](Word word) { return word ^ flip; });
   }
 }
 
-void BernoulliBits::list_ones(std::size_t words, Random& random, const Ones& receive) const {
+void BernoulliBits::list_block(std::size_t words, Random& random, std::vector<std::uint32_t>& places) const {
+  const std::size_t count = std::bit_ceil(words);
+  places.resize(draw_darts(count, random));
+  if (places.empty()) return;
   std::array<Word, block_words> seen{};
-  std::vector<std::uint32_t> places;
-  for (std::size_t start = 0; start < words; start += block_words) {
-    const std::size_t used = std::min(block_words, words - start);
-    const std::size_t count = std::bit_ceil(used);
-    const std::int64_t darts = draw_poisson(darts_per_bit_ * 64 * static_cast<double>(count), random);
-    places.resize(static_cast<std::size_t>(darts));
-    std::size_t ones = 0;
-    HWY_NAMESPACE::throw_darts(darts, count, random, [&](std::uint32_t place) {
-      places[ones] = place;
-      ones += place / 64 < used && !bit(seen, place) ? 1 : 0;
-      set_bit(seen, place);
-    });
-    places.resize(ones);
-    for (const std::uint32_t place : places) seen[place / 64] = 0;
-    receive(start, places);
-  }
+  std::size_t ones = 0;
+  throw_darts(std::ssize(places), count, random, [&](std::uint32_t place) {
+    places[ones] = place;
+    ones += place / 64 < words && !bit(seen, place) ? 1 : 0;
+    set_bit(seen, place);
+  });
+  places.resize(ones);
 }
 
 }  // namespace antiphon::detail

@@ -1,14 +1,29 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
+#include <vector>
 
 #include "numerics/binomial.hpp"
 #include "numerics/bits.hpp"
 #include "numerics/random/random.hpp"
 
 namespace antiphon::detail {
+
+/// Calls hit(place) for uniform places among the bits of `count` words, a power of two up to 1024.
+template <class Hit>
+[[gnu::always_inline]] inline void throw_darts(std::int64_t darts, std::size_t count, Random& stream,
+                                               Hit hit) {
+  Random random = stream;  // a copy stays in registers, since no store can alias it
+  const auto within = static_cast<std::uint32_t>(64 * count - 1);
+  for (; darts >= 4; darts -= 4) {
+    const Word places = random.word();
+    for (int shift = 0; shift < 64; shift += 16) hit(static_cast<std::uint32_t>(places >> shift) & within);
+  }
+  for (; darts > 0; --darts) hit(static_cast<std::uint32_t>(random.word()) & within);
+  stream = random;
+}
 
 /// Independent bits that are 1 with a given probability, to its full precision, and the same on every
 /// processor.
@@ -17,6 +32,9 @@ namespace antiphon::detail {
 /// and is added by throwing a Poisson number of darts at the bits, which hits each of them independently.
 class BernoulliBits {
  public:
+  /// Words are drawn in blocks, which stay in the first-level cache and whose bits have addresses of 16 bits.
+  static constexpr std::size_t block_words = 1024;
+
   explicit BernoulliBits(Chance chance);
 
   /// Fills every bit of the words.
@@ -31,13 +49,12 @@ class BernoulliBits {
   /// Whether the probability is so small that the darts do all the work.
   bool is_sparse() const { return digits_ == 0 && !inverted_; }
 
-  /// Receives the ones of a block: its first word, and their places in bits from there, in any order.
-  using Ones = std::function<void(std::size_t first_word, std::span<const std::uint32_t> places)>;
-
-  /// For sparse bits, lists the ones that `fill` would set in so many words, without storing the words.
-  void list_ones(std::size_t words, Random& random, const Ones& receive) const;
+  /// For sparse bits, the places of the ones that `fill` would set in a block of so many words, in any order.
+  void list_block(std::size_t words, Random& random, std::vector<std::uint32_t>& places) const;
 
  private:
+  std::int64_t draw_darts(std::size_t words, Random& random) const;
+
   bool inverted_;
   std::uint32_t numerator_ = 0;  ///< the leading digits, as an odd number over 2^digits_
   int digits_ = 0;

@@ -6,7 +6,6 @@
 
 #include "antiphon/exceptions.hpp"
 #include "numerics/random/variates.hpp"
-#include "simulate/in_law/tilted_links.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -22,25 +21,27 @@ constexpr double most_drawn_groups = 2e9;
 constexpr double few_above_commonest = 100;
 constexpr double most_marks = 2000;
 
-/// Finds the highest of n independent rivals without drawing them all, by rejection sampling.
+/// Finds how many levels the highest of n independent rivals reaches, without drawing them all.
 ///
 /// Take one step first. Let P be the true law of a rival's links, and Q the tilted one, under which high
 /// scores x are common. Their ratio R(x) = P/Q depends on the score alone, and falls as it rises. The *floor*
 /// is a score from which R ≤ 1.
 ///
-/// 1. Give each of the n rivals links from Q and a uniform mark v. Call it *real* if x is at or above the
-/// floor
-///    and v < R(x). The chance of being real with given links is Q·R = P, so the real rivals have exactly the
-///    law of the true rivals at or above the floor.
-/// 2. A real rival that reaches level L has v < R(L). So the marks are drawn in increasing order, links are
-///    drawn for each in turn, and the search ends at the first mark above R(L) for the lowest level not yet
+/// 1. Imagine n rivals, each with links from Q and a uniform *mark* v. Call one *real* if x ≥ floor and v <
+/// R(x).
+///    The chance of being real with given links is Q·R = P, so the real rivals have exactly the law of the
+///    true rivals at or above the floor.
+/// 2. A real rival that reaches level L has v < R(L). So `search_above_floor` draws the marks in increasing
+/// order,
+///    draws links for each in turn, and ends at the first mark above R(L) for the lowest level not yet
 ///    reached. That takes about n·R(L) rivals, and the tilt is chosen to make them a handful.
-/// 3. If none is real, all n true rivals lie below the floor. Only if a level lies there too are they drawn,
-///    one by one from P, rejecting those that reach the floor, until the levels are settled.
+/// 3. If none is real, all n true rivals lie below the floor. Only if a level lies there too does
+///    `search_below_floor` draw them, one by one from P, rejecting those that reach the floor.
 ///
-/// Over T steps a rival's *height* is its greatest score, less that step's bar. Each rival picks one step at
-/// random and takes that step's Q. It is real only if that is the first step in which it stands highest,
-/// which gives every set of links one way to be real, and v < T·R(x), which makes up for the choice of step.
+/// Over T steps, levels and the floor apply to a rival's greatest height in any step. Each imagined rival
+/// picks a step i at random and takes that step's Qᵢ. It is real only if i is the first step in which it
+/// stands highest, and v < T·Rᵢ(x). Given links thus have one way to be real, whose chance is (1/T)·Qᵢ·T·Rᵢ =
+/// P as before. The floor is now a height from which every T·Rᵢ ≤ 1.
 class RivalSearch {
  public:
   RivalSearch(std::span<const Response> steps, Count rivals, double theta, std::span<const double> levels,
@@ -79,8 +80,7 @@ class RivalSearch {
   bool settled() const { return reached_ == levels_.size(); }
 
   std::size_t count_up_to(double height) const {
-    return static_cast<std::size_t>(std::upper_bound(levels_.begin(), levels_.end(), height) -
-                                    levels_.begin());
+    return std::ranges::upper_bound(levels_, height) - levels_.begin();
   }
 
   /// No real rival with a higher mark can reach the next level.
@@ -89,7 +89,7 @@ class RivalSearch {
     double most = -HUGE_VAL;
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       if (level <= tilts_[i].top() - steps_[i].bar)
-        most = std::max(most, tilts_[i].log_ratio_bound(level + steps_[i].bar));
+        most = std::max(most, tilts_[i].log_ratio(level + steps_[i].bar));
     }
     return most + log_steps_;
   }
@@ -105,7 +105,7 @@ class RivalSearch {
       hazard -= std::log(random_.uniform()) / static_cast<double>(left);
       const double log_mark = std::log(-std::expm1(-hazard));
       if (log_mark > log_last) break;
-      const auto step = static_cast<std::size_t>(random_.below(std::ssize(steps_)));
+      const std::size_t step = random_.below(std::ssize(steps_));
       const double score = draw(step, tilts_[step].chances());
       const double own = height(step, score);
       if (own < floor_ || log_mark > tilts_[step].log_ratio(score) + log_steps_ || !is_first_peak(step, own))
@@ -120,8 +120,7 @@ class RivalSearch {
 
   /// With none above the floor, the rivals have their true law given that.
   void search_below_floor() {
-    levels_ = levels_.first(
-        static_cast<std::size_t>(std::lower_bound(levels_.begin(), levels_.end(), floor_) - levels_.begin()));
+    levels_ = {levels_.begin(), std::ranges::lower_bound(levels_, floor_)};
     const std::vector<Chance> plain(steps_.front().groups.size(), theta_);
     for (Count left = rivals_; left > 0 && !settled();) {
       double peak = height(0, draw(0, plain));
@@ -136,16 +135,16 @@ class RivalSearch {
   /// Draws a rival's links with a chance for each group of the step, and returns its score in that step.
   double draw(std::size_t index, const std::vector<Chance>& chances) {
     const Response& step = steps_[index];
-    drawn_groups_ += static_cast<double>(100 + std::max(step.groups.size(), step.group_of.size()));
+    const std::size_t nodes = std::max(step.groups.size(), step.group_of.size());
+    drawn_groups_ += static_cast<double>(100 + nodes);
     if (drawn_groups_ > most_drawn_groups)
       throw NotConverged("the search for the highest unexcited node did not end");
     if (steps_.size() > 1) {
-      linked_.resize(step.distinct ? step.groups.size() : step.group_of.size());
+      linked_.resize(nodes);
       std::size_t count = 0;
-      for (std::size_t k = 0; k < linked_.size(); ++k) {
-        linked_[count] = static_cast<std::uint32_t>(k);
-        count +=
-            static_cast<std::size_t>(random_.uniform() < chances[step.distinct ? k : step.group_of[k]].yes);
+      for (Node k = 0; k < nodes; ++k) {
+        linked_[count] = k;
+        count += random_.uniform() < chances[step.group_of.empty() ? k : step.group_of[k]].yes ? 1 : 0;
       }
       linked_.resize(count);
       return step.score(linked_);
@@ -187,15 +186,40 @@ class RivalSearch {
   std::vector<TiltedLinks> tilts_;
   double floor_ = -HUGE_VAL;
   std::size_t reached_ = 0;
-  std::vector<std::uint32_t> linked_;
+  std::vector<Node> linked_;
   double drawn_groups_ = 0;
 };
 
 }  // namespace
 
-std::size_t levels_reached(std::span<const Response> steps, Count rivals, double theta,
-                           std::span<const double> levels, Random& random) {
-  return rivals == 0 || levels.empty() ? 0 : RivalSearch(steps, rivals, theta, levels, random).run();
+double Response::score(std::span<const Node> linked) const {
+  double sum = 0;
+  if (group_of.empty()) {
+    for (const Node k : linked) sum += groups[k].weight;
+    return sum;
+  }
+  std::vector<Count> links(groups.size());
+  for (const Node k : linked) ++links[group_of[k]];
+  for (std::size_t g = 0; g < groups.size(); ++g) sum += groups[g].score(static_cast<double>(links[g]));
+  return sum;
+}
+
+void Response::set_weakest(Weakest weakest, const TrialSetup& setup, Safe& safe, Random& random) {
+  if (has_threshold(setup.setting.rule)) {
+    safe.end = std::min(safe.end, setup.reached(weakest.score));
+    return;
+  }
+  // Tied nodes draw uniform lots, and a tied rival wins if it draws above the lowest excited one.
+  bar = weakest.score;
+  const double lot = random.uniform();
+  tie_chance = weakest.ties == 1 ? lot : std::pow(lot, 1 / static_cast<double>(weakest.ties));
+}
+
+Safe face_rivals(const TrialSetup& setup, std::span<const Response> steps, Safe safe, Random& random) {
+  const Setting& setting = setup.setting;
+  if (setting.M == setting.s || safe.empty()) return safe;
+  const std::span<const double> levels(setup.levels.data(), safe.end);
+  return {RivalSearch(steps, setting.M - setting.s, setting.theta, levels, random).run(), safe.end};
 }
 
 }  // namespace antiphon::detail

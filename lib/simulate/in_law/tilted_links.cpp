@@ -4,70 +4,57 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <utility>
 
 #include "numerics/vector_math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 
-using P = Pack<hn::ScalableTag<double>, 1>;
-
-HWY_INLINE double sum_of(const P& x) { return hn::GetLane(hn::SumOfLanes(P::Tag(), x.v[0])); }
-
 /// A link is *favoured* if it is as the top score wants it: present where the weight is positive, and absent
 /// where it is negative. The tilt multiplies the chance of the other case by e^(−t·|weight|).
-TiltedLinks::Sums tilted_sums(std::span<const Group> groups, double theta, double t) {
-  // Lone nodes share one logarithm, taken before two more factors could underflow.
-  constexpr double least_product = 1e-100;
-  const bool can_multiply = std::min(theta, 1 - theta) > least_product;
-  P product = 1, log_scale = 0, shortfall = 0, variance = 0, rising = 0, falling = 0, heaviest = 0;
-  P cubes = 0, fourth_powers = 0;
+template <class P>
+HWY_INLINE TiltedLinks::Sums tilted_sums_in(std::span<const Group> groups, double theta, double t) {
+  constexpr double least_normal = std::numeric_limits<double>::min();
+  P log_scale = 0, shortfall = 0, variance = 0, rising = 0, falling = 0, heaviest = 0, cubes = 0, fourths = 0;
   std::array<Group, P::lanes> last{};
   const std::size_t whole = groups.size() - groups.size() % P::lanes;
   std::ranges::copy(groups.subspan(whole), last.begin());
   for (std::size_t g = 0; g < groups.size(); g += P::lanes) {
-    P signed_weight, size;
-    hn::LoadInterleaved2(P::Tag(), reinterpret_cast<const double*>(g < whole ? &groups[g] : last.data()),
-                         signed_weight.v[0], size.v[0]);
-    const auto rises = signed_weight > 0;
-    const auto matters = !(signed_weight == 0);
-    const auto is_finite = abs(signed_weight) < std::numeric_limits<double>::infinity();
-    const P weight = select(is_finite, abs(signed_weight), 0);
+    P weight, size;
+    hn::LoadInterleaved2(typename P::Tag(),
+                         reinterpret_cast<const double*>(g < whole ? &groups[g] : last.data()), weight.v[0],
+                         size.v[0]);
+    const auto rises = weight > 0;
+    const auto is_finite = abs(weight) < HUGE_VAL;
+    const P loss = select(is_finite, abs(weight), 0);
     const P favoured = select(rises, theta, 1 - theta);
     const P against =
-        select(is_finite, select(rises, 1 - theta, theta), 0) * (t == 0 ? P(1) : exp(-t * weight));
-    const P total = select(matters, favoured + against, 1);
-    if (t == 0 && is_finite.all()) {
-      // Every total is 1.
-    } else if (can_multiply && (size <= 1).all()) {
-      product *= select(size == 1, total, 1);
-      if ((product < least_product).any()) {
-        log_scale += log(product);
-        product = 1;
-      }
-    } else {
-      log_scale += size * log(max(total, std::numeric_limits<double>::min()));
-    }
-    const P inverse = t == 0 ? P(1) : 1 / max(total, std::numeric_limits<double>::min());
-    const P lost = size * weight * (against * inverse);
+        select(is_finite, select(rises, 1 - theta, theta), 0) * (t == 0 ? P(1) : exp(-t * loss));
+    const P total = select(weight == 0, 1, max(favoured + against, least_normal));
+    if (t > 0 || !is_finite.all()) log_scale += size * log(total);
+    const P inverse = t == 0 ? P(1) : 1 / total;
+    const P lost = size * loss * (against * inverse);
     shortfall += lost;
-    variance += lost * weight * (favoured * inverse);
-    const P square = signed_weight * signed_weight;
-    cubes += size * square * signed_weight;
-    fourth_powers += size * square * square;
+    variance += lost * loss * (favoured * inverse);
+    if (t > 0) continue;
+    const P square = weight * weight;
+    cubes += size * square * weight;
+    fourths += size * square * square;
     rising += select(rises, size, 0);
-    falling += select(signed_weight < 0, size, 0);
-    heaviest = max(heaviest, weight);
+    falling += select(weight < 0, size, 0);
+    heaviest = max(heaviest, loss);
   }
-  return {sum_of(log_scale + log(product)),
-          sum_of(shortfall),
-          sum_of(variance),
-          sum_of(rising),
-          sum_of(falling),
-          heaviest.greatest(),
-          sum_of(cubes),
-          sum_of(fourth_powers)};
+  const auto sum = [](const P& x) ANTIPHON_INLINE_LAMBDA {
+    return hn::GetLane(hn::SumOfLanes(typename P::Tag(), x.v[0]));
+  };
+  return {sum(log_scale), sum(shortfall),      sum(variance), sum(rising),
+          sum(falling),   heaviest.greatest(), sum(cubes),    sum(fourths)};
+}
+
+/// Two outputs make one or two groups, which take less time than filling and summing a vector.
+TiltedLinks::Sums tilted_sums(std::span<const Group> groups, double theta, double t) {
+  return groups.size() <= 2 ? tilted_sums_in<Single>(groups, theta, t)
+                            : tilted_sums_in<Pack<hn::ScalableTag<double>, 1>>(groups, theta, t);
 }
 
 }  // namespace antiphon::detail::HWY_NAMESPACE
@@ -88,6 +75,15 @@ constexpr std::size_t many_groups = 200;
 /// The bound from cumulants serves while its last term is below this. It is then within one nat.
 constexpr double loosest_bound = 0.25;
 
+/// It is summed in the order of any other score, so that one can equal it. Signs come at random, so a branch
+/// on them would be slow.
+double top_score(std::span<const Group> groups) {
+  double top = 0;
+  for (const auto& [weight, size] : groups)
+    top += std::isinf(weight) ? 0 : (weight + std::abs(weight)) / 2 * size;
+  return top;
+}
+
 }  // namespace
 
 TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rarity)
@@ -96,65 +92,58 @@ TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rar
     for (const Group& group : groups) top_ += group.score(theta * group.size);
     return;
   }
-  // Scores are summed in the same order, so that one can equal the top. Signs come at random, so a branch on
-  // them would be slow.
-  double top = 0;
-  for (const auto& [weight, size] : groups)
-    top += std::isinf(weight) ? 0 : (weight + std::abs(weight)) / 2 * size;
-  top_ = top;
-  Sums at = HWY_DYNAMIC_DISPATCH(tilted_sums)(groups, theta, 0);
-  log_scale_ = at.log_scale;
-  gainful_ = theta < 0.5 ? at.rising : at.falling;
+  top_ = top_score(groups);
+  const Sums plain = HWY_DYNAMIC_DISPATCH(tilted_sums)(groups, theta, 0);
+  log_scale_ = plain.log_scale;
+  gainful_ = theta < 0.5 ? plain.rising : plain.falling;
 
-  // The divergence of the tilted law from the true one rises with t towards the rarity of the top score.
-  // √divergence is nearly linear in t, so Newton's method on it comes within one nat in a round or two.
-  const double top_rarity = -at.rising * Chance(theta).log() - at.falling * Chance(theta).complement().log();
-  const double target = std::min(rarity, top_rarity - 0.5);
-  const double least = -at.log_scale;
-  if (target <= least || !(at.variance > 0)) return;
-  const double largest_t = top > 0 ? largest_tilt / top : HUGE_VAL;
-  if (groups.size() >= many_groups && tilt_by_cumulants(at, target)) return;
-  double divergence = least;
+  // The scores that Q makes typical have a probability of about e^−D under P, where D = E log(Q/P) is the
+  // divergence. What t adds to it rises from 0 towards `most`, where only the top score is left.
+  const double most =
+      plain.log_scale - plain.rising * Chance(theta).log() - plain.falling * Chance(theta).complement().log();
+  const double wanted = std::min(rarity + plain.log_scale, most - 0.5);
+  if (wanted <= 0 || !(plain.variance > 0)) return;
+  const double largest_t = top_ > 0 ? largest_tilt / top_ : HUGE_VAL;
+  const double if_normal = std::sqrt(2 * wanted) / std::sqrt(plain.variance);
+
+  // With the cumulants κ₂ and κ₃ of the score, t adds about κ₂t²/2 + κ₃t³/3. By Taylor's theorem
+  // log(1 − θ + θeˣ) is at most its first three terms and x⁴/576, since its fourth derivative is at most
+  // 1/24.
+  if (groups.size() >= many_groups) {
+    const double third = theta * (1 - theta) * (1 - 2 * theta) * plain.cubes;
+    const double t = if_normal / std::sqrt(std::max(1 + 2 * third * if_normal / (3 * plain.variance), 0.5));
+    const double remainder = plain.fourth_powers * (t * t) * (t * t) / 576;
+    if (remainder <= loosest_bound && t <= largest_t) {
+      t_ = t;
+      log_scale_ = t * (t * (plain.variance / 2 + t * third / 6) - plain.shortfall) + remainder;
+      is_bound_ = true;
+      return;
+    }
+  }
+
+  // Otherwise t rises until it is within one nat. The root of what it adds is nearly linear in t, so Newton's
+  // steps take a round or two. But D can be flat over a wide range of t, and there we need the low end: a
+  // steep tilt never draws the scores just below the typical ones. So t about doubles at most, unlike in
+  // `newton_root`, and weights that differ by a factor of 1e200 take some 700 rounds.
   double low = 0;
   double high = HUGE_VAL;
-  // t at most doubles in each round, and weights can differ by a factor of 1e200.
+  double step = if_normal;
   for (int round = 0; round < 1000 && low < largest_t; ++round) {
-    const double root = std::sqrt(2 * std::max(divergence - least, 0.0));
-    const double slope = t_ > 0 ? t_ * at.variance / root : std::sqrt(at.variance);
-    t_ = std::min(t_ + (std::sqrt(2 * (target - least)) - root) / slope, 2 * t_ + 4 / at.heaviest);
+    t_ += std::min(step, t_ + 4 / plain.heaviest);
     if (!(t_ > low && t_ < high)) t_ = std::isinf(high) ? 2 * low : (low + high) / 2;
     t_ = std::min(t_, largest_t);
-    at = HWY_DYNAMIC_DISPATCH(tilted_sums)(groups, theta, t_);
+    const Sums at = HWY_DYNAMIC_DISPATCH(tilted_sums)(groups, theta, t_);
     log_scale_ = at.log_scale;
-    divergence = -t_ * at.shortfall - at.log_scale;
-    if (divergence >= target - 1 && divergence <= std::min(target + 1, top_rarity - 0.1)) return;
-    (divergence < target ? low : high) = t_;
+    const double added = std::max(plain.log_scale - at.log_scale - t_ * at.shortfall, 0.0);
+    if (added >= wanted - 1 && added <= std::min(wanted + 1, most - 0.1)) return;
+    (added < wanted ? low : high) = t_;
+    step = 2 * (std::sqrt(wanted * added) - added) / (t_ * at.variance);
   }
-}
-
-/// By Taylor's theorem log(1 − θ + θeˣ) is at most its first three terms and x⁴/576, since its fourth
-/// derivative is at most 1/24. The divergence is about κ₂t²/2 + κ₃t³/3.
-bool TiltedLinks::tilt_by_cumulants(const Sums& untilted, double divergence) {
-  const double second = untilted.variance;
-  const double third = theta_ * (1 - theta_) * (1 - 2 * theta_) * untilted.cubes;
-  const double if_normal = std::sqrt(2 * divergence / second);
-  const double t = if_normal / std::sqrt(std::max(1 + 2 * third * if_normal / (3 * second), 0.5));
-  const double remainder = untilted.fourth_powers * (t * t) * (t * t) / 576;
-  if (!(remainder <= loosest_bound && t * top_ <= largest_tilt)) return false;
-  t_ = t;
-  log_scale_ = t * (t * (second / 2 + t * third / 6) - untilted.shortfall) + remainder;
-  is_bound_ = true;
-  return true;
-}
-
-double TiltedLinks::log_ratio(double score) {
-  if (std::exchange(is_bound_, false))
-    excess_ = log_scale_ - HWY_DYNAMIC_DISPATCH(tilted_sums)(groups_, theta_, t_).log_scale;
-  return log_ratio_bound(score) - excess_;
 }
 
 const std::vector<Chance>& TiltedLinks::chances() {
   if (chances_.size() == groups_.size()) return chances_;
+  if (is_bound_) log_scale_ = HWY_DYNAMIC_DISPATCH(tilted_sums)(groups_, theta_, t_).log_scale;
   chances_.reserve(groups_.size());
   const Chance link(theta_);
   for (const auto& [weight, size] : groups_) {

@@ -1,12 +1,12 @@
-#include "network/random_links.hpp"
+#include "network/links.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "network/step.hpp"
 #include "network/streams.hpp"
+#include "network/values.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -32,23 +32,22 @@ void draw_fixed_links(std::size_t degree, Random random, LinkLists& lists) {
 
 /// Moves links from the fullest columns to the emptiest, in random rows, until each column has its share.
 void balance(std::size_t degree, Random random, LinkLists& lists) {
-  std::vector<Count> excess(lists.columns, -static_cast<Count>(lists.links.size() / lists.columns));
+  const std::size_t share = lists.links.size() / lists.columns;
+  std::vector<double> excess(lists.columns, -static_cast<double>(share));
   for (const Node column : lists.links) ++excess[column];
   // The links that are left over stay with the fullest columns.
-  std::vector<Node> by_size(lists.columns);
-  std::iota(by_size.begin(), by_size.end(), 0);
-  std::ranges::sort(by_size, {}, [&](Node column) { return std::pair(-excess[column], column); });
-  for (std::size_t i = 0; i < lists.links.size() % lists.columns; ++i) --excess[by_size[i]];
+  for (const Count column : largest(excess, lists.links.size() % lists.columns)) --excess[column];
 
   std::vector<Node> vacancies;
   for (Node column = 0; column < lists.columns; ++column) {
-    for (Count missing = excess[column]; missing < 0; ++missing) vacancies.push_back(column);
+    if (excess[column] < 0)
+      vacancies.insert(vacancies.end(), static_cast<std::size_t>(-excess[column]), column);
   }
   // A column with an excess is larger than one with a vacancy, so some row has the first and not the second.
   while (!vacancies.empty()) {
-    const auto place = static_cast<std::size_t>(random.below(std::ssize(lists.links)));
+    const std::size_t place = random.below(std::ssize(lists.links));
     if (excess[lists.links[place]] <= 0) continue;
-    Node& vacancy = vacancies[static_cast<std::size_t>(random.below(std::ssize(vacancies)))];
+    Node& vacancy = vacancies[random.below(std::ssize(vacancies))];
     if (std::ranges::count(lists[place / degree], vacancy) > 0) continue;
     --excess[std::exchange(lists.links[place], vacancy)];
     vacancy = vacancies.back();
@@ -59,27 +58,53 @@ void balance(std::size_t degree, Random random, LinkLists& lists) {
 /// The links that `BitMatrix::randomize` would set.
 void draw_sparse_links(const Setting& setting, const Random& start, LinkLists& lists) {
   constexpr std::size_t band_rows = BitMatrix::band_rows;
-  const auto rows = static_cast<std::size_t>(setting.M);
-  const auto columns = static_cast<std::size_t>(setting.N);
-  const std::size_t band_words = words_for(setting.N) * band_rows;
+  constexpr std::size_t block_words = BernoulliBits::block_words;
+  const std::size_t rows = setting.M;
+  const std::size_t columns = setting.N;
+  const auto band_words = static_cast<Node>(words_for(setting.N) * band_rows);
   const std::size_t words = (rows + band_rows - 1) / band_rows * band_words;
+  const BernoulliBits bits(setting.theta);
+  std::vector<Node> places;
   lists.assign(rows, columns, [&](auto visit) {
     Random random = start;
-    BernoulliBits(setting.theta).list_ones(words, random, [&](std::size_t first, auto places) {
+    for (std::size_t first = 0; first < words; first += block_words) {
+      bits.list_block(std::min(block_words, words - first), random, places);
       const std::size_t first_band = first / band_words;
       const auto offset = static_cast<Node>(first % band_words);
       for (const Node place : places) {
         const Node word = offset + place / 64;
-        const std::size_t row =
-            (first_band + word / static_cast<Node>(band_words)) * band_rows + word % band_rows;
-        const std::size_t column = word % static_cast<Node>(band_words) / band_rows * 64 + place % 64;
+        const std::size_t row = (first_band + word / band_words) * band_rows + word % band_rows;
+        const std::size_t column = word % band_words / band_rows * 64 + place % 64;
         if (row < rows && column < columns) visit(row, column);
       }
-    });
+    }
   });
 }
 
 }  // namespace
+
+LinkLists LinkLists::transposed() const {
+  LinkLists turned;
+  turned.assign(columns, rows(), [&](auto visit) {
+    for (std::size_t row = 0; row < rows(); ++row) {
+      for (const Node column : (*this)[row]) visit(column, row);
+    }
+  });
+  return turned;
+}
+
+LinkLists Links::select(std::span<const Count> nodes) const {
+  LinkLists chosen{columns()};
+  chosen.starts.reserve(nodes.size() + 1);
+  std::vector<Node> scratch;
+  for (const Count j : nodes) {
+    const std::span<const Node> linked = of(j, scratch);
+    if (chosen.links.empty()) chosen.links.reserve(nodes.size() * linked.size());
+    chosen.links.insert(chosen.links.end(), linked.begin(), linked.end());
+    chosen.end_row();
+  }
+  return chosen;
+}
 
 double link_density(const Setting& setting) {
   return setting.links ? static_cast<double>(*setting.links) / static_cast<double>(setting.N) : setting.theta;
@@ -101,19 +126,19 @@ void RandomNetwork::draw(std::uint64_t seed, Count index) {
     return bits_ ? bits_->randomize(BernoulliBits(setting_.theta), random)
                  : draw_sparse_links(setting_, random, lists_);
   }
-  const auto degree = static_cast<std::size_t>(*setting_.links);
-  lists_.columns = static_cast<std::size_t>(setting_.N);
-  lists_.starts.resize(static_cast<std::size_t>(setting_.M) + 1);
+  const std::size_t degree = *setting_.links;
+  lists_.columns = setting_.N;
+  lists_.starts.resize(setting_.M + 1);
   for (std::size_t row = 0; row < lists_.starts.size(); ++row) lists_.starts[row] = row * degree;
   lists_.links.resize(lists_.starts.back());
   draw_fixed_links(degree, random, lists_);
   if (setting_.balanced) balance(degree, stream(seed, Stream::network, index, 1), lists_);
   if (!bits_) return;
   BitRow row(bits_->row_words());
-  for (std::size_t j = 0; j < lists_.rows(); ++j) {
+  for (Count j = 0; j < setting_.M; ++j) {
     std::ranges::fill(row, 0);
     for (const Node k : lists_[j]) set_bit(row, k);
-    bits_->set_row(static_cast<Count>(j), row);
+    bits_->set_row(j, row);
   }
 }
 

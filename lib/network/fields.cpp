@@ -1,9 +1,10 @@
 // The fast forms of equation (11) on bits, which count the links into sets of β-nodes with equal outputs.
 #include <algorithm>
-#include <functional>
+#include <array>
 #include <optional>
 
 #include "network/step.hpp"
+#include "network/values.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -17,17 +18,14 @@ struct Layer {
 /// Counting this many layers takes about as long as adding up the outputs one by one.
 constexpr std::size_t most_layers = 16;
 
-/// A layer for each value but 0, if there are few.
+/// A layer for each value, if there are few.
 std::optional<std::vector<Layer>> layers_by_value(std::span<const double> y) {
+  const auto [values, places] = distinct_values(y, most_layers);
+  if (values.size() > most_layers) return {};
   std::vector<Layer> layers;
-  for (std::size_t k = 0; k < y.size(); ++k) {
-    std::size_t i = layers.size();
-    for (std::size_t known = 0; known < layers.size(); ++known) i = layers[known].weight == y[k] ? known : i;
-    if (i == most_layers) return {};
-    if (i == layers.size()) layers.push_back({y[k], BitRow(words_for(std::ssize(y)))});
-    set_bit(layers[i].nodes, static_cast<Count>(k));
-  }
-  std::erase_if(layers, [](const Layer& layer) { return layer.weight == 0; });
+  layers.reserve(values.size());
+  for (const double value : values) layers.push_back({value, BitRow(words_for(std::ssize(y)))});
+  for (Count k = 0; k < std::ssize(y); ++k) set_bit(layers[places[k]].nodes, k);
   return layers;
 }
 
@@ -54,9 +52,10 @@ std::optional<std::vector<Layer>> layers_by_digit(std::span<const double> y) {
 }
 
 std::vector<double> sum_layers(const BitMatrix& links, std::span<const Layer> layers) {
-  std::vector<double> x(static_cast<std::size_t>(links.rows()));
+  std::vector<double> x(links.rows());
   std::vector<Count> counts(links.padded_rows());
   for (const Layer& layer : layers) {
+    if (layer.weight == 0) continue;
     links.overlaps(layer.nodes, counts);
     for (std::size_t j = 0; j < x.size(); ++j) x[j] += layer.weight * static_cast<int>(counts[j]);
   }
@@ -72,19 +71,15 @@ std::vector<double> fields(Links links, std::span<const double> y) {
   if (const auto layers = layers_by_value(y)) return sum_layers(bits, *layers);
   std::vector<double> x(bits.padded_rows());
   bits.weighted_sums(y, x);
-  x.resize(static_cast<std::size_t>(bits.rows()));
+  x.resize(bits.rows());
   return x;
 }
 
 std::vector<double> fields(const BitMatrix& links, std::span<const Word> outcomes, double value_of_0,
                            double value_of_1) {
-  std::vector<Layer> layers;
-  if (value_of_1 != 0) layers.push_back({value_of_1, BitRow(outcomes.begin(), outcomes.end())});
-  if (value_of_0 != 0) {
-    BitRow silent(outcomes.size());
-    std::transform(outcomes.begin(), outcomes.end(), silent.begin(), std::bit_not());
-    layers.push_back({value_of_0, std::move(silent)});
-  }
+  const BitRow ones(outcomes.begin(), outcomes.end());
+  std::array layers{Layer{value_of_1, ones}, Layer{value_of_0, ones}};
+  for (Word& word : layers[1].nodes) word = ~word;
   return sum_layers(links, layers);
 }
 
