@@ -144,7 +144,8 @@ class LinkMatrixReader {
     std::vector<const Row*> rows;
     table_.find([&](Row& row, std::size_t) {
       if (is_links(row)) rows.push_back(&row);
-      return rows.size() == 4;
+      // Long rows take much memory, and a link that comes twice already shows that there are no labels.
+      return rows.size() == 4 || (header_.size() == 0 && row.link(0) && !are_distinct(rows, 0));
     });
     return rows;
   }

@@ -76,7 +76,12 @@ std::vector<std::string> words_of(std::string_view text) {
 }
 
 bool is_one_of(std::string_view text, std::string_view list) {
-  return list.find(' ' + text::lower_case(text) + ' ') != list.npos && text.find(' ') == text.npos;
+  if (text.empty() || text.find(' ') != text.npos) return false;
+  const std::string word = text::lower_case(text);
+  std::size_t at = list.find(word, 1);
+  while (at != list.npos && (list[at - 1] != ' ' || list[at + word.size()] != ' '))
+    at = list.find(word, at + 1);
+  return at != list.npos;
 }
 
 bool has_word(std::string_view text, std::string_view list) {
