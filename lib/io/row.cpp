@@ -93,8 +93,8 @@ std::string Place::here() const { return is_header() ? "header" : fmt::format("{
 
 std::string Place::in_full() const { return fmt::format("{}, {}", table, here()); }
 
-void Place::fail_with(fmt::string_view cause, fmt::format_args args) const {
-  throw InvalidInput(fmt::format("{}: {}", in_full(), fmt::vformat(cause, args)));
+void Place::fail_with(std::string_view cause) const {
+  throw InvalidInput(fmt::format("{}: {}", in_full(), cause));
 }
 
 void Place::require_within_limit(std::string_view what, double amount, double limit) const {

@@ -252,7 +252,7 @@ class RunReader {
     } catch (const LimitExceeded& problem) {
       throw LimitExceeded(fmt::format("{}: {}", row_->in_full(), problem.what()));
     } catch (const InvalidInput& problem) {
-      row_->fail("{}", problem.what());
+      row_->fail_with(problem.what());
     }
   }
 

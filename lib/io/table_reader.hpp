@@ -12,6 +12,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "antiphon/data_table.hpp"
@@ -49,9 +50,9 @@ struct Place {
   /// Throws InvalidInput with the place and the cause.
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> cause, Args&&... args) const {
-    fail_with(cause, fmt::make_format_args(args...));
+    fail_with(fmt::format(cause, std::forward<Args>(args)...));
   }
-  [[noreturn]] void fail_with(fmt::string_view cause, fmt::format_args args) const;
+  [[noreturn]] void fail_with(std::string_view cause) const;
 
   /// Throws LimitExceeded unless amount ≤ limit.
   void require_within_limit(std::string_view what, double amount, double limit) const;
