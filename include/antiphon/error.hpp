@@ -48,8 +48,7 @@ struct ErrorProbability {
 /// - neuronal and separate with `links`: exact, or for very large networks a bracket. The channel needs two
 ///   output values, and the chance of the higher may depend only on whether u ≥ 1, which must not lower it.
 /// - efficient and winner: exact for s = 1 with two outputs, up to an N of several thousand. Otherwise a
-/// union
-///   bound and a second-moment bound over the rival sets, as in `docs/error-bounds.md`.
+///   union bound and a second-moment bound over the rival sets, as in `docs/error-bounds.md`.
 ///
 /// For a density given as a callable, the bracket holds for the density itself. Any other use of `links`, and
 /// any use of `balanced` or `prevalence`, throws InvalidInput: `simulate` takes those.

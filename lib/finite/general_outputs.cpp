@@ -10,7 +10,6 @@
 
 #include "finite/joint_tails.hpp"
 #include "finite/neuronal.hpp"
-#include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/sums/sum_tails.hpp"
 
@@ -25,47 +24,6 @@ constexpr double cell_rounding = 1e-12;
 
 /// For a search, a law with more atoms than this is coarsened.
 constexpr std::size_t most_search_atoms = 1024;
-
-/// Neighbouring atoms merged into normal ones with the same mass, mean and variance. A group spans ⅛ of a
-/// standard deviation plus ⅛ of its distance from the mean, which leaves a few dozen.
-std::vector<Atom> coarsened(std::vector<Atom> law) {
-  law = merged(std::move(law));
-  const Moments whole = moments(law);
-  std::vector<Atom> groups;
-  for (auto first = law.begin(); first != law.end();) {
-    const double start = first->value;
-    const double end =
-        std::isinf(start) ? start : start + (whole.deviation + std::abs(start - whole.mean)) / 8;
-    const auto last = std::ranges::upper_bound(first, law.end(), end, {}, &Atom::value);
-    const auto [mean, deviation] = moments({first, last});
-    groups.push_back({std::isinf(start) ? start : mean, 0, deviation * deviation});
-    for (; first != last; ++first) groups.back().mass += first->mass;
-  }
-  return groups;
-}
-
-/// Up to this many values of a node's sum, the bound can be tried between each two.
-constexpr std::size_t most_sums = 64;
-
-/// The finite sums of up to n of these scores, in increasing order, or none if there are too many.
-std::vector<double> few_sums(std::vector<Atom> law, Count n) {
-  if (law.front().variance > 0) return {};
-  std::erase_if(law, [](const Atom& y) { return y.value == 0 || std::isinf(y.value); });
-  if (log_choose(n + std::ssize(law), n) > std::log(most_sums)) return {};
-  std::vector<double> sums{0};
-  std::vector<Count> terms{0};
-  for (const Atom& y : law) {
-    for (std::size_t i = 0, before = sums.size(); i < before; ++i) {
-      for (Count copies = 1; terms[i] + copies <= n; ++copies) {
-        sums.push_back(sums[i] + static_cast<double>(copies) * y.value);
-        terms.push_back(terms[i] + copies);
-      }
-    }
-  }
-  std::ranges::sort(sums);
-  sums.erase(std::ranges::unique(sums).begin(), sums.end());
-  return sums;
-}
 
 /// E[1 − (1 − p)ⁿ] at its least, given E p = `one` and E p² ≤ `two`: p is then either 0 or two/one.
 double any_of_at_least(double n, double one, double two) {

@@ -69,6 +69,13 @@ struct Moments {
 /// The mean and standard deviation of a sum of so many copies, given that each is finite.
 Moments moments(const std::vector<Atom>& law, double copies = 1);
 
+/// Neighbouring atoms merged into a few dozen normal ones with the same mass, mean and variance.
+std::vector<Atom> coarsened(std::vector<Atom> law);
+
+/// The finite sums of up to n of these scores, in increasing order, or none if there are more than a few
+/// dozen.
+std::vector<double> few_sums(std::vector<Atom> law, Count n);
+
 /// The logarithms of an upper bound on the error at one step of a search, such as a threshold, and of its two
 /// parts.
 struct Risk {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "antiphon/error.hpp"
@@ -6,6 +7,7 @@
 #include "channel/mixture.hpp"
 #include "channel/state.hpp"
 #include "finite/neuronal.hpp"
+#include "numerics/binomial.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon::detail {
@@ -136,6 +138,44 @@ Moments moments(const std::vector<Atom>& law, double copies) {
     if (!std::isinf(y.value)) variance += y.mass * ((y.value - mean) * (y.value - mean) + y.variance);
   }
   return {copies * mean, std::sqrt(copies * variance / total)};
+}
+
+// A group spans ⅛ of a standard deviation plus ⅛ of its distance from the mean.
+std::vector<Atom> coarsened(std::vector<Atom> law) {
+  law = merged(std::move(law));
+  const Moments whole = moments(law);
+  std::vector<Atom> groups;
+  for (auto first = law.begin(); first != law.end();) {
+    const double start = first->value;
+    const double end =
+        std::isinf(start) ? start : start + (whole.deviation + std::abs(start - whole.mean)) / 8;
+    const auto last = std::ranges::upper_bound(first, law.end(), end, {}, &Atom::value);
+    const auto [mean, deviation] = moments({first, last});
+    groups.push_back({std::isinf(start) ? start : mean, 0, deviation * deviation});
+    for (; first != last; ++first) groups.back().mass += first->mass;
+  }
+  return groups;
+}
+
+std::vector<double> few_sums(std::vector<Atom> law, Count n) {
+  // Up to this many, the bound can be tried between each two.
+  constexpr double most_sums = 64;
+  if (law.front().variance > 0) return {};
+  std::erase_if(law, [](const Atom& y) { return y.value == 0 || std::isinf(y.value); });
+  if (log_choose(n + std::ssize(law), n) > std::log(most_sums)) return {};
+  std::vector<double> sums{0};
+  std::vector<Count> terms{0};
+  for (const Atom& y : law) {
+    for (std::size_t i = 0, before = sums.size(); i < before; ++i) {
+      for (Count copies = 1; terms[i] + copies <= n; ++copies) {
+        sums.push_back(sums[i] + static_cast<double>(copies) * y.value);
+        terms.push_back(terms[i] + copies);
+      }
+    }
+  }
+  std::ranges::sort(sums);
+  sums.erase(std::ranges::unique(sums).begin(), sums.end());
+  return sums;
 }
 
 }  // namespace antiphon::detail

@@ -4,9 +4,11 @@
 #include <random>
 
 #include "numerics/binomial.hpp"
+#include "numerics/sums/exponentials.hpp"
 #include "numerics/sums/lattice.hpp"
 #include "numerics/sums/sum_tails.hpp"
 #include "support.hpp"
+#include "vector_targets.hpp"
 
 using namespace antiphon::detail;
 
@@ -69,6 +71,35 @@ TEST_CASE("typed decimals lie on a lattice, and irrational numbers do not") {
   CHECK(!lattice_unit(std::vector{1.0, std::numbers::sqrt2}, 100));
   CHECK(round_to_digits(0.1 + 0.2, 15) == 0.3);
   CHECK(round_to_digits(-123456.0, 2) == -120000);
+}
+
+TEST_CASE("tilts, transforms and exponentials match their definitions on every vector target") {
+  std::mt19937_64 random(4);
+  std::vector<Atom> atoms = random_atoms(random, 11, 0.25);
+  atoms[3].variance = atoms[10].variance = 0.5;
+  Transform transform;
+  double mgf = 0;
+  double first = 0;
+  Complex excess = 0;
+  for (const auto& [value, mass, variance] : atoms) {
+    transform.add({value, mass, variance}, value * value, 2);
+    const double weight = mass * std::exp(0.7 * (value + 0.35 * variance));
+    mgf += weight;
+    first += weight * (value + 0.7 * variance);
+    excess +=
+        mass * (std::polar(std::exp(-variance * 1.7 * 1.7 / 2), 1.3 * value + 0.2 * value * value) - 1.0);
+  }
+  on_every_vector_target([&] {
+    const Cumulants found = AtomLaw(atoms, 1).at(0.7);
+    CHECK(relative_error(found.log_mgf, std::log(mgf)) < 1e-14);
+    CHECK(relative_error(found.mean, first / mgf) < 1e-14);
+    CHECK(std::abs(transform.excess(1.3, 0.2) - excess) < 1e-14);
+    std::vector<double> x{-HUGE_VAL, -800, 0, 800, HUGE_VAL};
+    exponentiate(x);
+    CHECK(x == std::vector<double>{0, 0, 1, HUGE_VAL, HUGE_VAL});
+    take_logarithms(x);
+    CHECK(x == std::vector<double>{-HUGE_VAL, -HUGE_VAL, 0, HUGE_VAL, HUGE_VAL});
+  });
 }
 
 TEST_CASE("tails on a lattice match convolution from one end to the other") {
