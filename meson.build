@@ -16,6 +16,8 @@ if cpp.get_id() == 'gcc'
     add_project_arguments('-fno-ipa-modref', language: 'cpp')
   endif
 endif
+# Fusing a·b + c behind our back would undo the compensated sums, and make results depend on the processor.
+add_project_arguments('-ffp-contract=off', language: 'cpp')
 fmt_dep = dependency('fmt')
 
 subdir('include')

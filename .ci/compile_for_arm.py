@@ -9,10 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 BUILD = Path(sys.argv[1])
+KEPT_FLAGS = ("-D", "-I", "-W", "-std", "-O", "-f")  # some faults show only when the compiler inlines
 
 
 def compiles(entry: dict[str, str]) -> bool:
-    flags = [word for word in shlex.split(entry["command"]) if word.startswith(("-D", "-I", "-W", "-std"))]
+    flags = [word for word in shlex.split(entry["command"]) if word.startswith(KEPT_FLAGS)]
     command = ["aarch64-linux-gnu-g++", *flags, "-c", entry["file"], "-o", os.devnull]
     return subprocess.run(command, cwd=BUILD).returncode == 0
 

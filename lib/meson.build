@@ -46,13 +46,16 @@ foreach folder : [
   subdir(folder)
   parts += static_library('antiphon_' + folder, library_sources, override_options: as_one, kwargs: library_part)
 endforeach
-parts += static_library('antiphon_vectors', 'vectors.cpp', kwargs: library_part)
+
+# Vector code allows for its own rounding, and gains from fused products.
+fused = ['-ffp-contract=fast']
+parts += static_library('antiphon_vectors', 'vectors.cpp', cpp_args: fused, kwargs: library_part)
 
 # Left to pair up the two ends of a range, the compiler stalls the kernels on store forwarding.
 parts += static_library(
   'antiphon_kernel',
   'capacity/fast/kernel.cpp',
-  cpp_args: cpp.get_supported_arguments('-fno-tree-slp-vectorize'),
+  cpp_args: fused + cpp.get_supported_arguments('-fno-tree-slp-vectorize'),
   kwargs: library_part,
 )
 
