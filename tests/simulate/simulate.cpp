@@ -8,6 +8,7 @@
 #include "antiphon/simulate.hpp"
 #include "network/every_family.hpp"
 #include "numerics/binomial.hpp"
+#include "simulate/in_law/rivals.hpp"
 #include "support.hpp"
 #include "vector_targets.hpp"
 
@@ -173,6 +174,31 @@ TEST_CASE("sampling in law matches the exact error at M = 1e12 and 1e18") {
       CHECK((count.errors > 0 && count.errors < count.trials));
       CHECK(fits(count, exact));
     }
+  }
+}
+
+TEST_CASE("the highest rival has its law where a steep tilt draws only a score that none may have") {
+  using namespace detail;
+  // The light node makes the tilt so steep that it always links the five heavy ones. Only the first step can
+  // reach a level, and 2.7 rivals are expected to have those five links.
+  const Setting setting{.N = 6, .M = 27'000'000'001, .theta = 0.01};
+  std::vector<Response> steps(8,
+                              {.groups = {{1, 1}, {1, 1}, {1, 1}, {1, 1}, {1, 1}, {0.001, 1}}, .bar = 100});
+  steps.front().bar = 0;
+  const Execution execution;
+  const Cancellation cancellation(execution);
+  const TrialSetup setup{setting, OutputSampler(noisy_or, 1), {}, {}, {3.5, 4.5, 5.0005}, 1, cancellation};
+  const Count trials = extreme_calls(400);
+  std::vector<Count> reaching(3);
+  for (Count trial = 0; trial < trials; ++trial) {
+    Random random(1, 0, trial);
+    for (std::size_t level = face_rivals(setup, steps, setup.all_levels(), random).first; level > 0; --level)
+      ++reaching[level - 1];
+  }
+  CHECK(reaching[0] == trials);
+  for (const auto& [level, expected] : {std::pair(1, 2.7), std::pair(2, 0.027)}) {
+    const double exact = -std::expm1(-expected);
+    CHECK(fits({.trials = trials, .errors = reaching[level]}, {exact, exact}));
   }
 }
 

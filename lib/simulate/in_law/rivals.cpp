@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "antiphon/exceptions.hpp"
@@ -21,60 +22,89 @@ constexpr double most_drawn_groups = 2e9;
 constexpr double few_above_commonest = 100;
 constexpr double most_marks = 2000;
 
+/// A scan that passes about this many marks for each step goes on with a tilt that is so many nats milder.
+constexpr double patient_marks = 10 * most_marks;
+constexpr double milder_nats = 5;
+
 /// Finds how many levels the highest of n independent rivals reaches, without drawing them all.
 ///
 /// Take one step first. Let P be the true law of a rival's links, and Q the tilted one, under which high
 /// scores x are common. Their ratio R(x) = P/Q depends on the score alone, and falls as it rises. The *floor*
 /// is a score from which R ≤ 1.
 ///
-/// 1. Imagine n rivals, each with links from Q and a uniform *mark* v. Call one *real* if x ≥ floor and v <
-/// R(x).
-///    The chance of being real with given links is Q·R = P, so the real rivals have exactly the law of the
-///    true rivals at or above the floor.
+/// 1. Imagine n rivals, each with links from Q and a uniform *mark* v. Call one *real* if x is at or above
+///    the floor and v < R(x). The chance of being real with given links is Q·R = P, so the real rivals have
+///    exactly the law of the true rivals at or above the floor.
 /// 2. A real rival that reaches level L has v < R(L). So `search_above_floor` draws the marks in increasing
-/// order,
-///    draws links for each in turn, and ends at the first mark above R(L) for the lowest level not yet
-///    reached. That takes about n·R(L) rivals, and the tilt is chosen to make them a handful.
+///    order, draws links for each in turn, and ends at the first mark above R(L) for the lowest level not
+///    yet reached. That takes about n·R(L) rivals, and the tilt is chosen to make them a handful.
 /// 3. If none is real, all n true rivals lie below the floor. Only if a level lies there too does
 ///    `search_below_floor` draw them, one by one from P, rejecting those that reach the floor.
 ///
 /// Over T steps, levels and the floor apply to a rival's greatest height in any step. Each imagined rival
 /// picks a step i at random and takes that step's Qᵢ. It is real only if i is the first step in which it
-/// stands highest, and v < T·Rᵢ(x). Given links thus have one way to be real, whose chance is (1/T)·Qᵢ·T·Rᵢ =
-/// P as before. The floor is now a height from which every T·Rᵢ ≤ 1.
+/// stands highest, and v < T·Rᵢ(x). Given links thus have one way to be real, whose chance is again
+/// (1/T)·Qᵢ·T·Rᵢ = P. The floor is now a height from which every T·Rᵢ ≤ 1.
+///
+/// A steep tilt may draw hardly any score but one that no true rival happens to have, and the scan would then
+/// run through all n marks. So the rivals with marks above a fixed *cut* m take a milder tilt, with a lower
+/// floor. They are a share 1 − m of all, so their marks count from the cut on and R is divided by 1 − m. The
+/// marks below the cut have already given the share min(1, m/R) of P above the old floor, so a later rival is
+/// real only with the chance that remains.
 class RivalSearch {
  public:
   RivalSearch(std::span<const Response> steps, Count rivals, double theta, std::span<const double> levels,
               Random& random)
-      : steps_(steps),
-        rivals_(rivals),
-        theta_(theta),
-        levels_(levels),
-        random_(random),
-        log_steps_(std::log(static_cast<double>(steps.size()))) {
-    const double rarity = std::log(static_cast<double>(rivals) / chernoff_excess) + log_steps_;
+      : steps_(steps), rivals_(rivals), theta_(theta), levels_(levels), random_(random) {
+    const double log_steps = std::log(static_cast<double>(steps.size()));
+    proposal_ = propose(std::log(static_cast<double>(rivals) / chernoff_excess) + log_steps, log_steps);
     double highest = -HUGE_VAL;
-    for (const Response& step : steps) {
-      const TiltedLinks& tilt = tilts_.emplace_back(step.groups, theta, rarity);
-      highest = std::max(highest, tilt.top() - step.bar);
-      floor_ = std::max(floor_, tilt.score_at(log_highest_mark(tilt) - log_steps_) - step.bar);
-    }
+    for (std::size_t i = 0; i < steps.size(); ++i)
+      highest = std::max(highest, proposal_.tilts[i].top() - steps[i].bar);
     levels_ = levels.first(count_up_to(highest));
   }
 
   std::size_t run() {
-    if (!search_above_floor()) search_below_floor();
+    if (!settled() && !search_above_floor()) search_below_floor();
     return reached_;
   }
 
  private:
+  /// A tilt for each step, and their floor.
+  struct Proposal {
+    double rarity = 0;
+    double log_factor = 0;  ///< of T, over 1 − m for each earlier cut
+    std::vector<TiltedLinks> tilts{};
+    double floor = -HUGE_VAL;
+
+    /// A rival with this score is real only if its mark lies below.
+    double log_mark(std::size_t step, double score) const {
+      return tilts[step].log_ratio(score) + log_factor;
+    }
+  };
+
+  Proposal propose(double rarity, double log_factor) const {
+    Proposal proposal{rarity, log_factor};
+    for (const Response& step : steps_) {
+      const TiltedLinks& tilt = proposal.tilts.emplace_back(step.groups, theta_, rarity);
+      proposal.floor =
+          std::max(proposal.floor, tilt.score_at(log_highest_mark(tilt) - log_factor) - step.bar);
+    }
+    return proposal;
+  }
+
+  /// The mark below which about this many lie for each step.
+  double mark_after(double marks) const {
+    return marks * static_cast<double>(steps_.size()) / static_cast<double>(rivals_);
+  }
+
   /// Where θ is so near 0 or 1 that hardly any rival beats the commonest score, no real one would end the
   /// scan of the marks. The floor is then raised to keep it short.
   double log_highest_mark(const TiltedLinks& tilt) const {
-    const auto rivals = static_cast<double>(rivals_);
-    const double above_commonest = rivals * tilt.gainful() * std::min(theta_, 1 - theta_);
+    const double above_commonest =
+        static_cast<double>(rivals_) * tilt.gainful() * std::min(theta_, 1 - theta_);
     if (tilt.gainful() == 0 || above_commonest > few_above_commonest) return 0;
-    return std::min(0.0, std::log(most_marks / rivals) + log_steps_);
+    return std::min(0.0, std::log(mark_after(most_marks)));
   }
 
   bool settled() const { return reached_ == levels_.size(); }
@@ -85,48 +115,69 @@ class RivalSearch {
 
   /// No real rival with a higher mark can reach the next level.
   double log_last_mark() const {
-    const double level = std::max(levels_[reached_], floor_);
+    const double level = std::max(levels_[reached_], proposal_.floor);
     double most = -HUGE_VAL;
     for (std::size_t i = 0; i < steps_.size(); ++i) {
-      if (level <= tilts_[i].top() - steps_[i].bar)
-        most = std::max(most, tilts_[i].log_ratio(level + steps_[i].bar));
+      if (level <= proposal_.tilts[i].top() - steps_[i].bar)
+        most = std::max(most, proposal_.log_mark(i, level + steps_[i].bar));
     }
-    return most + log_steps_;
+    return most;
   }
 
   /// Whether that settles every level.
   bool search_above_floor() {
-    if (settled()) return true;
     bool found = false;
+    double cut = mark_after(patient_marks);
     double log_last = log_last_mark();
     double hazard = 0;
-    for (Count left = rivals_; left > 0; --left) {
+    for (Count left = rivals_; left > 0;) {
       // The least of `left` exponentials exceeds the one before by an exponential over `left`.
       hazard -= std::log(random_.uniform()) / static_cast<double>(left);
-      const double log_mark = std::log(-std::expm1(-hazard));
+      const double mark = -std::expm1(-hazard);
+      if (mark > cut && log_last > std::log(cut)) {
+        Proposal milder = propose(proposal_.rarity - milder_nats, proposal_.log_factor - std::log1p(-cut));
+        if (milder.floor <= proposal_.floor) {
+          earlier_.push_back(std::exchange(proposal_, std::move(milder)));
+          log_last = log_last_mark();
+          hazard = 0;
+          continue;
+        }
+        cut = 1;
+      }
+      const double log_mark = std::log(mark);
       if (log_mark > log_last) break;
+      --left;
       const std::size_t step = random_.below(std::ssize(steps_));
-      const double score = draw(step, tilts_[step].chances());
+      const double score = draw(step, proposal_.tilts[step].chances());
       const double own = height(step, score);
-      if (own < floor_ || log_mark > tilts_[step].log_ratio(score) + log_steps_ || !is_first_peak(step, own))
+      if (own < proposal_.floor || log_mark > proposal_.log_mark(step, score) || !is_first_peak(step, own) ||
+          was_given(step, score, own))
         continue;
       found = true;
       reached_ = std::max(reached_, count_up_to(own));
       if (settled()) return true;
       log_last = log_last_mark();
     }
-    return found || levels_.front() >= floor_;
+    return found || levels_.front() >= proposal_.floor;
+  }
+
+  /// Draws whether these links belong to the share of P that the marks below an earlier cut have given.
+  bool was_given(std::size_t step, double score, double own) {
+    return std::ranges::any_of(earlier_, [&](const Proposal& old) {
+      return own >= old.floor &&
+             random_.uniform() < mark_after(patient_marks) / std::exp(old.log_mark(step, score));
+    });
   }
 
   /// With none above the floor, the rivals have their true law given that.
   void search_below_floor() {
-    levels_ = {levels_.begin(), std::ranges::lower_bound(levels_, floor_)};
+    levels_ = {levels_.begin(), std::ranges::lower_bound(levels_, proposal_.floor)};
     const std::vector<Chance> plain(steps_.front().groups.size(), theta_);
     for (Count left = rivals_; left > 0 && !settled();) {
       double peak = height(0, draw(0, plain));
       for (std::size_t i = 1; i < steps_.size(); ++i)
         peak = std::max(peak, height(i, steps_[i].score(linked_)));
-      if (peak >= floor_) continue;
+      if (peak >= proposal_.floor) continue;
       reached_ = std::max(reached_, count_up_to(peak));
       --left;
     }
@@ -182,9 +233,8 @@ class RivalSearch {
   double theta_;
   std::span<const double> levels_;
   Random& random_;
-  double log_steps_;
-  std::vector<TiltedLinks> tilts_;
-  double floor_ = -HUGE_VAL;
+  Proposal proposal_;
+  std::vector<Proposal> earlier_;
   std::size_t reached_ = 0;
   std::vector<Node> linked_;
   double drawn_groups_ = 0;
