@@ -11,11 +11,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t band_rows = BitMatrix::band_rows;
 
-void count_overlaps(const BitMatrix& matrix, const Word* probe, Count* counts) {
-  const hn::CappedTag<Word, band_rows> tag;
+using WordTag = hn::CappedTag<Word, band_rows>;
+using RealTag = hn::Rebind<double, WordTag>;
+
+void count_overlaps(const BitMatrix& matrix, const Word* probe, std::span<Count> counts) {
+  const WordTag tag;
   const hn::RebindToSigned<decltype(tag)> count_tag;
   const std::size_t words = matrix.row_words();
-  for (std::size_t row = 0, end = matrix.padded_rows(); row < end; row += hn::Lanes(tag)) {
+  for (std::size_t row = 0; row < counts.size(); row += hn::Lanes(tag)) {
     const Word* const start = matrix.row_start(row);
     const auto shared = [&](std::size_t w) HWY_ATTR {
       return hn::Load(tag, start + w * band_rows) & hn::Set(tag, probe[w]);
@@ -35,7 +38,7 @@ void count_overlaps(const BitMatrix& matrix, const Word* probe, Count* counts) {
     for (std::size_t w = 0; w + 1 < words; w += 2)
       sum = sum + (hn::PopulationCount(shared(w)) + hn::PopulationCount(shared(w + 1)));
 #endif
-    hn::StoreU(hn::BitCast(count_tag, sum), count_tag, counts + row);
+    hn::StoreU(hn::BitCast(count_tag, sum), count_tag, &counts[row]);
   }
 }
 
@@ -70,27 +73,25 @@ std::size_t list_columns(const Word* row, std::size_t stride, std::size_t words,
   return static_cast<std::size_t>(next - columns);
 }
 
-using WordTag = hn::CappedTag<Word, band_rows>;
-using RealTag = hn::Rebind<double, WordTag>;
-
 /// Swaps the off-diagonal quarters of every square whose side is twice `half`, then of the smaller ones.
 template <int half>
-HWY_INLINE void swap_quarters(Word* lines) {
+HWY_INLINE void swap_quarters(WordLine* lines) {
   const auto low_halves = hn::Set(WordTag(), ~Word{0} / ((Word{1} << half) + 1));
   for (std::size_t row = 0; row < 64; row = (row + half + 1) & ~std::size_t{half}) {
-    for (std::size_t i = 8 * row; i < 8 * row + 8; i += hn::Lanes(WordTag())) {
-      Word* const below = lines + i + std::size_t{8} * half;
-      const auto upper = hn::Load(WordTag(), lines + i);
+    for (std::size_t lane = 0; lane < 8; lane += hn::Lanes(WordTag())) {
+      Word* const above = lines[row].words + lane;
+      Word* const below = lines[row + half].words + lane;
+      const auto upper = hn::Load(WordTag(), above);
       const auto lower = hn::Load(WordTag(), below);
       const auto differing = (hn::ShiftRight<half>(upper) ^ lower) & low_halves;
-      hn::Store(upper ^ hn::ShiftLeft<half>(differing), WordTag(), lines + i);
+      hn::Store(upper ^ hn::ShiftLeft<half>(differing), WordTag(), above);
       hn::Store(lower ^ differing, WordTag(), below);
     }
   }
   if constexpr (half > 1) swap_quarters<half / 2>(lines);
 }
 
-void transpose_lines(Word* lines) { swap_quarters<32>(lines); }
+void transpose_lines(WordLine* lines) { swap_quarters<32>(lines); }
 
 /// For each lane, the one of 16 sums that its four lowest bits choose.
 HWY_INLINE hn::Vec<RealTag> look_up(const double* sums, hn::Vec<WordTag> bits) {
@@ -105,10 +106,10 @@ HWY_INLINE hn::Vec<RealTag> look_up(const double* sums, hn::Vec<WordTag> bits) {
 
 /// Adds a strip of columns, from word `first` on, given the 16 sums of the subsets of every four weights.
 void add_strip(const BitMatrix& matrix, std::size_t first, std::span<const double> subset_sums,
-               double* sums) {
-  for (std::size_t row = 0, end = matrix.padded_rows(); row < end; row += hn::Lanes(WordTag())) {
+               std::span<double> sums) {
+  for (std::size_t row = 0; row < sums.size(); row += hn::Lanes(WordTag())) {
     const Word* word = matrix.row_start(row) + first * band_rows;
-    auto even = hn::LoadU(RealTag(), sums + row);
+    auto even = hn::LoadU(RealTag(), &sums[row]);
     auto odd = hn::Zero(RealTag());
     for (std::size_t i = 0; i < subset_sums.size(); word += band_rows) {
       auto bits = hn::Load(WordTag(), word);
@@ -117,7 +118,7 @@ void add_strip(const BitMatrix& matrix, std::size_t first, std::span<const doubl
         odd = odd + look_up(&subset_sums[i + 16], hn::ShiftRight<4>(bits));
       }
     }
-    hn::StoreU(even + odd, RealTag(), sums + row);
+    hn::StoreU(even + odd, RealTag(), &sums[row]);
   }
 }
 
@@ -135,7 +136,7 @@ HWY_EXPORT(transpose_lines);
 
 }  // namespace
 
-void transpose_squares(Word* lines) { HWY_DYNAMIC_DISPATCH(transpose_lines)(lines); }
+void transpose_squares(std::span<WordLine, 64> lines) { HWY_DYNAMIC_DISPATCH(transpose_lines)(lines.data()); }
 
 std::size_t list_ones(std::span<const Word> row, std::uint32_t* places) {
   return HWY_DYNAMIC_DISPATCH(list_columns)(row.data(), 1, row.size(), places, 0);
@@ -168,20 +169,19 @@ std::size_t BitMatrix::list_row(Count row, std::uint32_t* columns, int shift) co
 
 BitMatrix BitMatrix::transposed() const {
   BitMatrix turned(columns_, rows_);
-  alignas(64) std::array<Word, std::size_t{64} * 8> lines;
   for (std::size_t block = 0; block < turned.row_words_; ++block) {
     const auto top = static_cast<Count>(64 * block);
     for (std::size_t first = 0; first < row_words_; first += 8) {
       const std::size_t squares = std::min<std::size_t>(8, row_words_ - first);
-      lines.fill(0);
+      std::array<WordLine, 64> lines{};
       for (Count i = 0; i < std::min<Count>(64, rows_ - top); ++i) {
-        for (std::size_t q = 0; q < squares; ++q) lines[8 * i + q] = word(top + i, first + q);
+        for (std::size_t q = 0; q < squares; ++q) lines[i].words[q] = word(top + i, first + q);
       }
-      transpose_squares(lines.data());
+      transpose_squares(lines);
       for (std::size_t q = 0; q < squares; ++q) {
         const auto left = static_cast<Count>(64 * (first + q));
         for (Count i = 0; i < std::min<Count>(64, columns_ - left); ++i)
-          turned.word_to_set(left + i, block) = lines[8 * i + q];
+          turned.word_to_set(left + i, block) = lines[i].words[q];
       }
     }
   }
@@ -196,14 +196,16 @@ void BitMatrix::randomize(const BernoulliBits& bits, Random& random) {
   }
 }
 
-void BitMatrix::overlaps(std::span<const Word> probe, std::span<Count> counts) const {
-  HWY_DYNAMIC_DISPATCH(count_overlaps)(*this, probe.data(), counts.data());
+void BitMatrix::overlaps(std::span<const Word> probe, std::vector<Count>& counts) const {
+  counts.resize(padded_rows());
+  HWY_DYNAMIC_DISPATCH(count_overlaps)(*this, probe.data(), counts);
+  counts.resize(rows_);
 }
 
-void BitMatrix::weighted_sums(std::span<const double> weights, std::span<double> sums) const {
+std::vector<double> BitMatrix::weighted_sums(std::span<const double> weights) const {
   constexpr std::size_t strip_words = 12;  // its sums fit in the first-level cache
   alignas(64) std::array<double, strip_words * 16 * 16> subset_sums;
-  std::fill(sums.begin(), sums.end(), 0);
+  std::vector<double> sums(padded_rows());
   for (std::size_t first = 0; first < row_words_; first += strip_words) {
     const std::size_t fours = 16 * std::min(strip_words, row_words_ - first);
     for (std::size_t four = 0; four < fours; ++four) {
@@ -216,8 +218,10 @@ void BitMatrix::weighted_sums(std::span<const double> weights, std::span<double>
       }
     }
     HWY_DYNAMIC_DISPATCH(add_strip)(*this, first, std::span<const double>(subset_sums.data(), 16 * fours),
-                                    sums.data());
+                                    sums);
   }
+  sums.resize(rows_);
+  return sums;
 }
 
 }  // namespace antiphon::detail

@@ -16,9 +16,8 @@ struct alignas(64) WordLine {
   Word words[8];
 };
 
-/// Transposes eight squares of 64 × 64 bits in place. Row i of square q is `lines[8·i + q]`, and `lines` is
-/// aligned to 64 bytes.
-void transpose_squares(Word* lines);
+/// Transposes eight squares of 64 × 64 bits in place. Row i of square q is word q of line i.
+void transpose_squares(std::span<WordLine, 64> lines);
 
 /// Writes the places of a row's ones in increasing order, and returns their number. It may overwrite the
 /// `BitMatrix::list_slack` elements after them.
@@ -38,9 +37,6 @@ class BitMatrix {
   Count rows() const { return rows_; }
   Count columns() const { return columns_; }
   std::size_t row_words() const { return row_words_; }
-
-  /// The rows of all the bands; those past the last row hold anything.
-  std::size_t padded_rows() const { return (rows_ + band_rows - 1) / band_rows * band_rows; }
 
   Word word(Count row, std::size_t w) const { return row_start(row)[w * band_rows]; }
   bool at(Count row, Count column) const { return (word(row, column >> 6) >> (column & 63) & 1) != 0; }
@@ -63,14 +59,16 @@ class BitMatrix {
   /// Draws every bit afresh.
   void randomize(const BernoulliBits& bits, Random& random);
 
-  /// For each row, the number of its ones that `probe` shares. `counts` has `padded_rows()` elements.
-  void overlaps(std::span<const Word> probe, std::span<Count> counts) const;
+  /// For each row, the number of its ones that `probe` shares. `counts` is resized.
+  void overlaps(std::span<const Word> probe, std::vector<Count>& counts) const;
 
   /// For each row, the sum of `weights` at its ones, added in the same order on every processor.
-  /// `sums` has `padded_rows()` elements.
-  void weighted_sums(std::span<const double> weights, std::span<double> sums) const;
+  std::vector<double> weighted_sums(std::span<const double> weights) const;
 
  private:
+  /// The rows of all the bands; those past the last row hold anything.
+  std::size_t padded_rows() const { return (rows_ + band_rows - 1) / band_rows * band_rows; }
+
   Word& word_to_set(std::size_t row, std::size_t w) {
     return lines_[row / band_rows * row_words_ + w].words[row % band_rows];
   }

@@ -53,7 +53,7 @@ std::optional<std::vector<Layer>> layers_by_digit(std::span<const double> y) {
 
 std::vector<double> sum_layers(const BitMatrix& links, std::span<const Layer> layers) {
   std::vector<double> x(links.rows());
-  std::vector<Count> counts(links.padded_rows());
+  std::vector<Count> counts;
   for (const Layer& layer : layers) {
     if (layer.weight == 0) continue;
     links.overlaps(layer.nodes, counts);
@@ -69,10 +69,7 @@ std::vector<double> fields(Links links, std::span<const double> y) {
   const BitMatrix& bits = *links.bits();
   if (const auto layers = layers_by_digit(y)) return sum_layers(bits, *layers);
   if (const auto layers = layers_by_value(y)) return sum_layers(bits, *layers);
-  std::vector<double> x(bits.padded_rows());
-  bits.weighted_sums(y, x);
-  x.resize(bits.rows());
-  return x;
+  return bits.weighted_sums(y);
 }
 
 std::vector<double> fields(const BitMatrix& links, std::span<const Word> outcomes, double value_of_0,

@@ -80,9 +80,8 @@ bool Network::linked(Count j, Count k) const {
 }
 
 std::vector<Count> Network::degrees() const {
-  std::vector<Count> counts(links_->padded_rows());
+  std::vector<Count> counts;
   links_->overlaps(BitRow(links_->row_words(), ~Word{0}), counts);
-  counts.resize(M());
   return counts;
 }
 

@@ -175,7 +175,7 @@ void TrialBatch::add(std::span<const Count> excited, std::span<const Word> outpu
 
 TrialBatch::Results TrialBatch::finish(std::span<const Count> levels) {
   for (std::size_t w = 0; w < links_.row_words(); ++w)
-    transpose_squares(reinterpret_cast<Word*>(&outputs_[64 * w]));
+    transpose_squares(std::span(outputs_).subspan(64 * w).first<64>());
   Results results{std::vector<Extremes>(excited_.rows()), std::vector<Fired>(levels.size())};
   excited_.columns = links_.rows();
   HWY_DYNAMIC_DISPATCH(finish_batch)(links_, outputs_, excited_.transposed(), levels, results);

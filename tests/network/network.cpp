@@ -169,7 +169,7 @@ TEST_CASE("a batch finds each trial's weakest excited node and strongest rival, 
           detail::BitRow bits(detail::words_for(N));
           detail::BernoulliBits(t % 2 == 0 ? 0.4 : 1.0).fill_row(bits, N, random);
           batch.add(excited, bits);
-          std::vector<Count> x(detail::NetworkAccess::links(network).padded_rows());
+          std::vector<Count> x;
           detail::NetworkAccess::links(network).overlaps(bits, x);
           for (Count j = 0; j < 19; ++j) {
             for (std::size_t i = 0; i < levels.size(); ++i)
