@@ -8,6 +8,7 @@
 #include "capacity/fast/rows.cpp"
 #include "capacity/overlap/cells.cpp"
 #include "finite/rivals/rival_scores.cpp"
+#include "memories/patterns.cpp"
 #include "memories/sign_matrix.cpp"
 #include "network/bit_matrix.cpp"
 #include "numerics/random/bernoulli.cpp"

@@ -78,8 +78,8 @@ class Hopfield::Relaxation {
   /// The weights between a unit and those of its tile.
   const Sum* weights(const SignBlock& tile, std::size_t unit) {
     if (unit < most_units_with_weights) return &net_.weights_[unit * tile_rows];
-    tile.multiply_signs(net_.unit_pairs_, unit - unit % 4, 4, spare_weights_.data());
-    return &spare_weights_[unit % 4 * tile_rows];
+    tile.multiply_signs(net_.unit_bits_, unit, 1, spare_weights_.data());
+    return spare_weights_.data();
   }
 
   void prefetch_weights(std::size_t unit) const {
@@ -94,20 +94,18 @@ class Hopfield::Relaxation {
   Sums counted_;   ///< the s that m came from
   Sums sums_;      ///< X′m
   Sums seen_;      ///< for each tile, the m that its sums came from
-  Sums spare_weights_ = Sums(4 * tile_rows);
+  Sums spare_weights_ = Sums(2 * tile_rows);
 };
 
-Hopfield::Hopfield(BitMatrix traces) : Hopfield(traces.transposed(), traces) {}
-
-Hopfield::Hopfield(const BitMatrix& units, BitMatrix& traces)
+Hopfield::Hopfield(BitMatrix traces)
     : SignMemory(std::move(traces)),
+      unit_bits_(this->traces().transposed()),
       traces_(this->traces()),
-      units_(units),
-      unit_pairs_(units),
-      weights_(std::min(padded(units.rows()), most_units_with_weights) * tile_rows) {
+      units_(unit_bits_),
+      weights_(std::min(padded(unit_bits_.rows()), most_units_with_weights) * tile_rows) {
   for (std::size_t first = 0; first * tile_rows < weights_.size(); first += tile_rows) {
     const SignBlock tile = units_.all().rows_from(first);
-    tile.multiply_signs(unit_pairs_, first, tile.rows, &weights_[first * tile_rows]);
+    tile.multiply_signs(unit_bits_, first, tile.rows, &weights_[first * tile_rows]);
   }
 }
 
@@ -145,7 +143,7 @@ namespace antiphon {
 
 HopfieldMemory::HopfieldMemory(Patterns traces) {
   detail::Hopfield::require_size(traces.N, detail::count_traces(traces));
-  net_ = std::make_shared<detail::Hopfield>(detail::pack_traces(traces, detail::Alphabet::signs));
+  net_ = std::make_shared<detail::Hopfield>(detail::pack("trace", traces, detail::Alphabet::signs));
 }
 
 Recalled<std::int8_t> HopfieldMemory::recall(Patterns cues, Count passes, const Execution& execution) const {

@@ -23,12 +23,10 @@ class Hopfield : public SignMemory {
  private:
   class Relaxation;
 
-  Hopfield(const BitMatrix& units, BitMatrix& traces);
-
-  SignMatrix traces_;  ///< X
-  SignMatrix units_;   ///< X′
-  SignPairs unit_pairs_;
-  Sums weights_;  ///< within each tile, for as many units as there is room
+  BitMatrix unit_bits_;  ///< for each unit, the traces in which it is 1
+  SignMatrix traces_;    ///< X
+  SignMatrix units_;     ///< X′
+  Sums weights_;         ///< within each tile, for as many units as there is room
 };
 
 }  // namespace antiphon::detail

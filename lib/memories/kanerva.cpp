@@ -39,22 +39,23 @@ double Kanerva::bytes(Count N, Count M, Count locations, Count radius) {
 template <class Visit>
 void Kanerva::find_near(const BitMatrix& signs, const Execution& execution, Visit visit) const {
   const SignBlock all = addresses_.all();
-  const SignPairs pairs(signs);
   const auto rows = static_cast<std::size_t>(signs.rows());
   const auto least = static_cast<Sum>(signs.columns() - 2 * radius_);
   constexpr std::size_t task_rows = 4 * tile_rows;
   for_each_task((all.rows + task_rows - 1) / task_rows, execution, [&](std::size_t task) {
     constexpr std::size_t together = batch;
     alignas(64) std::array<Sum, together * tile_rows> products;
+    std::array<Word, together * tile_rows / 64> near;
     for (std::size_t top = task * task_rows; top < std::min(all.rows, (task + 1) * task_rows);
          top += tile_rows) {
       const SignBlock tile = all.rows_from(top);
-      for (std::size_t row = 0; row < rows; ++row) {
-        if (row % together == 0)
-          tile.multiply_signs(pairs, row, std::min(together, rows - row), products.data());
+      for (std::size_t first = 0; first < rows; first += together) {
+        const std::size_t count = std::min(together, rows - first);
+        tile.multiply_signs(signs, first, count, products.data());
+        at_least(products.data(), least, {near.data(), count * tile_rows / 64});
         for (std::size_t i = 0; i < tile.rows; i += 64) {
-          visit(row, (top + i) / 64,
-                at_least(&products[row % together * tile_rows + i], least) & tile.present(i));
+          for (std::size_t row = 0; row < count; ++row)
+            visit(first + row, (top + i) / 64, near[(row * tile_rows + i) / 64] & tile.present(i));
         }
       }
     }
@@ -73,12 +74,13 @@ Kanerva::Kanerva(BitMatrix traces, Count locations, Count radius, Random random,
       locations_(locations),
       radius_(radius),
       random_(random),
-      addresses_(draw_addresses()),
+      addresses_(locations, this->traces().columns(), random),
       components_(this->traces().transposed()),
       writes_(words_for(locations)) {
+  const auto last = static_cast<std::size_t>(this->traces().rows() - 1);
   find_near(this->traces(), execution, [&](std::size_t trace, std::size_t group, Word bits) {
     if (bits != 0) writes_[group].push_back({trace, bits});
-    if (std::cmp_equal(trace + 1, this->traces().rows())) writes_[group].shrink_to_fit();
+    if (trace == last) writes_[group].shrink_to_fit();
   });
 }
 
@@ -126,7 +128,7 @@ void Kanerva::settle(std::int8_t* states, std::span<Ending> endings, Count passe
     }
     if (moving.empty()) return;
     cancellation.throw_if_cancelled(pass);
-    find_near(pack_traces({N, moving}, Alphabet::signs), {},
+    find_near(pack("cue", {N, moving}, Alphabet::signs), {},
               [&](std::size_t row, std::size_t group, Word bits) { near[row * groups + group] = bits; });
     for (std::size_t cue = 0, row = 0; cue < endings.size(); ++cue) {
       if (!endings[cue].settled)
@@ -150,7 +152,7 @@ namespace antiphon {
 KanervaMemory::KanervaMemory(Patterns traces, const KanervaLayout& layout, const Execution& execution) {
   const Count radius = detail::Kanerva::checked_radius(traces.N, detail::count_traces(traces), layout);
   memory_ = std::make_shared<detail::Kanerva>(
-      detail::pack_traces(traces, detail::Alphabet::signs), layout.locations, radius,
+      detail::pack("trace", traces, detail::Alphabet::signs), layout.locations, radius,
       detail::stream(layout.seed, detail::Stream::network, 0), execution);
 }
 
@@ -176,10 +178,9 @@ Recalled<std::int8_t> KanervaMemory::recall(Patterns cues, Count passes, const E
 std::vector<double> KanervaMemory::coincidences(std::span<const std::int8_t> cue,
                                                 const Execution& execution) const {
   detail::count_cues(std::ssize(cue), cue.size(), memory_->traces().columns());
-  detail::require_alphabet("cue", {std::ssize(cue), cue}, detail::Alphabet::signs);
   std::vector<double> fractions;
   for (const detail::Sum count : memory_->coincidences(
-           detail::pack_traces({std::ssize(cue), cue}, detail::Alphabet::signs), execution)) {
+           detail::pack("cue", {std::ssize(cue), cue}, detail::Alphabet::signs), execution)) {
     fractions.push_back(count / static_cast<double>(memory_->locations()));
   }
   return fractions;

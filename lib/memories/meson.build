@@ -1,1 +1,1 @@
-library_sources += files('hopfield.cpp', 'kanerva.cpp', 'patterns.cpp', 'recall.cpp', 'two_phase.cpp')
+library_sources += files('hopfield.cpp', 'kanerva.cpp', 'recall.cpp', 'two_phase.cpp')

@@ -8,19 +8,39 @@
 #include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
 
+HWY_BEFORE_NAMESPACE();
+namespace antiphon::detail::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Sets a bit for each cell that is 1, and says whether all the others are `low` or `missing`.
+bool pack_cells(const std::int8_t* cells, std::size_t words, std::int8_t low, std::int8_t missing,
+                Word* bits) {
+  const hn::CappedTag<std::int8_t, 64> tag;
+  bool valid = true;
+  for (std::size_t w = 0; w < words; ++w) {
+    Word ones = 0;
+    for (std::size_t i = 0; i < 64; i += hn::Lanes(tag)) {
+      const auto some = hn::LoadU(tag, cells + 64 * w + i);
+      const auto is_one = some == hn::Set(tag, 1);
+      valid &=
+          hn::AllTrue(tag, hn::Or(is_one, hn::Or(some == hn::Set(tag, low), some == hn::Set(tag, missing))));
+      Word found = 0;
+      hn::StoreMaskBits(tag, is_one, reinterpret_cast<std::uint8_t*>(&found));
+      ones |= found << i;
+    }
+    bits[w] = ones;
+  }
+  return valid;
+}
+
+}  // namespace antiphon::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace antiphon::detail {
 namespace {
 
-/// Eight cells are read and written as one little-endian word.
-constexpr Word low_bits = 0x0101010101010101;
-
-/// The lowest bit of each byte, gathered into one byte.
-Word gather(Word bytes) { return (bytes & low_bits) * 0x0102040810204080 >> 56; }
-
-/// The reverse of `gather`.
-Word scatter(Word bits) {
-  return ((((bits & 0xff) * low_bits & 0x8040201008040201) + 0x7f * low_bits) >> 7) & low_bits;
-}
+HWY_EXPORT(pack_cells);
 
 Count count_rows(std::string_view noun, Count N, std::size_t cells) {
   require_trace_length(N);
@@ -57,32 +77,20 @@ Count count_cues(Count N, std::size_t cells, Count trace_length) {
   return count_rows("cue", N, cells);
 }
 
-void require_alphabet(std::string_view noun, Patterns patterns, Alphabet alphabet) {
-  const std::int8_t least = alphabet == Alphabet::bits ? 0 : -1;
-  const std::int8_t banned = alphabet == Alphabet::signs ? 0 : 2;
-  const auto is_bad = [=](std::int8_t cell) { return (cell < least) | (cell > 1) | (cell == banned); };
-  std::uint8_t any_bad = 0;  // no early exit, so that the loop vectorises
-  for (const std::int8_t cell : patterns.cells) any_bad |= static_cast<std::uint8_t>(is_bad(cell));
-  if (any_bad == 0) return;
-  const auto bad = std::ranges::find_if(patterns.cells, is_bad);
-  const Count at = bad - patterns.cells.begin();
-  constexpr std::array allowed{"0 or 1", "-1 or 1", "-1, 1 or 0 for a missing one"};
-  throw InvalidInput(fmt::format("component {} of {} {} is {}, but it must be {}", at % patterns.N, noun,
-                                 at / patterns.N, *bad, allowed[static_cast<std::size_t>(alphabet)]));
-}
-
-BitMatrix pack_traces(Patterns traces, Alphabet alphabet) {
-  require_alphabet("trace", traces, alphabet);
-  BitMatrix matrix(std::ssize(traces.cells) / traces.N, traces.N);
+BitMatrix pack(std::string_view noun, Patterns patterns, Alphabet alphabet) {
+  const std::int8_t low = alphabet == Alphabet::bits ? 0 : -1;
+  const std::int8_t missing = alphabet == Alphabet::signs ? -1 : 0;
+  BitMatrix matrix(std::ssize(patterns.cells) / patterns.N, patterns.N);
   BitRow bits(matrix.row_words());
-  std::vector<Word> eights(8 * bits.size());
+  std::vector<std::int8_t> cells(64 * bits.size(), low);
   for (Count row = 0; row < matrix.rows(); ++row) {
-    std::memcpy(eights.data(), traces.cells.data() + row * traces.N, static_cast<std::size_t>(traces.N));
-    for (std::size_t w = 0; w < bits.size(); ++w) {
-      Word ones = 0;  // of the cells −1, 0 and 1, the last alone is odd and not negative
-      for (std::size_t i = 0; i < 8; ++i)
-        ones |= gather(eights[8 * w + i] & ~eights[8 * w + i] >> 7) << 8 * i;
-      bits[w] = ones;
+    std::copy_n(patterns.cells.begin() + row * patterns.N, patterns.N, cells.begin());
+    if (!HWY_DYNAMIC_DISPATCH(pack_cells)(cells.data(), bits.size(), low, missing, bits.data())) {
+      const auto bad = std::ranges::find_if(
+          cells, [=](std::int8_t cell) { return cell != 1 && cell != low && cell != missing; });
+      constexpr std::array allowed{"0 or 1", "-1 or 1", "-1, 1 or 0 for a missing one"};
+      throw InvalidInput(fmt::format("component {} of {} {} is {}, but it must be {}", bad - cells.begin(),
+                                     noun, row, *bad, allowed[static_cast<std::size_t>(alphabet)]));
     }
     matrix.set_row(row, bits);
   }
@@ -90,17 +98,23 @@ BitMatrix pack_traces(Patterns traces, Alphabet alphabet) {
 }
 
 void unpack_signs(std::span<const Word> bits, std::span<std::int8_t> cells) {
-  for (std::size_t w = 0; 64 * w < cells.size(); ++w) {
-    std::array<Word, 8> eights;
-    for (std::size_t i = 0; i < 8; ++i) eights[i] = low_bits | 0xff * scatter(~bits[w] >> 8 * i);
-    std::memcpy(&cells[64 * w], eights.data(), std::min<std::size_t>(64, cells.size() - 64 * w));
-  }
+  static constexpr auto signs_of_byte = [] {
+    std::array<std::array<std::int8_t, 8>, 256> table{};
+    for (std::size_t byte = 0; byte < table.size(); ++byte) {
+      for (std::size_t i = 0; i < 8; ++i) table[byte][i] = (byte >> i & 1) != 0 ? 1 : -1;
+    }
+    return table;
+  }();
+  const auto signs_from = [&](std::size_t k) { return signs_of_byte[bits[k / 64] >> k % 64 & 0xff].data(); };
+  const std::size_t whole = cells.size() / 8 * 8;
+  for (std::size_t k = 0; k < whole; k += 8) std::memcpy(&cells[k], signs_from(k), 8);
+  if (whole < cells.size()) std::memcpy(&cells[whole], signs_from(whole), cells.size() - whole);
 }
 
 Recalled<std::int8_t> SignMemory::recall(Patterns cues, Alphabet alphabet, Count passes, Count batch,
                                          const Execution& execution) const {
   const Count count = count_cues(cues.N, cues.cells.size(), traces_.columns());
-  require_alphabet("cue", cues, alphabet);
+  if (count > 0) pack("cue", cues, alphabet);
   require_passes(passes);
   Recalled<std::int8_t> recalled{.outputs{cues.cells.begin(), cues.cells.end()}};
   std::vector<Ending> endings(static_cast<std::size_t>(count));
@@ -116,3 +130,4 @@ Recalled<std::int8_t> SignMemory::recall(Patterns cues, Alphabet alphabet, Count
 }
 
 }  // namespace antiphon::detail
+#endif

@@ -32,11 +32,9 @@ Count count_traces(Patterns traces);
 /// The number of cues, after checking that the cells fill whole ones that are as long as the traces.
 Count count_cues(Count N, std::size_t cells, Count trace_length);
 
-/// `noun` is "trace" or "cue".
-void require_alphabet(std::string_view noun, Patterns patterns, Alphabet alphabet);
-
-/// A row for each trace, with a bit set for each 1, after checking the components.
-BitMatrix pack_traces(Patterns traces, Alphabet alphabet);
+/// A row for each of one or more patterns, with a bit set for each 1, after checking the components. `noun`
+/// is "trace" or "cue".
+BitMatrix pack(std::string_view noun, Patterns patterns, Alphabet alphabet);
 
 /// Writes 1 for each bit that is set, and −1 for the others.
 void unpack_signs(std::span<const Word> bits, std::span<std::int8_t> cells);

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <cstring>
 
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
@@ -23,7 +24,6 @@ constexpr std::size_t side_by_side = std::min<std::size_t>(4, tile_line / sum_la
 
 HWY_INLINE Bytes every_word(std::uint32_t word) { return hn::Set(BytesTag(), word); }
 HWY_INLINE Bytes low_nibbles(Bytes bytes) { return bytes & every_word(0x0f0f0f0f); }
-HWY_INLINE Bytes high_nibbles(Bytes bytes) { return low_nibbles(hn::ShiftRight<4>(bytes)); }
 
 // A vector of integers is written in base 32, with digits from −16 to 15, so that a sum of 8 fits in a byte.
 constexpr int digit_bits = 5;
@@ -201,6 +201,45 @@ void catch_up_block(const SignBlock& block, const Sum* vector, Sum* seen, Sum* s
   }
 }
 
+/// Signs are multiplied by counting where they agree, for a pair of rows at once and so many words at a time.
+/// That is a multiple of 3, and its nibbles fit in the first-level cache.
+constexpr std::size_t strip_words = 18;
+using PairTotals = ByteTotals[2][side_by_side];
+
+#if HWY_TARGET <= HWY_AVX3_DL
+/// Here one instruction counts the ones of each byte.
+struct Strip {
+  const std::uint32_t* lines;
+  std::size_t words;
+
+  /// Returns how many columns it compares.
+  HWY_INLINE std::size_t count_agreements(const Word* a, const Word* b, std::size_t /*l*/,
+                                          PairTotals& totals) const {
+    static constexpr auto four_inverses = [] {
+      std::array<std::uint32_t, 256> table{};
+      for (std::uint32_t byte = 0; byte < 256; ++byte) table[byte] = ~(byte * 0x01010101);
+      return table;
+    }();
+    for (std::size_t w = 0; w < words;) {
+      Bytes counts[2][side_by_side]{};
+      const std::size_t end = std::min(w + 3, words);  // a byte holds the agreements of 3 words
+      do {
+        const Word signs[2] = {a[w * BitMatrix::band_rows], b[w * BitMatrix::band_rows]};
+#pragma GCC unroll 8
+        for (std::size_t c = 0; c < 8; ++c) {
+          for (std::size_t v = 0; v < 2 * side_by_side; ++v) {
+            const Bytes line = hn::Load(BytesTag(), lines + (8 * w + c) * tile_line + v / 2 * sum_lanes);
+            const Bytes same = line ^ every_word(four_inverses[signs[v % 2] >> 8 * c & 0xff]);
+            counts[v % 2][v / 2] += Bytes{_mm512_popcnt_epi8(same.raw)};
+          }
+        }
+      } while (++w < end);
+      for (std::size_t v = 0; v < 2 * side_by_side; ++v) totals[v % 2][v / 2].add(counts[v % 2][v / 2]);
+    }
+    return 64 * words;
+  }
+};
+#else
 /// Table a + 16b has the bits in which each nibble agrees with a, plus 16 times those in which it does with
 /// b.
 alignas(64) constexpr auto agreement_tables = [] {
@@ -212,84 +251,97 @@ alignas(64) constexpr auto agreement_tables = [] {
   return tables;
 }();
 
-/// Writes `offset` plus twice the agreements of each row with each of a pair, for four vectors at once: those
-/// of two pairs if a line is too short. A nibble holds the agreements of 3 look-ups, and a byte those of 63.
-HWY_NOINLINE void write_agreements(const std::uint32_t* nibbles, const Word* pairs, std::size_t stride,
-                                   std::size_t look_ups, bool adds, std::uint32_t offset, Sum* sums) {
-  ByteTotals totals[4][2];
-  for (std::size_t i = 0; i < look_ups;) {
-    Bytes both[4]{};
-    Bytes second[4]{};
-    const std::size_t end = std::min(i + 63, look_ups);
-    do {
-      for (std::size_t v = 0; v < 4; ++v) {
-        const auto* const pair = reinterpret_cast<const std::uint8_t*>(pairs + v / side_by_side * stride) + i;
-        const auto agreements = [&](std::size_t k) HWY_ATTR {
-          return look_up_bytes(&agreement_tables[std::size_t{16} * pair[k]],
-                               hn::Load(BytesTag(), nibbles + k * tile_line + v % side_by_side * sum_lanes));
-        };
-        const Bytes three = agreements(0) + agreements(1) + agreements(2);
-        both[v] = both[v] + three;
-        second[v] = second[v] + high_nibbles(three);
-      }
-      nibbles += 3 * tile_line;
-    } while ((i += 3) < end);
-    for (std::size_t v = 0; v < 4; ++v) {
-      totals[v][0].add(both[v] - hn::ShiftLeft<4>(second[v]));
-      totals[v][1].add(second[v]);
-    }
-  }
-  for (std::size_t v = 0; v < 4; ++v) {
-    Sum* const first = sums + v / side_by_side * 2 * tile_rows + v % side_by_side * sum_lanes;
-    totals[v][0].write(first, adds, 1, offset);
-    totals[v][1].write(first + tile_rows, adds, 1, offset);
-  }
-}
+/// The low nibbles of each word's eight lines, and then the high ones. The pair shares each look-up.
+struct Strip {
+  std::size_t words;
+  std::size_t look_ups = (16 * words + 2) / 3 * 3;
+  alignas(64) std::array<std::uint32_t, 16 * strip_words * tile_line> nibbles;
 
-/// A product of signs is twice their agreements, less their number.
-void multiply_tile_signs(const SignBlock& tile, const SignPairs& signs, std::size_t first, std::size_t count,
-                         Sum* products) {
-  constexpr std::size_t strip_words = 18;  // a multiple of 3, whose nibbles fit in the first-level cache
-  for (std::size_t start = 0; 64 * start < tile.columns; start += strip_words) {
-    const std::size_t columns = std::min(64 * strip_words, tile.columns - 64 * start);
-    const std::size_t words = words_for(static_cast<Count>(columns));
-    alignas(64) std::array<std::uint32_t, 16 * strip_words * tile_line> nibbles;
+  HWY_INLINE Strip(const std::uint32_t* lines, std::size_t count) : words(count) {
     for (std::size_t w = 0; w < words; ++w) {
       for (std::size_t i = 0; i < 8 * tile_line; i += sum_lanes) {
-        const Bytes bytes = hn::Load(BytesTag(), tile.words + 8 * (start + w) * tile_line + i);
+        const Bytes bytes = hn::Load(BytesTag(), lines + 8 * w * tile_line + i);
         hn::Store(low_nibbles(bytes), BytesTag(), &nibbles[16 * w * tile_line + i]);
-        hn::Store(high_nibbles(bytes), BytesTag(), &nibbles[(16 * w + 8) * tile_line + i]);
+        hn::Store(low_nibbles(hn::ShiftRight<4>(bytes)), BytesTag(), &nibbles[(16 * w + 8) * tile_line + i]);
       }
     }
-    // Both sides are 0 past the last column, and so agree there.
-    const std::size_t look_ups = (16 * words + 2) / 3 * 3;
     std::fill(nibbles.data() + 16 * words * tile_line, nibbles.data() + look_ups * tile_line, 0);
-    const auto offset = static_cast<std::uint32_t>(columns - 8 * look_ups);
-    for (std::size_t row = 0; row < count; row += 8 / side_by_side) {
-      const Word* const pair = &signs.words[(first + row) / 2 * signs.stride + 2 * start];
+  }
+
+  /// Takes the rows from word l of each line on, and returns how many columns it compares.
+  HWY_INLINE std::size_t count_agreements(const Word* a, const Word* b, std::size_t l,
+                                          PairTotals& totals) const {
+    constexpr Word low = 0x0f0f0f0f0f0f0f0f;
+    std::array<Word, 2 * strip_words + 1> pair;
+    for (std::size_t w = 0; w < words; ++w) {
+      const Word first = a[w * BitMatrix::band_rows];
+      const Word second = b[w * BitMatrix::band_rows];
+      pair[2 * w] = (first & low) | (second & low) << 4;
+      pair[2 * w + 1] = (first >> 4 & low) | (second & ~low);
+    }
+    pair[2 * words] = 0;
+    const std::uint32_t* line = &nibbles[l];
+    for (std::size_t i = 0; i < look_ups;) {
+      Bytes both[side_by_side]{};
+      Bytes second[side_by_side]{};
+      const std::size_t end = std::min(i + 63, look_ups);  // a nibble holds 3 look-ups, and a byte 63
+      do {
+        for (std::size_t v = 0; v < side_by_side; ++v) {
+          const auto agreements = [&](std::size_t k) HWY_ATTR {
+            const std::size_t table = reinterpret_cast<const std::uint8_t*>(pair.data())[i + k];
+            return look_up_bytes(&agreement_tables[16 * table],
+                                 hn::Load(BytesTag(), line + k * tile_line + v * sum_lanes));
+          };
+          const Bytes three = agreements(0) + agreements(1) + agreements(2);
+          both[v] += three;
+          second[v] += low_nibbles(hn::ShiftRight<4>(three));
+        }
+        line += 3 * tile_line;
+      } while ((i += 3) < end);
+      for (std::size_t v = 0; v < side_by_side; ++v) {
+        totals[0][v].add(both[v] - hn::ShiftLeft<4>(second[v]));
+        totals[1][v].add(second[v]);
+      }
+    }
+    return 4 * look_ups;
+  }
+};
+#endif
+
+/// A product of signs is twice their agreements, less their number.
+void multiply_tile_signs(const SignBlock& tile, const BitMatrix& signs, std::size_t first, std::size_t count,
+                         Sum* products) {
+  for (std::size_t start = 0; start < signs.row_words(); start += strip_words) {
+    const std::size_t columns = std::min(64 * strip_words, tile.columns - 64 * start);
+    const Strip strip{tile.words + 8 * start * tile_line, words_for(static_cast<Count>(columns))};
+    for (std::size_t row = 0; row < count; row += 2) {
+      const Word* const a = signs.row_start(static_cast<Count>(first + row)) + start * BitMatrix::band_rows;
+      const Word* const b = row + 1 < count ? signs.row_start(static_cast<Count>(first + row + 1)) +
+                                                  start * BitMatrix::band_rows
+                                            : a;
       for (std::size_t l = 0; l < tile_line; l += side_by_side * sum_lanes) {
-        write_agreements(&nibbles[l], pair, signs.stride, look_ups, start > 0, offset,
-                         products + row * tile_rows + l);
+        PairTotals totals;
+        // Both sides are 0 past the last column, and so agree there.
+        const auto offset = static_cast<std::uint32_t>(columns - 2 * strip.count_agreements(a, b, l, totals));
+        for (std::size_t v = 0; v < 2 * side_by_side; ++v) {
+          totals[v % 2][v / 2].write(products + (row + v % 2) * tile_rows + l + v / 2 * sum_lanes, start > 0,
+                                     1, offset);
+        }
       }
     }
   }
 }
 
-/// Writes the tile whose first row is `top`.
-void fill_tile(const BitMatrix& bits, Count top, std::uint32_t* line) {
-  const auto rows = static_cast<std::size_t>(std::min<Count>(tile_rows, bits.rows() - top));
-  std::array<Word, tile_rows> words{};
-  for (std::size_t w = 0; w < bits.row_words(); ++w) {
-    for (std::size_t row = 0; row < rows; ++row) words[row] = bits.word(top + static_cast<Count>(row), w);
-    for (int half = 0; half < 64; half += 32, line += 4 * tile_line) {
-      for (std::size_t l = 0; l < tile_line; ++l) {
-        for (std::size_t c = 0; c < 4; ++c) {
-          std::uint32_t bytes = 0;
-          for (std::size_t b = 0; b < 4; ++b) {
-            bytes |= (static_cast<std::uint32_t>(words[b * tile_line + l] >> half) >> 8 * c & 0xff) << 8 * b;
-          }
-          line[c * tile_line + l] = bytes;
+/// Writes eight lines, from a word of each row.
+void interleave_rows(const Word* HWY_RESTRICT words, std::uint32_t* HWY_RESTRICT line) {
+  for (int half = 0; half < 64; half += 32, line += 4 * tile_line) {
+    for (std::size_t l = 0; l < tile_line; ++l) {
+      for (std::size_t c = 0; c < 4; ++c) {
+        std::uint32_t bytes = 0;
+        for (std::size_t b = 0; b < 4; ++b) {
+          bytes |= (static_cast<std::uint32_t>(words[b * tile_line + l] >> half) >> 8 * c & 0xff) << 8 * b;
         }
+        line[c * tile_line + l] = bytes;
       }
     }
   }
@@ -315,9 +367,12 @@ HWY_INLINE Word rows_where(Test test) {
   return rows;
 }
 
-Word find_at_least(const Sum* sums, Sum least) {
-  return rows_where([=](std::size_t i)
-                        HWY_ATTR { return hn::Load(SumTag(), sums + i) > hn::Set(SumTag(), least - 1); });
+void find_at_least(const Sum* sums, Sum least, std::span<Word> found) {
+  for (Word& word : found) {
+    word = rows_where([=](std::size_t i)
+                          HWY_ATTR { return hn::Load(SumTag(), sums + i) > hn::Set(SumTag(), least - 1); });
+    sums += 64;
+  }
 }
 
 Word find_unstable(const Sum* sums, const Sum* state) {
@@ -347,7 +402,7 @@ static_assert(std::endian::native == std::endian::little, "words are also read a
 
 HWY_EXPORT(catch_up_block);
 HWY_EXPORT(multiply_tile_signs);
-HWY_EXPORT(fill_tile);
+HWY_EXPORT(interleave_rows);
 HWY_EXPORT(add_tile_multiple);
 HWY_EXPORT(find_at_least);
 HWY_EXPORT(find_unstable);
@@ -355,39 +410,48 @@ HWY_EXPORT(add_shared_bits);
 
 }  // namespace
 
-// Each byte has a nibble of either row: first the low ones of a word, then the high ones, and at the end
-// zeros.
-SignPairs::SignPairs(const BitMatrix& signs)
-    : stride(2 * signs.row_words() + 1),
-      words(static_cast<std::size_t>((signs.rows() + 3) / 4 * 2) * stride) {
-  constexpr Word low = 0x0f0f0f0f0f0f0f0f;
-  for (Count row = 0, last = signs.rows() - 1; row <= last; row += 2) {
-    Word* const pair = &words[static_cast<std::size_t>(row / 2) * stride];
-    for (std::size_t w = 0, end = signs.row_words(); w < end; ++w) {
-      const Word a = signs.word(row, w);
-      const Word b = signs.word(std::min(row + 1, last), w);
-      pair[2 * w] = (a & low) | (b & low) << 4;
-      pair[2 * w + 1] = (a >> 4 & low) | (b & ~low);
-    }
-  }
-}
-
 void SignBlock::catch_up(const Sum* vector, Sum* seen, Sum* sums) const {
   HWY_DYNAMIC_DISPATCH(catch_up_block)(*this, vector, seen, sums);
 }
 
-void SignBlock::multiply_signs(const SignPairs& signs, std::size_t first, std::size_t count,
+void SignBlock::multiply_signs(const BitMatrix& signs, std::size_t first, std::size_t count,
                                Sum* products) const {
   HWY_DYNAMIC_DISPATCH(multiply_tile_signs)(*this, signs, first, count, products);
 }
 
-SignMatrix::SignMatrix(const BitMatrix& bits)
-    : rows_(static_cast<std::size_t>(bits.rows())),
-      columns_(static_cast<std::size_t>(bits.columns())),
-      tile_words_(2 * bits.row_words() * tile_rows),
-      words_(padded(bits.rows()) / tile_rows * tile_words_) {
+template <class WordAt>
+void SignMatrix::fill_tile(std::size_t top, WordAt word) {
+  std::array<Word, tile_rows> words{};
+  for (std::size_t w = 0, rows = all().rows_from(top).rows; 64 * w < columns_; ++w) {
+    for (std::size_t i = 0; i < rows; ++i) words[i] = word(i, w);
+    HWY_DYNAMIC_DISPATCH(interleave_rows)(words.data(),
+                                          &words_[top / tile_rows * tile_words_ + 2 * w * tile_rows]);
+  }
+}
+
+SignMatrix::SignMatrix(Count rows, Count columns)
+    : rows_(static_cast<std::size_t>(rows)),
+      columns_(static_cast<std::size_t>(columns)),
+      tile_words_(2 * words_for(columns) * tile_rows),
+      words_(padded(rows) / tile_rows * tile_words_) {}
+
+SignMatrix::SignMatrix(const BitMatrix& bits) : SignMatrix(bits.rows(), bits.columns()) {
   for (std::size_t top = 0; top < rows_; top += tile_rows) {
-    HWY_DYNAMIC_DISPATCH(fill_tile)(bits, static_cast<Count>(top), &words_[top / tile_rows * tile_words_]);
+    fill_tile(top, [&](std::size_t i, std::size_t w) { return bits.word(static_cast<Count>(top + i), w); });
+  }
+}
+
+SignMatrix::SignMatrix(Count rows, Count columns, Random random) : SignMatrix(rows, columns) {
+  BernoulliBits(0.5).fill({reinterpret_cast<Word*>(words_.data()), words_.size() / 2}, random);
+  constexpr std::size_t band = BitMatrix::band_rows;
+  const std::size_t words = words_for(columns);
+  BitRow drawn(words * tile_rows);
+  for (std::size_t top = 0; top < rows_; top += tile_rows) {
+    std::memcpy(drawn.data(), all().rows_from(top).words, drawn.size() * sizeof(Word));
+    fill_tile(top, [&](std::size_t i, std::size_t w) {
+      return drawn[(i / band * words + w) * band + i % band] &
+             (w + 1 < words ? ~Word{0} : last_word_mask(columns));
+    });
   }
 }
 
@@ -399,7 +463,9 @@ void add_multiple(const Sum* sums, Sum factor, const Sum* terms, Sum* result) {
   HWY_DYNAMIC_DISPATCH(add_tile_multiple)(sums, factor, terms, result);
 }
 
-Word at_least(const Sum* sums, Sum least) { return HWY_DYNAMIC_DISPATCH(find_at_least)(sums, least); }
+void at_least(const Sum* sums, Sum least, std::span<Word> found) {
+  HWY_DYNAMIC_DISPATCH(find_at_least)(sums, least, found);
+}
 
 Word unstable(const Sum* sums, const Sum* state) { return HWY_DYNAMIC_DISPATCH(find_unstable)(sums, state); }
 

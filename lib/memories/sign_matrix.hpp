@@ -36,14 +36,6 @@ constexpr std::size_t padded(Count n) {
   return (static_cast<std::size_t>(n) + tile_rows - 1) / tile_rows * tile_rows;
 }
 
-/// Rows of ±1, two by two, in the form in which a pair shares its look-ups.
-struct SignPairs {
-  explicit SignPairs(const BitMatrix& signs);
-
-  std::size_t stride;
-  std::vector<Word> words;
-};
-
 /// All or part of a SignMatrix.
 struct SignBlock {
   const std::uint32_t* words;
@@ -68,9 +60,8 @@ struct SignBlock {
   /// the differences are small or 0. They are below 2²⁸ in size.
   void catch_up(const Sum* vector, Sum* seen, Sum* sums) const;
 
-  /// Writes the products of one tile with `count` rows of ±1. `first` is a multiple of 4, and there is room
-  /// for `count` to be rounded up to one.
-  void multiply_signs(const SignPairs& signs, std::size_t first, std::size_t count, Sum* products) const;
+  /// Writes the products of one tile with `count` rows of ±1. There is room for an even number of them.
+  void multiply_signs(const BitMatrix& signs, std::size_t first, std::size_t count, Sum* products) const;
 };
 
 class SignMatrix {
@@ -78,11 +69,20 @@ class SignMatrix {
   /// The matrix that is +1 where these bits are set.
   explicit SignMatrix(const BitMatrix& bits);
 
+  /// The same for the fair bits that `BitMatrix::randomize` would draw, in no more room than the result.
+  SignMatrix(Count rows, Count columns, Random random);
+
   static double bytes(Count rows, Count columns);
 
   SignBlock all() const { return {words_.data(), tile_words_, rows_, columns_}; }
 
  private:
+  SignMatrix(Count rows, Count columns);
+
+  /// Writes the tile whose first row is `top`, given word w of each of its rows i as `word(i, w)`.
+  template <class WordAt>
+  void fill_tile(std::size_t top, WordAt word);
+
   std::size_t rows_;
   std::size_t columns_;
   std::size_t tile_words_;
@@ -92,8 +92,8 @@ class SignMatrix {
 /// result = sums + factor × terms, for a tile.
 void add_multiple(const Sum* sums, Sum factor, const Sum* terms, Sum* result);
 
-/// Those of 64 sums that are at least `least`.
-Word at_least(const Sum* sums, Sum least);
+/// Writes a bit for each sum, which is set if it is at least `least`.
+void at_least(const Sum* sums, Sum least, std::span<Word> found);
 
 /// Those of 64 sums that have a sign, and one that differs from the state.
 Word unstable(const Sum* sums, const Sum* state);

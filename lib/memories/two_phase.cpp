@@ -81,7 +81,7 @@ namespace antiphon {
 
 TwoPhaseMemory::TwoPhaseMemory(Patterns traces) {
   detail::two_phase_bytes(traces.N, detail::count_traces(traces));
-  traces_ = std::make_shared<detail::BitMatrix>(detail::pack_traces(traces, detail::Alphabet::bits));
+  traces_ = std::make_shared<detail::BitMatrix>(detail::pack("trace", traces, detail::Alphabet::bits));
 }
 
 Recalled<std::int32_t> TwoPhaseMemory::recall(Rows<double> cues, const TwoPhaseTest& test,
