@@ -13,5 +13,5 @@
 #include "network/bit_matrix.cpp"
 #include "numerics/random/bernoulli.cpp"
 #include "numerics/sums/exponentials.cpp"
-#include "simulate/in_law/tilted_links.cpp"
+#include "simulate/in_law/tilted_sums.cpp"
 #include "simulate/trial_batch.cpp"

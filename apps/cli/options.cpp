@@ -19,7 +19,7 @@ constexpr std::size_t description_width = help_width - 30;
 
 std::string wrap_words(std::string_view prose, std::size_t width) {
   const std::vector<std::string_view> words = text::split(prose, ' ');
-  return joined(wrap({words.begin(), words.end()}, " ", width), "\n");
+  return text::join(wrap({words.begin(), words.end()}, " ", width), "\n");
 }
 
 std::string release() { return fmt::format("antiphon {}", version()); }

@@ -81,8 +81,8 @@ void write_row(const Finding& finding, const Channel& channel, Job& job) {
   if (total.setting.rule == Rule::efficient)
     row.integer("errors_lower", total.errors_lower.value_or(total.errors));
   row.real("error", static_cast<double>(total.errors) / static_cast<double>(total.trials));
-  row.real("ci_low", finding.interval ? finding.interval->lower : no_real)
-      .real("ci_high", finding.interval ? finding.interval->upper : no_real);
+  row.real("ci_low", finding.interval ? finding.interval->lower : no_value)
+      .real("ci_high", finding.interval ? finding.interval->upper : no_value);
   row.real("expected_lower", finding.expected.lower).real("expected_upper", finding.expected.upper);
   row.text("basis", finding.simulated_trials > 0 ? "simulation" : "theory").real("p_value", finding.p_value);
   row.text("verdict", name(finding.verdict)).text("hint", finding.hint);

@@ -25,7 +25,7 @@ void write_design(const LabelledChannel& channel, const Grid::Item& item, Job& j
   row.integer("steps", target.steps).integer("N", setting.N).real("theta", setting.theta);
   if (setting.links) row.integer("links", *setting.links);
   row.real("threshold", setting.threshold).real("error_upper", found.error_upper);
-  row.real("asymptotic_N", std::isinf(found.asymptotic_N) ? no_real : found.asymptotic_N);
+  row.real("asymptotic_N", std::isinf(found.asymptotic_N) ? no_value : found.asymptotic_N);
   add_confidence(row.real("target", target.error), found.confidence, job);
 }
 

@@ -14,14 +14,14 @@ void write_errors(const LabelledChannel& channel, const std::vector<Setting>& se
   const std::vector<ErrorProbability> results =
       error_probability(channel.channel, settings, job.step(static_cast<double>(settings.size())));
   Setting previous;
-  double nats = no_real;
+  double nats = no_value;
   for (std::size_t i = 0; i < settings.size(); ++i) {
     const ErrorProbability& result = results[i];
     Setting setting = settings[i];
     setting.theta = result.theta;
     setting.threshold = result.threshold;
     if (setting.s != previous.s || setting.theta != previous.theta || setting.rule != previous.rule) {
-      nats = setting.links ? no_real
+      nats = setting.links ? no_value
                            : capacity(channel.channel, Binomial{setting.s, setting.theta}, setting.rule);
     }
     previous = setting;

@@ -31,7 +31,7 @@ constexpr Option rule_option(std::string_view fallback,
 
 std::vector<Rule> rules(const Arguments& arguments);
 
-/// One law of the input. In the Poisson limit θ is `no_real`.
+/// One law of the input. In the Poisson limit θ is `no_value`.
 struct Point {
   Count s;
   double theta;
@@ -56,7 +56,7 @@ class Points {
         if (!by_lambda_) {
           visit(Point{s, load, mean_input(nodes, load)});
         } else if (s == infinite || load <= nodes) {
-          visit(Point{s, s == infinite ? no_real : load / nodes, load});
+          visit(Point{s, s == infinite ? no_value : load / nodes, load});
         }
       }
     }

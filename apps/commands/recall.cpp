@@ -68,7 +68,7 @@ void write_recall(const RecallResult& result, const Arguments& arguments, Table&
   row.integer("errors", result.errors).real("error", result.error);
   row.real("ci_low", result.interval.lower).real("ci_high", result.interval.upper);
   if (tries(arguments, Memory::two_phase)) row.real("predicted_error", result.predicted_error);
-  const Bracket overlaps = result.overlap_interval.value_or(Bracket{no_real, no_real});
+  const Bracket overlaps = result.overlap_interval.value_or(Bracket{no_value, no_value});
   row.real("overlap", result.overlap)
       .real("overlap_low", overlaps.lower)
       .real("overlap_high", overlaps.upper);

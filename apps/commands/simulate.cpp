@@ -93,7 +93,7 @@ Network network_to_save(const Arguments& arguments, const Sweeps& sweeps, std::u
 void write_counts(const LabelledChannel& channel, Setting setting, const std::vector<ErrorCount>& counts,
                   const std::vector<ErrorProbability>& theory, const Experiment& experiment, Job& job) {
   const Arguments& arguments = job.arguments;
-  const double limit = arguments.has("rate") ? capacity(channel.channel, setting) : no_real;
+  const double limit = arguments.has("rate") ? capacity(channel.channel, setting) : no_value;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const ErrorCount& count = counts[i];
     setting.threshold = count.threshold;

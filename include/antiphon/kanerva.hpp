@@ -35,8 +35,8 @@ struct KanervaLayout {
 };
 
 /// Each trace is added into the N counters of every location whose address is within the radius of it, in
-/// Hamming distance. The counters are exact: the memory keeps which traces went where, and sums them as it
-/// reads. A memory is an immutable value, cheap to copy and safe to share among threads.
+/// Hamming distance. The counters are exact. A memory is an immutable value, cheap to copy and safe to share
+/// among threads.
 class ANTIPHON_API KanervaMemory {
  public:
   /// Stores one or more traces, whose components are −1 or 1.
@@ -56,8 +56,8 @@ class ANTIPHON_API KanervaMemory {
   /// Its mean is `kanerva_coincidence` at their distance.
   std::vector<double> coincidences(std::span<const std::int8_t> cue, const Execution& execution = {}) const;
 
-  /// The paper's test of a cue against each trace: those whose fraction exceeds `threshold`, its d₂ in [0,
-  /// 1].
+  /// The paper's test of a cue against each trace: those whose fraction exceeds `threshold`, which is its
+  /// d₂ and lies between 0 and 1.
   std::vector<Count> test(std::span<const std::int8_t> cue, double threshold,
                           const Execution& execution = {}) const;
 

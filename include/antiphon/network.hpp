@@ -41,7 +41,7 @@ class ANTIPHON_API Network {
   /// the network of that `index` in a simulation with the same seed.
   static Network random(const Setting& setting, std::uint64_t seed = default_seed, Count index = 0);
 
-  /// `links[j·N + k]` is a_jk, 0 or 1.
+  /// `links[j·N + k]` is a_jk, 0 or 1. Only here does M come before N, as the rows of a matrix do.
   Network(Count M, Count N, std::span<const std::uint8_t> links);
 
   Count M() const noexcept;
@@ -62,8 +62,8 @@ class ANTIPHON_API Network {
   std::vector<Count> inputs(std::span<const Count> excited) const;
 
   /// Independent y_k ~ p(·|u_k): equation (10). Each pair of `seed` and `draw` gives other noise.
-  std::vector<double> outputs(const Channel& channel, std::span<const Count> excited, std::uint64_t seed,
-                              Count draw = 0) const;
+  std::vector<double> outputs(const Channel& channel, std::span<const Count> excited,
+                              std::uint64_t seed = default_seed, Count draw = 0) const;
 
   /// x_j = Σ_k a_jk y_k for N outputs within ±`max_output_value`: equation (11). Sums of whole numbers are
   /// exact.
@@ -71,7 +71,7 @@ class ANTIPHON_API Network {
 
   /// The α-nodes with x_j ≥ d after those outputs, in increasing order: equation (12).
   std::vector<Count> step(const Channel& channel, std::span<const Count> excited, double threshold,
-                          std::uint64_t seed, Count draw = 0) const;
+                          std::uint64_t seed = default_seed, Count draw = 0) const;
 
  private:
   friend struct detail::NetworkAccess;

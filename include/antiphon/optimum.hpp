@@ -28,15 +28,15 @@ ANTIPHON_API std::string_view name(Status status) noexcept;
 
 /// The top of a capacity curve.
 struct Optimum {
-  double capacity = 0;  ///< in nats per β-node
-  double theta = 0;     ///< NaN in the Poisson limit
-  double lambda = 0;    ///< sθ
+  double capacity = 0;       ///< in nats per β-node
+  double theta = no_value;   ///< NaN in the Poisson limit
+  double lambda = no_value;  ///< sθ
   Status status = Status::zero;
   std::vector<double> ties{};  ///< values of θ, or of λ in the limit
 };
 
 /// The global maximum of `capacity` over 0 ≤ θ ≤ 1, or over λ ≥ 0 when s is `infinite`.
-/// In the limit, a callable without a cap is searched only up to a λ of about 1e5.
+/// In the limit, a callable without a cap is searched only up to a λ of about 1e5, or 1e6 if it still rises.
 /// The value has a relative error of at most 1e-10, and the position of a peak at most 1e-8.
 ANTIPHON_API Optimum optimum(const Channel& channel, Count s, Rule rule = Rule::efficient);
 

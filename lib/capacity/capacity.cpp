@@ -9,7 +9,6 @@
 
 #include "capacity/equations.hpp"
 #include "capacity/fast/kernel.hpp"
-#include "capacity/refusal.hpp"
 #include "channel/mixture.hpp"
 #include "numerics/deviance.hpp"
 #include "numerics/parallel.hpp"
@@ -88,7 +87,7 @@ bool is_shuffled(Points points) {
   return std::min(rises, falls) > 1;
 }
 
-/// Each s is valid if the least is, and the greatest with and without the infinite ones.
+/// Throws unless each s is valid and the channel has its rows.
 void require_excited(const ChannelState& channel, std::span<const Count> s) {
   for (const Count each : s) {
     if (each < 1 || each > max_excited) InputLaw(each, 0);
@@ -120,11 +119,7 @@ using namespace detail;
 std::string_view name(Rule rule) noexcept { return rule_names[static_cast<std::size_t>(rule)]; }
 
 Rule parse_rule(std::string_view text) {
-  const auto* const found = std::ranges::find(rule_names, text::lower_case(text::trim(text)));
-  if (found == rule_names.end()) {
-    throw InvalidInput(fmt::format("unknown rule '{}': {}", text, text::suggest(text, rule_names)));
-  }
-  return static_cast<Rule>(found - rule_names.begin());
+  return static_cast<Rule>(text::place_of(text, rule_names, "unknown rule"));
 }
 
 double capacity(const Channel& channel, InputLaw law, Rule rule) {

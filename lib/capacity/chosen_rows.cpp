@@ -22,7 +22,7 @@ ChosenRows::ChosenRows(const ChannelState& channel, std::span<const Count> input
   const Range needed{rows.front(), rows.back()};
   // The coarsest grid of a density suits only a law without gaps.
   const bool on_grid = channel.shape().kind == RowKind::normal;
-  const auto table = channel.table(needed, on_grid ? std::max(depth, Depth::middle) : depth);
+  const auto table = channel.table(needed, on_grid ? std::max(depth, Depth::fairly_deep) : depth);
   for (const Column& column : table->bulk_columns(needed)) add_output(column, rows, reference, cut(depth));
 }
 

@@ -47,7 +47,7 @@ class Objective {
         // The part that is linear in t would cancel from output to output, and is in `small_rise`.
         sum += -P * curved_part(e);
       } else if (theta_ == 0) {
-        sum += e.x * P1 - (raised(y, e) - y.absent);
+        sum += e.x * P1 - (tilted_absent(y, e) - y.absent);
       } else if (theta_ * std::exp(e.x) <= phi_) {
         sum += e.x * P1 - P * log_mixture(phi_, theta_, e.x) / theta_;
       } else {
@@ -60,7 +60,7 @@ class Objective {
 
   /// F′ = φ Σ_y y (P₁ − P₀e^{ty})/(φ + θe^{ty}). This is the log ratio of its negative terms to its positive
   /// ones, with its slope against log t: nearly a straight line, whose zero is the best t.
-  Tangent imbalance(double t) const {
+  Tangent log_slope_ratio(double t) const {
     Tangent positive{};
     Tangent negative{};
     const auto add = [&](double term, double curvature) {
@@ -76,7 +76,7 @@ class Objective {
         add(-P * damping * (e.x * excess + (1 + excess) * e.slope_less_x),
             P * damping * damping * (1 + excess) * spread);
       } else if (theta_ == 0) {
-        const double tilted = raised(y, e);
+        const double tilted = tilted_absent(y, e);
         add(e.x * P1, 0);
         add(-tilted * e.slope, tilted * spread);
       } else {
@@ -96,7 +96,7 @@ class Objective {
   }
 
   /// If no positive output comes without the link and no negative one with it, F rises for ever.
-  bool can_mislead() const {
+  bool has_finite_maximum() const {
     return laws_.noise == RowKind::normal || std::ranges::any_of(laws_.outputs, [&](const LinkOutput& y) {
              return y.value > 0 ? y.log_absent > log_zero : y.value < 0 && present(y) > 0;
            });
@@ -118,7 +118,7 @@ class Objective {
   double present(const LinkOutput& y) const { return share_.no * y.absent + share_.yes * y.present; }
 
   /// P₀·E e^{ty}.
-  static double raised(const LinkOutput& y, const Exponent& e) {
+  static double tilted_absent(const LinkOutput& y, const Exponent& e) {
     return y.log_absent == log_zero ? 0 : std::exp(y.log_absent + e.c);
   }
 
@@ -129,7 +129,7 @@ class Objective {
     const bool poisson = laws_.noise == RowKind::poisson;
     const double signed_t = laws_.negated ? -t : std::min(t, 600.0);
     const double power = poisson ? std::exp(signed_t) : 0;
-    const double lift = poisson ? std::expm1(signed_t) : 0;
+    const double expm1_t = poisson ? std::expm1(signed_t) : 0;
     const double excess = poisson ? exp_excess(signed_t) : 0;
     const double noise = (t * laws_.sigma) * (t * laws_.sigma);
     for (const LinkOutput& y : laws_.outputs) {
@@ -137,7 +137,8 @@ class Objective {
       const double mean = std::abs(y.value);
       const double slope = mean * signed_t * power;
       visit(y, present(y), phi_ * y.absent + theta_ * y.present,
-            poisson ? Exponent{x, mean * lift, mean * excess, slope, mean * signed_t * lift, slope * signed_t}
+            poisson ? Exponent{x, mean * expm1_t, mean * excess, slope, mean * signed_t * expm1_t,
+                               slope * signed_t}
                     : Exponent{x, x + noise / 2, noise / 2, x + noise, noise, noise});
     }
   }
@@ -175,13 +176,13 @@ class Objective {
 Supremum equation_18(const LinkOutputs& laws, double theta, Chance share, double guess) {
   if (!(laws.mean_rise > 0)) return {};
   const Objective objective(laws, theta, share);
-  if (!objective.can_mislead()) return {objective.value(largest_tilt), HUGE_VAL};
+  if (!objective.has_finite_maximum()) return {objective.value(largest_tilt), HUGE_VAL};
 
   constexpr double last_step = 1e-7;  // which leaves t an error of about 1e-14
   const double start = std::clamp(guess > 0 ? guess : objective.first_guess(), least_tilt, largest_tilt);
-  const auto imbalance = [&](double log_t) { return objective.imbalance(std::exp(log_t)); };
+  const auto log_slope_ratio = [&](double log_t) { return objective.log_slope_ratio(std::exp(log_t)); };
   const double t = std::exp(
-      newton_root(imbalance, std::log(least_tilt), std::log(start), std::log(largest_tilt), last_step));
+      newton_root(log_slope_ratio, std::log(least_tilt), std::log(start), std::log(largest_tilt), last_step));
   const double value = objective.value(t);
   return value > 0 ? Supremum{value, t} : Supremum{};
 }

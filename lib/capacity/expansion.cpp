@@ -6,7 +6,6 @@
 #include "antiphon/capacity.hpp"
 #include "capacity/accuracy.hpp"
 #include "capacity/chosen_rows.hpp"
-#include "capacity/refusal.hpp"
 #include "channel/mixture.hpp"
 #include "channel/sampling.hpp"
 #include "numerics/parallel.hpp"
@@ -50,8 +49,7 @@ Expansion expansion(const Channel& channel, double lambda) {
 
 void expansion(const Channel& channel, std::span<const double> lambda, std::span<Expansion> expansions,
                const Execution& execution) {
-  require(lambda.size() == expansions.size(), "there are {} values of lambda but room for {} expansions",
-          lambda.size(), expansions.size());
+  require_same_length("lambda", lambda.size(), expansions.size());
   for_each_task(lambda.size(), execution, [&](std::size_t i) {
     expansions[i] = naming_item("lambda", lambda[i], [&] { return expansion(channel, lambda[i]); });
   });

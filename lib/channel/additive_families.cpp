@@ -21,13 +21,14 @@ namespace {
 constexpr double largest_output = 0x1p52;
 
 Shape capped_shape(RowKind kind, std::optional<Count> cap, double sigma = 0) {
-  if (cap) require_input("cap", *cap);
   const Count last = cap.value_or(unbounded);
   return {.kind = kind, .rows = {0, last}, .sigma = sigma, .landmarks = {0, static_cast<double>(last)}};
 }
 
 Spec with_cap(Spec spec, std::optional<Count> cap) {
-  if (cap) spec.parameters.push_back({"cap", *cap});
+  if (!cap) return spec;
+  require_input("cap", *cap);
+  spec.parameters.push_back({"cap", *cap});
   return spec;
 }
 
@@ -56,15 +57,9 @@ class PoissonModel final : public Model {
       const auto count = static_cast<double>(y);
       return deviance(count, mu) + std::log1p(2 * std::numbers::pi * count) / 2 <= nats;
     };
-    const auto furthest = [&](Count inside, Count outside) {
-      while (std::abs(outside - inside) > 1) {
-        const Count middle = inside + (outside - inside) / 2;
-        (matters(middle) ? inside : outside) = middle;
-      }
-      return inside;
-    };
     const Range window = CountLaw{HUGE_VAL, mu}.window(nats);
-    return {furthest(to_count(mu), window.first - 1), furthest(to_count(mu), window.last + 1)};
+    return {last_that_holds(to_count(mu), window.first - 1, matters),
+            last_that_holds(to_count(mu), window.last + 1, matters)};
   }
 
   Range bulk(Count u, Depth /*depth*/) const override {
@@ -75,6 +70,7 @@ class PoissonModel final : public Model {
 
   void fill_row(Count u, Depth depth, Count first, std::span<double> row) const override {
     const double mu = rounded_mean(u);
+    // The weights are cut relative to the mode, and so well below the support's own cut.
     const Weights law =
         weights({HUGE_VAL, mu}, {0, unbounded}, std::max(cut(depth) / 1e3, cut(Depth::deepest)));
     const double error = mean_error(u);

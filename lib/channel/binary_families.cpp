@@ -131,8 +131,10 @@ class LogisticModel final : public BinaryModel {
     if (gain == 0) return {.rows = {0, 0}, .values = {0, 1}};
     const double width = std::min(1 / std::abs(gain), 1e300);
     const double middle = std::max(level, 0.0);
-    const Count first = std::min(input_near(level - saturation_nats * width - 2), max_excited);
-    return {.rows = {first, std::max(first, input_near(level + saturation_nats * width + 1))},
+    // Past 2^53 the rounding of the level is more than the one or two rows of margin.
+    const double reach = saturation_nats * width + std::abs(level) * 0x1p-51;
+    const Count first = std::min(input_near(level - reach - 2), max_excited);
+    return {.rows = {first, std::max(first, input_near(level + reach + 1))},
             .values = {0, 1},
             .landmarks = {middle, middle + settled_nats * width + 1},
             .settling_from = middle,

@@ -21,10 +21,10 @@ Channel make_channel(Spec spec, Args&&... args) {
                                 .spec = std::move(spec)});
 }
 
-/// Throws InvalidInput unless each value is 0 or has a size that `max_output_value` allows.
+/// Refuses the values unless each is 0 or has a size that `max_output_value` allows.
 void require_output_values(std::span<const double> values);
 
-/// Throws InvalidInput unless 0 ≤ count ≤ 1e18.
+/// Refuses a count unless 0 ≤ count ≤ 1e18.
 void require_input(std::string_view name, Count count);
 
 void require_finite(std::string_view name, double value);

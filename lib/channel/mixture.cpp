@@ -33,7 +33,8 @@ CountLaw count_law(InputLaw law, Count left_out) {
   return {law.is_limit() ? HUGE_VAL : static_cast<double>(law.s() - left_out), law.load()};
 }
 
-LinkLaws link_laws(const ChannelState& state, InputLaw law, Count chosen, Depth depth) {
+LinkLaws link_laws(const Channel& channel, InputLaw law, Count chosen, Depth depth) {
+  const ChannelState& state = state_of(channel);
   state.require_rows_up_to(law.s());
   const Range rows = state.shape().rows;
   const Weights others =

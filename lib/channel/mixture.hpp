@@ -21,10 +21,6 @@ struct LinkLaws {
 
 /// The laws for k = 0, …, chosen ≤ s linked nodes, on common outputs: P for chosen = 0, and P₀ and P₁ for
 /// chosen = 1. Each cell has full relative accuracy down to about cut(depth).
-LinkLaws link_laws(const ChannelState& state, InputLaw law, Count chosen, Depth depth);
-
-inline LinkLaws link_laws(const Channel& channel, InputLaw law, Count chosen, Depth depth) {
-  return link_laws(state_of(channel), law, chosen, depth);
-}
+LinkLaws link_laws(const Channel& channel, InputLaw law, Count chosen, Depth depth);
 
 }  // namespace antiphon::detail

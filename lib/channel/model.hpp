@@ -1,16 +1,37 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "antiphon/input_law.hpp"
-#include "channel/depth.hpp"
 #include "numerics/range.hpp"
 
 namespace antiphon::detail {
+
+/// How far into the tails a table of the channel goes, and how fine the grid for a density is.
+/// A small capacity comes from far in the tails, so a calculation starts shallow and deepens as it must.
+enum class Depth { shallow, moderate, fairly_deep, deep, deepest };
+
+inline constexpr std::size_t depth_count = 5;
+
+constexpr std::size_t index(Depth depth) { return static_cast<std::size_t>(depth); }
+
+/// The next depth, for any but the deepest.
+constexpr Depth deeper(Depth depth) { return static_cast<Depth>(index(depth) + 1); }
+
+inline constexpr std::array<double, depth_count> cuts{1e-18, 1e-27, 1e-45, 1e-135, 1e-300};
+inline constexpr std::array<double, depth_count> cuts_in_nats{41.5, 62.2, 103.7, 310.9, 690.8};
+
+/// Probabilities below this may be left out.
+constexpr double cut(Depth depth) { return cuts[index(depth)]; }
+
+/// −log cut(depth), rounded up.
+constexpr double cut_nats(Depth depth) { return cuts_in_nats[index(depth)]; }
 
 /// The last row of a channel that never saturates: above every input, and safe to add to.
 inline constexpr Count unbounded = Count{1} << 62;
@@ -29,7 +50,7 @@ struct Shape {
   /// Inputs outside this range have the row of its nearer end. Its first two rows are equal unless it starts
   /// at 0, so that clamping V to it also gives the right row for V + 1.
   Range rows{};
-  /// The values of the outputs, when the channel has a finite list of them (the adder does not keep one).
+  /// The values of the outputs. Only the additive families keep no such list.
   std::vector<double> values{};
   /// Whether the last output is a missing observation.
   bool has_missing = false;
@@ -52,6 +73,8 @@ struct Shape {
     return {rows.first, std::max(static_cast<Count>(last), std::min(rows.first + 1, rows.last))};
   }
 
+  /// The adder, Poisson and Gaussian families, whose mean output is linear in u up to a cap.
+  bool is_additive() const { return values.empty(); }
   bool is_continuous() const { return kind == RowKind::normal || kind == RowKind::quadrature; }
   /// Whether a row has outputs without end, so that a table of it depends on the depth.
   bool has_tails() const { return kind == RowKind::poisson || kind == RowKind::normal; }

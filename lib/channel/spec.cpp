@@ -26,7 +26,7 @@ const Item& find_named(const std::vector<Item>& items, std::string_view name, Na
 
 struct Key {
   std::string_view name;
-  std::optional<double> usual{};
+  std::optional<double> default_value{};
 };
 
 class Parameters;
@@ -54,7 +54,7 @@ class Parameters {
 
   double real(std::string_view key) const {
     if (const Parameter* const parameter = find(key)) return parameter->real();
-    if (const auto usual = entry_.key(key).usual) return *usual;
+    if (const auto default_value = entry_.key(key).default_value) return *default_value;
     throw InvalidInput(fmt::format("{} needs {}; write {}", entry_.family.name, key, entry_.family.usage));
   }
 
@@ -150,7 +150,7 @@ std::string detail::spec_text(const Spec& spec) {
   fmt::memory_buffer text;
   text.append(spec.family);
   for (const Parameter& parameter : spec.parameters) {
-    if (!entry.keys.empty() && entry.key(parameter.name).usual == parameter.real()) continue;
+    if (!entry.keys.empty() && entry.key(parameter.name).default_value == parameter.real()) continue;
     text.push_back(text.size() == spec.family.size() ? ':' : ',');
     if (!entry.keys.empty()) {
       text.append(parameter.name);

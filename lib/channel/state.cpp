@@ -19,8 +19,7 @@ TableCache::~TableCache() {
 std::shared_ptr<const Table> TableCache::latest() {
   // Not owning, which spares single calls a shared counter.
   if (const Table* const complete = complete_.load()) return {std::shared_ptr<void>(), complete};
-  // A borrower needs some nanoseconds. If it takes longer than these tries, building another table is
-  // harmless.
+  // A borrower needs some nanoseconds. After these tries it is harmless to build another table.
   constexpr int most_tries = 1000;
   for (int tries = 0; tries < most_tries; ++tries, std::this_thread::yield()) {
     Shared* held = latest_.load();
@@ -85,29 +84,24 @@ OutputLaw ChannelState::row(Count u, Depth depth) const {
   return law;
 }
 
-bool ChannelState::is_within(Range rows, double cells, Depth depth) const {
-  return static_cast<double>(rows.size()) <= cells && Table::cells_needed(*this, rows, depth) <= cells;
-}
-
 Range ChannelState::rows_worth_building(Range rows, Range held, Depth depth) const {
   const Range all = shape().rows;
-  if (Table::is_small(*this, depth)) return all;
+  if (Table::fits(*this, all, depth, Table::small_cells)) return all;
 
   require_within_limit("the number of probabilities p(y|u) that matter",
                        Table::cells_needed(*this, rows, depth), max_cells);
   // A margin lets the next points of a sweep use the same table. While it stays small the table also keeps
   // the rows that it held, so that it grows geometrically and points in any order find theirs.
-  constexpr double cells_worth_keeping = 2e6;
   constexpr Count rows_worth_keeping = 250'000;
   const auto with_margin = [&](Range some) {
     return all.overlap({some.first - some.size() / 2, some.last + some.size() / 2});
   };
   if (!held.empty()) {
-    const Range both = with_margin({std::min(rows.first, held.first), std::max(rows.last, held.last)});
+    const Range both = with_margin(rows.hull(held));
     const Count most_rows = std::min(16 * (rows.size() + held.size()), rows_worth_keeping);
-    if (both.size() <= most_rows && is_within(both, cells_worth_keeping, depth)) return both;
+    if (both.size() <= most_rows && Table::fits(*this, both, depth, Table::kept_cells)) return both;
   }
-  return is_within(with_margin(rows), max_cells / 8.0, depth) ? with_margin(rows) : rows;
+  return Table::fits(*this, with_margin(rows), depth, Table::spare_cells) ? with_margin(rows) : rows;
 }
 
 std::shared_ptr<const Table> ChannelState::table(Range rows, Depth depth) const {

@@ -80,11 +80,10 @@ class ChannelState {
   OutputLaw row(Count u, Depth depth) const;
 
   /// A table that holds at least `rows`, a part of `shape().rows`. Its cells do not depend on what else it
-  /// holds. Throws LimitExceeded, before any work, past `max_cells`.
+  /// holds. It must not outlive this state. Throws LimitExceeded, before any work, past `max_cells`.
   std::shared_ptr<const Table> table(Range rows, Depth depth) const;
 
  private:
-  bool is_within(Range rows, double cells, Depth depth) const;
   Range rows_worth_building(Range rows, Range held, Depth depth) const;
 
   Source source_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "antiphon/exceptions.hpp"
 #include "channel/state.hpp"
 #include "numerics/scratch.hpp"
 #include "numerics/sum.hpp"
@@ -37,14 +38,17 @@ Table::Table(const ChannelState& channel, Range rows, Depth depth) : rows_(rows)
   fill_steps(channel, depth);
   fill_mean_steps(channel);
   // The rows of a larger table depend on earlier requests, and results must not.
-  if (channel.shape().has_tails() && rows.contains(channel.shape().rows) && is_small(channel, depth))
+  if (channel.shape().has_tails() && rows.contains(channel.shape().rows) &&
+      fits(channel, rows, depth, small_cells))
     merge_highest_outputs();
 }
 
-bool Table::is_small(const ChannelState& channel, Depth depth) {
-  constexpr Count few_cells = 4096;
-  return channel.shape().rows.size() <= few_cells &&
-         cells_needed(channel, channel.shape().rows, depth) <= few_cells;
+bool Table::fits(const ChannelState& channel, Range rows, Depth depth, double cells) {
+  try {
+    return static_cast<double>(rows.size()) <= cells && cells_needed(channel, rows, depth) <= cells;
+  } catch (const LimitExceeded&) {
+    return false;
+  }
 }
 
 double Table::cells_needed(const ChannelState& channel, Range rows, Depth depth) {
@@ -203,7 +207,7 @@ void Table::merge_highest_outputs() {
   }
   if (kept + 2 > columns_.size()) return;
 
-  Column merged = row_sums_.back();
+  Column merged = row_sums_[merged_output];
   for (Count u = rows_.first; u <= rows_.last; ++u) {
     double& mass = cell(merged, u);
     for (const Column& column : std::span(columns_).subspan(kept)) mass += column.at(u);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "antiphon/input_law.hpp"
-#include "channel/depth.hpp"
+#include "channel/model.hpp"
 #include "numerics/range.hpp"
 
 namespace antiphon::detail {
@@ -45,8 +45,15 @@ class Table {
   /// An estimate of the cells that these rows would take, found without building them.
   static double cells_needed(const ChannelState& channel, Range rows, Depth depth);
 
-  /// Whether a table of all the channel's rows is built in a tenth of a millisecond.
-  static bool is_small(const ChannelState& channel, Depth depth);
+  /// Whether these rows can be built, in no more than so many cells. It refuses nothing, and so suits rows
+  /// that are not needed yet.
+  static bool fits(const ChannelState& channel, Range rows, Depth depth, double cells);
+
+  // The cells of a table that is built in a tenth of a millisecond, of one that is kept while a sweep moves
+  // on, and of the largest that is built ahead of need.
+  static constexpr double small_cells = 4096;
+  static constexpr double kept_cells = 2e6;
+  static constexpr double spare_cells = 5e6;
 
   Range rows() const { return rows_; }
 
@@ -63,13 +70,15 @@ class Table {
   double merging_loss() const { return merging_loss_; }
 
   /// H[p(·|u)] after that merging, and E[y|u+1] − E[y|u], laid out as columns over all of `rows()`.
-  const Column& merged_entropy() const { return row_sums_[0]; }
-  const Column& mean_step() const { return row_sums_[1]; }
+  const Column& merged_entropy() const { return row_sums_[entropy]; }
+  const Column& mean_step() const { return row_sums_[step_of_mean]; }
 
   /// E y, E y² and E|y|³ for each row, in the same way.
-  std::span<const Column> moments() const { return std::span(row_sums_).subspan(2, 3); }
+  std::span<const Column> moments() const { return std::span(row_sums_).subspan(first_moment, 3); }
 
  private:
+  enum RowSum { entropy, step_of_mean, first_moment, merged_output = first_moment + 3, row_sum_count };
+
   void lay_out_columns(const ChannelState& channel, Depth depth);
   void fill_cells(const ChannelState& channel, Depth depth);
   void fill_steps(const ChannelState& channel, Depth depth);
@@ -89,8 +98,8 @@ class Table {
   std::vector<Column> columns_;
   std::vector<RowColumns> of_row_;
   std::vector<double> cells_;
-  std::array<Column, 6> row_sums_{};  ///< the last is the merged output
-  std::vector<Column> merged_;        ///< empty if nothing is merged
+  std::array<Column, row_sum_count> row_sums_{};
+  std::vector<Column> merged_;  ///< empty if nothing is merged
   double merging_loss_ = 0;
 };
 

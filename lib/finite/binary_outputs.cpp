@@ -93,7 +93,7 @@ class BinaryOutputsError final : public NeuronalError {
         value_(value),
         silence_vetoes_(silence_vetoes),
         link_(setting.theta),
-        fires_(firing_chance(outputs.any())) {
+        fires_(firing_chance(outputs.marginal())) {
     const Chance fires_if_linked = firing_chance(outputs.given_link(true));
     const Chance fires_if_not = firing_chance(outputs.given_link(false));
     excited_link_ = Chance::share(link_.yes * fires_if_linked.yes, link_.no * fires_if_not.yes);
@@ -119,7 +119,7 @@ class BinaryOutputsError final : public NeuronalError {
             std::exp(logs.false_alarm)};
   }
 
-  double upper(double threshold, Effort /*effort*/) const override {
+  double upper(double threshold, Tightness /*tightness*/) const override {
     return sums(threshold, log_node_errors(threshold), precise_truncation).error.upper;
   }
 
@@ -178,7 +178,7 @@ class BinaryOutputsError final : public NeuronalError {
       --paired.last;
     const auto both = excited_ == 1 || d == 0
                           ? std::nullopt
-                          : both_miss(pair_, d, paired, nats + 2 * std::log(excited_), work);
+                          : both_miss_given_firing(pair_, d, paired, nats + 2 * std::log(excited_), work);
 
     Sums total{{0, 0}, 0, 0};
     for (std::size_t i = 0; i < weights.size(); ++i) {
@@ -216,8 +216,8 @@ class BinaryOutputsError final : public NeuronalError {
 
 // The plain recursion keeps a d × d table for each m. Conditioning on the number K of β-nodes that are linked
 // to either node leaves one sum for each m, and makes the chance for each K a sum of closed forms.
-std::optional<std::vector<double>> both_miss(PairLinks links, Count d, Range firing, double nats,
-                                             double work) {
+std::optional<std::vector<double>> both_miss_given_firing(PairLinks links, Count d, Range firing, double nats,
+                                                          double work) {
   const Chance either = Chance::share(links.both + 2 * links.one, links.neither);
   const Range at_first = binomial_window(firing.first, either, nats);
   const Range at_last = binomial_window(firing.last, either, nats);
@@ -253,7 +253,7 @@ std::optional<std::vector<double>> both_miss(PairLinks links, Count d, Range fir
 
 std::unique_ptr<const NeuronalError> binary_outputs_error(const NodeOutputs& outputs, const Setting& setting,
                                                           const Scores& scores, Effort effort) {
-  const std::vector<Atom> law = outputs.any();
+  const std::vector<Atom> law = outputs.marginal();
   const double highest = std::ranges::max(law, {}, &Atom::value).value;
   const double silence = std::ranges::min(law, {}, &Atom::value).value == -HUGE_VAL ? -HUGE_VAL : 0;
   const double value = highest > 0 ? highest : 1;

@@ -71,7 +71,9 @@ class DesignSearch {
 
  private:
   bool is_tuned() const { return std::isnan(target_.theta) && !target_.links; }
-  double excess(const Plan& plan) const { return std::log(std::max(plan.upper, 1e-300)) - log_target_; }
+  double excess(const Plan& plan) const {
+    return std::log(std::max(plan.upper, negligible_error / 2)) - log_target_;
+  }
 
   // A size is N or −M, so that the error falls as it grows. The bound's logarithm is about linear in the
   // size's coordinate, which is N or −log(M − s).
@@ -288,7 +290,7 @@ Design known_design(const Channel& channel, const Target& target, const Executio
   // The bound that `error_probability` gives a threshold rule may be a little below that of the search.
   double upper = plan.upper;
   if (const std::optional<double> threshold = plan.setting.threshold)
-    upper = std::min(upper, neuronal_error(channel, plan.setting)->upper(*threshold, Effort::precise));
+    upper = std::min(upper, neuronal_error(channel, plan.setting)->upper(*threshold, Tightness::full));
   return {plan.setting, upper_over_steps(upper, target.steps), asymptotic_size(plan.setting.M)};
 }
 

@@ -9,7 +9,7 @@
 #include "finite/neuronal.hpp"
 #include "finite/rivals/rivals.hpp"
 #include "numerics/log_scale.hpp"
-#include "numerics/long_tasks.hpp"
+#include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon::detail {

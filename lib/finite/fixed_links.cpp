@@ -1,8 +1,7 @@
 // The neuronal rule when each α-node has L links, and a β-node fires with probability p₁ if it has any input
 // and p₀ ≤ p₁ if not. Each β-node can then be called beforehand dead (with probability 1 − p₁), armed
 // (p₁ − p₀), so that it fires once it is hit by a link of an excited node, or stuck on (p₀). The excited
-// nodes hit the armed ones in a Markov chain, and given how many β-nodes fire, the unexcited nodes are
-// independent.
+// nodes hit the armed ones in a Markov chain, and given how many fire, the unexcited nodes are independent.
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -99,7 +98,6 @@ class FixedLinksError final : public NeuronalError {
   FixedLinksError(const Setting& setting, Scores scores, const Firing& firing, Effort effort)
       : NeuronalError(setting, std::move(scores), effort),
         links_(setting.links.value_or(0)),
-        steps_(setting.s),
         firing_(firing),
         armed_(Chance::share(firing.if_hit.yes - firing.if_unhit.yes, firing.if_unhit.yes)) {
     const auto [mean, deviation] = moments_of_firing();
@@ -138,8 +136,9 @@ class FixedLinksError final : public NeuronalError {
             std::exp(logs.false_alarm)};
   }
 
-  double upper(double threshold, Effort effort) const override {
-    return bracket(hits_needed(threshold), effort == Effort::precise ? most_law_work : most_search_exact_work)
+  double upper(double threshold, Tightness tightness) const override {
+    return bracket(hits_needed(threshold),
+                   tightness == Tightness::full ? most_law_work : most_search_exact_work)
         .upper;
   }
 
@@ -208,7 +207,7 @@ class FixedLinksError final : public NeuronalError {
     // Entry i of a row is the chance of going on to L − i fewer, and the first row is for `top` armed nodes.
     std::vector<std::vector<double>> rows;
     Count top = armed.counts.last;
-    for (Count step = 0; step < steps_ && !armed.values.empty(); ++step) {
+    for (Count node = 0; static_cast<double>(node) < excited_ && !armed.values.empty(); ++node) {
       rows.erase(rows.begin(), rows.begin() + std::min<Count>(top - armed.counts.last, std::ssize(rows)));
       top = armed.counts.last;
       for (Count left = top - std::ssize(rows); left >= armed.counts.first; --left) {
@@ -232,7 +231,7 @@ class FixedLinksError final : public NeuronalError {
     return armed;
   }
 
-  /// Dying last instead of first leaves this law the same, and needs the chain only once.
+  /// The law is the same if the dead β-nodes are chosen after the hits, and the chain then runs only once.
   Weights law_of_firing() const {
     const Weights unhit = after_hits(binomial_weights(beta_nodes_, armed_, nats_), 0, 0, std::exp(-nats_));
     const auto window = [&](Count left) {
@@ -304,12 +303,11 @@ class FixedLinksError final : public NeuronalError {
         error.lower = error.upper = misses + false_alarm_alone(d, dead, nats);
       }
     }
-    const bool is_certain = log_miss(d) == log_zero && (unexcited_ == 0 || firing_.if_hit.yes == 0);
-    return {std::min(error.lower, 1.0), std::clamp(error.upper, is_certain ? 0 : negligible_error, 1.0)};
+    const bool cannot_fail = log_miss(d) == log_zero && (unexcited_ == 0 || firing_.if_hit.yes == 0);
+    return {std::min(error.lower, 1.0), std::clamp(error.upper, cannot_fail ? 0 : negligible_error, 1.0)};
   }
 
   Count links_;
-  Count steps_;  ///< of the chain: one for each excited node
   Firing firing_;
   Chance armed_;  ///< given that a β-node is not dead
   double nats_;

@@ -12,6 +12,7 @@
 #include "finite/neuronal.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/sums/sum_tails.hpp"
+#include "numerics/weights.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -43,7 +44,7 @@ std::vector<Atom> per_beta_node(std::vector<Atom> linked, double theta) {
 /// those on an unexcited node's.
 struct Nodes {
   Nodes(const NodeOutputs& outputs, const Setting& setting)
-      : Nodes(outputs.given_link(true), outputs.any(), setting, outputs.resolved()) {}
+      : Nodes(outputs.given_link(true), outputs.marginal(), setting, outputs.resolved()) {}
 
   Nodes(std::vector<Atom> linked_law, std::vector<Atom> any_law, const Setting& setting, double frequency)
       : resolved(frequency),
@@ -79,7 +80,7 @@ struct Mistakes {
 /// first needed. The first three are split by the cells of the activity.
 class JointMistakes {
  public:
-  enum Event { anything, one_fires, both_fire, both_miss, miss_and_false_alarm, events };
+  enum Event { cell_alone, one_fires, both_fire, both_miss, miss_and_false_alarm, events };
 
   JointMistakes(const NodeOutputs& outputs, const Nodes& nodes, const NodeSums& sums)
       : sums(sums), outputs_(outputs), nodes_(nodes) {}
@@ -122,8 +123,8 @@ class GeneralOutputsError final : public NeuronalError {
       : NeuronalError(setting, std::move(scores), effort),
         outputs_(std::move(outputs)),
         setting_(setting),
-        is_coarsened_(outputs_.any().size() > most_search_atoms),
-        search_(is_coarsened_ ? Nodes(coarsened(outputs_.given_link(true)), coarsened(outputs_.any()),
+        is_coarsened_(outputs_.marginal().size() > most_search_atoms),
+        search_(is_coarsened_ ? Nodes(coarsened(outputs_.given_link(true)), coarsened(outputs_.marginal()),
                                       setting, HUGE_VAL)
                               : Nodes(outputs_, setting)) {
     const auto n = static_cast<double>(setting.N);
@@ -145,9 +146,9 @@ class GeneralOutputsError final : public NeuronalError {
             std::exp(one.false_alarm.estimate)};
   }
 
-  double upper(double threshold, Effort effort) const override {
-    return upper_from(
-        {exact_nodes(), level_of(threshold), effort == Effort::precise ? Precision::full : Precision::fine});
+  double upper(double threshold, Tightness tightness) const override {
+    return upper_from({exact_nodes(), level_of(threshold),
+                       tightness == Tightness::full ? Precision::full : Precision::fine});
   }
 
   Risk risk(double threshold) const override {
@@ -206,9 +207,10 @@ class GeneralOutputsError final : public NeuronalError {
     const double enough =
         std::max(level + margin, 0.0) + 2 * static_cast<double>(beta_nodes_) * setting_.theta * losses;
     const std::optional<double> unit = nodes.unexcited.unit();
-    const double certain = unit.value_or(1) * (std::floor(enough / unit.value_or(1)) + 1);
-    return {
-        outputs_, nodes, {beta_nodes_, setting_.theta, level, margin, unit, nodes.resolved, certain, effort}};
+    const double infinite_score = unit.value_or(1) * (std::floor(enough / unit.value_or(1)) + 1);
+    return {outputs_,
+            nodes,
+            {beta_nodes_, setting_.theta, level, margin, unit, nodes.resolved, infinite_score, effort}};
   }
 
   /// Where the sums are smooth, the levels within about a standard deviation share their series. Which series
@@ -254,7 +256,7 @@ class GeneralOutputsError final : public NeuronalError {
     const Risk risk = risk_of({one.miss.upper, one.false_alarm.upper});
     if (risk.misses == 0 || !are_clustered(joint, one.false_alarm.upper, risk)) return risk;
 
-    const std::vector<Bracket> cells = joint[anything].at(one.level);
+    const std::vector<Bracket> cells = joint[cell_alone].at(one.level);
     const std::vector<Bracket> fires = joint[one_fires].at(one.level);
     double direct = unexcited_ * std::exp(nodes.unexcited.log_infinite());
     double from_union = unexcited_ * std::exp(one.false_alarm.upper) * (1 + cell_rounding);
@@ -272,9 +274,12 @@ class GeneralOutputsError final : public NeuronalError {
     const Risk risk = risk_by_cells(exact_nodes(), one, joint);
     const double miss = std::exp(one.miss.upper);
     const double error = reported_upper(risk.total);
-    // Chernoff's bound on a pair is tens of times too high, so it has to promise much.
-    if (excited_ == 1 || excited_ * miss <= 20 * worthwhile_gain * error ||
-        (excited_ - 1) * joint[both_miss].chernoff(one.level) <= 100 * worthwhile_gain * error) {
+    // The gain is at most the misses' share of the error, and at most that of Chernoff's bound on their
+    // pairs, which is tens of times too high. With smaller shares than these it is seldom worthwhile.
+    constexpr double least_miss_share = 0.1;
+    constexpr double least_pair_share = 0.5;
+    if (excited_ == 1 || excited_ * miss <= least_miss_share * error ||
+        (excited_ - 1) * joint[both_miss].chernoff(one.level) <= least_pair_share * error) {
       return error;
     }
     const double two =
@@ -308,12 +313,21 @@ class GeneralOutputsError final : public NeuronalError {
     return std::max(lower, some_happen_at_least(excited_, miss, joint[both_miss].at(one.level)[0].upper));
   }
 
+  /// The chance that neither of two unexcited nodes is linked to a score of −∞.
+  double both_can_fire() const {
+    double forbidding = 0;
+    for (const Atom& y : exact_nodes().any) forbidding += y.value == -HUGE_VAL ? y.mass : 0;
+    const double either_linked = setting_.theta * (2 - setting_.theta);
+    return std::max(std::exp(static_cast<double>(beta_nodes_) * std::log1p(-either_linked * forbidding)),
+                    least_normal);
+  }
+
   double some_false_alarm(const Mistakes& one, JointMistakes& joint, double negligible) const {
     const double false_alarm = std::exp(one.false_alarm.lower);
     if (!has_activity(one.false_alarm.lower)) return std::min(unexcited_, 1.0) * false_alarm;
     const double finite = std::max(false_alarm - std::exp(exact_nodes().unexcited.log_infinite()), 0.0);
-    const double lower =
-        std::max(false_alarm, any_of_at_least(unexcited_, finite, joint[both_fire].chernoff(one.level)));
+    const double lower = std::max(any_of_at_least(unexcited_, false_alarm, both_can_fire()),
+                                  any_of_at_least(unexcited_, finite, joint[both_fire].chernoff(one.level)));
     if (any_of(unexcited_, false_alarm) - lower <= negligible) return lower;
 
     const std::vector<Bracket> fires = joint[one_fires].at(one.level);
@@ -331,8 +345,8 @@ class GeneralOutputsError final : public NeuronalError {
   Grid grid() const {
     double furthest = 0;
     for (const Atom& y : search_.any) {
-      // A normal density has underflowed 40 standard deviations out.
-      if (!std::isinf(y.value)) furthest = std::max(furthest, std::abs(y.value) + 40 * std::sqrt(y.variance));
+      if (!std::isinf(y.value))
+        furthest = std::max(furthest, std::abs(y.value) + underflow_deviations * std::sqrt(y.variance));
     }
     const std::optional<double> unit =
         is_coarsened_ && scores_.are_whole() ? std::optional(1.0) : search_.unexcited.unit();
@@ -340,12 +354,10 @@ class GeneralOutputsError final : public NeuronalError {
     const double finest =
         std::max({1e-4 * of_unexcited_.deviation, 1e-11 * std::abs(of_unexcited_.mean), 1e-120});
     const double spacing = unit.value_or(std::pow(10.0, std::floor(std::log10(finest))));
-    const Count steps =
-        std::llround(std::min(furthest * static_cast<double>(beta_nodes_) / spacing, 1e17)) + 1;
+    const Count steps = whole_steps(furthest * static_cast<double>(beta_nodes_) / spacing) + 1;
     Grid grid{.spacing = spacing, .steps = {-steps, steps}, .is_lattice = unit.has_value()};
     for (std::size_t i = 0; !few_sums_.empty() && i <= few_sums_.size(); ++i) {
-      const double step = std::clamp(std::ceil(middle_of_gap(i) / spacing), -1e17, 1e17);
-      grid.gaps.push_back(grid.steps.clamp(std::llround(step)));
+      grid.gaps.push_back(grid.steps.clamp(whole_steps(std::ceil(middle_of_gap(i) / spacing))));
     }
     return grid;
   }

@@ -7,6 +7,7 @@
 #include "finite/scores.hpp"
 #include "numerics/log_scale.hpp"
 #include "numerics/solve.hpp"
+#include "numerics/sums/lattice.hpp"
 #include "numerics/sums/sum_tails.hpp"
 #include "numerics/weights.hpp"
 
@@ -34,16 +35,17 @@ class JointSeries {
                   : sums_.effort == Effort::precise ? of_one_node
                                                     : of_one_node_roughly),
         floor_(std::exp(-accuracy_.nats / copies_)) {
+    tilt_atoms(event);
     const double variance = set_period(event);
     // A level near the largest double leaves no finite period, and so only the bounds 0 and 1.
     if (!std::isfinite(period_)) return;
     add_all_terms();
     if (tilts_[0] == 0 || (tilts_[1] != 0 && tilts_[1] != tilts_[0])) return;
 
-    // The other periods can only raise the mean of a step, so just a lower bound allows for them. At the full
-    // push towards 0 a score of −∞ comes back into play, which only raises Chernoff's bound on them.
+    // The other periods can only raise the mean of a step, so just a lower bound allows for them. The push
+    // stops short of a tilt of 0, at which the scores of −∞ would count again.
     const double decay = std::abs(tilts_[0]);
-    push_ = std::min(period_ / variance, decay);
+    push_ = std::min(period_ / variance, 0.999 * decay);
     for (const int side : {0, 1}) {
       const double pushed = event.log_mgf({tilts_[0] + (2 * side - 1) * push_, tilts_[1]});
       log_overlaps_[side] =
@@ -61,7 +63,7 @@ class JointSeries {
     }
     // With steps k between k⁻ and k⁺, a product is at least k₁⁻k₂⁺ + k₁⁺k₂⁻ − k₁⁺k₂⁺. For two nodes that are
     // alike, that takes off the slack three times, and the overlap of periods no more often.
-    const double times = tilts_[1] == 0 ? 1 : 3;
+    const double slacks = tilts_[1] == 0 ? 1 : 3;
     const double overlap =
         std::exp(log_overlaps_[0] + push_ * centre) + std::exp(log_overlaps_[1] - push_ * centre);
     const int count = activity_.cells;
@@ -78,7 +80,7 @@ class JointSeries {
       }
       const double error = std::abs(slack) + neglected_;
       if (!std::isfinite(chernoff + middle + error)) continue;
-      const double least = middle - times * (error + overlap);
+      const double least = middle - slacks * (error + overlap);
       cells[cell] = {least > 0 ? chernoff * least : 0,
                      std::clamp(chernoff * (middle + error), least_normal, 1.0)};
     }
@@ -97,8 +99,7 @@ class JointSeries {
   static constexpr Accuracy of_one_node_roughly{18, 16, 100, 1.5e6};
   static constexpr Accuracy of_two_nodes{22, 10, 60, 3e7};
 
-  /// Tilts the atoms, and fits the period and the bandwidth to the sums. Returns the variance of the first.
-  double set_period(const JointTail& event) {
+  void tilt_atoms(const JointTail& event) {
     // A share of a β-node's law that is lost in the rounding of the others.
     constexpr double least_share = 1e-21;
     for (std::size_t links = 0; links < kinds_.size(); ++links) {
@@ -107,6 +108,10 @@ class JointSeries {
         if (y.mass > least_share) add_atom(kinds_[links], y, t * y.variance);
       }
     }
+  }
+
+  /// Fits the period and the bandwidth to the sums. Returns the variance of the first.
+  double set_period(const JointTail& event) {
     double variance = 0;
     for (const std::size_t node : {1, 0}) {
       if (tilts_[node] == 0) continue;
@@ -117,8 +122,7 @@ class JointSeries {
                                       accuracy_.period_nats / std::abs(tilts_[node]));
     }
     if (period_ == 0) period_ = 1;
-    // An odd period has no harmonic at π, which would count only once.
-    if (sums_.unit) period_ = (2 * std::ceil(period_ / *sums_.unit / 2) + 1) * *sums_.unit;
+    if (sums_.unit) period_ = odd_period(period_ / *sums_.unit) * *sums_.unit;
     spacing_ = two_pi / period_;
     // A level at the margin may have wanted a tilt that is steeper by the last term.
     const double steepest =
@@ -301,7 +305,7 @@ JointTail::JointTail(const NodeSums& sums, std::array<std::span<const Atom>, 4> 
     std::vector<Atom> atoms(by_links[links].begin(), by_links[links].end());
     for (Atom& y : atoms) {
       y.mass *= first[links & 1] * second[links >> 1];
-      if (std::isinf(y.value)) y.value = y.value > 0 ? sums.certain : Scores::impossible;
+      if (std::isinf(y.value)) y.value = y.value > 0 ? sums.infinite_score : Scores::impossible;
       for (const std::size_t node : {0, 1}) {
         if ((links >> node & 1) == 0 || y.mass == 0 || y.value == Scores::impossible) continue;
         squares_[node] += y.mass * (y.value * y.value + y.variance);
@@ -370,7 +374,7 @@ double JointTail::single_tilt(std::size_t node, double side) const {
 }
 
 double JointTail::centred(double level) const {
-  return sums_.unit ? (std::ceil(std::ceil(level) / *sums_.unit) - 0.5) * *sums_.unit : level;
+  return sums_.unit ? between_steps(level, *sums_.unit) * *sums_.unit : level;
 }
 
 double JointTail::chernoff(double level) const {

@@ -28,7 +28,7 @@ struct NodeSums {
   /// The highest frequency at which the atoms stand for the true law.
   double resolved;
   /// What stands for a score of +∞. It nearly always reaches the level, so a node can only fire less often.
-  double certain;
+  double infinite_score;
   Effort effort;
 };
 

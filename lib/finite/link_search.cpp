@@ -110,7 +110,7 @@ Plan LinkSearch::evaluate(Setting setting, Effort effort) {
   const auto [threshold, log_upper] = neuronal->best();
   setting.threshold = threshold;
   return {setting,
-          effort == Effort::rough ? reported_upper(log_upper) : neuronal->upper(threshold, Effort::rough),
+          effort == Effort::rough ? reported_upper(log_upper) : neuronal->upper(threshold, Tightness::quick),
           neuronal->coarse_spacing()};
 }
 

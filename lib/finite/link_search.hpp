@@ -21,7 +21,7 @@ struct Plan {
 /// The θ of the capacity's highest peak, and of others that may overtake it in a finite network.
 std::vector<double> promising_thetas(const Channel& channel, Count s, Rule rule, const Optimum& top);
 
-/// θ or 1 − θ, whichever is smaller, rounded to so many digits.
+/// θ, rounded so that the smaller of θ and 1 − θ keeps so many digits.
 double round_theta(double theta, int digits);
 
 /// The search for the θ, or the number of links, with the least upper bound on the error.

@@ -105,13 +105,13 @@ double NeuronalError::threshold_at(Count step) const {
   return round_to_digits(between, static_cast<int>(std::min(digits, 15.0)));
 }
 
-/// Over the steps of the grid that lie a multiple of `step` from `from`.
+/// Over the steps of the grid that lie a multiple of `resolution` from `from`.
 LeastRisk NeuronalError::search(const std::function<Risk(double)>& risk_at, Count from, Count stride,
-                                Count step) const {
-  const auto moved = [&](Count steps) { return grid_.steps.clamp(from + steps * step); };
-  const Range range{(grid_.steps.first - from) / step - 1, (grid_.steps.last - from) / step + 1};
-  const LeastRisk least =
-      least_risk([&](Count steps) { return risk_at(threshold_at(moved(steps))); }, 0, stride / step, range);
+                                Count resolution) const {
+  const auto moved = [&](Count steps) { return grid_.steps.clamp(from + steps * resolution); };
+  const Range range{(grid_.steps.first - from) / resolution - 1, (grid_.steps.last - from) / resolution + 1};
+  const LeastRisk least = least_risk([&](Count steps) { return risk_at(threshold_at(moved(steps))); }, 0,
+                                     stride / resolution, range);
   return {moved(least.step), least.total};
 }
 
@@ -128,7 +128,7 @@ NeuronalError::Best NeuronalError::best_of_gaps() const {
     // The bound adds the chances of some miss and of some false alarm, which are at least those of one node.
     const double log_floor = log_add(logs.miss, unexcited_ > 0 ? logs.false_alarm : log_zero);
     if (std::min(log_floor, 0.0) >= least.log_upper) continue;
-    const double log_upper = std::log(upper(threshold, Effort::rough));
+    const double log_upper = std::log(upper(threshold, Tightness::quick));
     if (log_upper < least.log_upper) least = {threshold, log_upper};
   }
   return least;
@@ -138,7 +138,7 @@ NeuronalError::Best NeuronalError::best() const {
   const bool is_precise = effort_ == Effort::precise;
   if (is_precise && !grid_.gaps.empty()) return best_of_gaps();
 
-  const auto in_steps = [&](double x) { return std::llround(std::clamp(x / grid_.spacing, -1e17, 1e17)); };
+  const auto in_steps = [&](double x) { return whole_steps(x / grid_.spacing); };
   // The first guess lies as many standard deviations from one mean as from the other.
   const double deviations = of_excited_.deviation + of_unexcited_.deviation;
   const double share = deviations > 0 ? of_unexcited_.deviation / deviations : 0.5;
@@ -160,8 +160,8 @@ NeuronalError::Best NeuronalError::best() const {
   // The estimates leave out terms of about the square of the error. Where thresholds lie far apart, those
   // can decide between two neighbours, and the bound itself is cheap.
   if (is_precise && coarse_spacing() && fine == 1 && least.total > std::log(1e-3)) {
-    least.step = descend([&](Count step) { return upper(threshold_at(step), Effort::rough); }, least.step, 1,
-                         grid_.steps, 0);
+    least.step = descend([&](Count step) { return upper(threshold_at(step), Tightness::quick); }, least.step,
+                         1, grid_.steps, 0);
   }
   return {threshold_at(least.step), least.total};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <functional>
@@ -9,10 +9,9 @@
 #include <vector>
 
 #include "antiphon/error.hpp"
-#include "finite/scores.hpp"
+#include "finite/node_outputs.hpp"
 #include "numerics/effort.hpp"
 #include "numerics/range.hpp"
-#include "numerics/sums/atoms.hpp"
 
 namespace antiphon::detail {
 
@@ -26,58 +25,7 @@ double reported_upper(double log_upper);
 /// and (an upper bound on) that of two together.
 double some_happen_at_least(double n, double one, double two);
 
-/// The law of the score of one β-node's output, jointly with its links to two chosen excited nodes (or to the
-/// only one). A normal output is kept as such, and an infinite score is infinite.
-class NodeOutputs {
- public:
-  NodeOutputs(const Channel& channel, const Setting& setting, const Scores& scores);
-
-  /// The law given the presence or absence of a link to one chosen excited node: P₁ and P₀.
-  std::vector<Atom> given_link(bool linked) const;
-
-  /// The law given links to 0, 1 or 2 of two chosen excited nodes, for s ≥ 2.
-  std::vector<Atom> given_links(int links) const;
-
-  /// The law P of any β-node.
-  std::vector<Atom> any() const;
-
-  /// A bound on the probability of the outputs that these laws leave out.
-  double left_out() const;
-
-  /// For a density, the highest frequency that its nodes integrate; otherwise infinite.
-  double resolved() const { return resolved_; }
-
- private:
-  void read_normal(const Channel& channel, Binomial law, Count chosen);
-  void read_density();
-  bool matters(std::size_t node) const;
-  std::vector<Atom> mixture(std::array<double, 3> weights) const;
-
-  double theta_;
-  double second_link_;  ///< θ, or 0 if there is no second excited node
-  std::vector<double> scores_;
-  std::vector<std::vector<double>> given_;  ///< the probability of each score, for each number of links
-  double variance_ = 0;
-  double resolved_ = HUGE_VAL;
-};
-
-struct Moments {
-  double mean;
-  double deviation;
-};
-
-/// The mean and standard deviation of a sum of so many copies, given that each is finite.
-Moments moments(const std::vector<Atom>& law, double copies = 1);
-
-/// Neighbouring atoms merged into a few dozen normal ones with the same mass, mean and variance.
-std::vector<Atom> coarsened(std::vector<Atom> law);
-
-/// The finite sums of up to n of these scores, in increasing order, or none if there are more than a few
-/// dozen.
-std::vector<double> few_sums(std::vector<Atom> law, Count n);
-
-/// The logarithms of an upper bound on the error at one step of a search, such as a threshold, and of its two
-/// parts.
+/// The logarithms of an upper bound on the error at one step of a search, and of its two parts.
 struct Risk {
   double misses;        ///< never falls from one step to the next
   double false_alarms;  ///< never rises
@@ -95,6 +43,10 @@ struct LeastRisk {
 /// monotone, and so rule out all but a few stretches.
 LeastRisk least_risk(const std::function<Risk(Count)>& risk, Count start, Count stride, Range range);
 
+/// Both are upper bounds. The full one is that of `NeuronalError::at`, and the quick one may be barely above
+/// it.
+enum class Tightness { quick, full };
+
 /// The one-step error of the neuronal or separate rule on one kind of network, at any threshold.
 class NeuronalError {
  public:
@@ -104,8 +56,7 @@ class NeuronalError {
 
   virtual ErrorProbability at(double threshold) const = 0;
 
-  /// The upper bound of `at`, or with rough effort one that may be barely above it.
-  virtual double upper(double threshold, Effort effort) const = 0;
+  virtual double upper(double threshold, Tightness tightness) const = 0;
 
   /// A cheap estimate of the upper bound, with its parts, for searches.
   virtual Risk risk(double threshold) const = 0;
@@ -130,10 +81,12 @@ class NeuronalError {
     Range steps{};
     /// Whether no sum lies between them.
     bool is_lattice = true;
-    /// If a node's sum takes few values, a step in each gap between them, throughout which the bound is
-    /// level.
+    /// If a node's sum takes few values, a step in each gap between them. The bound is level in a gap.
     std::vector<Count> gaps{};
   };
+
+  /// Rounds a number of steps, and keeps it well within the range of `descend`.
+  static Count whole_steps(double steps) { return std::llround(std::clamp(steps, -1e17, 1e17)); }
 
   /// log miss and log false alarm, or cheap estimates of them.
   struct NodeErrors {
@@ -163,7 +116,8 @@ class NeuronalError {
  private:
   double threshold_at(Count step) const;
   Best best_of_gaps() const;
-  LeastRisk search(const std::function<Risk(double)>& risk_at, Count from, Count stride, Count step) const;
+  LeastRisk search(const std::function<Risk(double)>& risk_at, Count from, Count stride,
+                   Count resolution) const;
 
   Effort effort_;
 };
@@ -188,8 +142,8 @@ struct PairLinks {
 
 /// For each number m in `firing`, the chance that both nodes have fewer than d ≥ 1 links among m firing
 /// β-nodes, with an absolute error of a few times e^−nats. Empty if that takes more than `work` steps.
-std::optional<std::vector<double>> both_miss(PairLinks links, Count d, Range firing, double nats,
-                                             double work);
+std::optional<std::vector<double>> both_miss_given_firing(PairLinks links, Count d, Range firing, double nats,
+                                                          double work);
 
 /// For independent links and any scores.
 std::unique_ptr<const NeuronalError> general_outputs_error(NodeOutputs outputs, const Setting& setting,

@@ -1,3 +1,5 @@
+#include "finite/node_outputs.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -6,14 +8,13 @@
 #include "channel/density.hpp"
 #include "channel/mixture.hpp"
 #include "channel/state.hpp"
-#include "finite/neuronal.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/require.hpp"
 
 namespace antiphon::detail {
 namespace {
 
-constexpr Depth depth = Depth::deepest;
+constexpr Depth output_depth = Depth::deepest;
 
 /// A density's rule neglects panels that hold less than this.
 constexpr double negligible_mass = 1e-17;
@@ -33,7 +34,7 @@ NodeOutputs::NodeOutputs(const Channel& channel, const Setting& setting, const S
   if (shape.kind == RowKind::normal) {
     read_normal(channel, law, chosen);
   } else {
-    LinkLaws laws = link_laws(channel, law, chosen, depth);
+    LinkLaws laws = link_laws(channel, law, chosen, output_depth);
     scores_ = std::move(laws.values);
     given_ = std::move(laws.given);
   }
@@ -54,7 +55,7 @@ NodeOutputs::NodeOutputs(const Channel& channel, const Setting& setting, const S
 void NodeOutputs::read_normal(const Channel& channel, Binomial law, Count chosen) {
   const ChannelState& state = state_of(channel);
   const Shape& shape = state.shape();
-  const Weights others = weights(count_law(law, chosen), {0, shape.rows.last}, cut(depth));
+  const Weights others = weights(count_law(law, chosen), {0, shape.rows.last}, cut(output_depth));
   variance_ = shape.sigma * shape.sigma;
   given_.resize(chosen + 1);
   for (Count u = others.counts.first; u <= others.counts.last + chosen; ++u) {
@@ -78,7 +79,7 @@ void NodeOutputs::read_density() {
     highest = std::max(highest, scores_[j]);
   }
   const double widest =
-      std::max(moments(any()).deviation / panels_per_deviation, (highest - lowest) / most_panels);
+      std::max(moments(marginal()).deviation / panels_per_deviation, (highest - lowest) / most_panels);
   const std::vector<double> nodes = scores_;
   for (std::vector<double>& masses : given_) {
     OutputLaw finer = on_narrower_panels({nodes, std::move(masses)}, widest);
@@ -116,12 +117,12 @@ std::vector<Atom> NodeOutputs::given_links(int links) const {
   return mixture(weights);
 }
 
-std::vector<Atom> NodeOutputs::any() const {
+std::vector<Atom> NodeOutputs::marginal() const {
   return mixture({(1 - theta_) * (1 - second_link_),
                   theta_ * (1 - second_link_) + (1 - theta_) * second_link_, theta_ * second_link_});
 }
 
-double NodeOutputs::left_out() const { return cut(depth) * static_cast<double>(scores_.size()); }
+double NodeOutputs::left_out() const { return cut(output_depth) * static_cast<double>(scores_.size()); }
 
 Moments moments(const std::vector<Atom>& law, double copies) {
   double total = 0;

@@ -88,9 +88,12 @@ std::vector<double> separate_scores(SeparateValues found) {
   return std::move(found.values);
 }
 
+double link_density(const Setting& setting) {
+  return setting.links ? static_cast<double>(*setting.links) / static_cast<double>(setting.N) : setting.theta;
+}
+
 InputLaw input_law(const Setting& setting) {
-  const double theta =
-      setting.links ? static_cast<double>(*setting.links) / static_cast<double>(setting.N) : setting.theta;
+  const double theta = link_density(setting);
   return setting.prevalence ? Binomial{setting.M, *setting.prevalence * theta} : Binomial{setting.s, theta};
 }
 

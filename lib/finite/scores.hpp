@@ -66,8 +66,11 @@ class Scores {
 /// they score 1, and the others 0.
 std::vector<double> separate_scores(SeparateValues found);
 
-/// The law of a β-node's input in this setting. With L links it takes θ = L/N, and with a prevalence each of
-/// the M nodes is both excited and linked with one chance.
+/// θ, or L/N for L links.
+double link_density(const Setting& setting);
+
+/// The law of a β-node's input at that density. With a prevalence, each of the M nodes is both excited and
+/// linked with one chance.
 InputLaw input_law(const Setting& setting);
 
 }  // namespace antiphon::detail

@@ -86,11 +86,7 @@ std::pair<std::string, ChannelOptions> detail::split_channel_name(const std::str
 }
 
 Cells parse_cells(std::string_view word) {
-  const auto index =
-      static_cast<std::size_t>(std::ranges::find(cell_names, text::lower_case(word)) - cell_names.begin());
-  detail::require(index < cell_names.size(), "--cells cannot be '{}': {}", word,
-                  text::suggest(word, cell_names));
-  return static_cast<Cells>(index);
+  return static_cast<Cells>(text::place_of(word, cell_names, "--cells cannot be"));
 }
 
 MeasuredChannels read_channels(const TableSource& source, const ChannelOptions& options,

@@ -15,14 +15,15 @@
 namespace antiphon::detail {
 namespace {
 
-/// Their weights take 64 MB.
-constexpr std::size_t most_units_with_weights = 976 * tile_rows;
+/// The whole tiles whose weights fit in 64 MB.
+constexpr std::size_t most_units_with_weights =
+    64'000'000 / (tile_rows * tile_rows * sizeof(Sum)) * tile_rows;
 
 }  // namespace
 
 /// Asynchronous updates without the N × N weights. The inputs at state s are X′m − Ms, where m = Xs holds the
 /// overlaps with the traces. Each tile of units keeps its part of X′m and the m that it came from. When its
-/// turn comes it catches up on the change in m alone, which is small and soon 0. So only the weights within
+/// turn comes it adds the change in m alone, which is small and soon 0. So only the weights within
 /// each tile are needed.
 class Hopfield::Relaxation {
  public:
@@ -31,9 +32,9 @@ class Hopfield::Relaxation {
   Ending settle(std::span<std::int8_t> cells, Count passes, const Cancellation& cancellation) {
     for (Sums* units : {&state_, &counted_, &sums_}) units->assign(padded(net_.traces().columns()), 0);
     overlaps_.assign(padded(net_.traces().rows()), 0);
-    seen_.assign(state_.size() / tile_rows * overlaps_.size(), 0);
+    previous_.assign(state_.size() / tile_rows * overlaps_.size(), 0);
     std::ranges::copy(cells, state_.begin());
-    net_.traces_.all().catch_up(state_.data(), counted_.data(), overlaps_.data());
+    net_.traces_.all().add_change(state_.data(), counted_.data(), overlaps_.data());
     Ending ending;
     while (ending.passes < passes && !ending.settled) {
       cancellation.throw_if_cancelled(++ending.passes);
@@ -49,7 +50,7 @@ class Hopfield::Relaxation {
   bool sweep(std::size_t first) {
     const SignBlock tile = net_.units_.all().rows_from(first);
     Sum* const state = &state_[first];
-    tile.catch_up(overlaps_.data(), &seen_[first / tile_rows * overlaps_.size()], &sums_[first]);
+    tile.add_change(overlaps_.data(), &previous_[first / tile_rows * overlaps_.size()], &sums_[first]);
     alignas(64) Sum inputs[tile_rows];
     add_multiple(&sums_[first], -static_cast<Sum>(tile.columns), state, inputs);
 
@@ -71,7 +72,7 @@ class Hopfield::Relaxation {
         } while (moves != 0 && moves == moves_ahead());
       }
     }
-    if (changed) net_.traces_.all().columns_from(first).catch_up(state, &counted_[first], overlaps_.data());
+    if (changed) net_.traces_.all().columns_from(first).add_change(state, &counted_[first], overlaps_.data());
     return changed;
   }
 
@@ -93,7 +94,7 @@ class Hopfield::Relaxation {
   Sums overlaps_;  ///< m
   Sums counted_;   ///< the s that m came from
   Sums sums_;      ///< X′m
-  Sums seen_;      ///< for each tile, the m that its sums came from
+  Sums previous_;  ///< for each tile, the m that its sums came from
   Sums spare_weights_ = Sums(2 * tile_rows);
 };
 
@@ -117,14 +118,15 @@ void Hopfield::require_size(Count N, Count M) {
 }
 
 double Hopfield::recall_seconds(Count N, Count M) {
-  const bool wanders = 7 * M > N;  // past the critical load, the passes grow in number with N
-  const double passes = 10 + (wanders ? static_cast<double>(N) / 50 : 0);
+  // As measured. Past the critical load, which is about 1/7, the passes grow in number with N.
+  const bool is_overloaded = 7 * M > N;
+  const double passes = 10 + (is_overloaded ? static_cast<double>(N) / 50 : 0);
   return 1e-6 + 5e-12 * passes * static_cast<double>(N) * static_cast<double>(M + 500);
 }
 
 double Hopfield::bytes(Count N, Count M) {
   const auto weights = static_cast<double>(std::min(padded(N), most_units_with_weights) * tile_rows);
-  // X and X′ are each kept in two forms, and what the tiles have seen is a quarter of one.
+  // X and X′ are each kept in two forms, and the tiles' copies of m are a quarter of one.
   return 4.25 * SignMatrix::bytes(N, M) + weights * sizeof(Sum);
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
-#include <limits>
 #include <ranges>
 #include <utility>
 
@@ -29,21 +29,26 @@ Count Kanerva::checked_radius(Count N, Count M, const KanervaLayout& layout) {
 }
 
 double Kanerva::bytes(Count N, Count M, Count locations, Count radius) {
-  const double reached = 1 - std::pow(1 - kanerva_activation(N, radius), std::min<Count>(locations, 64));
-  const double group =
-      sizeof(writes_) + static_cast<double>(M) * reached * sizeof(OwnedBits) + batch * sizeof(Word);
-  return SignMatrix::bytes(locations, N) + std::ceil(static_cast<double>(locations) / 64) * group +
-         BitMatrix::bytes(M, N) + SignMatrix::bytes(N, M);
+  const double cells =
+      std::min(static_cast<double>(M) * kanerva_activation(N, radius), static_cast<double>(N));
+  return SignMatrix::bytes(locations, N) + static_cast<double>(words_for(locations)) * sizeof(Group) +
+         static_cast<double>(locations) * cells * sizeof(Sum) + BitMatrix::bytes(M, N) +
+         SignMatrix::bytes(N, M);
+}
+
+double Kanerva::bytes_per_thread(Count M, Count locations) {
+  return static_cast<double>(locations) * cues_at_once / 8 + 2 * static_cast<double>(M) * sizeof(Sum);
 }
 
 template <class Visit>
-void Kanerva::find_near(const BitMatrix& signs, const Execution& execution, Visit visit) const {
-  const SignBlock all = addresses_.all();
+void Kanerva::find_near(const SignMatrix& addresses, const BitMatrix& signs, const Execution& execution,
+                        Visit visit) const {
+  const SignBlock all = addresses.all();
   const auto rows = static_cast<std::size_t>(signs.rows());
   const auto least = static_cast<Sum>(signs.columns() - 2 * radius_);
   constexpr std::size_t task_rows = 4 * tile_rows;
   for_each_task((all.rows + task_rows - 1) / task_rows, execution, [&](std::size_t task) {
-    constexpr std::size_t together = batch;
+    constexpr std::size_t together = cues_at_once;
     alignas(64) std::array<Sum, together * tile_rows> products;
     std::array<Word, together * tile_rows / 64> near;
     for (std::size_t top = task * task_rows; top < std::min(all.rows, (task + 1) * task_rows);
@@ -69,6 +74,56 @@ BitMatrix Kanerva::draw_addresses() const {
   return bits;
 }
 
+/// Adds up traces, given by their numbers, and counters.
+class Kanerva::TraceSum {
+ public:
+  explicit TraceSum(const Kanerva& memory)
+      : components_(memory.components_.all()),
+        copies_(padded(memory.traces().rows()), 0),
+        none_(copies_),
+        totals_(components_.rows) {}
+
+  void add_traces(std::span<const Sum> numbers) {
+    // No sum of so many signs overflows, and `add_change` takes counts below this.
+    constexpr std::size_t most_pending = 1 << 28;
+    if (pending_ + numbers.size() >= most_pending) add_pending();
+    pending_ += numbers.size();
+    for (const Sum j : numbers) ++copies_[j];
+  }
+
+  void add_counters(std::span<const Sum> counters) {
+    for (std::size_t k = 0; k < counters.size(); ++k) totals_[k] += counters[k];
+  }
+
+  /// The total of each component. The next sum starts from 0.
+  std::vector<Count> take() {
+    if (pending_ > 0) add_pending();
+    return std::exchange(totals_, std::vector<Count>(totals_.size()));
+  }
+
+ private:
+  /// The change from the copies to none is minus their sum, and clears them.
+  void add_pending() {
+    negated_.assign(padded(std::ssize(totals_)), 0);
+    components_.add_change(none_.data(), copies_.data(), negated_.data());
+    for (std::size_t k = 0; k < totals_.size(); ++k) totals_[k] -= negated_[k];
+    pending_ = 0;
+  }
+
+  SignBlock components_;
+  Sums copies_;  ///< of each trace, that are not yet in the totals
+  Sums none_;
+  Sums negated_;
+  std::size_t pending_ = 0;
+  std::vector<Count> totals_;
+};
+
+/// A trace, and the locations of a group that are near it.
+struct Kanerva::Write {
+  Sum trace;
+  Word locations;
+};
+
 Kanerva::Kanerva(BitMatrix traces, Count locations, Count radius, Random random, const Execution& execution)
     : SignMemory(std::move(traces)),
       locations_(locations),
@@ -76,38 +131,48 @@ Kanerva::Kanerva(BitMatrix traces, Count locations, Count radius, Random random,
       random_(random),
       addresses_(locations, this->traces().columns(), random),
       components_(this->traces().transposed()),
-      writes_(words_for(locations)) {
+      groups_(words_for(locations)) {
   const auto last = static_cast<std::size_t>(this->traces().rows() - 1);
-  find_near(this->traces(), execution, [&](std::size_t trace, std::size_t group, Word bits) {
-    if (bits != 0) writes_[group].push_back({trace, bits});
-    if (trace == last) writes_[group].shrink_to_fit();
+  std::vector<std::vector<Write>> writes(groups_.size());
+  find_near(addresses_, this->traces(), execution, [&](std::size_t trace, std::size_t group, Word bits) {
+    if (bits != 0) writes[group].push_back({static_cast<Sum>(trace), bits});
+    if (trace == last) groups_[group] = group_of(std::exchange(writes[group], {}));
   });
 }
 
-/// Room that one read leaves for the next.
-struct Kanerva::Reading {
-  Sums counts;
-  Sums seen;
-  Sums sums;
-  std::vector<Count> totals;
-};
-
-bool Kanerva::read(const Word* near, std::int8_t* state, Reading& reading) const {
-  auto& [counts, seen, sums, totals] = reading;
-  counts.assign(padded(traces().rows()), 0);
-  count_shared(writes_, near, counts.data());
-  // The traces are added in runs whose sums cannot overflow. As a rule there is one.
-  totals.assign(static_cast<std::size_t>(traces().columns()), 0);
-  seen = counts;
-  for (std::size_t j = 0, M = static_cast<std::size_t>(traces().rows()); j < M;) {
-    for (Count weight = 0; j < M && (weight += counts[j]) <= std::numeric_limits<Sum>::max(); ++j)
-      seen[j] = 0;
-    sums.assign(padded(traces().columns()), 0);
-    components_.all().catch_up(counts.data(), seen.data(), sums.data());
-    for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += sums[k];
+Kanerva::Group Kanerva::group_of(std::span<const Write> writes) const {
+  const auto N = static_cast<std::uint32_t>(traces().columns());
+  std::array<std::uint32_t, 64> sizes{};
+  for (const Write& write : writes) for_each_one({&write.locations, 1}, [&](std::size_t i) { ++sizes[i]; });
+  Group group;
+  Word with_counters = 0;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    group.starts[i + 1] = group.starts[i] + std::min(sizes[i], N);
+    with_counters |= Word{sizes[i] >= N} << i;
   }
+  group.cells.resize(group.starts.back());
+  auto next = group.starts;
+  for (const auto& [trace, locations] : writes) {
+    const Word with_lists = locations & ~with_counters;
+    for_each_one({&with_lists, 1}, [&, j = trace](std::size_t i) { group.cells[next[i]++] = j; });
+  }
+  if (with_counters == 0) return group;
+
+  TraceSum sum(*this);
+  for_each_one({&with_counters, 1}, [&](std::size_t i) {
+    for (const Write& write : writes) sum.add_traces({&write.trace, write.locations >> i & 1});
+    std::ranges::transform(sum.take(), &group.cells[next[i]],
+                           [](Count total) { return static_cast<Sum>(total); });
+  });
+  return group;
+}
+
+bool Kanerva::read(const Word* near, std::int8_t* state, TraceSum& sum) const {
+  for_each_one({near, groups_.size()}, [&](std::size_t location) {
+    has_counters(location) ? sum.add_counters(cells(location)) : sum.add_traces(cells(location));
+  });
   Count changed = 0;
-  for (const Count total : totals) {
+  for (const Count total : sum.take()) {
     const Count opposed = total * *state >> 63;  // −1 or 0, with no branch to mispredict
     *state++ ^= static_cast<std::int8_t>(2 * opposed);
     changed |= opposed;
@@ -118,31 +183,45 @@ bool Kanerva::read(const Word* near, std::int8_t* state, Reading& reading) const
 void Kanerva::settle(std::int8_t* states, std::span<Ending> endings, Count passes,
                      const Cancellation& cancellation) const {
   const Count N = traces().columns();
-  const std::size_t groups = writes_.size();
+  const std::size_t groups = groups_.size();
   BitRow near(endings.size() * groups);
-  Reading reading;
+  TraceSum sum(*this);
   for (Count pass = 1; pass <= passes; ++pass) {
     std::vector<std::int8_t> moving;
     for (std::size_t cue = 0; cue < endings.size(); ++cue) {
       if (!endings[cue].settled) moving.insert(moving.end(), states + cue * N, states + (cue + 1) * N);
     }
     if (moving.empty()) return;
-    cancellation.throw_if_cancelled(pass);
-    find_near(pack("cue", {N, moving}, Alphabet::signs), {},
+    cancellation.throw_if_cancelled();
+    find_near(addresses_, pack("cue", {N, moving}, Alphabet::signs), {},
               [&](std::size_t row, std::size_t group, Word bits) { near[row * groups + group] = bits; });
     for (std::size_t cue = 0, row = 0; cue < endings.size(); ++cue) {
-      if (!endings[cue].settled)
-        endings[cue] = {pass, !read(&near[row++ * groups], states + cue * N, reading)};
+      if (!endings[cue].settled) endings[cue] = {pass, !read(&near[row++ * groups], states + cue * N, sum)};
     }
   }
 }
 
-Sums Kanerva::coincidences(const BitMatrix& cue, const Execution& execution) const {
-  BitRow near(writes_.size());
-  find_near(cue, execution, [&](std::size_t /*row*/, std::size_t group, Word bits) { near[group] = bits; });
-  Sums counts(static_cast<std::size_t>(traces().rows()), 0);
-  count_shared(writes_, near.data(), counts.data());
-  return counts;
+std::vector<double> Kanerva::coincidences(const BitMatrix& cue, const Execution& execution) const {
+  BitRow near(groups_.size());
+  find_near(addresses_, cue, execution,
+            [&](std::size_t /*row*/, std::size_t group, Word bits) { near[group] = bits; });
+  std::vector<double> shares(static_cast<std::size_t>(traces().rows()));
+  std::vector<Count> with_counters;
+  for_each_one(near, [&](std::size_t location) {
+    if (has_counters(location)) return with_counters.push_back(static_cast<Count>(location));
+    for (const Sum trace : cells(location)) ++shares[trace];
+  });
+  // Counters do not tell which traces they hold, so those are found again.
+  if (!with_counters.empty()) {
+    const BitMatrix all = draw_addresses();
+    BitMatrix some(std::ssize(with_counters), all.columns());
+    for (Count i = 0; i < some.rows(); ++i) some.set_row(i, all.row(with_counters[i]));
+    find_near(SignMatrix(some), traces(), {}, [&](std::size_t trace, std::size_t /*group*/, Word bits) {
+      shares[trace] += std::popcount(bits);
+    });
+  }
+  for (double& share : shares) share /= static_cast<double>(locations_);
+  return shares;
 }
 
 }  // namespace antiphon::detail
@@ -172,18 +251,16 @@ std::vector<std::int8_t> KanervaMemory::addresses() const {
 }
 
 Recalled<std::int8_t> KanervaMemory::recall(Patterns cues, Count passes, const Execution& execution) const {
-  return memory_->recall(cues, detail::Alphabet::signs, passes, detail::Kanerva::batch, execution);
+  const double bytes = detail::Kanerva::bytes_per_thread(memory_->traces().rows(), memory_->locations());
+  return memory_->recall(cues, detail::Alphabet::signs, passes, detail::cues_at_once,
+                         detail::within_memory(execution, bytes, max_kanerva_bytes));
 }
 
 std::vector<double> KanervaMemory::coincidences(std::span<const std::int8_t> cue,
                                                 const Execution& execution) const {
   detail::count_cues(std::ssize(cue), cue.size(), memory_->traces().columns());
-  std::vector<double> fractions;
-  for (const detail::Sum count : memory_->coincidences(
-           detail::pack("cue", {std::ssize(cue), cue}, detail::Alphabet::signs), execution)) {
-    fractions.push_back(count / static_cast<double>(memory_->locations()));
-  }
-  return fractions;
+  return memory_->coincidences(detail::pack("cue", {std::ssize(cue), cue}, detail::Alphabet::signs),
+                               execution);
 }
 
 std::vector<Count> KanervaMemory::test(std::span<const std::int8_t> cue, double threshold,

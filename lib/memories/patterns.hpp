@@ -8,9 +8,9 @@
 #include "antiphon/execution.hpp"
 #include "antiphon/patterns.hpp"
 #include "network/bit_matrix.hpp"
-#include "numerics/cancellation.hpp"
+#include "numerics/parallel.hpp"
 
-/// What the memories share: checking the user's patterns, and packing them into bits.
+/// What the memories share: checking and packing the user's patterns, and letting cues settle.
 namespace antiphon::detail {
 
 /// The values that the components of a pattern may take.
@@ -47,6 +47,9 @@ void record_endings(std::span<const Ending> endings, Recalled<Cell>& recalled) {
     recalled.settled.push_back(ending.settled);
   }
 }
+
+/// Cues that settle together can share each fetch from memory.
+inline constexpr Count cues_at_once = 64;
 
 /// A memory of traces of ±1, in which a state settles pass by pass.
 class SignMemory {

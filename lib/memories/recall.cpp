@@ -172,8 +172,8 @@ class RecallTrials {
                                     stream(setting_.seed, Stream::network, network), execution);
     }
     return [this, memory](Range trials, std::span<Count> tallies) {
-      for (Count first = trials.first; first <= trials.last; first += Kanerva::batch) {
-        try_signs(*memory, {first, std::min(first + Kanerva::batch - 1, trials.last)}, tallies);
+      for (Count first = trials.first; first <= trials.last; first += cues_at_once) {
+        try_signs(*memory, {first, std::min(first + cues_at_once - 1, trials.last)}, tallies);
       }
     };
   }
@@ -261,6 +261,7 @@ struct RecallCosts {
   double trial_seconds = 0;
   double storing_seconds = 0;  ///< the part that threads can share, for each trial
   Count least_per_task = 1;
+  double bytes_per_thread = 0;
 };
 
 RecallCosts costs_of(const RecallSetting& setting) {
@@ -271,21 +272,28 @@ RecallCosts costs_of(const RecallSetting& setting) {
     const double bytes = two_phase_bytes(N, M);
     return {bytes, 1e-6 + 1e-8 * static_cast<double>(N) + 5e-10 * bytes};
   }
-  const double scan_seconds = 2e-7 + 5e-12 * BitMatrix::bytes(filled(setting.locations), N + 256);
-  return {Kanerva::bytes(N, M, filled(setting.locations), filled(setting.radius)), 3 * scan_seconds,
+  const Count locations = filled(setting.locations);
+  const Count radius = filled(setting.radius);
+  const double scan_seconds = 2e-7 + 5e-12 * BitMatrix::bytes(locations, N + 256);
+  const double bytes = Kanerva::bytes(N, M, locations, radius);
+  const double read_seconds = 1e-10 * (static_cast<double>(M) + bytes * kanerva_activation(N, radius));
+  return {bytes, 3 * (scan_seconds + read_seconds),
           scan_seconds * static_cast<double>(M) / static_cast<double>(filled(setting.trials_per_network)),
-          Kanerva::batch};
+          cues_at_once, Kanerva::bytes_per_thread(M, locations)};
 }
 
 /// Threads take a network each where those are quick to make. Otherwise they make one together and share it.
 void run_recalls(const Channel& channel, const RecallSetting& setting, const Collect& collect,
                  const Execution& execution) {
-  const Cancellation cancellation(execution);
-  const RecallTrials trials(channel, setting, cancellation);
+  constexpr double small_bytes = 1e8;
   const RecallCosts costs = costs_of(setting);
+  const Execution affordable = within_memory(execution, costs.bytes_per_thread, max_kanerva_bytes);
+  const Cancellation cancellation(affordable);
+  const RecallTrials trials(channel, setting, cancellation);
   const Count per_network = filled(setting.trials_per_network);
   const double seconds = costs.trial_seconds + costs.storing_seconds;
-  const bool quick = costs.storing_seconds * static_cast<double>(per_network) < 0.005 && costs.bytes < 1e8;
+  const bool quick =
+      costs.storing_seconds * static_cast<double>(per_network) < task_seconds && costs.bytes < small_bytes;
   TrialPlan plan{{0, setting.trials - 1},
                  per_network,
                  recall_tallies,
@@ -312,9 +320,7 @@ void run_recalls(const Channel& channel, const RecallSetting& setting, const Col
 std::string_view name(Memory memory) noexcept { return memory_names[static_cast<std::size_t>(memory)]; }
 
 Memory parse_memory(std::string_view text) {
-  const auto* const found = std::ranges::find(memory_names, text::lower_case(text::trim(text)));
-  require(found != memory_names.end(), "unknown memory '{}': {}", text, text::suggest(text, memory_names));
-  return static_cast<Memory>(found - memory_names.begin());
+  return static_cast<Memory>(text::place_of(text, memory_names, "unknown memory"));
 }
 
 double trial_seconds(const Channel& channel, const RecallSetting& setting) {

@@ -163,7 +163,7 @@ HWY_INLINE void add_digits(const std::uint32_t* tile, const NonzeroRuns& runs, c
 }
 
 /// A row's product is twice the sum of the elements at its ones, less the sum of them all.
-void catch_up_block(const SignBlock& block, const Sum* vector, Sum* seen, Sum* sums) {
+void add_block_change(const SignBlock& block, const Sum* vector, Sum* previous, Sum* sums) {
   const SumTag tag;
   for (std::size_t first = 0; first < block.columns; first += strip_columns) {
     const std::size_t size = std::min(strip_columns, block.columns - first);
@@ -175,10 +175,10 @@ void catch_up_block(const SignBlock& block, const Sum* vector, Sum* seen, Sum* s
       auto ones = hn::Zero(tag);
       for (std::size_t done = 0, i = start; done < run_columns; done += sum_lanes, i += sum_lanes) {
         const auto now = hn::Load(tag, vector + first + i);
-        auto change = now - hn::Load(tag, seen + first + i);
+        auto change = now - hn::Load(tag, previous + first + i);
         if (start + run_columns > size)
           change = hn::IfThenElseZero(hn::FirstN(tag, size - std::min(i, size)), change);
-        hn::Store(now, tag, seen + first + i);
+        hn::Store(now, tag, previous + first + i);
         hn::Store(change, tag, &rest[i]);
         ones = ones | change;
         total = total + hn::BitCast(BytesTag(), change);
@@ -383,14 +383,6 @@ Word find_unstable(const Sum* sums, const Sum* state) {
   });
 }
 
-void add_shared_bits(std::span<const std::vector<OwnedBits>> lists, const Word* probe, Sum* counts) {
-  for (std::size_t w = 0; w < lists.size(); ++w) {
-    if (probe[w] == 0) continue;
-    for (const OwnedBits& set : lists[w])
-      counts[set.owner] += static_cast<Sum>(hwy::PopCount(set.bits & probe[w]));
-  }
-}
-
 }  // namespace antiphon::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -400,18 +392,17 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "words are also read as bytes");
 
-HWY_EXPORT(catch_up_block);
+HWY_EXPORT(add_block_change);
 HWY_EXPORT(multiply_tile_signs);
 HWY_EXPORT(interleave_rows);
 HWY_EXPORT(add_tile_multiple);
 HWY_EXPORT(find_at_least);
 HWY_EXPORT(find_unstable);
-HWY_EXPORT(add_shared_bits);
 
 }  // namespace
 
-void SignBlock::catch_up(const Sum* vector, Sum* seen, Sum* sums) const {
-  HWY_DYNAMIC_DISPATCH(catch_up_block)(*this, vector, seen, sums);
+void SignBlock::add_change(const Sum* vector, Sum* previous, Sum* sums) const {
+  HWY_DYNAMIC_DISPATCH(add_block_change)(*this, vector, previous, sums);
 }
 
 void SignBlock::multiply_signs(const BitMatrix& signs, std::size_t first, std::size_t count,
@@ -468,10 +459,6 @@ void at_least(const Sum* sums, Sum least, std::span<Word> found) {
 }
 
 Word unstable(const Sum* sums, const Sum* state) { return HWY_DYNAMIC_DISPATCH(find_unstable)(sums, state); }
-
-void count_shared(std::span<const std::vector<OwnedBits>> lists, const Word* probe, Sum* counts) {
-  HWY_DYNAMIC_DISPATCH(add_shared_bits)(lists, probe, counts);
-}
 
 }  // namespace antiphon::detail
 #endif

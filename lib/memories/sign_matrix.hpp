@@ -56,9 +56,9 @@ struct SignBlock {
     return rows - first < 64 ? ~(~Word{0} << (rows - first)) : ~Word{0};
   }
 
-  /// Adds the product with `vector` − `seen`, and then makes `seen` equal to `vector`. It is quickest where
-  /// the differences are small or 0. They are below 2²⁸ in size.
-  void catch_up(const Sum* vector, Sum* seen, Sum* sums) const;
+  /// Adds the product with `vector` − `previous`, and then makes `previous` equal to `vector`. It is quickest
+  /// where the differences are small or 0. They are below 2²⁸ in size.
+  void add_change(const Sum* vector, Sum* previous, Sum* sums) const;
 
   /// Writes the products of one tile with `count` rows of ±1. There is room for an even number of them.
   void multiply_signs(const BitMatrix& signs, std::size_t first, std::size_t count, Sum* products) const;
@@ -97,14 +97,5 @@ void at_least(const Sum* sums, Sum least, std::span<Word> found);
 
 /// Those of 64 sums that have a sign, and one that differs from the state.
 Word unstable(const Sum* sums, const Sum* state);
-
-/// A set of up to 64 things, and the number of its owner.
-struct OwnedBits {
-  std::size_t owner;
-  Word bits;
-};
-
-/// Adds to each owner's count the bits that its sets in `lists[w]` share with `probe[w]`, for every w.
-void count_shared(std::span<const std::vector<OwnedBits>> lists, const Word* probe, Sum* counts);
 
 }  // namespace antiphon::detail

@@ -7,7 +7,7 @@
 
 #include "network/step.hpp"
 #include "network/streams.hpp"
-#include "numerics/cancellation.hpp"
+#include "numerics/parallel.hpp"
 #include "numerics/sums/lattice.hpp"
 
 namespace antiphon::detail {

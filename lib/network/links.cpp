@@ -106,10 +106,6 @@ LinkLists Links::select(std::span<const Count> nodes) const {
   return chosen;
 }
 
-double link_density(const Setting& setting) {
-  return setting.links ? static_cast<double>(*setting.links) / static_cast<double>(setting.N) : setting.theta;
-}
-
 Count largest_pool(const BitMatrix& links) { return std::ranges::max(all_inputs(links)); }
 
 Count largest_pool(const Setting& setting) {

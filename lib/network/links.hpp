@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "antiphon/setting.hpp"
+#include "finite/scores.hpp"
 #include "network/bit_matrix.hpp"
 
 namespace antiphon::detail {
@@ -71,9 +72,6 @@ class Links {
   const BitMatrix* bits_ = nullptr;
   const LinkLists* lists_ = nullptr;
 };
-
-/// θ, or L/N for L links.
-double link_density(const Setting& setting);
 
 /// The most links that a β-node has in this network, or ever has in the setting's random ones.
 Count largest_pool(const BitMatrix& links);

@@ -14,7 +14,7 @@ namespace antiphon::detail {
 namespace {
 
 /// What a row leaves out at this depth is rarer than one in 2⁶⁴.
-constexpr Depth depth = Depth::middle;
+constexpr Depth depth = Depth::fairly_deep;
 
 /// Past these, a draw for each node is quicker than a row of bits for each input, and a Poisson variate is
 /// quicker than setting up its tables.

@@ -145,17 +145,13 @@ Range binomial_window(std::int64_t n, Chance chance, double nats) {
   if (chance.yes == 0) return {0, 0};
   if (chance.no == 0) return {n, n};
   const auto trials = static_cast<double>(n);
-  const auto furthest = [&](std::int64_t inside, std::int64_t outside) {
-    while (std::abs(outside - inside) > 1) {
-      const std::int64_t k = inside + (outside - inside) / 2;
-      const double exponent = deviance(static_cast<double>(k), trials * chance.yes) +
-                              deviance(static_cast<double>(n - k), trials * chance.no);
-      (exponent <= nats ? inside : outside) = k;
-    }
-    return inside;
+  const auto matters = [&](std::int64_t k) {
+    return deviance(static_cast<double>(k), trials * chance.yes) +
+               deviance(static_cast<double>(n - k), trials * chance.no) <=
+           nats;
   };
   const std::int64_t centre = std::min<std::int64_t>(std::llround(trials * chance.yes), n);
-  return {furthest(centre, -1), furthest(centre, n + 1)};
+  return {last_that_holds(centre, -1, matters), last_that_holds(centre, n + 1, matters)};
 }
 
 std::vector<double> binomial_row(Range counts, std::int64_t n, Chance chance) {

@@ -27,7 +27,7 @@ inline double log_positive_part(double x) { return x > 0 ? std::log(x) : log_zer
 /// 1 − (1 − p)ⁿ: the chance that some of n independent events happen.
 inline double any_of(double n, double p) {
   if (n == 0 || n == 1) return n * std::min(p, 1.0);
-  // At either end the terms left out, (np)³/6 and e^−np, are below the rounding.
+  // At either end the terms left out, (np)³/6 and e^−np, are below the rounding: e⁻³⁸ < 2⁻⁵⁴.
   if (n > 1 && n * p < 1e-8) return n * p * (1 - (n - 1) * p / 2);
   return p >= 1 || n * p > 38 ? 1 : -std::expm1(n * std::log1p(-p));
 }

@@ -11,6 +11,7 @@ library_sources += files(
   'sums/atoms.cpp',
   'sums/iid_sum.cpp',
   'sums/lattice.cpp',
+  'sums/multinomial_tail.cpp',
   'sums/pair_sum.cpp',
   'sums/soft_tail.cpp',
   'sums/sum_tails.cpp',

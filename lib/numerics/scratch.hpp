@@ -21,10 +21,10 @@ class Scratch {
   double* reserve(std::size_t size) {
     if (size <= local_.size()) return local_.data();
     if (size > capacity_) {
-      // Room that is never touched costs nothing, but each move to new pages does. So below 2 MB it grows
-      // fast.
-      capacity_ = size < (1 << 18) ? 4 * size : size;
-      heap_.reset(static_cast<double*>(::operator new(capacity_ * sizeof(double), alignment)));
+      // Untouched room costs nothing, but each move to new pages does. So below 2 MB it grows fast.
+      const std::size_t room = size < (1 << 18) ? 4 * size : size;
+      heap_.reset(static_cast<double*>(::operator new(room * sizeof(double), alignment)));
+      capacity_ = room;
     }
     return heap_.get();
   }

@@ -21,8 +21,6 @@ void require_summable(Range inputs) {
 Weights weights(CountLaw law, Range classes, double cut) {
   // Every step repeats the rounding of the odds, so a fresh start now and then keeps it below 1e-13.
   constexpr std::int64_t steps_between_restarts = 256;
-  // An end class is summed until its terms no longer change it.
-  constexpr double negligible_share = 1e-18;
 
   const Range reach = law.window(-std::log(cut));
   const Range window = classes.clamp(reach);

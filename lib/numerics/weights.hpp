@@ -47,6 +47,9 @@ void require_summable(Range inputs);
 /// Where a walk into a tail ends at the latest: smaller numbers lose digits, and are slow.
 inline constexpr double least_normal = std::numeric_limits<double>::min();
 
+/// A class at an end of the counts is summed until its terms fall below this share of it.
+inline constexpr double negligible_share = 1e-18;
+
 /// Goes from `term` at index `from` towards `end`, where ratio(k) is the term at k + 1 over that at k. It
 /// calls visit(k, term) for each further index until that returns false; `visit` may correct the term.
 template <class Ratio, class Visit>

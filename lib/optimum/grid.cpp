@@ -37,7 +37,7 @@ Grid::Grid(const ChannelState& channel, Count s, bool one_sided)
       end_(is_limit() ? HUGE_VAL : std::numbers::pi * std::sqrt(static_cast<double>(s))) {
   const Shape& shape = channel.shape();
   // An adder with values of the user's own is as irregular as they are.
-  smooth_ = !shape.landmarks.empty() && !(shape.values.empty() && channel.has_given_values());
+  smooth_ = !shape.landmarks.empty() && !(shape.is_additive() && channel.has_given_values());
   const double last =
       std::min(static_cast<double>(shape.rows.last), smooth_ ? shape.landmarks.back() : HUGE_VAL);
   endless_ = is_limit() && last >= static_cast<double>(unbounded);
@@ -109,6 +109,7 @@ Grid::Loads Grid::loads(double height, double budget, double horizon) const {
   const double least = least_mean(height) / (is_limit() ? 1 : static_cast<double>(s_));
 
   const double finest = finest_step(height, std::min(to, end_) - std::max(from, 0.0));
+  // From each load to the next, within the end zones. A smooth family has no narrow peak there.
   const double ratio = smooth_ ? 0.25 : std::exp2(-finest / usual_step);
 
   std::vector<double> loads;

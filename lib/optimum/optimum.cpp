@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "capacity/fast/kernel.hpp"
-#include "capacity/refusal.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
 #include "optimum/search.hpp"
@@ -32,7 +31,7 @@ Optimum search(const ChannelState& channel, Count s, Rule rule, const Execution&
     }
   };
   Top top = search_loads(channel, s, {std::cref(capacities), rule});
-  if (top.status == Status::zero) return {0, no_value, no_value, Status::zero};
+  if (top.status == Status::zero) return {};
   if (s == infinite) return {top.value, no_value, top.x, top.status, std::move(top.ties)};
   return {top.value, top.x, InputLaw(s, top.x).lambda(), top.status, std::move(top.ties)};
 }
@@ -54,7 +53,7 @@ Optimum optimum(const Channel& channel, Count s, Rule rule) {
 
 void optimum(const Channel& channel, std::span<const Count> s, std::span<Optimum> optima, Rule rule,
              const Execution& execution) {
-  require(s.size() == optima.size(), "{} values of s do not match {} results", s.size(), optima.size());
+  require_same_length("s", s.size(), optima.size());
   for (const Count each : s) require_searchable(channel, each);
   if (s.size() == 1) {
     optima[0] = search(state_of(channel), s[0], rule, execution);

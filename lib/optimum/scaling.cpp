@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "capacity/equations.hpp"
-#include "capacity/refusal.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
 #include "optimum/search.hpp"
@@ -42,9 +41,8 @@ Scaling best_scaling(const Channel& channel, double alpha) {
 
 void scaling(const Channel& channel, std::span<const double> alpha, std::span<const double> lambda,
              std::span<Scaling> results, const Execution& execution) {
-  require(alpha.size() == results.size() && lambda.size() == results.size(),
-          "{} values of alpha and {} of lambda do not match {} results", alpha.size(), lambda.size(),
-          results.size());
+  require_same_length("alpha", alpha.size(), results.size());
+  require_same_length("lambda", lambda.size(), results.size());
   for_each_task(results.size(), execution, [&](std::size_t i) {
     results[i] = naming_item("lambda", lambda[i], [&] { return scaling(channel, alpha[i], lambda[i]); });
   });
@@ -52,8 +50,7 @@ void scaling(const Channel& channel, std::span<const double> alpha, std::span<co
 
 void best_scaling(const Channel& channel, std::span<const double> alpha, std::span<Scaling> results,
                   const Execution& execution) {
-  require(alpha.size() == results.size(), "{} values of alpha do not match {} results", alpha.size(),
-          results.size());
+  require_same_length("alpha", alpha.size(), results.size());
   for_each_task(results.size(), execution,
                 [&](std::size_t i) { results[i] = best_scaling(channel, alpha[i]); });
 }

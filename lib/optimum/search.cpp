@@ -14,15 +14,15 @@ namespace antiphon::detail {
 namespace {
 
 /// Budgets, in cells, for a scan over λ that has no end: some milliseconds, and some tenths of a second.
-constexpr double first_look = 1e7;
-constexpr double second_look = 3e8;
+constexpr double short_budget = 1e7;
+constexpr double long_budget = 3e8;
 
 /// A value below this share of the scale that it was computed for has hardly a digit.
 constexpr double least_resolved = 1e-9;
 
-/// The adder, Poisson and Gaussian channels, whose mean output is linear in u up to a cap.
+/// An adder with values of the user's own is no longer additive.
 bool is_additive(const ChannelState& channel) {
-  return channel.shape().values.empty() && !channel.has_given_values();
+  return channel.shape().is_additive() && !channel.has_given_values();
 }
 
 /// The capacity of an additive family without a cap as λ → ∞. The output becomes normal, and the ratio ρ of
@@ -47,15 +47,15 @@ class Scan {
   bool is_endless() const { return grid_.endless(); }
 
   Samples samples() const {
-    if (has_one_peak_ || !is_endless()) return look(max_scanned_cells);
-    Samples near = look(first_look);
-    return near.y.back() > *std::max_element(near.y.begin(), near.y.end() - 1) ? look(second_look) : near;
+    if (has_one_peak_ || !is_endless()) return scan(max_scanned_cells);
+    Samples near = scan(short_budget);
+    return near.y.back() > *std::max_element(near.y.begin(), near.y.end() - 1) ? scan(long_budget) : near;
   }
 
  private:
   /// How far to look, and how many digits small values need, both depend on the height of the top. This
   /// starts from a usual height, and looks again if the curve turns out to be lower.
-  Samples look(double budget) const {
+  Samples scan(double budget) const {
     const double horizon = !is_endless()   ? HUGE_VAL
                            : has_one_peak_ ? max_followed_lambda
                                            : max_searched_lambda;
@@ -69,6 +69,7 @@ class Scan {
         if (!complete && !is_endless() && !has_fallen) refuse(budget);
         return found;
       }
+      // With no digit to go on, the height is squared, so that a few scans reach the least.
       height = std::max(highest > least_resolved * height ? highest : least_resolved * height * height,
                         least_exact_capacity);
     }
@@ -81,7 +82,7 @@ class Scan {
     // A function is asked for its rows once, and not again each time that their table grows.
     if (is_endless() && !is_additive(channel_)) {
       const Range rows{0, count_law(Poisson{x.back()}).window(cut_nats(Depth::shallow)).last};
-      if (Table::cells_needed(channel_, rows, Depth::shallow) < max_cells / 8.0)
+      if (Table::fits(channel_, rows, Depth::shallow, Table::spare_cells))
         channel_.table(rows, Depth::shallow);
     }
     // θ = 0 and θ = 1 give no information.

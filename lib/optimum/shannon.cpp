@@ -10,8 +10,7 @@
 #include "antiphon/families.hpp"
 #include "antiphon/limits.hpp"
 #include "capacity/accuracy.hpp"
-#include "capacity/refusal.hpp"
-#include "numerics/long_tasks.hpp"
+#include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
 #include "optimum/best_law.hpp"
 
@@ -60,7 +59,7 @@ class Exchange {
       std::vector<double> law(all_.size());
       for (std::size_t i = 0; i < chosen.size(); ++i) law[row(chosen[i])] = found[i];
       const BoundedLaw whole(all_, std::move(law));
-      if (whole.is_within(gap_allowed)) return result(without_traces(whole));
+      if (whole.is_within(gap_allowed)) return result(without_inactive(whole));
       chosen = exchanged(chosen, whole);
     }
     throw NotConverged(
@@ -98,23 +97,24 @@ class Exchange {
         peaks.push_back(inputs_.first + static_cast<Count>(i));
     }
     std::ranges::sort(peaks, std::greater(), [&](Count u) { return std::pair(d[row(u)], u); });
-    std::erase_if(chosen,
-                  [&](Count u) { return d[row(u)] < nearly_used * whole.lower && is_trace(whole, row(u)); });
+    std::erase_if(
+        chosen, [&](Count u) { return d[row(u)] < nearly_used * whole.lower && is_inactive(whole, row(u)); });
     peaks.resize(std::min(peaks.size(), chosen.size() + fewest_added));
     chosen.insert(chosen.end(), peaks.begin(), peaks.end());
     std::ranges::sort(chosen);
     return chosen;
   }
 
-  /// An interior-point method leaves every unused input a trace, smaller than its shortfall in divergence.
-  static bool is_trace(const BoundedLaw& whole, std::size_t i) {
+  /// An interior-point method leaves every unused input some weight, but less than its shortfall in
+  /// divergence.
+  static bool is_inactive(const BoundedLaw& whole, std::size_t i) {
     return whole.law[i] * whole.upper < whole.lower - whole.divergences[i];
   }
 
-  BoundedLaw without_traces(const BoundedLaw& whole) const {
+  BoundedLaw without_inactive(const BoundedLaw& whole) const {
     std::vector<double> law = whole.law;
     for (std::size_t i = 0; i < law.size(); ++i) {
-      if (is_trace(whole, i)) law[i] = 0;
+      if (is_inactive(whole, i)) law[i] = 0;
     }
     BoundedLaw sparse(all_, std::move(law));
     return sparse.is_within(gap_allowed) ? sparse : whole;
@@ -146,7 +146,7 @@ ShannonCapacity shannon_capacity(const Channel& channel, Count s, const Executio
   state.require_rows_up_to(InputLaw(s, 0).s());
   const Range inputs = distinct_inputs(state, s);
   if (inputs.last == unbounded) {
-    require(state.shape().values.empty(), "{} has no cap, so its Shannon capacity needs a finite s",
+    require(state.shape().is_additive(), "{} does not saturate, so its Shannon capacity needs a finite s",
             channel.name());
     return {.capacity = HUGE_VAL, .upper_bound = HUGE_VAL};
   }
@@ -165,8 +165,7 @@ ShannonCapacity shannon_capacity(const Channel& channel, Count s, const Executio
 
 void shannon_capacity(const Channel& channel, std::span<const Count> s, std::span<double> nats,
                       const Execution& execution) {
-  require(s.size() == nats.size(), "there are {} values of s but room for {} capacities", s.size(),
-          nats.size());
+  require_same_length("s", s.size(), nats.size());
   // Every s past the last row asks the same question.
   const auto last_input = [&](Count each) {
     return std::min(each, std::max<Count>(state_of(channel).shape().rows.last, 1));

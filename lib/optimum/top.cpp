@@ -23,8 +23,8 @@ const std::array<Values, nodes>& chebyshev_basis() {
     std::array<Values, nodes> table{};
     for (std::size_t j = 0; j < nodes; ++j) {
       for (std::size_t k = 0; k < nodes; ++k) {
-        const std::size_t quarter_turns = k * (2 * (nodes - j) - 1) % (4 * nodes);
-        table[j][k] = std::cos(std::numbers::pi * static_cast<double>(quarter_turns) / (2 * nodes));
+        const std::size_t angle = k * (2 * (nodes - j) - 1) % (4 * nodes);
+        table[j][k] = std::cos(std::numbers::pi * static_cast<double>(angle) / (2 * nodes));
       }
     }
     return table;
@@ -48,8 +48,7 @@ class Interpolant {
     }
     coefficients_ = sums;
     coefficients_[0] /= 2;
-    // Several coefficients are read, since a symmetric curve has no odd ones and any one may be small by
-    // luck.
+    // Several coefficients are read, since a symmetric curve has no odd ones and any one may be small.
     noise_ = std::numeric_limits<double>::epsilon() / 4 * offset_;
     for (std::size_t k = nodes - 3; k < nodes; ++k) noise_ = std::max(noise_, std::abs(coefficients_[k]));
     while (degree_ > 2 && std::abs(coefficients_[degree_]) <= 2 * noise_) --degree_;
@@ -81,7 +80,7 @@ class Interpolant {
   }
 
   /// Where the slope is 0, to about 1e-12.
-  double summit(double low, double x, double high) const {
+  double stationary_point(double low, double x, double high) const {
     const auto descent = [this](double at) {
       const Point here = this->at(at);
       return Tangent{-here.slope, -here.curvature};
@@ -107,7 +106,7 @@ double vertex(const double* x, const double* y) {
 struct Peak {
   double x;
   double value;
-  bool sharp;  ///< whether the curve's digits fix x to 1e-8 relative
+  bool is_resolved;  ///< whether the curve's digits fix x to 1e-8 relative
 };
 
 /// The highest point of a curve that has a smooth peak near `middle`, between `left` and `right`.
@@ -117,7 +116,7 @@ struct Peak {
 Peak refine_peak(const Curve& curve, double left, double middle, double right) {
   // Each round narrows the bracket at least fivefold, so that these take it below one ulp.
   constexpr int most_rounds = 30;
-  // Errors of an interpolant, as shares of the height: what a sharp peak needs, what rounding alone gives,
+  // Errors of an interpolant, as shares of the height: what a resolved peak needs, what rounding alone gives,
   // and what the curve's own tolerance may give.
   constexpr double small_error = 1e-13;
   constexpr double rounding_error = 4e-15;
@@ -145,12 +144,12 @@ Peak refine_peak(const Curve& curve, double left, double middle, double right) {
       const double start = is_inside && left < x[best] && x[best] < right
                                ? (vertex(&x[best - 1], &y[best - 1]) - middle) / radius
                                : node(best);
-      const double summit =
-          fit.summit(best > 0 ? node(best - 1) : -1, start, best + 1 < nodes ? node(best + 1) : 1);
-      const Interpolant::Point top = fit.at(summit);
-      const double place = middle + radius * summit;
+      const double stationary =
+          fit.stationary_point(best > 0 ? node(best - 1) : -1, start, best + 1 < nodes ? node(best + 1) : 1);
+      const Interpolant::Point top = fit.at(stationary);
+      const double place = middle + radius * stationary;
       const Peak peak{place, top.value, radius * fit.slope_noise() < 1e-8 * place * -top.curvature};
-      if (fit.noise() <= (peak.sharp ? small_error : rounding_error) * top.value || left == right)
+      if (fit.noise() <= (peak.is_resolved ? small_error : rounding_error) * top.value || left == right)
         return peak;
       if (fit.noise() <= curve_error * top.value) {
         wider = peak;
@@ -163,22 +162,22 @@ Peak refine_peak(const Curve& curve, double left, double middle, double right) {
   throw NotConverged("a peak could not be resolved: the curve is not smooth there");
 }
 
-struct Contender {
+struct Candidate {
   std::size_t sample;
   Peak peak;
 };
 
-std::vector<Contender> refine_contenders(const Curve& curve, const Samples& samples, double highest) {
+std::vector<Candidate> refine_candidates(const Curve& curve, const Samples& samples, double highest) {
   const auto& [x, y] = samples;
-  std::vector<Contender> contenders;
+  std::vector<Candidate> candidates;
   for (std::size_t i = 1; i < x.size(); ++i) {
     const bool last = i + 1 == x.size();
     if (y[i] < highest / 2 || y[i] <= y[i - 1] || (!last && y[i] < y[i + 1])) continue;
     const bool level = last || std::min(y[i - 1], y[i + 1]) >= y[i] * (1 - same_height / 4);
-    contenders.push_back({i, level ? Peak{x[i], y[i], false}
+    candidates.push_back({i, level ? Peak{x[i], y[i], false}
                                    : refine_peak(curve, x[i - 1], vertex(&x[i - 1], &y[i - 1]), x[i + 1])});
   }
-  return contenders;
+  return candidates;
 }
 
 /// Where the curve falls below `level`, going from a point on a plateau by `direction`.
@@ -210,26 +209,26 @@ Top find_top(const Curve& curve, const Samples& samples) {
   const double highest_sample = std::ranges::max(y);
   if (highest_sample == 0) return {};
 
-  std::vector<Contender> winners = refine_contenders(curve, samples, highest_sample);
+  std::vector<Candidate> highest_peaks = refine_candidates(curve, samples, highest_sample);
   const double highest =
-      std::ranges::max(winners, {}, [](const Contender& c) { return c.peak.value; }).peak.value;
+      std::ranges::max(highest_peaks, {}, [](const Candidate& c) { return c.peak.value; }).peak.value;
   const double level = highest * (1 - same_height);
-  std::erase_if(winners, [level](const Contender& c) { return c.peak.value < level; });
+  std::erase_if(highest_peaks, [level](const Candidate& c) { return c.peak.value < level; });
 
-  const Contender& first = winners.front();
+  const Candidate& first = highest_peaks.front();
   if (first.sample + 1 == x.size() && y[first.sample - 1] < level) return {Status::rising, x.back(), highest};
-  if (!first.peak.sharp) {
+  if (!first.peak.is_resolved) {
     const double from = plateau_end(curve, samples, first.peak.x, level, -1);
     const double to = plateau_end(curve, samples, first.peak.x, level, 1);
     return {Status::flat, (from + to) / 2, highest, {from, to}};
   }
   Top top{Status::ok, first.peak.x, highest};
-  for (std::size_t k = 1; k < winners.size(); ++k) {
-    const auto between =
-        std::span(y).subspan(winners[k - 1].sample, winners[k].sample - winners[k - 1].sample);
+  for (std::size_t k = 1; k < highest_peaks.size(); ++k) {
+    const auto between = std::span(y).subspan(highest_peaks[k - 1].sample,
+                                              highest_peaks[k].sample - highest_peaks[k - 1].sample);
     if (std::ranges::min(between) >= level) continue;
     top.status = Status::tie;
-    top.ties.push_back(winners[k].peak.x);
+    top.ties.push_back(highest_peaks[k].peak.x);
   }
   return top;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "numerics/binomial.hpp"
 #include "numerics/require.hpp"
@@ -81,8 +82,8 @@ double Evidence::chance_of_so_few(double p) const {
 Bracket Evidence::interval(double tail) const {
   // On the scale of log p, a rate of 1e-15 takes no more steps than any other.
   const auto solve = [&](auto chance, double none) {
-    const auto excess = [&](double log_p) { return (this->*chance)(std::exp(log_p))-tail; };
-    constexpr double least_log = -690;
+    const auto excess = [&](double log_p) { return std::invoke(chance, this, std::exp(log_p)) - tail; };
+    constexpr double least_log = -690;  // log 1e-300
     if ((excess(least_log) > 0) == (excess(0) > 0)) return none;
     return std::exp(find_root(excess, least_log, 0, 1e-14));
   };

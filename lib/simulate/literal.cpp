@@ -13,9 +13,11 @@
 namespace antiphon::detail {
 namespace {
 
-/// A batch takes as long whether it is full or not, and it holds 64 bytes for each β-node.
+/// A batch takes as long whether it is full or not, and it holds 64 bytes for each β-node. Its 512 trials
+/// also each hold their list of excited nodes.
 constexpr Count smallest_batch = 100;
 constexpr Count most_batched_nodes = 1'000'000;
+constexpr Count most_batched_excited = 10'000;
 
 /// Over several steps the decoder draws among up to this many equally likely sets, and past the exact range
 /// it looks for them by reading so many links. With more ties a pattern is all but sure to be lost anyway.
@@ -33,7 +35,7 @@ struct Trial {
 
   Random random;
   std::vector<Count> excited;
-  Safe safe;
+  LevelRange safe;
   Count steps_done = 0;
   BitRow bits;  ///< the latest outcomes, if they are bits
 };
@@ -49,7 +51,7 @@ class Simulator {
     // The winner rule draws lots in every step, so a batch would leave a trial's later steps other numbers.
     return setup.scores && (has_threshold(setting.rule) || setting.steps == 1) && !setting.prevalence &&
            setup.sampler.draws_bits() && setup.weight(0) == 0 && setup.weight(1) > 0 &&
-           setting.s < setting.M && std::max(setting.N, setting.s * 100) <= most_batched_nodes;
+           setting.s < setting.M && setting.N <= most_batched_nodes && setting.s <= most_batched_excited;
   }
 
   void run(Range numbers) const {
@@ -98,8 +100,8 @@ class Simulator {
       return;
     }
     const bool is_first = trial.steps_done == 0;
-    for (const Count j : trial.excited) {
-      if (is_first) tallies_.add(Tallies::found, {0, setup_.reached(x[j])});
+    if (is_first) {
+      for (const Count j : trial.excited) tallies_.add(Tallies::found, {0, setup_.reached(x[j])});
     }
     const Extremes extremes = take_extremes(x, trial.excited);
     apply_thresholds(extremes, trial);
@@ -244,9 +246,9 @@ Method literal_trials(const TrialSetup& setup, const std::optional<Network>& net
   Method method;
   method.trial_seconds = 1e-9 * (step_nanoseconds(setup, bytes, batched) * steps +
                                  drawing / static_cast<double>(trials_per_network));
-  // The decoder holds about 16 bytes for each link, and any step about 40 for each node.
-  method.trial_bytes = (setup.decoder ? 16 * links : 0) + 40 * (M + N);
-  method.network_bytes = bytes;
+  method.trial_bytes = (setup.decoder ? setup.decoder->bytes : 0) + 40 * (M + N);  // a step's few vectors
+  // Fixed links are drawn as lists, even where they are then used as bits.
+  method.network_bytes = bytes + (setting.links && !as_lists ? links * sizeof(Node) : 0);
   method.per_task = trials_per_task(method.trial_seconds);
   if (network) {
     method.make = [&setup, given = Links(NetworkAccess::links(*network))](Count) -> RunTrials {

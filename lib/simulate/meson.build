@@ -3,6 +3,7 @@ library_sources += files(
   'in_law/counted.cpp',
   'in_law/drawn.cpp',
   'in_law/rivals.cpp',
+  'in_law/tilted_links.cpp',
   'literal.cpp',
   'runner.cpp',
   'simulate.cpp',

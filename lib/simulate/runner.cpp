@@ -151,7 +151,7 @@ void run_trials(const TrialPlan& plan, const MakeNetwork& make_network, const Co
 }
 
 Count trials_per_task(double trial_seconds) {
-  return static_cast<Count>(std::clamp(0.005 / trial_seconds, 1.0, 1e5));
+  return static_cast<Count>(std::clamp(task_seconds / trial_seconds, 1.0, 1e5));
 }
 
 }  // namespace antiphon::detail

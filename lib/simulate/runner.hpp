@@ -21,7 +21,7 @@ struct TrialPlan {
   Count per_network = infinite;
   /// How many numbers the trials count.
   std::size_t tallies = 1;
-  /// How many trials a thread takes at a time: some milliseconds' worth. No result depends on it.
+  /// How many trials a thread takes at a time. No result depends on it.
   Count per_task = 1;
 };
 
@@ -36,6 +36,9 @@ using Collect = std::function<void(Count network, Range trials, std::span<const 
 /// receives the finished trials, which are the first ones, before Interrupted is thrown.
 void run_trials(const TrialPlan& plan, const MakeNetwork& make_network, const Collect& collect,
                 const Execution& execution);
+
+/// A task is long enough to repay handing it out, and short enough to share the work evenly.
+inline constexpr double task_seconds = 0.005;
 
 /// A value for `per_task`, given roughly how long a trial takes.
 Count trials_per_task(double trial_seconds);

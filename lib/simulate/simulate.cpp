@@ -203,12 +203,13 @@ void run(const TrialSetup& setup, const Experiment& experiment, const Method& me
                  .tallies = Tallies::size(setup.levels.size()),
                  .per_task = method.per_task};
   if (!is_fresh(experiment) || experiment.each_network) plan.per_network = per_network(experiment);
-  // No more threads run than can each hold their memory.
+  // A task holds the tallies of all its networks.
+  constexpr std::size_t most_held_tallies = 1'000'000;
+  const auto networks = static_cast<Count>(std::max<std::size_t>(most_held_tallies / plan.tallies, 1));
+  if (plan.per_network < plan.per_task / networks) plan.per_task = plan.per_network * networks;
   const bool shares_network = per_network(experiment) == experiment.trials;
   const double bytes = method.trial_bytes + (shares_network ? 0 : method.network_bytes);
-  const auto most_threads = static_cast<int>(std::max(max_network_bytes / std::max(bytes, 1e3), 1.0));
-  Execution execution = setup.cancellation.execution();
-  if (execution.threads == 0 || execution.threads > most_threads) execution.threads = most_threads;
+  const Execution execution = within_memory(setup.cancellation.execution(), bytes, max_network_bytes);
   run_trials(plan, method.make, [&](auto... of_network) { counts.add(of_network...); }, execution);
 }
 

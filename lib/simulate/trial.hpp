@@ -13,14 +13,14 @@
 #include "finite/scores.hpp"
 #include "network/decoder/decoder.hpp"
 #include "network/output_sampler.hpp"
-#include "numerics/cancellation.hpp"
+#include "numerics/parallel.hpp"
 #include "simulate/runner.hpp"
 
 namespace antiphon::detail {
 
-/// The thresholds at which a trial has kept its pattern so far: the levels from `first` up to before `end`.
-/// They are those above every unexcited x_j and not above any excited one.
-struct Safe {
+/// The levels from `first` up to before `end`. The *safe* ones are those at which a trial has kept its
+/// pattern so far: they lie above every unexcited x_j, and not above any excited one.
+struct LevelRange {
   std::size_t first;
   std::size_t end;
 
@@ -45,7 +45,7 @@ class Tallies {
   static std::size_t size(std::size_t levels) { return (levels + 1) * quantities; }
 
   /// Adds to a quantity at a range of levels. Cells hold the change from the level below.
-  void add(Quantity quantity, Safe levels, Count amount = 1) const {
+  void add(Quantity quantity, LevelRange levels, Count amount = 1) const {
     if (levels.empty()) return;
     cells_[levels.first * quantities + quantity] += amount;
     cells_[levels.end * quantities + quantity] -= amount;
@@ -67,7 +67,7 @@ struct TrialSetup {
   std::uint64_t seed;
   const Cancellation& cancellation;
 
-  Safe all_levels() const { return {0, levels.size()}; }
+  LevelRange all_levels() const { return {0, levels.size()}; }
 
   /// How many levels x reaches.
   std::size_t reached(double x) const { return std::ranges::upper_bound(levels, x) - levels.begin(); }

@@ -10,7 +10,8 @@
 #include "antiphon/optimum.hpp"
 #include "finite/known_channel.hpp"
 #include "finite/link_search.hpp"
-#include "numerics/long_tasks.hpp"
+#include "finite/scores.hpp"
+#include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
 #include "statistics/counts.hpp"
 
@@ -18,11 +19,6 @@ namespace antiphon {
 namespace {
 
 using namespace detail;
-
-/// The share of the links that are present.
-double density(const Setting& setting) {
-  return setting.links ? static_cast<double>(*setting.links) / static_cast<double>(setting.N) : setting.theta;
-}
 
 /// A θ with its least favourable channel.
 struct WorstCase {
@@ -111,13 +107,13 @@ bool bound_errors(const Channel& measured, std::vector<Setting> settings, std::s
                   const Execution& execution) {
   Setting& first = settings.front();
   const WorstCases cases(measured, first.rule, first.s, execution);
-  if (std::isnan(density(first))) {
+  if (std::isnan(link_density(first))) {
     const WorstCase start = cases.most_promising();
     // A fixed threshold leaves θ so little room that one channel serves the whole search.
     first.theta = first.threshold ? known_error(start.channel, first, part_of(execution, 0, 0)).theta
                                   : cases.tuned(start, first).theta;
   }
-  const std::optional<WorstCase> worst = cases.at(density(first));
+  const std::optional<WorstCase> worst = cases.at(link_density(first));
   // Without one, the frequencies still choose the thresholds and refuse what has no theory.
   std::ranges::copy(known_error(worst ? worst->channel : measured, settings, part_of(execution, 0, 0.5)),
                     results.begin());
@@ -129,7 +125,7 @@ bool bound_errors(const Channel& measured, std::vector<Setting> settings, std::s
     result.error.lower = 0;
     result.confidence = confidence_from_counts;
   }
-  if (const auto best = extreme_channel(CountTable::of(measured), first.rule, {first.s, density(first)},
+  if (const auto best = extreme_channel(CountTable::of(measured), first.rule, {first.s, link_density(first)},
                                         Favour::most, part_of(execution, 0.5, 0.5))) {
     const std::vector<ErrorProbability> found = known_error(*best, settings, part_of(execution, 0.5, 1));
     for (std::size_t i = 0; i < settings.size(); ++i)
@@ -150,7 +146,8 @@ std::vector<ErrorProbability> errors_from_counts(const Channel& measured, std::s
         "counts cannot fix a threshold for the separate rule, whose values log(P1/P0) are those of the true "
         "neuron: leave the threshold out, or give your own values to the neuronal rule");
     const Setting& before = settings[i > 0 ? i - 1 : 0];
-    if (i == 0 || setting.rule != before.rule || setting.s != before.s || density(setting) != density(before))
+    if (i == 0 || setting.rule != before.rule || setting.s != before.s ||
+        link_density(setting) != link_density(before))
       starts.push_back(i);
   }
   std::vector<int> is_supported(starts.size());
@@ -183,7 +180,7 @@ Design design_from_counts(const Channel& measured, const Target& target, const E
   WorstCase worst = is_free ? cases.most_promising() : cases.required_at(target.theta);
   if (target.links || target.best_links) {
     const Setting first = known_design(worst.channel, aim, part_of(execution, 0, 0.5)).setting;
-    worst = cases.required_at(density(first));
+    worst = cases.required_at(link_density(first));
     aim.links = first.links;
     aim.best_links = false;
   } else if (is_free) {
@@ -195,8 +192,8 @@ Design design_from_counts(const Channel& measured, const Target& target, const E
   constexpr double lowering = 0.9;
   for (const Execution rest = part_of(execution, is_free ? 0.5 : 0, 1);; aim.error *= lowering) {
     Design plan = known_design(worst.channel, aim, rest);
-    if (density(plan.setting) != worst.theta) {
-      worst = cases.required_at(density(plan.setting));
+    if (link_density(plan.setting) != worst.theta) {
+      worst = cases.required_at(link_density(plan.setting));
       plan.error_upper = known_error(worst.channel, plan.setting).error.upper;
     }
     if (!counts_fix_threshold(target.rule)) plan.setting.threshold.reset();

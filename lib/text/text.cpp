@@ -7,6 +7,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "antiphon/exceptions.hpp"
+
 namespace antiphon::text {
 namespace {
 
@@ -101,6 +103,13 @@ std::string suggest(std::string_view word, std::span<const std::string_view> kno
   std::string choices = "the choices are " + join(std::vector<std::string>(known.begin(), known.end()), ", ");
   if (nearest == known.end() || distance(*nearest) > (nearest->size() + 2) / 3) return choices;
   return "did you mean " + std::string(*nearest) + "? (" + choices + ")";
+}
+
+std::size_t place_of(std::string_view word, std::span<const std::string_view> known,
+                     std::string_view complaint) {
+  const auto found = std::ranges::find(known, lower_case(trim(word)));
+  if (found != known.end()) return static_cast<std::size_t>(found - known.begin());
+  throw InvalidInput(std::string(complaint) + " '" + std::string(word) + "': " + suggest(word, known));
 }
 
 }  // namespace antiphon::text

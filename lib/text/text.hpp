@@ -32,4 +32,9 @@ std::optional<Count> to_count(std::string_view text) noexcept;
 /// The end of a message about an unknown word: the nearest known word, if one is near, and then all of them.
 std::string suggest(std::string_view word, std::span<const std::string_view> known);
 
+/// The place of a word among the known ones, in any letter case. Otherwise it throws InvalidInput, with the
+/// complaint, the word and a suggestion.
+std::size_t place_of(std::string_view word, std::span<const std::string_view> known,
+                     std::string_view complaint);
+
 }  // namespace antiphon::text

@@ -346,6 +346,15 @@ TEST_CASE("an endlessly steep logistic is a step through one half") {
   }
 }
 
+TEST_CASE("a step at a level that a double cannot tell from its neighbours is not taken for a constant") {
+  CHECK_THROWS_AS(capacity(logistic_channel(1000, 1e17), Binomial{max_excited, 0.1}), LimitExceeded);
+}
+
+TEST_CASE("rows that the input cannot reach are not held to the limits") {
+  CHECK(relative_error(capacity(poisson_channel(1, 6e8), Binomial{1, 0.5}), std::log(2)) < 1e-12);
+  CHECK(relative_error(capacity(poisson_channel(1, 1e6, 2000), Binomial{2, 0.5}), 1.5 * std::log(2)) < 1e-12);
+}
+
 TEST_CASE("large s tends to the Poisson limit") {
   Draws draws(8);
   for (int i = 0; i < 100; ++i) {

@@ -34,7 +34,7 @@ const std::vector<const char*> specs{"or",
 Overlap by_definition(const Channel& channel, Binomial law, Count r) {
   using namespace detail;
   const Range rows = state_of(channel).shape().rows;
-  const auto table = state_of(channel).table(rows.clamp(Range{0, law.s}), Depth::middle);
+  const auto table = state_of(channel).table(rows.clamp(Range{0, law.s}), Depth::fairly_deep);
   const std::vector<double> known = binomial_row({0, law.s - r}, law.s - r, law.theta);
   const std::vector<double> unknown = binomial_row({0, r}, r, law.theta);
   Sum mean;

@@ -86,6 +86,10 @@ TEST_CASE("a bad spec is told its fault") {
   }
 }
 
+TEST_CASE("a cap is checked even where it has no effect") {
+  CHECK_THROWS_AS(poisson_channel(1, 0, -5), InvalidInput);
+}
+
 TEST_CASE("values replace those of finitely many outputs") {
   CHECK(erasure_channel(0.1).with_values(Numbers{-1, 1}).values() == Numbers{-1, 1, 0});
   CHECK(adder_channel(2).with_values(Numbers{5, 0, 7}).row(4).values == Numbers{7});

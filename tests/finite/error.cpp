@@ -101,7 +101,8 @@ TEST_CASE("the chance that two nodes both miss matches the d × d recursion") {
   constexpr int d = 25;
   for (const detail::PairLinks links :
        {detail::PairLinks{0.5, 0.2, 0.1}, {0, 0.45, 0.1}, {0.6, 0.2, 0}, {0.7, 0, 0.3}}) {
-    const auto found = detail::both_miss(links, d, {10, 150}, 200, 1e9).value_or(std::vector<double>());
+    const auto found =
+        detail::both_miss_given_firing(links, d, {10, 150}, 200, 1e9).value_or(std::vector<double>());
     REQUIRE(found.size() == 141);
     std::array<std::array<double, d + 1>, d + 1> table{};
     table[1][1] = 1;

@@ -180,8 +180,20 @@ TEST_CASE("thresholds that share a series keep the exact error inside their brac
     for (std::size_t i = 0; i < sweep.size(); ++i) {
       INFO(channel.name(), " step ", i);
       check_inside(found[i].error, exact[i].error.upper);
-      if (i % 10 == 7) CHECK(found[i].error.lower == error_probability(channel, sweep[i]).error.lower);
+      if (i % 10 != 7) continue;
+      const Bracket alone = error_probability(channel, sweep[i]).error;
+      CHECK(found[i].error.lower == alone.lower);
+      CHECK(found[i].error.upper == alone.upper);
     }
+  }
+}
+
+TEST_CASE("false alarms through infinite scores count for every unexcited node") {
+  for (const auto& [channel, setting] :
+       {std::pair(erasure_channel(0.1), Setting{200, 1000, 1, 0.2, 0, Rule::separate}),
+        std::pair(adder_channel(), Setting{100, 10'000, 2, 0.3, 0, Rule::separate})}) {
+    const Bracket found = error_probability(channel, setting).error;
+    CHECK(found.upper < 1.02 * found.lower);
   }
 }
 

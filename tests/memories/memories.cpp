@@ -165,11 +165,26 @@ TEST_CASE("the memories hold across blocks, strips and batches") {
   check_kanerva(4200, long_traces, noisy_copies(long_traces, 4200, 0.1, 0, random), {70, 2090}, 2);
 }
 
-TEST_CASE("a Hopfield memory too long to keep its weights recalls its trace") {
-  constexpr Count N = 300'000;
+TEST_CASE("units past those whose weights are kept follow the same rule") {
+  // Every trace is 1 on a long head, and has a twin with the opposite tail. So a head that is missing from
+  // the cue has no input, and the tail settles as it would alone.
+  constexpr Count head = 130'000;
+  constexpr Count tail = 100;
   std::mt19937 random(6);
-  const Cells trace = random_signs(N, random);
-  CHECK(HopfieldMemory({N, trace}).recall({N, noisy_copies(trace, N, 0.01, 0.01, random)}).outputs == trace);
+  Cells tails = random_signs(tail * 12, random);
+  for (Count i = 0; i < tail * 12; ++i) tails.push_back(static_cast<std::int8_t>(-tails[i]));
+  const auto with_head = [&](const Cells& patterns, std::int8_t cell) {
+    Cells longer;
+    for (auto start = patterns.begin(); start != patterns.end(); start += tail) {
+      longer.insert(longer.end(), head, cell);
+      longer.insert(longer.end(), start, start + tail);
+    }
+    return longer;
+  };
+  const Cells cues = noisy_copies(tails, 3 * tail, 0.3, 0.1, random);
+  const Cells alone = HopfieldMemory({tail, tails}).recall({tail, cues}, 2).outputs;
+  const HopfieldMemory memory({head + tail, with_head(tails, 1)});
+  CHECK(memory.recall({head + tail, with_head(cues, 0)}, 2).outputs == with_head(alone, 0));
 }
 
 TEST_CASE("Kanerva's addresses may agree with a trace in every place, or in none") {
@@ -185,7 +200,7 @@ TEST_CASE("Kanerva's addresses may agree with a trace in every place, or in none
 TEST_CASE("the memories are the same with every instruction set") {
   std::mt19937 random(4);
   const Cells wide = random_signs(Count{530} * 9, random);
-  const Cells tall = random_signs(Count{70} * 530, random);
+  const Cells tall = random_signs(Count{70} * 1100, random);
   const Cells long_traces = random_signs(Count{1200} * 5, random);
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
@@ -193,6 +208,7 @@ TEST_CASE("the memories are the same with every instruction set") {
     check_hopfield(130, Cells(Count{130} * 9, -1), noisy_copies(tall, 130, 0, 0.2, random), max_passes);
     check_hopfield(70, tall, noisy_copies(tall, Count{70} * 3, 0.1, 0.2, random), max_passes);
     check_kanerva(530, wide, noisy_copies(wide, Count{530} * 3, 0.1, 0, random), {100, 262}, 3);
+    check_kanerva(70, tall, noisy_copies(tall, Count{70} * 3, 0.1, 0, random), {100, 28}, 3);
   }
   hwy::SetSupportedTargetsForTest(0);
 }

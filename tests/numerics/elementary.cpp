@@ -1,4 +1,5 @@
 #include <atomic>
+#include <chrono>
 #include <cmath>
 #include <stdexcept>
 #include <thread>
@@ -8,7 +9,6 @@
 #include "draws.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/deviance.hpp"
-#include "numerics/long_tasks.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/solve.hpp"
 #include "numerics/sum.hpp"
@@ -145,4 +145,33 @@ TEST_CASE("numbers are read whole or not at all") {
   CHECK(text::to_count("999999999999999999") == 999'999'999'999'999'999);
   for (const char* bad : {"", "1x", "1 2", "+-1", "0x10", "1e999"}) CHECK_FALSE(text::to_real(bad));
   for (const char* bad : {"2.5", "inf", "nan", "1e19"}) CHECK_FALSE(text::to_count(bad));
+}
+
+TEST_CASE("an interruption reaches another thread's task after the caller has finished its own") {
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<bool> is_under_way = false;
+  int later_questions = 0;
+  const Execution execution{2, [&](double) { return !is_under_way || ++later_questions < 3; }};
+  const auto task = [&](std::size_t, const Execution& part) {
+    if (std::this_thread::get_id() == caller) {
+      // On one core there is no other thread to wait for.
+      for (int i = 0; i < 1000 && !is_under_way; ++i)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      return;
+    }
+    for (is_under_way = true;; std::this_thread::yield()) report_progress(part, 0);
+  };
+  bool was_interrupted = false;
+  try {
+    for_each_long_task(2, execution, task);
+  } catch (const Interrupted&) {
+    was_interrupted = true;
+  }
+  CHECK(was_interrupted == is_under_way);
+}
+
+TEST_CASE("no more threads run than can each hold their memory") {
+  CHECK(within_memory({.threads = 8}, 300, 1000).threads == 3);
+  CHECK(within_memory({.threads = 2}, 300, 1000).threads == 2);
+  CHECK(within_memory({.threads = 2}, 3000, 1000).threads == 1);
 }

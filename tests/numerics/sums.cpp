@@ -102,6 +102,14 @@ TEST_CASE("tilts, transforms and exponentials match their definitions on every v
   });
 }
 
+TEST_CASE("the transform of a band-limited step falls to 0 at the edge of its band") {
+  const double whole = std::abs(step_transform(0.5, 8, HUGE_VAL, false).middle);
+  for (const double gap : {0.0, 0x1p-53, 1e-9}) {
+    CHECK(std::abs(step_transform(0.5, 8 * (1 - gap), 8, false).middle) <= 1e-15 * whole);
+  }
+  CHECK(relative_error(std::abs(step_transform(0.5, 8, 16, false).middle), whole / 2) < 1e-15);
+}
+
 TEST_CASE("tails on a lattice match convolution from one end to the other") {
   std::mt19937_64 random(1);
   for (int trial = 0; trial < 40; ++trial) {

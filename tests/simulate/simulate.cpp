@@ -182,9 +182,9 @@ TEST_CASE("the highest rival has its law where a steep tilt draws only a score t
   // The light node makes the tilt so steep that it always links the five heavy ones. Only the first step can
   // reach a level, and 2.7 rivals are expected to have those five links.
   const Setting setting{.N = 6, .M = 27'000'000'001, .theta = 0.01};
-  std::vector<Response> steps(8,
-                              {.groups = {{1, 1}, {1, 1}, {1, 1}, {1, 1}, {1, 1}, {0.001, 1}}, .bar = 100});
-  steps.front().bar = 0;
+  std::vector<StepWeights> steps(
+      8, {.groups = {{1, 1}, {1, 1}, {1, 1}, {1, 1}, {1, 1}, {0.001, 1}}, .score_to_beat = 100});
+  steps.front().score_to_beat = 0;
   const Execution execution;
   const Cancellation cancellation(execution);
   const TrialSetup setup{setting, OutputSampler(noisy_or, 1), {}, {}, {3.5, 4.5, 5.0005}, 1, cancellation};
@@ -192,7 +192,8 @@ TEST_CASE("the highest rival has its law where a steep tilt draws only a score t
   std::vector<Count> reaching(3);
   for (Count trial = 0; trial < trials; ++trial) {
     Random random(1, 0, trial);
-    for (std::size_t level = face_rivals(setup, steps, setup.all_levels(), random).first; level > 0; --level)
+    for (std::size_t level = levels_above_rivals(setup, steps, setup.all_levels(), random).first; level > 0;
+         --level)
       ++reaching[level - 1];
   }
   CHECK(reaching[0] == trials);

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "commands/framework/lists.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {
@@ -51,7 +52,7 @@ std::string text_heading(const Report& report, const Layout& layout) {
   for (const Field& field : layout.heading) items.push_back(field.name + " = " + field.first);
   std::vector<std::string> lines = wrap(items, "   ", text_width);
   for (const std::string& line : wrap(report.readings, "; ", text_width)) lines.push_back(line);
-  return lines.empty() || !report.chosen.empty() ? "" : joined(lines, "\n") + "\n\n";
+  return lines.empty() || !report.chosen.empty() ? "" : text::join(lines, "\n") + "\n\n";
 }
 
 std::string markdown_text(std::string_view cell) {

@@ -71,7 +71,7 @@ void write_csv(const Report& report, Destination& out) {
   const Positions shown = shown_columns(report);
   std::vector<std::string> names;
   for (const std::size_t j : shown) names.push_back(csv_field(report.header().columns()[j].name));
-  out.write(joined(names, ",") + "\r\n");
+  out.write(text::join(names, ",") + "\r\n");
   const auto spell = [](std::size_t j, const Cell& cell, std::string& piece) {
     if (j > 0) piece += ',';
     append_exactly(cell, csv_field, piece);

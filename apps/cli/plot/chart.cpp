@@ -64,10 +64,10 @@ bool has_even_logarithms(std::span<const double> values) {
 }  // namespace
 
 double number(const Column* column, std::size_t row) {
-  if (column == nullptr || std::holds_alternative<Texts>(column->cells)) return no_real;
+  if (column == nullptr || std::holds_alternative<Texts>(column->cells)) return no_value;
   if (const auto* const reals = std::get_if<Reals>(&column->cells)) return (*reals)[row];
   const Count value = std::get<Integers>(column->cells)[row];
-  if (value == no_integer) return no_real;
+  if (value == no_integer) return no_value;
   return value == infinite ? HUGE_VAL : static_cast<double>(value);
 }
 

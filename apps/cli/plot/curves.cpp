@@ -7,6 +7,7 @@
 #include "cli/formats/cells.hpp"
 #include "cli/plot/figure.hpp"
 #include "commands/framework/lists.hpp"
+#include "text/text.hpp"
 
 namespace antiphon::cli {
 namespace {
@@ -74,7 +75,7 @@ class Curves {
     if (!coloured_) lines += "unset ylabel\nset tics scale 0\n";
     if (data_.empty()) return lines + "set yrange [0:1]\nplot NaN notitle\n";
     return lines + "\n# Each block has the columns x, y, low and high.\n" + data_ + "\nplot " +
-           joined(clauses_, ", \\\n  ") + '\n';
+           text::join(clauses_, ", \\\n  ") + '\n';
   }
 
  private:
@@ -113,7 +114,7 @@ class Curves {
       ticks.push_back(fmt::format("{} {}", in_quotes(figure_.colour_names[i]), i));
     }
     return fmt::format("{}set palette maxcolors {}\nset cbtics ({})\nset cblabel {} noenhanced\n", palette,
-                       count, joined(ticks, ", "), in_quotes(figure_.ramp_label)) +
+                       count, text::join(ticks, ", "), in_quotes(figure_.ramp_label)) +
            range("cb", -0.5, static_cast<double>(count) - 0.5);
   }
 

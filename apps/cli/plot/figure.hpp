@@ -34,8 +34,8 @@ struct Curve {
   std::size_t layer = 0;
   std::vector<Sample> samples{};  ///< in increasing x, all of it finite
   std::vector<Sample> marks{};
-  double level = no_real;  ///< y at infinite x, or the x of an `x_mark`
-  bool shared = false;     ///< whether other series have the same curve, and leave it to this one
+  double level = no_value;  ///< y at infinite x, or the x of an `x_mark`
+  bool shared = false;      ///< whether other series have the same curve, and leave it to this one
 };
 
 /// One setting of the inputs other than x. No two have the same colour and marker.

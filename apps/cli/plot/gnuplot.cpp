@@ -119,7 +119,7 @@ std::string in_quotes(std::string_view text) {
 std::string title_text(const Words& items, std::size_t characters) {
   Words lines = wrap(items, ", ", characters);
   for (std::string& line : lines) line = in_quotes(line);
-  return (lines.empty() ? "''" : joined(lines, R"(."\n".)")) + " noenhanced";
+  return (lines.empty() ? "''" : text::join(lines, R"(."\n".)")) + " noenhanced";
 }
 
 std::string terminal(Medium medium, double width, double height) {

@@ -162,7 +162,8 @@ std::string_view Arguments::one_of(std::initializer_list<std::string_view> names
   if (const std::string_view found = at_most_one_of(names); !found.empty()) return found;
   std::vector<std::string> spellings;
   for (const std::string_view name : names) spellings.push_back(option(name).spelling());
-  refuse("{} or {} is missing", joined(std::span(spellings).first(names.size() - 1), ", "), spellings.back());
+  refuse("{} or {} is missing", text::join(std::span(spellings).first(names.size() - 1), ", "),
+         spellings.back());
 }
 
 Names Arguments::written_files() const {

@@ -151,7 +151,7 @@ void Channels::add_sweep(const std::string& typed) {
     if (field.find("..") == field.npos) continue;
     std::size_t column = 0;
     while (column < swept_.size() && swept_[column].first != name) ++column;
-    if (column == swept_.size()) swept_.emplace_back(name, no_real);
+    if (column == swept_.size()) swept_.emplace_back(name, no_value);
     check_rows(static_cast<double>(source.members) * static_cast<double>(values.size()), "channels");
     source.members *= values.size();
     source.sweeps.push_back({parameters.size() - 1, column, std::move(values)});

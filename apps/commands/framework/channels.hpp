@@ -17,7 +17,7 @@ namespace antiphon::commands {
 /// A channel with what `Job::row` prints of it.
 struct LabelledChannel {
   Channel channel;
-  /// Every parameter that is swept in this run, with `no_real` where this channel has no such range.
+  /// Every parameter that is swept in this run, with `no_value` where this channel has no such range.
   std::vector<std::pair<std::string, double>> swept{};
   /// The list of --values, or the unusual ones of a channel that came ready-made, or empty.
   std::string values{};
@@ -73,7 +73,7 @@ class Channels {
 
   std::vector<Source> sources_;
   std::vector<Reading> readings_;
-  std::vector<std::pair<std::string, double>> swept_;  ///< each with `no_real`
+  std::vector<std::pair<std::string, double>> swept_;  ///< each with `no_value`
   Reals values_;
   std::size_t size_ = 0;
 };

@@ -172,12 +172,6 @@ std::vector<Number> parse_list(std::string_view list) {
 
 }  // namespace
 
-std::string joined(std::span<const std::string> items, std::string_view separator) {
-  std::string all;
-  for (const std::string& item : items) all.append(&item == items.data() ? "" : separator).append(item);
-  return all;
-}
-
 std::string joined(std::span<const double> items, std::string_view separator) {
   std::string all;
   for (const double item : items) all += fmt::format("{}{}", all.empty() ? "" : separator, item);

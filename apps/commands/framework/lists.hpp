@@ -21,6 +21,5 @@ Integers parse_integers(std::string_view list);
 
 /// The items with a separator between them. It spares each file the seconds that fmt::join takes to compile.
 std::string joined(std::span<const double> items, std::string_view separator);
-std::string joined(std::span<const std::string> items, std::string_view separator);
 
 }  // namespace antiphon::commands

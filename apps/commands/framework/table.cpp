@@ -14,7 +14,7 @@ void repeat(Texts& cells, std::string_view text, std::size_t count) {
   cells.codes.resize(cells.size() + count, static_cast<std::int32_t>(cells.labels.size() - 1));
 }
 
-void pad(Reals& cells, std::size_t rows) { cells.resize(rows, no_real); }
+void pad(Reals& cells, std::size_t rows) { cells.resize(rows, no_value); }
 void pad(Integers& cells, std::size_t rows) { cells.resize(rows, no_integer); }
 void pad(Texts& cells, std::size_t rows) { repeat(cells, "", rows - cells.size()); }
 

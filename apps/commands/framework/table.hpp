@@ -15,8 +15,7 @@
 
 namespace antiphon::commands {
 
-/// Empty cells. Empty text is the third kind, and an integer cell that holds `infinite` reads "inf".
-inline constexpr double no_real = std::numeric_limits<double>::quiet_NaN();
+/// An empty cell holds this, `no_value` or empty text. An integer cell that holds `infinite` reads "inf".
 inline constexpr Count no_integer = std::numeric_limits<Count>::min();
 
 using Reals = std::vector<double>;
@@ -74,7 +73,7 @@ class Table {
 
   /// No value is an empty cell.
   Table& real(std::string_view name, std::optional<double> value) {
-    return real(name, value.value_or(no_real));
+    return real(name, value.value_or(no_value));
   }
   Table& integer(std::string_view name, std::optional<Count> value) {
     return integer(name, value.value_or(no_integer));

@@ -1,5 +1,4 @@
-// Two shortcuts to (28) that take a logarithm for each output, where the careful form takes one for each
-// cell.
+// Two shortcuts to (28) that take a logarithm for each output, and not one for each cell.
 #if defined(ANTIPHON_EFFICIENT_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef ANTIPHON_EFFICIENT_INL
 #undef ANTIPHON_EFFICIENT_INL
@@ -106,7 +105,7 @@ class ReferenceRow {
 template <class P>
 class Efficient {
  public:
-  HWY_INLINE Estimate<P> operator()(const Mixture<P>& mixture, Accuracy accuracy) {
+  HWY_INLINE Shortcut<P> operator()(const Mixture<P>& mixture, Accuracy accuracy) {
     const std::span<const Column> columns = mixture.table().merged_columns(mixture.rows());
     const Count terms = mixture.rows().size() + std::ssize(columns);
     const double sensitivity = entropy_sensitivity(mixture.depth(), terms);
@@ -117,7 +116,7 @@ class Efficient {
 
     if constexpr (P::lanes == 1) {
       // A lone point has no neighbours to learn from, but entropies cancel if one row has nearly all the
-      // weight.
+      // weight. With 3e-4 elsewhere the capacity is below 3e-3, where their rounding nears the tolerance.
       constexpr double nearly_all = 0.9997;
       if (!mixture.truncated() && mixture.weights().at(mixture.rows().last).front() > nearly_all)
         entropies_may_do_ = false;

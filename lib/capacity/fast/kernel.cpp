@@ -41,18 +41,18 @@ class Evaluator {
   /// Returns false if they are better taken in smaller groups, or not here at all.
   HWY_INLINE bool operator()(const P& s, const P& load, bool poisson, bool same_s, std::size_t points,
                              P& nats) {
-    const auto random = (load > smallest_load) & (load < (poisson ? HUGE_VAL : 1));
+    const auto is_informative = (load > smallest_load) & (load < (poisson ? HUGE_VAL : 1));
     CountLaws<P> laws{s - static_cast<double>(left_out()), load, poisson, same_s};
-    const bool all_random = random.all();
-    if (!all_random) [[unlikely]] {
-      nats = certain(load, poisson);
-      if (!random.any()) return true;
-      laws.chance = select(random, load, select(random, load, 0).greatest());
+    const bool all_informative = is_informative.all();
+    if (!all_informative) [[unlikely]] {
+      nats = degenerate_capacity(load, poisson);
+      if (!is_informative.any()) return true;
+      laws.chance = select(is_informative, load, select(is_informative, load, 0).greatest());
     }
     if (sampling_pays(laws, points) ||
         !deepen(laws, poisson ? min(laws.chance, largest_lambda) : s * laws.chance, nats))
       return false;
-    if (!all_random) nats = select(laws.chance == load, nats, certain(load, poisson));
+    if (!all_informative) nats = select(laws.chance == load, nats, degenerate_capacity(load, poisson));
     nats = select(nats < smallest_capacity, 0, nats);
     return true;
   }
@@ -64,7 +64,7 @@ class Evaluator {
   /// The efficient rule takes the weights of U, and the others those of V.
   Count left_out() const { return rule_ == Rule::efficient ? 0 : 1; }
 
-  HWY_INLINE Estimate<P> shortcut(const CountLaws<P>& laws, const P& lambda) {
+  HWY_INLINE Shortcut<P> shortcut(const CountLaws<P>& laws, const P& lambda) {
     if (rule_ == Rule::efficient) return efficient_(mixture_, accuracy_);
     if (rule_ != Rule::separate) return neuronal_(mixture_, laws, lambda, accuracy_);
     // When P₁ ≈ P₀, (17) is a χ² distance, whose weight can lie far out in the tails of the rows.
@@ -72,7 +72,7 @@ class Evaluator {
   }
 
   /// 0 where the input is as good as certain, and NaN for a load outside its domain.
-  static HWY_INLINE P certain(const P& load, bool poisson) {
+  static HWY_INLINE P degenerate_capacity(const P& load, bool poisson) {
     return select((load >= 0) & (load <= (poisson ? smallest_load : 1)), 0, NAN);
   }
 
@@ -82,15 +82,14 @@ class Evaluator {
     const Stride stride = longest_stride(channel(), widest, Depth::shallow);
     if (!stride.pays(1)) return false;
     // A larger table is not kept while a sweep moves on, and so serves few points.
-    constexpr double largest_kept_table = 2e6;
     const Range rows = channel().shape().rows.clamp(widest.window(cut_nats(Depth::shallow)));
-    return stride.pays(points) || Table::cells_needed(channel(), rows, Depth::shallow) > largest_kept_table;
+    return stride.pays(points) || !Table::fits(channel(), rows, Depth::shallow, Table::kept_cells);
   }
 
   HWY_INLINE bool deepen(const CountLaws<P>& laws, const P& lambda, P& nats) {
     for (Depth depth = first_depth_;; depth = deeper(depth)) {
       if (!mixture_.prepare(laws, depth, left_out())) return false;
-      const Estimate<P> found = shortcut(laws, lambda);
+      const Shortcut<P> found = shortcut(laws, lambda);
       const auto is_enough = [&](Depth at) ANTIPHON_INLINE_LAMBDA {
         const bool cut_too_soon =
             accuracy_.is_broken_by(found.sensitivity * (2 * cut(at)), found.value).any();

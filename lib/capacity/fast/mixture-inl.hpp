@@ -35,7 +35,7 @@ struct Accuracy {
 
 /// What a shortcut finds at one depth.
 template <class P>
-struct Estimate {
+struct Shortcut {
   P value;        ///< NaN in a lane that needs the careful form
   P sensitivity;  ///< see accuracy.hpp
 };
@@ -61,8 +61,7 @@ HWY_NOINLINE P column_mean(const PackWeights<P>& weights, const Column& column) 
                        : weights.means(std::array{column.p + (terms.first - column.band.first)}, terms)[0];
 }
 
-/// Writes the means of three or four columns: in one pass if their bands nearly agree, as those of neighbours
-/// do.
+/// Writes the means of three or four columns: in one pass if their bands nearly agree, as neighbours' do.
 template <class P, std::size_t size>
 HWY_INLINE void means_together(const PackWeights<P>& weights, const std::array<const Column*, size>& columns,
                                double* to) {

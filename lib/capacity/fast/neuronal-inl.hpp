@@ -19,7 +19,7 @@ namespace antiphon::detail::HWY_NAMESPACE {
 
 /// λ times the terms of `equation_17` for these outputs, without any whose P₁ − P₀ opposes `sign`.
 template <class P>
-HWY_NOINLINE Estimate<P> link_information(const Mixture<P>& mixture, const CountLaws<P>& laws,
+HWY_NOINLINE Shortcut<P> link_information(const Mixture<P>& mixture, const CountLaws<P>& laws,
                                           const P& lambda, std::span<const Column> columns, double sign = 0) {
   const P theta = laws.theta();
   const P phi = laws.failure();
@@ -108,7 +108,7 @@ class Objective {
   HWY_INLINE std::array<P, 2> halley_step(const P& t, std::size_t columns) const {
     P g = 0;
     P slope = 0;
-    P bend = 0;
+    P curvature = 0;
     const P twice_phi = 2 * phi_;
     for_each_power(t, columns,
                    [&](double y, const P& overall, const P& excess, const P& power) ANTIPHON_INLINE_LAMBDA {
@@ -117,11 +117,11 @@ class Objective {
                      const P tilted = weight * (power * y) * damping;
                      g = mul_add(weight, excess, g);
                      slope += tilted;
-                     bend = mul_add(tilted * y, mul_add(twice_phi, damping, -1), bend);
+                     curvature = mul_add(tilted * y, mul_add(twice_phi, damping, -1), curvature);
                    });
     const P run = g / slope;
     const P newton = log(max(rise_ / g, tiny)) * run;
-    return {newton / max(mul_add(newton / 2, bend / slope - 1 / run, 1), 0.5), slope};
+    return {newton / max(mul_add(newton / 2, curvature / slope - 1 / run, 1), 0.5), slope};
   }
 
   /// F(t) as (18) is written.
@@ -182,13 +182,13 @@ class Neuronal {
  public:
   HWY_INLINE Neuronal() : correction_(1) {}
 
-  HWY_INLINE Estimate<P> operator()(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
+  HWY_INLINE Shortcut<P> operator()(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
                                     Accuracy accuracy) {
     const std::span<const Column> columns = mixture.table().columns(mixture.rows());
     const auto counts = [](const Column& column) { return column.value != 0; };
     // At most silence, firing and a missing observation.
     if (columns.size() <= 3 && std::ranges::count_if(columns, counts) == 1 &&
-        !mixture.channel().shape().values.empty()) {
+        !mixture.channel().shape().is_additive()) {
       // (19): the supremum lies at z^y = P₁(y)/P₀(y) if that z is above 1, and is that output's term of (17).
       const Column& firing = *std::ranges::find_if(columns, counts);
       return link_information(mixture, laws, lambda, {&firing, 1}, std::copysign(1, firing.value));
@@ -200,7 +200,7 @@ class Neuronal {
   /// The search keeps many values for each point, so it takes two vectors at a time.
   using Part = Pack<typename P::Tag, std::min<std::size_t>(P::vectors, 2)>;
 
-  HWY_NOINLINE Estimate<P> search(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
+  HWY_NOINLINE Shortcut<P> search(const Mixture<P>& mixture, const CountLaws<P>& laws, const P& lambda,
                                   std::span<const Column> columns, Accuracy accuracy) {
     const ChannelState& channel = mixture.channel();
     double* const overall = scratch_.reserve((columns.size() + columns_per_pass) * P::lanes);
@@ -231,10 +231,11 @@ class Neuronal {
         return Part::load(moments.data() + (k - 1) * P::lanes + i);
       };
       // The root for a law with one value other than 0 and the same second and third moments, held to ten
-      // times the pull. Its ratio to the true root changes slowly, so that of the last points corrects it.
+      // times its linear term. Its ratio to the true root changes slowly, so that of the last points corrects
+      // it.
       const Part size = moment(3) / moment(2);
-      const Part pull = max(rise * size / moment(2), 0);
-      const Part guess = log1p(pull / max(1 - theta * pull, 0.1)) / size;
+      const Part linear = max(rise * size / moment(2), 0);
+      const Part guess = log1p(linear / max(1 - theta * linear, 0.1)) / size;
       Part t = select(guess > 0, guess * correction_, 1 / outputs.top);
       Objective<Part>(outputs, laws.poisson, theta, rise)
           .maximum(t, moment(1), moment(2), accuracy.precision)

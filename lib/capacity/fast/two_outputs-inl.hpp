@@ -34,7 +34,7 @@ class TwoOutputs {
     // The rounding of ρ comes back once for each term between the mode and those that matter.
     constexpr Count most_terms = 1000;
     constexpr Count cheap_terms = 64;
-    if (!(low.chance > smallest_load && high.failure > 0 &&
+    if (!(low.chance > smallest_load && high.chance < HUGE_VAL && high.failure > 0 &&
           high.mean() - low.mean() <=
               1 + most_deviations * std::sqrt(std::max(low.variance(), high.variance())))) {
       return false;

@@ -137,8 +137,6 @@ class PackWeights {
   static constexpr std::int64_t widest_shared_window = 1 << 17;
   /// Short runs keep the rounding of a long sum down.
   static constexpr std::int64_t long_run = 128;
-  /// An end class is summed until its terms no longer change it.
-  static constexpr double negligible_share = 1e-18;
 
   double* cell(std::int64_t count) const {
     return cells_ + (count - window_.first) * static_cast<std::int64_t>(P::lanes);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "channel/depth.hpp"
+#include "channel/model.hpp"
 #include "numerics/vector_math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -29,7 +29,7 @@ class ShiftedCells {
     for (auto k = counts_.first; k <= counts_.last; ++k) {
       mixed = mul_add(weight(k), load(from_.p, k), mixed);
       step = mul_add(weight(k), load(from_.step, k), step);
-      shift = mul_add(weight(k), Lanes::load(note(k)), shift);
+      shift = mul_add(weight(k), Lanes::load(saved(k)), shift);
     }
     const auto is_possible = mixed > cut(Depth::deepest);
     const Lanes inverse = 1 / select(is_possible, mixed, 1);
@@ -37,7 +37,7 @@ class ShiftedCells {
     select(is_possible, mixed, 0).store(&to.p[at]);
     step.store(&to.step[at]);
     mean.store(&to.mean[at]);
-    (spread(mean) * inverse).store(&to.variance[at]);
+    (variance(mean) * inverse).store(&to.variance[at]);
   }
 
  private:
@@ -45,12 +45,12 @@ class ShiftedCells {
     return Lanes::load(&part[origin_ + k]);
   }
   HWY_INLINE Lanes weight(std::int64_t k) const { return unknown_.law.values[k]; }
-  HWY_INLINE double* note(std::int64_t k) const { return scratch_ + (k - counts_.first) * Lanes::lanes; }
+  HWY_INLINE double* saved(std::int64_t k) const { return scratch_ + (k - counts_.first) * Lanes::lanes; }
 
-  /// Notes each cell less that of the heaviest count. While that would lose six bits, it sums the steps.
+  /// Saves each cell less that of the heaviest count. While that would lose six bits, it sums the steps.
   HWY_INLINE void find_offsets(const Lanes& reference) const {
     const std::int64_t middle = counts_.clamp(unknown_.heaviest);
-    (load(from_.p, middle) - reference).store(note(middle));
+    (load(from_.p, middle) - reference).store(saved(middle));
     for (const int way : {1, -1}) {
       Lanes summed = 0;
       auto close = reference > 0;
@@ -58,34 +58,35 @@ class ShiftedCells {
         const Lanes rounded = load(from_.p, k) - reference;
         summed = way > 0 ? summed + load(from_.step, k - 1) : summed - load(from_.step, k);
         close = close & (64 * abs(rounded) < reference);
-        select(close, summed, rounded).store(note(k));
+        select(close, summed, rounded).store(saved(k));
       }
     }
   }
 
-  /// Q·E[i], as a sum of terms that are never negative. It notes E[i | k] in place of each offset.
+  /// Q·E[i], as a sum of terms that are never negative. It saves E[i | k] in place of each offset.
   HWY_INLINE Lanes information(const Lanes& mixed, const Lanes& inverse, const Lanes& shift) const {
     Lanes sum = 0;
     for (auto k = counts_.first; k <= counts_.last; ++k) {
       const Lanes p = load(from_.p, k);
       const Lanes earlier = load(from_.mean, k);
-      const Lanes difference = Lanes::load(note(k)) - shift;
+      const Lanes difference = Lanes::load(saved(k)) - shift;
       const Lanes gained = max(deviance(p, mixed, difference), 0);
       sum = mul_add(weight(k), mul_add(p, earlier, gained), sum);
       const auto is_close = 2 * abs(difference) < mixed;
       const Lanes log_ratio =
           select(is_close, (gained + difference) / max(p, tiny), log(max(p * inverse, tiny)));
-      (log_ratio + earlier).store(note(k));
+      (log_ratio + earlier).store(saved(k));
     }
     return sum;
   }
 
   /// Q·Var[i], by the law of total variance.
-  HWY_INLINE Lanes spread(const Lanes& mean) const {
+  HWY_INLINE Lanes variance(const Lanes& mean) const {
     Lanes sum = 0;
     for (auto k = counts_.first; k <= counts_.last; ++k) {
-      const Lanes apart = Lanes::load(note(k)) - mean;
-      sum = mul_add(weight(k) * load(from_.p, k), mul_add(apart, apart, load(from_.variance, k)), sum);
+      const Lanes deviation = Lanes::load(saved(k)) - mean;
+      sum =
+          mul_add(weight(k) * load(from_.p, k), mul_add(deviation, deviation, load(from_.variance, k)), sum);
     }
     return sum;
   }

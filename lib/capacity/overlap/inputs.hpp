@@ -2,8 +2,8 @@
 
 #include "antiphon/channel.hpp"
 #include "antiphon/input_law.hpp"
-#include "channel/depth.hpp"
 #include "channel/mixture.hpp"
+#include "channel/model.hpp"
 #include "channel/state.hpp"
 #include "numerics/require.hpp"
 #include "numerics/weights.hpp"
@@ -27,7 +27,7 @@ inline Weights input_from(const ChannelState& channel, Count nodes, double theta
 /// at r is that of r excited nodes.
 inline bool only_shifts(const ChannelState& channel) {
   const Shape& shape = channel.shape();
-  return shape.rows.last == unbounded && shape.kind != RowKind::poisson && shape.values.empty();
+  return shape.rows.last == unbounded && shape.kind != RowKind::poisson && shape.is_additive();
 }
 
 /// A band of inputs within `window`, where the inputs beyond either end of the window count as that end.

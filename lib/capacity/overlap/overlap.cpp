@@ -7,7 +7,7 @@
 #include "capacity/overlap/inputs.hpp"
 #include "capacity/overlap/recursion.hpp"
 #include "channel/sampling.hpp"
-#include "numerics/long_tasks.hpp"
+#include "numerics/parallel.hpp"
 
 namespace antiphon {
 namespace detail {

@@ -150,8 +150,8 @@ Overlap OverlapRecursion::totals(const Weights& known) const {
   };
   const double gamma = expectation([&](std::size_t at) { return cells_.mean[at]; });
   const double dispersion = expectation([&](std::size_t at) {
-    const double apart = cells_.mean[at] - gamma;
-    return cells_.variance[at] + apart * apart;
+    const double deviation = cells_.mean[at] - gamma;
+    return cells_.variance[at] + deviation * deviation;
   });
   return {.r = r_, .gamma = gamma, .dispersion = dispersion};
 }

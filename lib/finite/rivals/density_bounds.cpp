@@ -37,7 +37,7 @@ constexpr double certain = 1 - 1e-9;
 
 /// A finite list of outputs costs little more at a greater depth.
 Depth depth_of(const Channel& channel) {
-  return channel.values().empty() || channel.is_continuous() ? Depth::shallow : Depth::middle;
+  return channel.values().empty() || channel.is_continuous() ? Depth::shallow : Depth::fairly_deep;
 }
 
 ScoredOutputs density_outputs(const Channel& channel, const Setting& setting, Count r,

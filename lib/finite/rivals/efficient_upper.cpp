@@ -49,11 +49,11 @@ struct Term {
   double at(std::size_t level) const { return std::min(whole, above[level]); }
 
   /// What each bound is likely to be once it is sharp.
-  double hoped_whole() const { return whole_is_sharp ? whole : whole / usual_gain; }
-  double hoped_above(std::size_t level) const {
+  double expected_whole() const { return whole_is_sharp ? whole : whole / usual_gain; }
+  double expected_above(std::size_t level) const {
     return above_is_sharp ? above[level] : above[level] / usual_gain;
   }
-  double hoped(std::size_t level) const { return std::min(hoped_whole(), hoped_above(level)); }
+  double expected(std::size_t level) const { return std::min(expected_whole(), expected_above(level)); }
 
   Swaps swaps;
   double whole;
@@ -196,7 +196,7 @@ class UnionBound {
 
   /// Lowers the bounds of a term to what they are if one rival wins above τ with chance e^{log_chance(τ)}.
   template <class LogChance>
-  void lower_above(Term& term, LogChance log_chance) {
+  void tighten_above(Term& term, LogChance log_chance) {
     for (std::size_t level = 1; level < levels; ++level) {
       const double log_each =
           log_add(term.swaps.log_rivals + log_chance(tau(level)), outputs_.log_left_out(setting_.N));
@@ -221,7 +221,7 @@ class UnionBound {
       if (found.value < best.value) best = found;
     }
     term.gamma = best.at;
-    lower_above(term, [&](double tau) { return best.value - best.at * (tau - middle); });
+    tighten_above(term, [&](double tau) { return best.value - best.at * (tau - middle); });
     return sums;
   }
 
@@ -230,7 +230,7 @@ class UnionBound {
     add_work(outputs_, term.swaps.r);
     if (const std::optional<TiltedLaw> law =
             winning_law(outputs_, setting_.N, term.swaps.r, tilt_above(term.gamma)))
-      lower_above(term, [&](double tau) { return law->log_tail(tau, true); });
+      tighten_above(term, [&](double tau) { return law->log_tail(tau, true); });
   }
 
   using Value = double (Term::*)(std::size_t) const;
@@ -249,14 +249,14 @@ class UnionBound {
 
   /// Returns false when there is too little left to gain, or to spend.
   bool sharpen_largest() {
-    const std::size_t level = best_level(&Term::hoped);
-    const double hoped = total(level, &Term::hoped);
+    const std::size_t level = best_level(&Term::expected);
+    const double expected = total(level, &Term::expected);
     const double sum = total(level, &Term::at);
-    if (!(sum - hoped > spare_share * sum) || hoped >= 1 || sum < negligible_error || work_ > most_work)
+    if (!(sum - expected > spare_share * sum) || expected >= 1 || sum < negligible_error || work_ > most_work)
       return false;
     Term& largest = *std::ranges::max_element(
-        terms_, {}, [&](const Term& term) { return term.at(level) - term.hoped(level); });
-    if (largest.hoped_above(level) < largest.hoped_whole()) {
+        terms_, {}, [&](const Term& term) { return term.at(level) - term.expected(level); });
+    if (largest.expected_above(level) < largest.expected_whole()) {
       sharpen_above(largest);
     } else {
       sharpen_whole(largest);

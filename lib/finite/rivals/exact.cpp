@@ -116,7 +116,7 @@ Box box_of(const Kinds& plain, const Kinds& leaning, const Setting& setting, dou
   for (const int k : {0, 1}) {
     const Range excited = window(k, &Kind::excited_mismatch, nats);
     const Range rival = window(k, &Kind::rival_mismatch, nats + std::log(static_cast<double>(setting.M)));
-    box.mismatches[k] = {std::min(excited.first, rival.first), std::max(excited.last, rival.last)};
+    box.mismatches[k] = excited.hull(rival);
   }
   return box;
 }

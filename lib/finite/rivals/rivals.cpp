@@ -1,5 +1,4 @@
 #include "finite/rivals/rivals.hpp"
-#include "finite/rivals/bounds.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 #include "antiphon/efficient_bounds.hpp"
 #include "antiphon/exceptions.hpp"
 #include "finite/neuronal.hpp"
+#include "finite/rivals/bounds.hpp"
 #include "finite/rivals/leads.hpp"
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
@@ -51,7 +51,7 @@ class Winner {
     try {
       // Whenever a threshold picks out the excited nodes, they are the s largest.
       const auto neuronal = neuronal_error(channel_, setting_);
-      return std::min(own, neuronal->upper(neuronal->best().threshold, Effort::rough));
+      return std::min(own, neuronal->upper(neuronal->best().threshold, Tightness::quick));
     } catch (const LimitExceeded&) {
       return own;
     }

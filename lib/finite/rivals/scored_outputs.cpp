@@ -52,15 +52,10 @@ OutputRow operator*(const OutputRow& a, const OutputRow& b) {
 
 OutputRow mixture(const Rows& rows, std::span<const Input> inputs) {
   Range outputs;
-  for (const Input& input : inputs) outputs = hull(outputs, rows[input.row].outputs);
+  for (const Input& input : inputs) outputs = outputs.hull(rows[input.row].outputs);
   OutputRow mixed(outputs);
   for (const Input& input : inputs) mixed.add(rows[input.row], input.chance);
   return mixed;
-}
-
-Range hull(Range a, Range b) {
-  if (a.empty() || b.empty()) return a.empty() ? b : a;
-  return {std::min(a.first, b.first), std::max(a.last, b.last)};
 }
 
 Weights ScoredOutputs::links(Count n) const {

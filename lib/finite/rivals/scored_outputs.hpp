@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "antiphon/setting.hpp"
-#include "channel/depth.hpp"
+#include "channel/model.hpp"
 #include "numerics/weights.hpp"
 
 namespace antiphon::detail {
@@ -41,9 +41,6 @@ struct Input {
 
 /// Σ chance·row over these inputs.
 OutputRow mixture(const Rows& rows, std::span<const Input> inputs);
-
-/// The least range that holds both.
-Range hull(Range a, Range b);
 
 /// How far a continuous output lies from the value that stands for its cell: within `radius` always, and
 /// within `bias` on average.
@@ -98,8 +95,8 @@ struct ScoredOutputs {
   double log_left_out(Count beta_nodes) const;
 };
 
-/// The same for one β-node. A tail of terms below the cut adds up to less than a thousand of them, at every
-/// size that the bounds can afford.
+/// A bound on the chance that one β-node has no place in the rows. A tail of terms below the cut adds up to
+/// less than a thousand of them, at every size that the bounds can afford.
 constexpr double left_out(Depth depth) { return 1000 * cut(depth); }
 
 /// The least depth at which N β-nodes leave out less than 1e-4 of a probability with this logarithm.

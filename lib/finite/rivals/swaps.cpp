@@ -19,7 +19,7 @@ double log_some_rival_wins(const TiltedLaw& all, const TiltedLaw& winning, const
   const double crossing = swaps.log_rivals + winning.sum.log_total - all.sum.log_total;
   const double rivals = std::exp(swaps.log_rivals);
   double total = all.sum.spill + winning.sum.spill;
-  const Range window = hull(all.sum.window, winning.sum.window);
+  const Range window = all.sum.window.hull(winning.sum.window);
   for (Count z = window.first; z <= window.last; ++z) {
     // The two tilts differ by 1, so these are P and rivals·J in the same unit.
     const double beyond = static_cast<double>(z) * all.step - crossing;
@@ -58,7 +58,7 @@ double Swaps::tolerance(double nats) const {
 
 ScoredOutputs gallager_outputs(const Channel& channel, const Setting& setting, Count r) {
   // The bound grows by N times the square root of what the rows leave out, which this keeps below 1e-7.
-  const Depth depth = setting.N <= 10'000 ? Depth::moderate : Depth::middle;
+  const Depth depth = setting.N <= 10'000 ? Depth::moderate : Depth::fairly_deep;
   const Binomial law = relevant_law(channel, setting, r);
   // Its terms are smooth, so a sample of the outputs of a wide row gives the same sum.
   const Count stride = longest_stride(state_of(channel), count_law(law), depth).outputs;

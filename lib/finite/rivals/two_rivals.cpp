@@ -10,9 +10,8 @@
 namespace antiphon::detail {
 namespace {
 
-/// The joint law gains a factor of about a hundred on Chernoff's bound, so errors of e^−9 of that do not
-/// show.
-constexpr double nats = 9;
+/// The joint law gains a factor of about a hundred on Chernoff's bound, which hides errors of e^−9 of that.
+constexpr double orthant_nats = 9;
 
 /// The noise that rounding may add to each Δ. The margins that cover it cost about 4·noise of the result.
 constexpr double least_noise = 0.07;
@@ -28,7 +27,7 @@ constexpr double most_rival_points = 7e5;
 using Leads = std::array<std::vector<Atom>, 2>;
 
 /// The logarithm of a bound on the total weight of the sums in which both rivals win, with the tilts of their
-/// leads taken off. It fails on a share 2e^−nats of the weight, where rounding exceeds its margin.
+/// leads taken off. It fails on a share 2e⁻⁹ of the weight, where rounding exceeds its margin.
 std::optional<double> log_orthant(const ScoredOutputs& outputs, const Leads& leads, Count beta_nodes,
                                   const TwoRivals::Tilts& tilts, double noise) {
   std::vector<Pair> pairs;
@@ -44,7 +43,7 @@ std::optional<double> log_orthant(const ScoredOutputs& outputs, const Leads& lea
       pairs[j].weight *= std::exp(-tilts[i].t * errors[j].value);
     }
     steps[i] = rounded.step();
-    margins[i] = upper_reach(errors, beta_nodes, nats);
+    margins[i] = upper_reach(errors, beta_nodes, orthant_nats);
   }
   // Two rivals that tie both win with chance ⅓, and one with chance ½ < 1/√3.
   const auto win = [&](int i, Count lead) {
@@ -52,7 +51,8 @@ std::optional<double> log_orthant(const ScoredOutputs& outputs, const Leads& lea
                           std::numbers::inv_sqrt3);
   };
   const std::optional<PairSum> sum = pair_sum(
-      std::move(pairs), beta_nodes, [&](Count lead) { return win(1, lead); }, nats, most_rival_points);
+      std::move(pairs), beta_nodes, [&](Count lead) { return win(1, lead); }, orthant_nats,
+      most_rival_points);
   if (!sum) return {};
   double mean = sum->spill;
   for (Count lead = sum->window.first; lead <= sum->window.last; ++lead)
@@ -85,8 +85,8 @@ double TwoRivals::chernoff_work() const {
 }
 
 double TwoRivals::joint_work() const {
-  // In terms: 4 to look at a case, 400 to keep it, and 3 for a point of the transforms, as most are passed
-  // over.
+  // In terms: 4 to look at a case, 400 to keep it, and 3 for a point of the transforms. A point that
+  // is computed costs about 40, but most are passed over.
   return 4 * std::min(cases_, most_seen_cases) + 400 * std::min<double>(cases_ / 2, most_kept_cases) +
          3 * most_rival_points;
 }
@@ -129,7 +129,7 @@ std::optional<double> TwoRivals::log_both_win(const Tilts& tilts) const {
   const auto n = static_cast<double>(beta_nodes_);
   const double log_all = log_chernoff(tilts);
   // Most cases are far lighter than this, and those near it are not many.
-  const double least_weight = std::exp(log_all / n - nats) / n / std::min(cases_, 1e4);
+  const double least_weight = std::exp(log_all / n - orthant_nats) / n / std::min(cases_, 1e4);
 
   const Rows excited = excited_factors(outputs_, tilts);
   const std::array rivals{rival_factors(outputs_, tilts[0]), rival_factors(outputs_, tilts[1])};
@@ -166,7 +166,7 @@ std::optional<double> TwoRivals::log_both_win(const Tilts& tilts) const {
   };
   for_each_split(tilts, add_split);
   // The sums that have a light case, or that exceed a margin, keep Chernoff's bound.
-  const double unsharpened = n * light / std::exp(log_all / n) + 2 * std::exp(-nats);
+  const double unsharpened = n * light / std::exp(log_all / n) + 2 * std::exp(-orthant_nats);
   if (leads[0].empty() || !(unsharpened < 1)) return {};
   const std::optional<double> log_sharpened = with_least_noise(
       least_noise, [&](double noise) { return log_orthant(outputs_, leads, beta_nodes_, tilts, noise); });

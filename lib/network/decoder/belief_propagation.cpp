@@ -9,9 +9,6 @@
 namespace antiphon::detail {
 namespace {
 
-/// Below these odds, taking a node as a Poisson count changes its messages by a few percent at most.
-constexpr double lumped_odds = 0.02;
-
 /// Odds stay between this and its inverse, and it is added to both sides of a ratio that could be 0/0.
 constexpr double tiny = 1e-120;
 
@@ -254,7 +251,7 @@ Beliefs propagate_beliefs(const Likelihood& likelihood, Links links, std::vector
   for (std::size_t j = 0; j < latest.size(); ++j) latest[j] = propagation.belief(j);
   Beliefs beliefs{std::move(nodes), std::vector<double>(latest.size())};
   for (int sweep = 0; sweep < effort.sweeps && !beliefs.converged; ++sweep) {
-    if (propagation.messages() > long_sweep_links) cancellation.throw_if_cancelled(0);
+    if (propagation.messages() > long_sweep_links) cancellation.throw_if_cancelled();
     propagation.sweep(sweep == 0 ? 0 : effort.damping);
     double change = 0;
     for (std::size_t j = 0; j < latest.size(); ++j) {

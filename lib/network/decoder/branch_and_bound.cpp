@@ -19,17 +19,17 @@ constexpr double overhead = 20;
 ///
 /// - Each β-node costs at least its least cost within reach, and if a given candidate is chosen, its least
 ///   over t ≥ 1.
-/// - Each link to it lowers the cost by at most max_t [cost(u) − cost(u + t)]/t. A candidate's *promise* is
-///   the sum of that over its links, and r candidates gain no more than their promises.
+/// - Each link to it lowers the cost by at most max_t [cost(u) − cost(u + t)]/t. A candidate's *gain* is the
+///   sum of that over its links, and r candidates lower the cost by no more than their gains.
 ///
 /// To choose more than half of the nodes it starts from them all, and chooses those to leave out.
 class Search {
  public:
-  Search(const Likelihood& likelihood, Links links, std::vector<Count> names, double limit, double& work,
+  Search(const Likelihood& likelihood, Links links, std::vector<Count> numbers, double limit, double& work,
          const FoundSet& found, const Cancellation& cancellation)
       : likelihood_(likelihood),
-        names_(std::move(names)),
-        nodes_(links.select(names_)),
+        numbers_(std::move(numbers)),
+        nodes_(links.select(numbers_)),
         limit_(limit),
         work_(work),
         found_(found),
@@ -39,8 +39,8 @@ class Search {
 
   void run(std::size_t size) {
     const double prices = likelihood_.price() * static_cast<double>(size);
-    if (size > names_.size() || prices > limit_) return;
-    leaving_out_ = 2 * size > names_.size();
+    if (size > numbers_.size() || prices > limit_) return;
+    leaving_out_ = 2 * size > numbers_.size();
     inputs_.assign(pools_.size(), 0);
     for (const Node k : nodes_.links) inputs_[k] += leaving_out_ ? 1 : 0;
     double cost = prices;
@@ -49,24 +49,28 @@ class Search {
       next_cost_[k] = cost_after(k, 1) - cost_after(k, 0);
     }
     work_ -= static_cast<double>(pools_.size() + nodes_.links.size());
-    std::vector<Candidate> all(names_.size());
+    std::vector<Candidate> all(numbers_.size());
     for (Node j = 0; j < all.size(); ++j) all[j].node = j;
-    branch(leaving_out_ ? names_.size() - size : size, cost, all);
+    branch(leaving_out_ ? numbers_.size() - size : size, cost, all);
   }
 
  private:
   struct Candidate {
     Node node;
-    double promise;
+    double gain;
   };
 
   /// What the bounds know of one β-node.
   struct Pool {
-    double promise;
+    double gain;     ///< for each link
     double penalty;  ///< what a link to it adds to its least cost
-    double need;     ///< what no further link would add to that
+    double fall;     ///< what no further link would add to that
     std::size_t candidates;
   };
+
+  void poll() {
+    if (++polls_ % 64 == 0) cancellation_.throw_if_cancelled();
+  }
 
   double cost_after(Node k, std::size_t links) const {
     return likelihood_.cost(k, leaving_out_ ? inputs_[k] - std::min(links, inputs_[k]) : inputs_[k] + links);
@@ -85,14 +89,15 @@ class Search {
   }
 
   void report(double cost) {
-    if (cost > limit_) return;
+    if (cost > limit_ || work_ <= 0) return;
+    poll();
     set_.clear();
     if (leaving_out_) {
-      for (Node j = 0; j < names_.size(); ++j) {
-        if (std::ranges::count(chosen_, j) == 0) set_.push_back(names_[j]);
+      for (Node j = 0; j < numbers_.size(); ++j) {
+        if (std::ranges::count(chosen_, j) == 0) set_.push_back(numbers_[j]);
       }
     } else {
-      for (const Node j : chosen_) set_.push_back(names_[j]);
+      for (const Node j : chosen_) set_.push_back(numbers_[j]);
     }
     work_ -= overhead + static_cast<double>(set_.size());
     limit_ = found_(set_, cost);
@@ -109,67 +114,67 @@ class Search {
     for (Node k = 0; k < pools_.size(); ++k) {
       const std::size_t reach = std::min(left, pools_[k].candidates);
       const double now = cost_after(k, 0);
-      double promise = -HUGE_VAL;
       double gain = -HUGE_VAL;
+      double most = -HUGE_VAL;
       const auto consider = [&](std::size_t t) {
-        gain = std::max(gain, now - cost_after(k, t));
-        promise = std::max(promise, (now - cost_after(k, t)) / static_cast<double>(t));
+        most = std::max(most, now - cost_after(k, t));
+        gain = std::max(gain, (now - cost_after(k, t)) / static_cast<double>(t));
       };
       // Past the top the cost is constant, so only the furthest input can give more.
       const std::size_t distinct = leaving_out_ ? reach : std::min(reach, likelihood_.top());
       for (std::size_t t = 1; t <= distinct; ++t) consider(t);
       if (distinct < reach) consider(reach);
       work_ -= 2 * static_cast<double>(distinct + 2);
-      pools_[k] = {promise, std::max(-gain, 0.0), std::max(gain, 0.0), pools_[k].candidates};
-      fall += pools_[k].need;
+      pools_[k] = {gain, std::max(-most, 0.0), std::max(most, 0.0), pools_[k].candidates};
+      fall += pools_[k].fall;
     }
     return fall;
   }
 
-  /// The candidates that the first bound allows, the most promising first.
+  /// The candidates that the first bound allows, the greatest gain first.
   std::vector<Candidate> allowed(std::span<const Candidate> candidates, double slack) const {
     std::vector<Candidate> kept;
     kept.reserve(candidates.size());
     for (const Candidate& candidate : candidates) {
-      double promise = 0;
+      double gain = 0;
       double penalty = 0;
       for (const Node k : nodes_[candidate.node]) {
-        promise += pools_[k].promise;
+        gain += pools_[k].gain;
         penalty += pools_[k].penalty;
       }
-      if (penalty <= slack) kept.push_back({candidate.node, promise});
+      if (penalty <= slack) kept.push_back({candidate.node, gain});
     }
     std::ranges::sort(kept, [](Candidate a, Candidate b) {
-      return a.promise > b.promise || (a.promise == b.promise && a.node < b.node);
+      return a.gain > b.gain || (a.gain == b.gain && a.node < b.node);
     });
     return kept;
   }
 
   /// The part of the sorted candidates from which `left` ≥ 1 of them could lower `cost` to the limit.
-  std::span<const Candidate> promising(std::span<const Candidate> sorted, std::size_t left,
-                                       double cost) const {
+  std::span<const Candidate> sufficient(std::span<const Candidate> sorted, std::size_t left,
+                                        double cost) const {
     if (sorted.size() < left) return {};
-    // Promises are rounded, unlike costs.
+    // Gains are rounded, unlike costs.
     double lacking = cost - limit_ - likelihood_.tolerance() / 2;
-    for (const Candidate& best : sorted.first(left - 1)) lacking -= best.promise;
+    for (const Candidate& best : sorted.first(left - 1)) lacking -= best.gain;
     const auto end =
-        std::ranges::partition_point(sorted, [&](Candidate last) { return last.promise >= lacking; });
+        std::ranges::partition_point(sorted, [&](Candidate last) { return last.gain >= lacking; });
     return std::span(sorted.begin(), end).size() < left ? sorted.first(0) : std::span(sorted.begin(), end);
   }
 
   /// The β-node that is best to branch on, if it makes fewer branches than `most`: it has few candidates, and
   /// doing without them all would use up much of the slack.
-  std::optional<Node> neediest_pool(double slack, double most) const {
-    std::optional<Node> neediest;
+  std::optional<Node> branching_pool(double slack, double most) const {
+    std::optional<Node> best;
     for (Node k = 0; k < pools_.size(); ++k) {
       const Pool& pool = pools_[k];
-      if (pool.need <= 0) continue;
-      const double branches = static_cast<double>(pool.candidates) * std::max(1.0, slack / pool.need);
+      if (pool.fall <= 0) continue;
+      const double branches = static_cast<double>(pool.candidates) * std::max(1.0, slack / pool.fall);
       if (branches >= most) continue;
       most = branches;
-      neediest = k;
+      best = k;
     }
-    return neediest;
+    return best;
   }
 
   void choose(Node j, std::size_t left, double cost, std::span<const Candidate> later) {
@@ -197,18 +202,19 @@ class Search {
     if (left == 1) return choose_last(cost, candidates);
     std::vector<Candidate> kept;
     while (candidates.size() >= left && work_ > 0) {
-      cancellation_.throw_if_cancelled(++branches_ % 64 == 0 ? 0 : 1);
+      poll();
       const double least = cost - bound_pools(left, candidates);
       if (least > limit_) return;
       kept = allowed(candidates, limit_ - least);
-      kept.resize(promising(kept, left, cost).size());
+      kept.resize(sufficient(kept, left, cost).size());
       const auto after = [&](std::size_t i) {
-        return promising(std::span(kept).subspan(i + 1), left - 1, cost - kept[i].promise);
+        return sufficient(std::span(kept).subspan(i + 1), left - 1, cost - kept[i].gain);
       };
-      // Either the most promising member is one of the first few, or some member is linked to a needy β-node.
+      // Either the member with the greatest gain is one of the first few, or some member is linked to a
+      // β-node whose cost has far to fall.
       std::size_t first = 0;
       while (first < kept.size() && !after(first).empty()) ++first;
-      const std::optional<Node> pool = neediest_pool(limit_ - least, static_cast<double>(first));
+      const std::optional<Node> pool = branching_pool(limit_ - least, static_cast<double>(first));
       if (!pool) {
         for (std::size_t i = 0; i < first && least <= limit_ && work_ > 0; ++i)
           choose(kept[i].node, left, cost, after(i));
@@ -230,7 +236,7 @@ class Search {
   }
 
   const Likelihood& likelihood_;
-  std::vector<Count> names_;  ///< the network's numbers for `nodes_`
+  std::vector<Count> numbers_;  ///< the network's numbers for `nodes_`
   LinkLists nodes_;
   double limit_;
   double& work_;
@@ -242,7 +248,7 @@ class Search {
   std::vector<double> next_cost_;  ///< of one more link to each β-node
   std::vector<Node> chosen_;
   std::vector<Count> set_;
-  Count branches_ = 0;
+  Count polls_ = 0;
 };
 
 }  // namespace
@@ -258,13 +264,13 @@ bool list_sets(const Likelihood& likelihood, Links links, double limit, double& 
   penalties = fields(links, penalties);
   const double least_prices =
       std::min(likelihood.price(), likelihood.price() * static_cast<double>(links.rows()));
-  std::vector<Count> names;
+  std::vector<Count> numbers;
   for (Node j = 0; j < penalties.size(); ++j) {
-    if (penalties[j] + least_prices <= limit) names.push_back(j);
+    if (penalties[j] + least_prices <= limit) numbers.push_back(j);
   }
   const std::optional<std::size_t> known = likelihood.prior().size;
-  const std::size_t largest = known.value_or(names.size());
-  Search search(likelihood, links, std::move(names), limit, work, found, cancellation);
+  const std::size_t largest = known.value_or(numbers.size());
+  Search search(likelihood, links, std::move(numbers), limit, work, found, cancellation);
   for (std::size_t size = known.value_or(0); size <= largest && work > 0; ++size) search.run(size);
   return work > 0;
 }

@@ -26,15 +26,15 @@ class Selection {
   /// Among the increasing `members`, which give these inputs, and the `others`.
   Selection(const Likelihood& likelihood, Links links, std::span<const Count> members,
             std::vector<Count> inputs, std::vector<Count> others)
-      : likelihood_(likelihood), names_(members.begin(), members.end()), inputs_(std::move(inputs)) {
+      : likelihood_(likelihood), numbers_(members.begin(), members.end()), inputs_(std::move(inputs)) {
     std::ranges::sort(others);
     others.erase(std::unique(others.begin(), others.end()), others.end());
-    std::ranges::set_difference(others, members, std::back_inserter(names_));
-    nodes_ = links.select(names_);
+    std::ranges::set_difference(others, members, std::back_inserter(numbers_));
+    nodes_ = links.select(numbers_);
     pools_ = nodes_.transposed();
-    is_member_.resize(names_.size());
+    is_member_.resize(numbers_.size());
     std::fill_n(is_member_.begin(), members.size(), 1);
-    gains_.assign(names_.size(), -likelihood.price());
+    gains_.assign(numbers_.size(), -likelihood.price());
     for (std::size_t j = 0; j < gains_.size(); ++j) {
       for (const Node k : nodes_[j]) gains_[j] += likelihood.gain(k, inputs_[k]);
     }
@@ -42,8 +42,8 @@ class Selection {
 
   std::vector<Count> members() const {
     std::vector<Count> found;
-    for (std::size_t j = 0; j < names_.size(); ++j) {
-      if (has(j)) found.push_back(names_[j]);
+    for (std::size_t j = 0; j < numbers_.size(); ++j) {
+      if (has(j)) found.push_back(numbers_[j]);
     }
     return found;
   }
@@ -106,7 +106,7 @@ class Selection {
     }
     std::vector<Count> found;
     for (const std::size_t j : best) {
-      if (j != empty) found.push_back(names_[j]);
+      if (j != empty) found.push_back(numbers_[j]);
     }
     return found;
   }
@@ -135,7 +135,7 @@ class Selection {
   }
 
   const Likelihood& likelihood_;
-  std::vector<Count> names_;  ///< the network's numbers for `nodes_`
+  std::vector<Count> numbers_;  ///< the network's numbers for `nodes_`
   LinkLists nodes_;
   LinkLists pools_;
   std::vector<Count> inputs_;

@@ -18,7 +18,7 @@ namespace {
 
 constexpr PropagationEffort quick{.dismissed = 0.1, .sweeps = 6, .damping = 0.1, .settled = 0.1};
 constexpr PropagationEffort thorough{.dismissed = 0.005, .sweeps = 25, .damping = 0.2, .settled = 0.05};
-constexpr PropagationEffort patient{.dismissed = 1e-4, .sweeps = 30, .damping = 0.1, .settled = 0.02};
+constexpr PropagationEffort for_restarts{.dismissed = 1e-4, .sweeps = 30, .damping = 0.1, .settled = 0.02};
 constexpr int most_restarts = 4;
 constexpr double dismissed_share = 0.008;
 constexpr PropagationEffort for_posteriors{.dismissed = 0, .sweeps = 100, .damping = 0.5, .settled = 1e-3};
@@ -70,12 +70,21 @@ DecoderPlan::DecoderPlan(const OutputSampler& sampler, const Setting& setting, C
   const double sets = std::round(std::exp(prior.size ? log_choose(setting.M, size) : M * std::numbers::ln2));
   prior_nats = prior.size ? log_choose(setting.M, size) : M * std::log1p(prior.odds);
   exact = sets <= max_searched_sets && N * sets <= max_search_work;
-  dense = theta > dense_theta && static_cast<double>(size) * theta > dense_input;
+  // Belief propagation keeps a law of the input for each likely node of a β-node. The beliefs add up to s.
+  const double excited = prior.size ? static_cast<double>(size) : M * setting.prevalence.value_or(1);
+  const double likely = std::min(M, excited * (1 + 1 / lumped_odds));
+  dense = theta > dense_theta && static_cast<double>(size) * theta > dense_input &&
+          likely * static_cast<double>(size) <= max_decoded_links;
+  require_within_limit("a β-node's likely nodes × its largest input under the efficient rule",
+                       likely * theta * static_cast<double>(top), max_decoded_links);
   require_within_limit("the number of links under the efficient rule", dense ? N * M : links,
                        max_decoded_links);
   if (sampler.channel().values().empty())
     require_within_limit("N × the largest input under the efficient rule", N * static_cast<double>(top),
                          max_decoded_links);
+  // Two words for each message, and for each term of the laws and of a continuous output's weights.
+  const double terms = likely * (dense ? excited : theta * static_cast<double>(top));
+  bytes = 16 * ((dense ? N * M : links) + terms + N * static_cast<double>(top));
   // Measured roughly: the screening, the sweeps, and branch and bound, whose bounds skip most of the sets.
   seconds = 1e-9 * (5000 + 20 * (N + M) + links * (top > 1 ? 40 : 4) +
                     (exact ? std::pow(sets, 0.75) * (1 + N * theta) / 4 : 0));
@@ -204,7 +213,7 @@ CostedSet Decoder::guess() {
 
   // An impossible set is certainly wrong, and propagation in another order often does better.
   for (int run = 0; run < most_restarts && best.cost > likelihood_.most_possible(); ++run) {
-    CostedSet next = climb_from(propagate(patient), best.nodes, sure);
+    CostedSet next = climb_from(propagate(for_restarts), best.nodes, sure);
     if (next.cost < best.cost) best = std::move(next);
   }
   if (size && best.cost == 0) return best;
@@ -213,7 +222,7 @@ CostedSet Decoder::guess() {
   for (const Count i : largest(beliefs.chances, walked_believed + walked_per_member * best.nodes.size()))
     hinted.push_back(beliefs.nodes[i]);
   for (int round = 0; round < most_walks; ++round) {
-    cancellation_.throw_if_cancelled(0);
+    cancellation_.throw_if_cancelled();
     best = climb(likelihood_, links_, walk(likelihood_, links_, best.nodes, hinted, random_), {});
     if (stands_out(best)) break;
   }

@@ -23,6 +23,7 @@ struct DecoderPlan {
   bool exact;                       ///< whether the sets are few enough to search them to the end
   bool dense;                       ///< whether belief propagation conditions each β-node on s
   double seconds;                   ///< a rough estimate for one decoding
+  double bytes;                     ///< likewise
 };
 
 /// Decodes one vector of outcomes. It refers to its arguments, and never sees which nodes were excited.

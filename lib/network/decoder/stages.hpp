@@ -5,11 +5,14 @@
 #include <vector>
 
 #include "network/decoder/likelihood.hpp"
-#include "numerics/cancellation.hpp"
+#include "numerics/parallel.hpp"
 #include "numerics/random/random.hpp"
 
 /// The searches from which the decoder is made. Each has a file of its own.
 namespace antiphon::detail {
+
+/// Below these odds, taking a node as a Poisson count changes its messages by a few percent at most.
+inline constexpr double lumped_odds = 0.02;
 
 /// How long one run of belief propagation goes on.
 struct PropagationEffort {

@@ -73,8 +73,8 @@ void fill_dyadic(Word* state, std::uint32_t numerator, int digits, Word* words, 
 }
 
 /// Sets bits at uniform places among `count` words.
-void set_at_darts(std::int64_t darts, Word* words, std::size_t count, Random& random) {
-  throw_darts(darts, count, random, [&](std::uint32_t place) { words[place / 64] |= Word{1} << place % 64; });
+void set_at_random(std::int64_t draws, Word* words, std::size_t count, Random& random) {
+  draw_places(draws, count, random, [&](std::uint32_t place) { words[place / 64] |= Word{1} << place % 64; });
 }
 
 }  // namespace antiphon::detail::HWY_NAMESPACE
@@ -85,31 +85,33 @@ namespace antiphon::detail {
 namespace {
 
 HWY_EXPORT(fill_dyadic);
-HWY_EXPORT(set_at_darts);
+HWY_EXPORT(set_at_random);
 
-/// One dart for each bit takes as long as this many digits, as measured. Seeded results depend on it.
-constexpr double digits_per_dart = 350;
+/// Drawing a place for each bit takes as long as this many digits, as measured. So a digit after the twelfth
+/// could not pay. Seeded results depend on both numbers.
+constexpr double digits_per_place = 350;
+constexpr int most_digits = 12;
 
 }  // namespace
 
 BernoulliBits::BernoulliBits(Chance chance) : inverted_(chance.yes > chance.no) {
   const double p = std::min(chance.yes, chance.no);
   double least_cost = HUGE_VAL;
-  for (int digits = 0; digits <= 12; ++digits) {
+  for (int digits = 0; digits <= most_digits; ++digits) {
     const auto numerator = static_cast<std::uint32_t>(std::ldexp(p, digits));
     const double head = std::ldexp(numerator, -digits);
     const double rest = (p - head) / (1 - head);
-    const double cost = digits + digits_per_dart * rest;
+    const double cost = digits + digits_per_place * rest;
     if (cost >= least_cost) continue;
     least_cost = cost;
     numerator_ = numerator;
     digits_ = digits;
-    darts_per_bit_ = -std::log1p(-rest);
+    places_per_bit_ = -std::log1p(-rest);
   }
 }
 
-std::int64_t BernoulliBits::draw_darts(std::size_t words, Random& random) const {
-  return draw_poisson(darts_per_bit_ * 64 * static_cast<double>(words), random);
+std::int64_t BernoulliBits::draw_place_count(std::size_t words, Random& random) const {
+  return draw_poisson(places_per_bit_ * 64 * static_cast<double>(words), random);
 }
 
 void BernoulliBits::fill(std::span<Word> words, Random& random) const {
@@ -126,7 +128,7 @@ void BernoulliBits::fill(std::span<Word> words, Random& random) const {
     } else {
       std::fill_n(block, count, 0);
     }
-    HWY_DYNAMIC_DISPATCH(set_at_darts)(draw_darts(count, random), block, count, random);
+    HWY_DYNAMIC_DISPATCH(set_at_random)(draw_place_count(count, random), block, count, random);
     const Word flip = inverted_ ? ~Word{0} : 0;
     if (inverted_ || block != part.data())
       std::transform(block, block + part.size(), part.begin(), [&](Word word) { return word ^ flip; });
@@ -135,11 +137,11 @@ void BernoulliBits::fill(std::span<Word> words, Random& random) const {
 
 void BernoulliBits::list_block(std::size_t words, Random& random, std::vector<std::uint32_t>& places) const {
   const std::size_t count = std::bit_ceil(words);
-  places.resize(draw_darts(count, random));
+  places.resize(draw_place_count(count, random));
   if (places.empty()) return;
   std::array<Word, block_words> seen{};
   std::size_t ones = 0;
-  throw_darts(std::ssize(places), count, random, [&](std::uint32_t place) {
+  draw_places(std::ssize(places), count, random, [&](std::uint32_t place) {
     places[ones] = place;
     ones += place / 64 < words && !bit(seen, place) ? 1 : 0;
     set_bit(seen, place);

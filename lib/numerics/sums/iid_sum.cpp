@@ -7,7 +7,7 @@
 
 #include "numerics/binomial.hpp"
 #include "numerics/log_scale.hpp"
-#include "numerics/order.hpp"
+#include "numerics/sums/lattice.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -40,88 +40,6 @@ double reach(const IidSum& sum, const TiltedSum& tilt, const SpectrumRequest& re
   }
   return std::max(shortest - side * request.centre, 0.0);
 }
-
-constexpr std::size_t most_counted_values = 100;
-
-/// What is left out is e⁻²⁸ = 7e-13 of the expected tail, for each window of counts.
-constexpr double counting_nats = 28;
-
-/// Below this, the chances that set the windows could underflow.
-constexpr double least_counted_tail = 1e-280;
-
-/// One value, and the chance that a copy takes it rather than one of the later values.
-struct Stage {
-  double value;
-  Chance chance;
-  Chance tilted;
-};
-
-/// The likeliest two come last, where one binomial tail deals with both.
-std::vector<Stage> stages_of(std::span<const Atom> atoms, std::span<const double> tilted) {
-  const std::vector<std::size_t> order = increasing_order(tilted);
-  std::vector<Stage> stages;
-  double later = 0;
-  double later_tilted = 0;
-  for (auto i = order.rbegin(); i != order.rend(); ++i) {
-    const Atom& atom = atoms[*i];
-    stages.push_back({atom.value, Chance::share(atom.mass, later), Chance::share(tilted[*i], later_tilted)});
-    later += atom.mass;
-    later_tilted += tilted[*i];
-  }
-  std::ranges::reverse(stages);
-  return stages;
-}
-
-/// The counts that matter fill an ellipsoid, within the simplex of all counts.
-double expected_leaves(std::span<const Stage> stages, std::int64_t n, double nats) {
-  const auto free = static_cast<std::int64_t>(stages.size()) - 2;
-  double box = 1;
-  for (const Stage& stage : stages.first(free)) {
-    box *= static_cast<double>(binomial_window(n, stage.tilted, nats).size());
-  }
-  return std::min(box / std::tgamma(static_cast<double>(free) / 2 + 1), std::exp(log_choose(n + free, free)));
-}
-
-struct Enumeration {
-  bool above;
-  double most_leaves;
-  double windows = 0;
-  double leaves = 0;
-
-  /// The tail for n copies that take these values, leaving out counts less likely than e^−nats under the
-  /// tilt.
-  double tail(std::span<const Stage> stages, std::int64_t n, double level, double nats) {
-    if (n == 0 || stages.size() == 2) return last_two(stages[0], stages[1].value, n, level);
-    const Stage& stage = stages.front();
-    const Range counts = binomial_window(n, stage.tilted, nats);
-    ++windows;
-    const std::vector<double> weights = binomial_row(counts, n, stage.chance);
-    const std::vector<double> tilted = binomial_row(counts, n, stage.tilted);
-    double total = 0;
-    for (std::int64_t count = counts.first; count <= counts.last && leaves <= most_leaves; ++count) {
-      const double rest = level - static_cast<double>(count) * stage.value;
-      const double nats_left = nats + std::log(tilted[count - counts.first]);
-      total += weights[count - counts.first] * tail(stages.subspan(1), n - count, rest, nats_left);
-    }
-    return total;
-  }
-
-  double last_two(const Stage& stage, double other, std::int64_t n, double level) {
-    ++leaves;
-    const auto copies = static_cast<double>(n);
-    const double low = std::min(stage.value, other);
-    const double high = std::max(stage.value, other);
-    const auto reaches = [&](double highs) { return highs * high + (copies - highs) * low >= level; };
-    double needed = std::clamp(std::ceil((level - copies * low) / (high - low)), 0.0, copies + 1);
-    // That quotient is rounded on the scale of n·low, even where the sum has no such term.
-    if (needed > 0 && reaches(needed - 1)) --needed;
-    if (needed <= copies && !reaches(needed)) ++needed;
-    const auto count = static_cast<std::int64_t>(needed);
-    const Chance reached =
-        binomial_at_least(count, n, stage.value > other ? stage.chance : stage.chance.complement());
-    return above ? reached.yes : reached.no;
-  }
-};
 
 }  // namespace
 
@@ -162,15 +80,14 @@ TiltedSum IidSum::tilt(double t) const {
                     std::sqrt(std::max(others.square - share * others.mean * others.mean, 0.0)),
           .of_others = others,
           .log_step_mgf = log_step_mgf,
-          .log_odds = log_odds,
+          .odds = odds,
           .off_base = off_base};
 }
 
 Spectrum IidSum::spectrum(const TiltedSum& tilt, const SpectrumRequest& request) const {
   double period = std::max(reach(*this, tilt, request, 1), reach(*this, tilt, request, -1)) + request.margin +
                   request.nats / request.decay;
-  // An odd period has no harmonic at π, which would count only once.
-  if (request.lattice) period = 2 * std::ceil(period / 2) + 1;
+  if (request.lattice) period = odd_period(period);
   const double spacing = 2 * std::numbers::pi / period;
 
   // This is φ for a copy that is off the base. Any copy has (1 + odds·φ)/(1 + odds).
@@ -183,7 +100,7 @@ Spectrum IidSum::spectrum(const TiltedSum& tilt, const SpectrumRequest& request)
     if (atom.mass >= least_mass * total) transform.add({atom.value, atom.mass / total, atom.variance});
   }
   const auto n = static_cast<double>(n_);
-  const double odds = std::exp(std::clamp(tilt.log_odds, -greatest_log_odds, greatest_log_odds));
+  const double odds = tilt.odds;
   const double share = odds / (1 + odds);
   const double log_all_base = -n * std::log1p(odds);
 
@@ -195,6 +112,7 @@ Spectrum IidSum::spectrum(const TiltedSum& tilt, const SpectrumRequest& request)
   HarmonicSearch search{1,     std::min(end, request.bandwidth) / spacing, spacing, 0, 1 / odds,
                         floor, (affordable - 1) * transform.cost()};
   const auto found = transform.find(search);
+  // Wrapping on either side, the light atoms and the harmonics left out each cost a few times e^−nats.
   Spectrum result{.harmonics = {{0, 1 / period}},
                   .bandwidth = search.next * spacing > end ? HUGE_VAL : search.next * spacing,
                   .neglected = 16 * std::exp(-request.nats),
@@ -219,31 +137,6 @@ Spectrum IidSum::spectrum(const TiltedSum& tilt, const SpectrumRequest& request)
     result.harmonics.push_back({omega, 2 / period * value});
   }
   return result;
-}
-
-std::optional<IidSum::Counted> IidSum::multinomial_tail(double level, bool above, double t, double expected,
-                                                        double most_leaves) const {
-  if (blurred_ || most_leaves == 0 || atoms_.size() > most_counted_values || !(expected > least_counted_tail))
-    return {};
-  // Any event in the tail is at most this many times likelier than it is under the tilt.
-  double log_chernoff = static_cast<double>(n_) * tilt(t).log_step_mgf - t * level;
-  // A tilt that is worse than none may make the chances of values that matter underflow.
-  if (log_chernoff > 0) t = log_chernoff = 0;
-
-  const double log_step_mgf = tilt(t).log_step_mgf;
-  std::vector<Atom> atoms = atoms_;
-  std::vector<double> tilted;
-  for (const Atom& atom : others_.tilted(t, log_step_mgf)) tilted.push_back(atom.mass);
-  atoms.push_back({0, base_.mass});
-  tilted.push_back(std::exp(log_base_ - log_step_mgf));
-  const std::vector<Stage> stages = stages_of(atoms, tilted);
-
-  const double nats = counting_nats + std::max(log_chernoff - std::log(expected), 0.0);
-  if (expected_leaves(stages, n_, nats) > most_leaves) return {};
-  Enumeration enumeration{above, most_leaves};
-  const double kept = enumeration.tail(stages, n_, level, nats);
-  if (enumeration.leaves > most_leaves) return {};
-  return Counted{kept, 2 * enumeration.windows * std::exp(log_chernoff - nats)};
 }
 
 }  // namespace antiphon::detail

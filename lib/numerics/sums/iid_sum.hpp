@@ -18,7 +18,7 @@ struct TiltedSum {
 
   Cumulants of_others;  ///< of one copy, leaving out the base
   double log_step_mgf;  ///< log E e^{tX} for one copy
-  double log_odds;      ///< of one copy being off the base
+  double odds;          ///< of one copy being off the base
   double off_base;      ///< the mean number of copies that are off the base
 };
 
@@ -65,7 +65,8 @@ class IidSum {
   std::int64_t copies() const { return n_; }
   double origin() const { return static_cast<double>(n_) * base_.value; }
 
-  /// The other atoms, less the base, in increasing order. If there are none, nothing else may be called.
+  /// The other atoms, less the base, in increasing order. The sum must have some in order to be tilted, and
+  /// so for `spectrum` and `multinomial_tail`.
   std::span<const Atom> atoms() const { return atoms_; }
 
   /// log P(every copy is at the base), and the log of its complement.
@@ -87,8 +88,7 @@ class IidSum {
 
   /// P(sum ≥ level) if `above`, and otherwise P(sum < level), by adding up the counts of each value. The tilt
   /// t, which is 0 or leans towards that tail, shows which counts matter, and what is left out is about 1e-10
-  /// of `expected`. Empty if the sum is blurred, or if that would take more than `most_leaves` binomial
-  /// tails.
+  /// of `expected`. Empty if the sum is blurred, or if it needs over `most_leaves` binomial tails.
   std::optional<Counted> multinomial_tail(double level, bool above, double t, double expected,
                                           double most_leaves) const;
 

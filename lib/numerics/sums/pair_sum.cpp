@@ -54,7 +54,7 @@ struct Extent {
 std::optional<Extent> extent(std::span<const Pair> pairs, std::int64_t Pair::* part, std::int64_t n,
                              double nats) {
   Range one{pairs[0].*part, pairs[0].*part};
-  for (const Pair& pair : pairs) one = {std::min(one.first, pair.*part), std::max(one.last, pair.*part)};
+  for (const Pair& pair : pairs) one = one.hull({pair.*part, pair.*part});
   if (one.size() > longest_window) return {};
   std::vector<double> masses(one.size());
   for (const Pair& pair : pairs) masses[pair.*part - one.first] += pair.weight;

@@ -14,7 +14,7 @@ namespace antiphon::detail {
 namespace {
 
 /// Errors of e⁻³⁵ = 6e-16 of Chernoff's bound are below the rounding.
-constexpr double nats = 35;
+constexpr double series_nats = 35;
 /// A bound on the relative rounding error of a few operations.
 constexpr double rounding_unit = 1e-15;
 /// A probability below e⁻⁷⁰⁰ is as good as 0.
@@ -59,8 +59,8 @@ double widening_of(const std::vector<Atom>& atoms, std::int64_t n) {
   if (variance == 0) return 1;
   const auto most_blurred =
       static_cast<double>(binomial_window(n, std::min(blurred, 1.0), underflow_nats).last + 1);
-  // A normal density has underflowed 40 standard deviations out, which is then halfway to the next peak.
-  return std::max(1 / (2 * 40 * std::sqrt(most_blurred * variance)), 1.0);
+  // A peak then underflows halfway to the next.
+  return std::max(1 / (2 * underflow_deviations * std::sqrt(most_blurred * variance)), 1.0);
 }
 
 /// The finite atoms in the units of the sum, or one at 0 if there are none.
@@ -194,7 +194,10 @@ StepTransform step_transform(double t, double omega, double bandwidth, bool on_l
   const Complex step = std::conj(divisor / size) / (std::norm(divisor / size) * std::copysign(size, t));
   if (is_exact) return {step, 0};
   const double u = std::abs(omega) / bandwidth;
-  const double taper = u == 0 ? 1 : std::numbers::pi * u * (1 - u) / std::tan(std::numbers::pi * u) + u;
+  // πu(1 − u)cot πu + u, with the cotangent taken from the nearer end, where it has a pole.
+  const double angle = std::numbers::pi * std::min(u, 1 - u);
+  const double ratio = angle > 0 ? angle / std::tan(angle) : 1;
+  const double taper = u + (u < 0.5 ? 1 - u : -u) * ratio;
   return {taper * step, std::numbers::pi / bandwidth * (1 - u) * (1.0 + std::abs(t) * step)};
 }
 
@@ -218,7 +221,7 @@ SumTails::SumTails(const std::vector<Atom>& atoms, std::int64_t n, double resolv
 
 /// The threshold from the sum's origin. On a lattice it is halfway between two values.
 double SumTails::level_of(double threshold) const {
-  if (unit_) return std::ceil(std::ceil(threshold) / *unit_) - 0.5 - sum_.origin();
+  if (unit_) return between_steps(threshold, *unit_) - sum_.origin();
   if (widening_ == 1) return threshold;
   const double peak = std::round(threshold);
   return peak + std::clamp((threshold - peak) * widening_, -0.5, 0.5);
@@ -227,7 +230,8 @@ double SumTails::level_of(double threshold) const {
 Tails SumTails::at(double threshold, Precision precision) const {
   const Tails finite = finite_tails(level_of(threshold), precision);
   return {scaled_and_added(finite.below, log_finite_, log_minus_infinity_),
-          scaled_and_added(finite.at_least, log_finite_, log_plus_infinity_), finite.smooth_width};
+          scaled_and_added(finite.at_least, log_finite_, log_plus_infinity_),
+          finite.smooth_width * unit_.value_or(1)};
 }
 
 Tails SumTails::finite_tails(double level, Precision precision) const {
@@ -244,8 +248,7 @@ Tails SumTails::finite_tails(double level, Precision precision) const {
   } else {
     const Edge end = edge(sum_, side);
     if (above ? level > end.value : -level >= end.value) return complete(sum_, level, impossible, above);
-    // No tilt reaches the edge itself, so move to the middle of the last gap. On a lattice it is off the
-    // edge.
+    // No tilt reaches the edge itself, so move to the middle of the last gap. A lattice has done that.
     if (!unit_ && side * level > end.value - end.gap / 2) centre = side * (end.value - end.gap / 2);
   }
 
@@ -254,13 +257,11 @@ Tails SumTails::finite_tails(double level, Precision precision) const {
   const auto inverted = [&](Budget budget) {
     const SpectrumRequest request{.centre = centre,
                                   .decay = decay,
-                                  .nats = nats,
+                                  .nats = series_nats,
                                   .bandwidth = std::min(budget.bandwidth * decay, resolved_),
                                   .work = budget.work,
                                   .lattice = unit_.has_value()};
-    Tails tails = complete(sum_, level, invert(sum_, tilt, request, is_density), above);
-    if (tilt.spread * tilt.spread > many_terms * tilt.of_others.square) tails.smooth_width = tilt.spread;
-    return tails;
+    return complete(sum_, level, invert(sum_, tilt, request, is_density), above);
   };
   const auto counted = [&](Budget budget, bool upwards, double log_expected) {
     return enumerate(sum_, level, upwards, tilt.t, log_expected, is_density ? 0 : budget.leaves);
@@ -273,15 +274,17 @@ Tails SumTails::finite_tails(double level, Precision precision) const {
   // Chernoff's bound is seldom more than e⁴ times the tail. If it is, the count is not tight.
   const auto quick = counted(budget, above, tilt.log_mgf - tilt.t * centre - 4);
   if (quick && is_tight(*quick)) return *quick;
-  const Tails rough = inverted(budget);
-  if (precision <= Precision::rough || is_tight(rough)) return rough;
-
-  budget = budget_for(precision);
-  const bool smaller_above = rough.at_least.estimate < rough.below.estimate;
-  const LogProbability& smaller = smaller_above ? rough.at_least : rough.below;
-  // The lower bound may be 0, and then a tail e⁻²⁰ of the upper one still gets some digits.
-  const auto exact = counted(budget, smaller_above, std::max(smaller.lower, smaller.upper - 20));
-  return exact ? *exact : inverted(budget);
+  Tails tails = inverted(budget);
+  if (precision > Precision::rough && !is_tight(tails)) {
+    budget = budget_for(precision);
+    const bool smaller_above = tails.at_least.estimate < tails.below.estimate;
+    const LogProbability& smaller = smaller_above ? tails.at_least : tails.below;
+    // The lower bound may be 0, and then a tail e⁻²⁰ of the upper one still gets some digits.
+    const auto exact = counted(budget, smaller_above, std::max(smaller.lower, smaller.upper - 20));
+    tails = exact ? *exact : inverted(budget);
+  }
+  if (tilt.spread * tilt.spread > many_terms * tilt.of_others.square) tails.smooth_width = tilt.spread;
+  return tails;
 }
 
 }  // namespace antiphon::detail

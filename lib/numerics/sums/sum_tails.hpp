@@ -10,6 +10,9 @@
 
 namespace antiphon::detail {
 
+/// A normal density has underflowed so many standard deviations out.
+inline constexpr double underflow_deviations = 40;
+
 /// The logarithms of a probability's best estimate and of two bounds on it.
 struct LogProbability {
   double lower;
@@ -21,6 +24,7 @@ struct Tails {
   LogProbability below;
   LogProbability at_least;
   /// If many terms make up the sums near the threshold, their standard deviation under the tilt; otherwise 0.
+  /// It is the same at every precision from `rough` up.
   double smooth_width = 0;
 };
 

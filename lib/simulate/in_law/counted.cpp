@@ -121,7 +121,7 @@ class CountedTrials {
   }
 
   void run(Range trials, Tallies tallies) const {
-    Response response;
+    StepWeights response;
     std::vector<Count> nodes;
     for (Count number = trials.first; number <= trials.last; ++number) {
       Random random = stream(setup_.seed, Stream::trial_in_law, number);
@@ -157,7 +157,7 @@ class CountedTrials {
   }
 
   /// `nodes` is room for the numbers of β-nodes of each kind with each input so far.
-  Safe trial(Response& response, std::vector<Count>& nodes, Random& random) const {
+  LevelRange trial(StepWeights& response, std::vector<Count>& nodes, Random& random) const {
     std::vector<Group>& groups = response.groups;
     groups.resize(kinds_.size());
     nodes.assign(kinds_.size() * inputs_, 0);
@@ -169,7 +169,7 @@ class CountedTrials {
       left -= size;
     }
 
-    Safe safe = setup_.all_levels();
+    LevelRange safe = setup_.all_levels();
     if (false_alarms_) safe.first = false_alarms_->levels_reached(nodes[0], random);
     if (safe.empty()) return safe;
     const double needed = has_threshold(setup_.setting.rule) ? setup_.levels[safe.first] : -HUGE_VAL;
@@ -181,7 +181,7 @@ class CountedTrials {
     response.set_weakest(weakest, setup_, safe, random);
     if (false_alarms_) return safe;
     std::erase_if(groups, [](const Group& group) { return group.size == 0; });
-    return face_rivals(setup_, {&response, 1}, safe, random);
+    return levels_above_rivals(setup_, {&response, 1}, safe, random);
   }
 
   /// The score of excited node j, whose links raise the inputs of `all_nodes`.

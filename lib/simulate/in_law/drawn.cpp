@@ -26,7 +26,7 @@ std::vector<double> draw_weights(const TrialSetup& setup, std::span<const Count>
   return y;
 }
 
-Response draw_response(const TrialSetup& setup, std::span<const Count> u, Random& random) {
+StepWeights draw_response(const TrialSetup& setup, std::span<const Count> u, Random& random) {
   const std::vector<double> weights = draw_weights(setup, u, random);
   if (setup.sampler.is_normal()) {
     std::vector<Group> groups(weights.size());
@@ -41,7 +41,7 @@ Response draw_response(const TrialSetup& setup, std::span<const Count> u, Random
   return {std::move(groups), std::move(places)};
 }
 
-Safe independent_links_trial(const TrialSetup& setup, const BernoulliBits& link, Count number) {
+LevelRange independent_links_trial(const TrialSetup& setup, const BernoulliBits& link, Count number) {
   const Setting& setting = setup.setting;
   Random random = stream(setup.seed, Stream::trial_in_law, number);
   LinkLists excited;
@@ -55,16 +55,16 @@ Safe independent_links_trial(const TrialSetup& setup, const BernoulliBits& link,
   std::vector<Count> u(setting.N);
   for (const Node k : excited.links) ++u[k];
 
-  Safe safe = setup.all_levels();
-  std::vector<Response> steps;
+  LevelRange safe = setup.all_levels();
+  std::vector<StepWeights> steps;
   while (std::ssize(steps) < setting.steps && !safe.empty()) {
     setup.cancellation.throw_if_cancelled(std::ssize(steps) + 1);
-    Response& response = steps.emplace_back(draw_response(setup, u, random));
+    StepWeights& response = steps.emplace_back(draw_response(setup, u, random));
     Weakest weakest;
     for (std::size_t j = 0; j < excited.rows(); ++j) weakest.add(response.score(excited[j]));
     response.set_weakest(weakest, setup, safe, random);
   }
-  return face_rivals(setup, steps, safe, random);
+  return levels_above_rivals(setup, steps, safe, random);
 }
 
 /// The greatest sum among the rivals with fixed links, given two weights. A rival's links to the β-nodes with
@@ -122,7 +122,7 @@ std::optional<Method> drawn_trials(const TrialSetup& setup) {
   if (bytes > max_network_bytes && BitMatrix::bytes(setting.M, setting.N) <= max_network_bytes) return {};
   require_within_limit("the size in bytes of one trial's outputs and excited links", bytes,
                        max_network_bytes);
-  require_within_limit("the size in bytes of the excited part of a network", N * s / 8, max_network_bytes);
+  require_within_limit("N × s/8, the bytes of the excited links as bits,", N * s / 8, max_network_bytes);
   const auto run = [&setup, link = BernoulliBits(setting.theta)](Range trials, std::span<Count> tallies) {
     for (Count number = trials.first; number <= trials.last; ++number)
       Tallies(tallies).add(Tallies::kept, independent_links_trial(setup, link, number));

@@ -23,7 +23,7 @@ constexpr double few_above_commonest = 100;
 constexpr double most_marks = 2000;
 
 /// A scan that passes about this many marks for each step goes on with a tilt that is so many nats milder.
-constexpr double patient_marks = 10 * most_marks;
+constexpr double marks_before_cut = 10 * most_marks;
 constexpr double milder_nats = 5;
 
 /// Finds how many levels the highest of n independent rivals reaches, without drawing them all.
@@ -53,14 +53,14 @@ constexpr double milder_nats = 5;
 /// real only with the chance that remains.
 class RivalSearch {
  public:
-  RivalSearch(std::span<const Response> steps, Count rivals, double theta, std::span<const double> levels,
+  RivalSearch(std::span<const StepWeights> steps, Count rivals, double theta, std::span<const double> levels,
               Random& random)
       : steps_(steps), rivals_(rivals), theta_(theta), levels_(levels), random_(random) {
     const double log_steps = std::log(static_cast<double>(steps.size()));
     proposal_ = propose(std::log(static_cast<double>(rivals) / chernoff_excess) + log_steps, log_steps);
     double highest = -HUGE_VAL;
     for (std::size_t i = 0; i < steps.size(); ++i)
-      highest = std::max(highest, proposal_.tilts[i].top() - steps[i].bar);
+      highest = std::max(highest, proposal_.tilts[i].top() - steps[i].score_to_beat);
     levels_ = levels.first(count_up_to(highest));
   }
 
@@ -85,10 +85,10 @@ class RivalSearch {
 
   Proposal propose(double rarity, double log_factor) const {
     Proposal proposal{rarity, log_factor};
-    for (const Response& step : steps_) {
+    for (const StepWeights& step : steps_) {
       const TiltedLinks& tilt = proposal.tilts.emplace_back(step.groups, theta_, rarity);
       proposal.floor =
-          std::max(proposal.floor, tilt.score_at(log_highest_mark(tilt) - log_factor) - step.bar);
+          std::max(proposal.floor, tilt.score_at(log_highest_mark(tilt) - log_factor) - step.score_to_beat);
     }
     return proposal;
   }
@@ -102,8 +102,8 @@ class RivalSearch {
   /// scan of the marks. The floor is then raised to keep it short.
   double log_highest_mark(const TiltedLinks& tilt) const {
     const double above_commonest =
-        static_cast<double>(rivals_) * tilt.gainful() * std::min(theta_, 1 - theta_);
-    if (tilt.gainful() == 0 || above_commonest > few_above_commonest) return 0;
+        static_cast<double>(rivals_) * tilt.improvable() * std::min(theta_, 1 - theta_);
+    if (tilt.improvable() == 0 || above_commonest > few_above_commonest) return 0;
     return std::min(0.0, std::log(mark_after(most_marks)));
   }
 
@@ -118,8 +118,8 @@ class RivalSearch {
     const double level = std::max(levels_[reached_], proposal_.floor);
     double most = -HUGE_VAL;
     for (std::size_t i = 0; i < steps_.size(); ++i) {
-      if (level <= proposal_.tilts[i].top() - steps_[i].bar)
-        most = std::max(most, proposal_.log_mark(i, level + steps_[i].bar));
+      if (level <= proposal_.tilts[i].top() - steps_[i].score_to_beat)
+        most = std::max(most, proposal_.log_mark(i, level + steps_[i].score_to_beat));
     }
     return most;
   }
@@ -127,7 +127,7 @@ class RivalSearch {
   /// Whether that settles every level.
   bool search_above_floor() {
     bool found = false;
-    double cut = mark_after(patient_marks);
+    double cut = mark_after(marks_before_cut);
     double log_last = log_last_mark();
     double hazard = 0;
     for (Count left = rivals_; left > 0;) {
@@ -165,7 +165,7 @@ class RivalSearch {
   bool was_given(std::size_t step, double score, double own) {
     return std::ranges::any_of(earlier_, [&](const Proposal& old) {
       return own >= old.floor &&
-             random_.uniform() < mark_after(patient_marks) / std::exp(old.log_mark(step, score));
+             random_.uniform() < mark_after(marks_before_cut) / std::exp(old.log_mark(step, score));
     });
   }
 
@@ -185,7 +185,7 @@ class RivalSearch {
 
   /// Draws a rival's links with a chance for each group of the step, and returns its score in that step.
   double draw(std::size_t index, const std::vector<Chance>& chances) {
-    const Response& step = steps_[index];
+    const StepWeights& step = steps_[index];
     const std::size_t nodes = std::max(step.groups.size(), step.group_of.size());
     drawn_groups_ += static_cast<double>(100 + nodes);
     if (drawn_groups_ > most_drawn_groups)
@@ -214,9 +214,10 @@ class RivalSearch {
 
   /// A lost tie counts as no height at all.
   double height(std::size_t index, double score) {
-    const Response& step = steps_[index];
-    const bool loses = score == step.bar && step.tie_chance < 1 && random_.uniform() > step.tie_chance;
-    return loses ? -HUGE_VAL : score - step.bar;
+    const StepWeights& step = steps_[index];
+    const bool loses =
+        score == step.score_to_beat && step.tie_chance < 1 && random_.uniform() > step.tie_chance;
+    return loses ? -HUGE_VAL : score - step.score_to_beat;
   }
 
   bool is_first_peak(std::size_t step, double own) {
@@ -228,7 +229,7 @@ class RivalSearch {
     return true;
   }
 
-  std::span<const Response> steps_;
+  std::span<const StepWeights> steps_;
   Count rivals_;
   double theta_;
   std::span<const double> levels_;
@@ -242,7 +243,7 @@ class RivalSearch {
 
 }  // namespace
 
-double Response::score(std::span<const Node> linked) const {
+double StepWeights::score(std::span<const Node> linked) const {
   double sum = 0;
   if (group_of.empty()) {
     for (const Node k : linked) sum += groups[k].weight;
@@ -254,18 +255,19 @@ double Response::score(std::span<const Node> linked) const {
   return sum;
 }
 
-void Response::set_weakest(Weakest weakest, const TrialSetup& setup, Safe& safe, Random& random) {
+void StepWeights::set_weakest(Weakest weakest, const TrialSetup& setup, LevelRange& safe, Random& random) {
   if (has_threshold(setup.setting.rule)) {
     safe.end = std::min(safe.end, setup.reached(weakest.score));
     return;
   }
   // Tied nodes draw uniform lots, and a tied rival wins if it draws above the lowest excited one.
-  bar = weakest.score;
+  score_to_beat = weakest.score;
   const double lot = random.uniform();
   tie_chance = weakest.ties == 1 ? lot : std::pow(lot, 1 / static_cast<double>(weakest.ties));
 }
 
-Safe face_rivals(const TrialSetup& setup, std::span<const Response> steps, Safe safe, Random& random) {
+LevelRange levels_above_rivals(const TrialSetup& setup, std::span<const StepWeights> steps, LevelRange safe,
+                               Random& random) {
   const Setting& setting = setup.setting;
   if (setting.M == setting.s || safe.empty()) return safe;
   const std::span<const double> levels(setup.levels.data(), safe.end);

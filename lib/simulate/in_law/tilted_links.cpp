@@ -1,70 +1,10 @@
 #include "simulate/in_law/tilted_links.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <limits>
 
-#include "numerics/vector_math-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace antiphon::detail::HWY_NAMESPACE {
-
-/// A link is *favoured* if it is as the top score wants it: present where the weight is positive, and absent
-/// where it is negative. The tilt multiplies the chance of the other case by e^(−t·|weight|).
-template <class P>
-HWY_INLINE TiltedLinks::Sums tilted_sums_in(std::span<const Group> groups, double theta, double t) {
-  constexpr double least_normal = std::numeric_limits<double>::min();
-  P log_scale = 0, shortfall = 0, variance = 0, rising = 0, falling = 0, heaviest = 0, cubes = 0, fourths = 0;
-  std::array<Group, P::lanes> last{};
-  const std::size_t whole = groups.size() - groups.size() % P::lanes;
-  std::ranges::copy(groups.subspan(whole), last.begin());
-  for (std::size_t g = 0; g < groups.size(); g += P::lanes) {
-    P weight, size;
-    hn::LoadInterleaved2(typename P::Tag(),
-                         reinterpret_cast<const double*>(g < whole ? &groups[g] : last.data()), weight.v[0],
-                         size.v[0]);
-    const auto rises = weight > 0;
-    const auto is_finite = abs(weight) < HUGE_VAL;
-    const P loss = select(is_finite, abs(weight), 0);
-    const P favoured = select(rises, theta, 1 - theta);
-    const P against =
-        select(is_finite, select(rises, 1 - theta, theta), 0) * (t == 0 ? P(1) : exp(-t * loss));
-    const P total = select(weight == 0, 1, max(favoured + against, least_normal));
-    if (t > 0 || !is_finite.all()) log_scale += size * log(total);
-    const P inverse = t == 0 ? P(1) : 1 / total;
-    const P lost = size * loss * (against * inverse);
-    shortfall += lost;
-    variance += lost * loss * (favoured * inverse);
-    if (t > 0) continue;
-    const P square = weight * weight;
-    cubes += size * square * weight;
-    fourths += size * square * square;
-    rising += select(rises, size, 0);
-    falling += select(weight < 0, size, 0);
-    heaviest = max(heaviest, loss);
-  }
-  const auto sum = [](const P& x) ANTIPHON_INLINE_LAMBDA {
-    return hn::GetLane(hn::SumOfLanes(typename P::Tag(), x.v[0]));
-  };
-  return {sum(log_scale), sum(shortfall),      sum(variance), sum(rising),
-          sum(falling),   heaviest.greatest(), sum(cubes),    sum(fourths)};
-}
-
-/// Two outputs make one or two groups, which take less time than filling and summing a vector.
-TiltedLinks::Sums tilted_sums(std::span<const Group> groups, double theta, double t) {
-  return groups.size() <= 2 ? tilted_sums_in<Single>(groups, theta, t)
-                            : tilted_sums_in<Pack<hn::ScalableTag<double>, 1>>(groups, theta, t);
-}
-
-}  // namespace antiphon::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace antiphon::detail {
 namespace {
-
-HWY_EXPORT(tilted_sums);
 
 /// t·score is kept below this, so that its rounding moves no probability by more than 1e-9 of itself.
 constexpr double largest_tilt = 1e7;
@@ -75,8 +15,8 @@ constexpr std::size_t many_groups = 200;
 /// The bound from cumulants serves while its last term is below this. It is then within one nat.
 constexpr double loosest_bound = 0.25;
 
-/// It is summed in the order of any other score, so that one can equal it. Signs come at random, so a branch
-/// on them would be slow.
+/// It is summed as any other score is, so that one can equal it. Signs come at random, so a branch on them
+/// would be slow.
 double top_score(std::span<const Group> groups) {
   double top = 0;
   for (const auto& [weight, size] : groups)
@@ -93,12 +33,13 @@ TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rar
     return;
   }
   top_ = top_score(groups);
-  const Sums plain = HWY_DYNAMIC_DISPATCH(tilted_sums)(groups, theta, 0);
+  const Sums plain = sums_at(0);
   log_scale_ = plain.log_scale;
-  gainful_ = theta < 0.5 ? plain.rising : plain.falling;
+  improvable_ = theta < 0.5 ? plain.rising : plain.falling;
 
   // The scores that Q makes typical have a probability of about e^−D under P, where D = E log(Q/P) is the
   // divergence. What t adds to it rises from 0 towards `most`, where only the top score is left.
+  // It gets there only as t → ∞, so the aim stays half a nat short.
   const double most =
       plain.log_scale - plain.rising * Chance(theta).log() - plain.falling * Chance(theta).complement().log();
   const double wanted = std::min(rarity + plain.log_scale, most - 0.5);
@@ -107,8 +48,8 @@ TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rar
   const double if_normal = std::sqrt(2 * wanted) / std::sqrt(plain.variance);
 
   // With the cumulants κ₂ and κ₃ of the score, t adds about κ₂t²/2 + κ₃t³/3. By Taylor's theorem
-  // log(1 − θ + θeˣ) is at most its first three terms and x⁴/576, since its fourth derivative is at most
-  // 1/24.
+  // log(1 − θ + θeˣ) is at most its first three terms and x⁴/576, as its fourth derivative is at most 1/24.
+  // The second term corrects the normal t by no more than √2.
   if (groups.size() >= many_groups) {
     const double third = theta * (1 - theta) * (1 - 2 * theta) * plain.cubes;
     const double t = if_normal / std::sqrt(std::max(1 + 2 * third * if_normal / (3 * plain.variance), 0.5));
@@ -123,8 +64,9 @@ TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rar
 
   // Otherwise t rises until it is within one nat. The root of what it adds is nearly linear in t, so Newton's
   // steps take a round or two. But D can be flat over a wide range of t, and there we need the low end: a
-  // steep tilt never draws the scores just below the typical ones. So t about doubles at most, unlike in
-  // `newton_root`, and weights that differ by a factor of 1e200 take some 700 rounds.
+  // steep tilt never draws the scores just below the typical ones. So unlike in `newton_root`, t at most
+  // doubles and adds 4 nats for the heaviest weight. Weights that differ by a factor of 1e200 then take some
+  // 700 rounds. Wherever the rounds end, the sampler is exact.
   double low = 0;
   double high = HUGE_VAL;
   double step = if_normal;
@@ -132,7 +74,7 @@ TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rar
     t_ += std::min(step, t_ + 4 / plain.heaviest);
     if (!(t_ > low && t_ < high)) t_ = std::isinf(high) ? 2 * low : (low + high) / 2;
     t_ = std::min(t_, largest_t);
-    const Sums at = HWY_DYNAMIC_DISPATCH(tilted_sums)(groups, theta, t_);
+    const Sums at = sums_at(t_);
     log_scale_ = at.log_scale;
     const double added = std::max(plain.log_scale - at.log_scale - t_ * at.shortfall, 0.0);
     if (added >= wanted - 1 && added <= std::min(wanted + 1, most - 0.1)) return;
@@ -143,7 +85,7 @@ TiltedLinks::TiltedLinks(std::span<const Group> groups, double theta, double rar
 
 const std::vector<Chance>& TiltedLinks::chances() {
   if (chances_.size() == groups_.size()) return chances_;
-  if (is_bound_) log_scale_ = HWY_DYNAMIC_DISPATCH(tilted_sums)(groups_, theta_, t_).log_scale;
+  if (is_bound_) log_scale_ = sums_at(t_).log_scale;
   chances_.reserve(groups_.size());
   const Chance link(theta_);
   for (const auto& [weight, size] : groups_) {
@@ -163,4 +105,3 @@ double TiltedLinks::score_at(double limit) const {
 }
 
 }  // namespace antiphon::detail
-#endif

@@ -43,7 +43,7 @@ class TiltedLinks {
   double score_at(double limit) const;
 
   /// How many β-nodes would raise a score if their link were not as it usually is.
-  double gainful() const { return gainful_; }
+  double improvable() const { return improvable_; }
 
   /// Sums over the β-nodes at one t. Those after the variance are made only at t = 0.
   struct Sums {
@@ -58,13 +58,15 @@ class TiltedLinks {
   };
 
  private:
+  Sums sums_at(double t) const;
+
   std::span<const Group> groups_;
   double theta_;
   double t_ = 0;
   double top_ = 0;
   double log_scale_ = 0;
   bool is_bound_ = false;  ///< whether `log_scale_` began as an upper bound
-  double gainful_ = 0;
+  double improvable_ = 0;
   std::vector<Chance> chances_;
 };
 

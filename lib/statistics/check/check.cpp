@@ -4,7 +4,7 @@
 #include <cmath>
 #include <functional>
 
-#include "numerics/long_tasks.hpp"
+#include "numerics/parallel.hpp"
 #include "statistics/check/reference.hpp"
 #include "statistics/check/samples.hpp"
 

@@ -1,5 +1,4 @@
 case_files += files(
   'brackets.cpp',
   'enumeration.cpp',
-  'pair_sum.cpp',
 )
