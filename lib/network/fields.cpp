@@ -74,8 +74,8 @@ std::vector<double> fields(Links links, std::span<const double> y) {
 
 std::vector<double> fields(const BitMatrix& links, std::span<const Word> outcomes, double value_of_0,
                            double value_of_1) {
-  const BitRow ones(outcomes.begin(), outcomes.end());
-  std::array layers{Layer{value_of_1, ones}, Layer{value_of_0, ones}};
+  std::array layers{Layer{value_of_1, {outcomes.begin(), outcomes.end()}}, Layer{value_of_0, {}}};
+  if (value_of_0 != 0) layers[1].nodes = layers[0].nodes;
   for (Word& word : layers[1].nodes) word = ~word;
   return sum_layers(links, layers);
 }

@@ -39,9 +39,9 @@ std::vector<double> plain_fields(Links links, std::span<const double> y) {
 
 std::vector<Count> firing(std::span<const double> x, double level) {
   std::vector<Count> nodes;
-  for (Count j = 0; j < std::ssize(x); ++j) {
-    if (x[j] >= level) nodes.push_back(j);
-  }
+  const auto fires = [level](double field) { return field >= level; };
+  for (auto next = x.begin(); (next = std::find_if(next, x.end(), fires)) != x.end(); ++next)
+    nodes.push_back(next - x.begin());
   return nodes;
 }
 

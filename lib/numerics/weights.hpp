@@ -16,14 +16,16 @@ struct CountLaw {
   double trials;
   double chance;
   /// The chance that one trial fails, which tends to 1 in the Poisson limit.
-  double failure = std::isinf(trials) ? 1 : 1 - chance;
+  double failure = is_poisson() ? 1 : 1 - chance;
 
-  bool is_poisson() const { return std::isinf(trials); }
+  constexpr bool is_poisson() const { return trials == std::numeric_limits<double>::infinity(); }
   double mean() const { return is_poisson() ? chance : trials * chance; }
   double variance() const { return mean() * failure; }
 
   /// P(k + 1)/P(k): the recurrence behind every list of weights.
-  double ratio(double k) const { return (is_poisson() ? 1 : trials - k) / (k + 1) * (chance / failure); }
+  constexpr double ratio(double k) const {
+    return (is_poisson() ? 1 : trials - k) / (k + 1) * (chance / failure);
+  }
 
   /// log P(k) for any k, to a relative error of about 1e-15.
   double log_probability(std::int64_t k) const;

@@ -19,6 +19,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace antiphon::detail::HWY_NAMESPACE {
 
+/// Up to this many trials, it is quickest to find the weight of every count.
+inline constexpr int few_trials = 24;
+
+/// `CountLaw::ratio` for each such number of trials and each count, which spares a single call its divisions.
+inline constexpr auto ratios_at_even_odds = [] {
+  std::array<std::array<double, few_trials + 1>, few_trials + 1> ratios{};
+  for (int trials = 0; trials <= few_trials; ++trials) {
+    for (int k = 0; k < trials; ++k) ratios[trials][k] = CountLaw{1.0 * trials, 0.5}.ratio(k);
+  }
+  return ratios;
+}();
+
 /// The law of a count clamped to a range of classes, in each lane, over one window of counts for all lanes.
 ///
 /// The weights come by recurrence from the mode and are divided by their sum. That needs no accurate anchor,
@@ -29,36 +41,12 @@ class PackWeights {
  public:
   /// Leaves out weights below `cut` = exp(−cut_nats). Returns false if the lanes lie too far apart to share a
   /// window, which cannot happen to a single lane.
-  HWY_NOINLINE bool compute(const CountLaws<P>& laws, Range classes, double cut, double cut_nats) {
+  HWY_INLINE bool compute(const CountLaws<P>& laws, Range classes, double cut, double cut_nats) {
     classes_ = classes;
     cut_ = cut;
-    if (laws.same_trials && !laws.poisson && laws.trials.front() <= few_trials && every_count(laws, classes))
-      return true;
-    const P mean = laws.mean();
-    const double lowest = mean.least();
-    const double highest = mean.greatest();
-    const double variance = laws.poisson ? highest : (mean * laws.failure()).greatest();
-    const double most_trials = laws.poisson ? HUGE_VAL : laws.trials.greatest();
-    const double radius = tail_radius(highest, variance, cut_nats);
-    most_trials_ = to_count(most_trials);
-    reach_ = {to_count(lowest - radius), to_count(std::min(highest + radius, most_trials))};
-    window_ = classes.clamp(reach_);
-    scale_ = 1;
-
-    const bool last_is_heavy = reach_.last > classes.last + steps_for_an_exponential &&
-                               2 * highest > static_cast<double>(classes.last);
-    if (classes.last <= short_table && classes.size() > 1 && last_is_heavy && walk_from_zero(laws))
-      return true;
-    if (classes.size() == 1 || reach_.last <= classes.first || reach_.first >= classes.last)
-      return all_in_one_class();
-    if constexpr (P::lanes > 1) {
-      // Lanes 27 standard deviations apart have weights in the ratio e³⁶⁵, which a double still holds.
-      if (highest - lowest > 3 * radius || reach_.size() > widest_shared_window) return false;
-    }
-    require_summable(reach_);
-    // A start at 0 spares the walk down, where the window reaches that far in any case.
-    const bool from_zero = highest < small_mean && highest < most_trials / 2;
-    return walk_from(laws, from_zero ? 0 : to_count(lowest));
+    const bool are_few = laws.same_trials && !laws.poisson && laws.trials.front() <= few_trials;
+    is_whole_ = are_few && every_count(laws, classes);
+    return is_whole_ || within_window(laws, classes, cut_nats);
   }
 
   /// The law of the other's count plus one more trial, which succeeds with the given chance.
@@ -83,7 +71,8 @@ class PackWeights {
 
   /// Whether any weight may have been left out.
   bool truncated() const {
-    return !has_exact_ends() || counts_.size() < classes_.clamp(Range{0, most_trials_}).size();
+    return !is_whole_ &&
+           (!has_exact_ends() || counts_.size() < classes_.clamp(Range{0, most_trials_}).size());
   }
 
   HWY_INLINE P at(std::int64_t count) const { return unscaled(count) * scale_; }
@@ -129,7 +118,6 @@ class PackWeights {
 
  private:
   // Where one way of starting becomes quicker than another, as measured.
-  static constexpr double few_trials = 24;
   static constexpr double small_mean = 40;
   static constexpr std::int64_t short_table = 64;
   static constexpr std::int64_t steps_for_an_exponential = 16;
@@ -144,6 +132,34 @@ class PackWeights {
   HWY_INLINE P unscaled(std::int64_t count) const { return P::load(cell(count)); }
   void reserve_window() { cells_ = scratch_.reserve(static_cast<std::size_t>(window_.size()) * P::lanes); }
 
+  HWY_NOINLINE bool within_window(const CountLaws<P>& laws, Range classes, double cut_nats) {
+    const P mean = laws.mean();
+    const double lowest = mean.least();
+    const double highest = mean.greatest();
+    const double variance = laws.poisson ? highest : (mean * laws.failure()).greatest();
+    const double most_trials = laws.poisson ? HUGE_VAL : laws.trials.greatest();
+    const double radius = tail_radius(highest, variance, cut_nats);
+    most_trials_ = to_count(most_trials);
+    reach_ = {to_count(lowest - radius), to_count(std::min(highest + radius, most_trials))};
+    window_ = classes.clamp(reach_);
+    scale_ = 1;
+
+    const bool last_is_heavy = reach_.last > classes.last + steps_for_an_exponential &&
+                               2 * highest > static_cast<double>(classes.last);
+    if (classes.last <= short_table && classes.size() > 1 && last_is_heavy && walk_from_zero(laws))
+      return true;
+    if (classes.size() == 1 || reach_.last <= classes.first || reach_.first >= classes.last)
+      return all_in_one_class();
+    if constexpr (P::lanes > 1) {
+      // Lanes 27 standard deviations apart have weights in the ratio e³⁶⁵, which a double still holds.
+      if (highest - lowest > 3 * radius || reach_.size() > widest_shared_window) return false;
+    }
+    require_summable(reach_);
+    // A start at 0 spares the walk down, where the window reaches that far in any case.
+    const bool from_zero = highest < small_mean && highest < most_trials / 2;
+    return walk_from(laws, from_zero ? 0 : to_count(lowest));
+  }
+
   HWY_INLINE bool all_in_one_class() {
     reserve_window();
     counts_ = {window_.first, window_.first};
@@ -151,18 +167,15 @@ class PackWeights {
     return true;
   }
 
-  /// A few trials need no window and no test for the cut, unless their weights would leave the range of
-  /// doubles.
+  /// A few trials need no window and no test for the cut, unless their weights would underflow.
   HWY_INLINE bool every_count(const CountLaws<P>& laws, Range classes) {
     constexpr double least_chance = 1e-8;  // whose 24th power is about 1e-200
     if (!((laws.chance > least_chance) & (laws.chance < 1 - least_chance)).all()) return false;
     const auto trials = static_cast<std::int64_t>(laws.trials.front());
     const Range counts = classes.clamp(Range{0, trials});
-    most_trials_ = trials;
     counts_ = counts;
     window_ = counts;
     reserve_window();
-    const CountLaw at_even_odds{static_cast<double>(trials), 0.5, 0.5};
     const P odds = laws.chance / (1 - laws.chance);
     P weight = 1;
     P total = 0;
@@ -170,7 +183,7 @@ class PackWeights {
       P in_class = 0;
       for (; k <= (count < counts.last ? count : trials); ++k) {
         in_class += weight;
-        weight *= odds * at_even_odds.ratio(static_cast<double>(k));
+        weight *= odds * ratios_at_even_odds[trials][k];
       }
       in_class.store(cell(count));
       total += in_class;
@@ -264,6 +277,7 @@ class PackWeights {
     return weight;
   }
 
+  bool is_whole_ = false;
   Range classes_;
   std::int64_t most_trials_ = 0;
   Range reach_;   ///< counts that may be above the cut

@@ -41,6 +41,8 @@ class ShiftedCells {
   }
 
  private:
+  static constexpr double six_bits = 0x1p-6;
+
   HWY_INLINE Lanes load(const std::vector<double>& part, std::int64_t k) const {
     return Lanes::load(&part[origin_ + k]);
   }
@@ -57,7 +59,7 @@ class ShiftedCells {
       for (auto k = middle + way; counts_.contains(k); k += way) {
         const Lanes rounded = load(from_.p, k) - reference;
         summed = way > 0 ? summed + load(from_.step, k - 1) : summed - load(from_.step, k);
-        close = close & (64 * abs(rounded) < reference);
+        close = close & (abs(rounded) < six_bits * reference);
         select(close, summed, rounded).store(saved(k));
       }
     }
@@ -73,8 +75,8 @@ class ShiftedCells {
       const Lanes gained = max(deviance(p, mixed, difference), 0);
       sum = mul_add(weight(k), mul_add(p, earlier, gained), sum);
       const auto is_close = 2 * abs(difference) < mixed;
-      const Lanes log_ratio =
-          select(is_close, (gained + difference) / max(p, tiny), log(max(p * inverse, tiny)));
+      Lanes log_ratio = (gained + difference) / max(p, tiny);
+      if (!is_close.all()) log_ratio = select(is_close, log_ratio, log(max(p * inverse, tiny)));
       (log_ratio + earlier).store(saved(k));
     }
     return sum;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -17,10 +18,13 @@ struct OverlapCells {
   std::vector<double> mean;      ///< E[iᵣ | v, y]
   std::vector<double> variance;  ///< Var[iᵣ | v, y]
 
+  static constexpr std::array parts{&OverlapCells::p, &OverlapCells::step, &OverlapCells::mean,
+                                    &OverlapCells::variance};
+
   /// New cells are 0, and old ones stay as they are.
   void make_room(std::size_t size) {
     if (size <= p.size()) return;
-    for (auto* part : {&p, &step, &mean, &variance}) part->resize(size);
+    for (const auto part : parts) (this->*part).resize(size);
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "capacity/overlap/inputs.hpp"
 #include "numerics/parallel.hpp"
+#include "numerics/sum.hpp"
 
 namespace antiphon::detail {
 namespace {
@@ -104,16 +105,17 @@ std::vector<OverlapRecursion::Output> OverlapRecursion::plan(Range known, Range 
 /// Copies the cells of these inputs between margins of zeros.
 void OverlapRecursion::gather(const Output& output, Range inputs, OverlapCells& padded) const {
   padded.make_room(static_cast<std::size_t>(inputs.size() + 2 * vector_margin));
-  for (auto* part : {&padded.p, &padded.step, &padded.mean, &padded.variance}) {
-    std::fill_n(part->begin() + vector_margin + inputs.size(), vector_margin, 0);
-  }
-  for (Count u = inputs.first; u <= inputs.last; ++u) {
-    const std::size_t from = output.start + static_cast<std::size_t>(window_.clamp(u) - output.band.first);
-    const auto to = static_cast<std::size_t>(u - inputs.first + vector_margin);
-    padded.p[to] = cells_.p[from];
-    padded.step[to] = u >= window_.first && u < window_.last ? cells_.step[from] : 0;
-    padded.mean[to] = cells_.mean[from];
-    padded.variance[to] = cells_.variance[from];
+  for (const auto part : OverlapCells::parts)
+    std::fill_n((padded.*part).begin() + vector_margin + inputs.size(), vector_margin, 0);
+  // The window goes in one run. Each input beyond it repeats its end, and so has no step.
+  for (Range run{inputs.first}; run.first <= inputs.last; run.first = run.last + 1) {
+    run.last = window_.contains(run.first) ? std::min(inputs.last, window_.last) : run.first;
+    const std::size_t from =
+        output.start + static_cast<std::size_t>(window_.clamp(run.first) - output.band.first);
+    const auto to = static_cast<std::size_t>(run.first - inputs.first + vector_margin);
+    for (const auto part : OverlapCells::parts)
+      std::copy_n(&(cells_.*part)[from], run.size(), &(padded.*part)[to]);
+    if (run.last < window_.first || run.last >= window_.last) padded.step[to + run.size() - 1] = 0;
   }
 }
 
@@ -136,20 +138,17 @@ void OverlapRecursion::trim() {
 }
 
 Overlap OverlapRecursion::totals(const Weights& known) const {
-  const auto expectation = [&](auto quantity) {
+  const auto mean_of = [&](auto quantity) {
     double total = 0;
     for (const Output& output : outputs_) {
-      double sum = 0;
-      std::size_t at = output.start;
-      for (Count v = output.band.first; v <= output.band.last; ++v, ++at) {
-        sum += known.values[static_cast<std::size_t>(v - window_.first)] * cells_.p[at] * quantity(at);
-      }
-      total += sum;
+      total +=
+          expectation(std::span(known.values).subspan(output.band.first - window_.first, output.band.size()),
+                      [&](std::size_t i) { return cells_.p[output.start + i] * quantity(output.start + i); });
     }
     return total;
   };
-  const double gamma = expectation([&](std::size_t at) { return cells_.mean[at]; });
-  const double dispersion = expectation([&](std::size_t at) {
+  const double gamma = mean_of([&](std::size_t at) { return cells_.mean[at]; });
+  const double dispersion = mean_of([&](std::size_t at) {
     const double deviation = cells_.mean[at] - gamma;
     return cells_.variance[at] + deviation * deviation;
   });

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <functional>
 
 #include "numerics/random/variates.hpp"
 
@@ -123,15 +124,12 @@ void BernoulliBits::fill(std::span<Word> words, Random& random) const {
     const std::span<Word> part = words.subspan(start, std::min(block_words, words.size() - start));
     const std::size_t count = std::bit_ceil(part.size());
     Word* const block = count == part.size() && count >= generators ? part.data() : spare.data();
-    if (digits_ > 0) {
-      HWY_DYNAMIC_DISPATCH(fill_dyadic)(state.data(), numerator_, digits_, block, count);
-    } else {
-      std::fill_n(block, count, 0);
-    }
+    const std::size_t drawn = digits_ > 0 ? part.size() : 0;
+    if (drawn > 0) HWY_DYNAMIC_DISPATCH(fill_dyadic)(state.data(), numerator_, digits_, block, drawn);
+    std::fill(block + drawn, block + count, 0);
     HWY_DYNAMIC_DISPATCH(set_at_random)(draw_place_count(count, random), block, count, random);
-    const Word flip = inverted_ ? ~Word{0} : 0;
-    if (inverted_ || block != part.data())
-      std::transform(block, block + part.size(), part.begin(), [&](Word word) { return word ^ flip; });
+    if (block != part.data()) std::copy_n(block, part.size(), part.begin());
+    if (inverted_) std::ranges::transform(part, part.begin(), std::bit_not());
   }
 }
 
