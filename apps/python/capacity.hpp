@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "antiphon/capacity.hpp"
 #include "commands/command.hpp"
+#include "python/broadcast.hpp"
 #include "python/buffer.hpp"
 #include "python/gil.hpp"
 
@@ -31,6 +34,14 @@ inline double as_real(py::handle number) {
   const double value = PyFloat_AsDouble(number.ptr());
   if (value == -1 && PyErr_Occurred() != nullptr) throw py::error_already_set();
   return value;
+}
+
+/// Empty unless it is a Python integer that fits.
+inline std::optional<int> as_int(py::handle number) {
+  if (!PyLong_Check(number.ptr())) return {};
+  int overflow = 0;
+  const long value = PyLong_AsLongAndOverflow(number.ptr(), &overflow);
+  return overflow == 0 && std::in_range<int>(value) ? std::optional(static_cast<int>(value)) : std::nullopt;
 }
 
 /// An integer goes through no double, which would round it from 2⁵³ on.
@@ -56,7 +67,7 @@ inline double load_of(Count s, double given, bool by_lambda) {
   return given / nodes;
 }
 
-/// The values of s and of θ or λ as spans, where the arguments are numbers or plain arrays of one shape.
+/// The values of s and of θ or λ as spans, where the arguments are numbers or plain arrays.
 class Points {
  public:
   Points(py::handle s, py::handle load) : s_array_(s), load_array_(load) {
@@ -79,27 +90,24 @@ class Points {
     }
   }
 
-  bool is_plain() const {
-    const auto first = s_array_.shape();
-    const auto second = load_array_.shape();
-    return plain_ && (first.empty() || second.empty() || std::ranges::equal(first, second));
-  }
+  bool is_plain() const { return plain_; }
+  std::vector<Py_ssize_t> shape() const { return common_shape(s_array_.shape(), load_array_.shape()); }
 
-  std::span<const Py_ssize_t> shape() const {
-    return load_array_.shape().empty() ? s_array_.shape() : load_array_.shape();
-  }
-
-  /// Fills `nats`, which has an element for each point.
-  void evaluate(const Channel& channel, bool by_lambda, Rule rule, std::span<double> nats,
+  /// Fills `nats`, which has that shape.
+  void evaluate(const Channel& channel, bool by_lambda, Rule rule, Shape shape, std::span<double> nats,
                 const Execution& execution) const {
-    if (std::ranges::all_of(s_, [&](Count s) { return (s == infinite) == by_lambda; })) {
-      return capacity(channel, s_, load_, nats, rule, execution);
+    std::vector<Count> all_s;
+    std::vector<double> all_loads;
+    const std::span<const Count> s = broadcast(s_, s_array_.shape(), shape, all_s);
+    const std::span<const double> given = broadcast(load_, load_array_.shape(), shape, all_loads);
+    if (std::ranges::all_of(s_, [&](Count each) { return (each == infinite) == by_lambda; })) {
+      return capacity(channel, s, given, nats, rule, execution);
     }
     std::vector<double> loads(nats.size());
     for (std::size_t i = 0; i < loads.size(); ++i) {
-      loads[i] = load_of(s_[s_.size() == 1 ? 0 : i], load_[load_.size() == 1 ? 0 : i], by_lambda);
+      loads[i] = load_of(s[s.size() == 1 ? 0 : i], given[given.size() == 1 ? 0 : i], by_lambda);
     }
-    capacity(channel, s_, loads, nats, rule, execution);
+    capacity(channel, s, loads, nats, rule, execution);
   }
 
  private:
@@ -113,29 +121,33 @@ class Points {
   bool plain_ = true;
 };
 
-/// A float or an array, or None if NumPy must first unmask, convert or broadcast the points.
+/// A float or an array, or None if Python must first unmask or convert an argument.
 inline py::object capacity_at(const Arrays& arrays, const Channel& channel, py::handle s, py::handle load,
-                              bool by_lambda, std::string_view rule_name, std::string_view unit,
-                              int threads) {
-  if (!arrays.is_plain(s) || !arrays.is_plain(load)) return py::none();
+                              bool by_lambda, py::handle rule_name, py::handle unit,
+                              py::handle thread_count) {
+  const std::optional<int> threads = as_int(thread_count);
+  if (!threads || !PyUnicode_Check(rule_name.ptr()) || !PyUnicode_Check(unit.ptr()) || !arrays.is_plain(s) ||
+      !arrays.is_plain(load))
+    return py::none();
   const Points points(s, load);
   if (!points.is_plain()) return py::none();
-  const Rule rule = parse_rule(rule_name);
-  const bool in_bits = commands::parse_unit(unit) == commands::Unit::bits;
+  const Rule rule = parse_rule(rule_name.cast<std::string_view>());
+  const bool in_bits = commands::parse_unit(unit.cast<std::string_view>()) == commands::Unit::bits;
+  const std::vector<Py_ssize_t> shape = points.shape();
   const auto fill = [&](std::span<double> values) {
-    return run_without_gil(threads, [&](const Execution& execution) {
-      if (!values.empty()) points.evaluate(channel, by_lambda, rule, values, execution);
+    return run_without_gil(*threads, [&](const Execution& execution) {
+      if (!values.empty()) points.evaluate(channel, by_lambda, rule, shape, values, execution);
       if (in_bits) {
         for (double& value : values) value /= std::numbers::ln2;
       }
       return values;
     });
   };
-  if (points.shape().empty()) {
+  if (shape.empty()) {
     double value = 0;
     return py::float_(fill({&value, 1}).front());
   }
-  py::object array = arrays.reals(points.shape());
+  py::object array = arrays.reals(shape);
   fill(Buffer(array, PyBUF_WRITABLE).elements<double>());
   return array;
 }

@@ -127,7 +127,7 @@ void bind_commands(py::module_& module, const Arrays& arrays) {
 void bind_calculations(py::module_& module, const Arrays& arrays) {
   module.def("excited_count", excited_count);
   module.def("capacity", [arrays](const Channel& channel, py::handle s, py::handle load, bool by_lambda,
-                                  std::string_view rule, std::string_view unit, int threads) {
+                                  py::handle rule, py::handle unit, py::handle threads) {
     return capacity_at(arrays, channel, s, load, by_lambda, rule, unit, threads);
   });
   module.def(

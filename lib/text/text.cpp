@@ -107,7 +107,8 @@ std::string suggest(std::string_view word, std::span<const std::string_view> kno
 
 std::size_t place_of(std::string_view word, std::span<const std::string_view> known,
                      std::string_view complaint) {
-  const auto found = std::ranges::find(known, lower_case(trim(word)));
+  auto found = std::ranges::find(known, word);
+  if (found == known.end()) found = std::ranges::find(known, lower_case(trim(word)));
   if (found != known.end()) return static_cast<std::size_t>(found - known.begin());
   throw InvalidInput(std::string(complaint) + " '" + std::string(word) + "': " + suggest(word, known));
 }

@@ -49,7 +49,7 @@ def test_any_array_of_theta_keeps_its_shape(theta):
 @pytest.mark.parametrize("s", [
     [1, 2, 3, 4], range(1, 5), np.arange(1.0, 5), np.arange(1, 9, 2), np.arange(1, 9)[::2], [1, 2.0, 3, 4],
     np.arange(1, 5, dtype=np.int32), np.arange(1, 5, dtype=np.uint64), pd.Series([1, 2, 3, 4]),
-    [[1], [2], [3]], np.array([5]),
+    [[1], [2], [3]], np.array([5]), np.arange(1, 9).reshape(2, 1, 4), np.ones((0, 1, 1), int),
 ])
 @pytest.mark.parametrize("theta", [0.125, GRID[0], GRID, GRID[:, :1]])
 def test_s_broadcasts_against_theta(s, theta):

@@ -1,5 +1,6 @@
 #include "commands/framework/job.hpp"
 
+#include <array>
 #include <numbers>
 #include <utility>
 
@@ -50,9 +51,8 @@ void check_not_written(const std::string& input, const Arguments& arguments) {
 }  // namespace
 
 Unit parse_unit(std::string_view word) {
-  const std::string lower = text::lower_case(text::trim(word));
-  if (lower != "nats" && lower != "bits") refuse("unknown unit '{}': the choices are nats, bits", word);
-  return lower == "nats" ? Unit::nats : Unit::bits;
+  constexpr std::array<std::string_view, 2> names{"nats", "bits"};
+  return static_cast<Unit>(text::place_of(word, names, "unknown unit"));
 }
 
 std::string name_in(Unit unit, std::string_view name) {

@@ -15,7 +15,7 @@ Reals = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 # More than any machine has cores, and within a C int.
-MANY_THREADS = 2**20
+_MANY_THREADS = 2**20
 
 _SCALARS = frozenset((bool, int, float, str, np.float64, np.int64))
 
@@ -90,7 +90,7 @@ def whole(name: str, given: object) -> int:
 
 def thread_count(threads: object) -> int:
     """The number of threads, as the extension takes it."""
-    return max(-MANY_THREADS, min(whole("threads", threads), MANY_THREADS))
+    return max(-_MANY_THREADS, min(whole("threads", threads), _MANY_THREADS))
 
 
 def word(name: str, given: object) -> str:

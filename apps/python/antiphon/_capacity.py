@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import MANY_THREADS, at_points, excited, one_excited, real, reals, thread_count, unmask, word
+from ._arrays import at_points, excited, one_excited, real, reals, thread_count, unmask, word
 from ._channel import Channel, ChannelLike, native
 from ._commands import Channels, Numbers, Words, run
 from ._options import is_listed
@@ -59,10 +58,9 @@ def capacity(
     if by_lambda == (lam is None):
         raise ValueError(_ONE_LOAD)
     load = lam if by_lambda else theta
-    if type(rule) is str and type(unit) is str and type(threads) is int and 0 <= threads < MANY_THREADS:
-        # Numbers and plain arrays need nothing more.
-        if (found := _core.capacity(law, s, load, by_lambda, rule, unit, threads)) is not None:
-            return found
+    # Numbers and plain arrays need nothing more.
+    if (found := _core.capacity(law, s, load, by_lambda, rule, unit, threads)) is not None:
+        return found
     if not is_listed(rule):
         return _converted(law, s, load, by_lambda, rule, unit, threads)
     each = [_converted(law, s, load, by_lambda, one, unit, threads) for one in rule]
@@ -75,10 +73,7 @@ def _converted(
     settings = by_lambda, word("rule", rule), word("unit", unit), thread_count(threads)
 
     def evaluate(s: object, load: object) -> Any:
-        points: Sequence[NDArray[Any]] = excited(s), reals("lam" if by_lambda else "theta", load)
-        if all(each.ndim for each in points):
-            points = [np.ascontiguousarray(each) for each in np.broadcast_arrays(*points)]
-        return _core.capacity(law, points[0], points[1], *settings)
+        return _core.capacity(law, excited(s), reals("lam" if by_lambda else "theta", load), *settings)
 
     return at_points(evaluate, s, load)
 
