@@ -61,15 +61,15 @@ def capacity(
     # Numbers and plain arrays need nothing more.
     if (found := _core.capacity(law, s, load, by_lambda, rule, unit, threads)) is not None:
         return found
-    if not is_listed(rule):
-        return _converted(law, s, load, by_lambda, rule, unit, threads)
-    each = [_converted(law, s, load, by_lambda, one, unit, threads) for one in rule]
-    return np.array(each) if unmask(each)[1] is None else np.ma.stack(each)
+    return _converted(law, s, load, by_lambda, rule, unit, threads)
 
 
 def _converted(
-    law: _core.Channel, s: object, load: object, by_lambda: bool, rule: object, unit: object, threads: object
+    law: _core.Channel, s: object, load: object, by_lambda: bool, rule: Any, unit: object, threads: object
 ) -> Any:
+    if is_listed(rule):
+        each = [_converted(law, s, load, by_lambda, word("rule", one), unit, threads) for one in rule]
+        return np.array(each) if unmask(each)[1] is None else np.ma.stack(each)
     settings = by_lambda, word("rule", rule), word("unit", unit), thread_count(threads)
 
     def evaluate(s: object, load: object) -> Any:
