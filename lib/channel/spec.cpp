@@ -147,18 +147,14 @@ Parameter parse_parameter(std::string_view name, std::string_view value) {
 
 std::string detail::spec_text(const Spec& spec) {
   const Entry& entry = entry_of(spec.family);
-  fmt::memory_buffer text;
-  text.append(spec.family);
+  std::string text = spec.family;
   for (const Parameter& parameter : spec.parameters) {
     if (!entry.keys.empty() && entry.key(parameter.name).default_value == parameter.real()) continue;
     text.push_back(text.size() == spec.family.size() ? ':' : ',');
-    if (!entry.keys.empty()) {
-      text.append(parameter.name);
-      text.push_back('=');
-    }
-    std::visit([&](auto number) { fmt::format_to(fmt::appender(text), "{}", number); }, parameter.value);
+    if (!entry.keys.empty()) text.append(parameter.name).push_back('=');
+    text += std::visit([](auto number) { return fmt::format("{}", number); }, parameter.value);
   }
-  return {text.data(), text.size()};
+  return text;
 }
 
 std::vector<Family> families() {

@@ -42,7 +42,7 @@ auto naming_item(std::string_view name, Value value, Work work) {
   } catch (const LimitExceeded& refusal) {
     const bool is_limit = name == "s" && value == static_cast<Value>(infinite);
     throw LimitExceeded(
-        fmt::format("{} = {}: {}", name, is_limit ? "inf" : fmt::to_string(value), refusal.what()));
+        fmt::format("{} = {}: {}", name, is_limit ? "inf" : fmt::format("{}", value), refusal.what()));
   }
 }
 
