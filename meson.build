@@ -1,7 +1,7 @@
 project(
   'antiphon',
   'cpp',
-  version: '0.2.0',
+  version: '0.2.1',
   meson_version: '>=1.0.0',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'b_ndebug=if-release', 'warning_level=2'],
 )

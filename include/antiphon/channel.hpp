@@ -82,7 +82,7 @@ class ANTIPHON_API Channel {
   /// The matrix that the channel was made from, or null. It lives as long as the channel.
   const Matrix* matrix() const noexcept;
 
-  /// The values of the outputs when there are finitely many, or else nothing.
+  /// The values of the outputs if there are at most `max_inputs`, or else nothing.
   /// A missing observation is an output of its own, with value 0.
   std::vector<double> values() const;
 
@@ -91,13 +91,11 @@ class ANTIPHON_API Channel {
   OutputLaw row(Count u) const;
 
   /// The same law with other output values, which matter to the neuronal and winner rules alone.
-  /// It takes one finite value for each of finitely many outputs; that of a missing observation may be left
-  /// out.
+  /// It takes one finite value for each of finitely many outputs. A missing observation's is optional.
   Channel with_values(std::span<const double> values) const;
   Channel with_values(std::initializer_list<double> values) const { return with_values(std::span(values)); }
 
-  /// Whether both have the same name and values, and the same spec, equal matrices or one and the same
-  /// callable.
+  /// Whether both have the same name and values, and the same spec, equal matrices or the same callable.
   bool operator==(const Channel& other) const;
 
  private:

@@ -20,7 +20,8 @@ inline constexpr Count max_searched_sets = 100'000'000;
 inline constexpr Count max_search_work = 100'000'000'000;
 
 /// The most links in a network under the efficient rule, where dense links count as N × M. With endless
-/// outputs it is also the most for N times the largest input.
+/// outputs it is also the most for N times the largest input. It also limits that input times the likely
+/// nodes of one β-node, which are the fewer of M·θ and 51·s·θ.
 inline constexpr Count max_decoded_links = 100'000'000;
 
 /// What is known beforehand, and the rule to apply. Give either `s` or `prevalence`.
@@ -54,8 +55,7 @@ struct Decoded {
 };
 
 /// Decodes one value y for each β-node, where NaN is a missing observation. The answer is the same on every
-/// call. Throws InvalidInput for a value that is no output of the channel, and for outputs that no set could
-/// give.
+/// call. Throws InvalidInput for a value that the channel never gives, and for outputs that no set gives.
 ANTIPHON_API Decoded decode(const Channel& channel, const Network& network, std::span<const double> outputs,
                             const Decoding& decoding, const Execution& execution = {});
 

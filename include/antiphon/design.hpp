@@ -43,8 +43,7 @@ struct Design {
 /// better rests on a search from every high peak of the capacity, which follows each whole threshold to its
 /// own best θ.
 ///
-/// Throws InvalidInput when no size can meet the target, and LimitExceeded when no N up to `max_beta_nodes`
-/// does.
+/// Throws InvalidInput if no size meets the target, and LimitExceeded if no N up to `max_beta_nodes` does.
 ANTIPHON_API Design design(const Channel& channel, const Target& target, const Execution& execution = {});
 
 }  // namespace antiphon

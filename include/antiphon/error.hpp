@@ -33,8 +33,7 @@ struct ErrorProbability {
   std::optional<double> false_alarm{};
   /// The θ given, or else the one with the least upper bound; `no_value` with a fixed number of links.
   double theta = no_value;
-  /// Set for a channel estimated from counts: the confidence with which the bracket holds for the true
-  /// channel.
+  /// Set for a channel from counts: the confidence with which the bracket holds for the true channel.
   std::optional<double> confidence{};
 };
 

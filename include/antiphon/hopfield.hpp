@@ -40,8 +40,7 @@ class ANTIPHON_API HopfieldMemory {
 ANTIPHON_API double hopfield_critical_load();
 
 /// That theory's overlap with the trace as N → ∞: erf y, for the larger y at which the expression above
-/// equals `load` ≥ 0, and 0 above the critical load. The error is 1e-12, rising to 1e-8 within 1e-9 of that
-/// load.
+/// equals `load` ≥ 0, and 0 above the critical load. The error is 1e-12, or 1e-8 within 1e-9 of that load.
 ANTIPHON_API double hopfield_overlap(double load);
 
 /// The exact chance that one unit changes when the state is one of M random traces:

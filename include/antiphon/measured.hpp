@@ -55,8 +55,7 @@ struct MeasuredChannels {
 /// or the table has a fault, InvalidInput gives the line, the cause and any option that settles it.
 ///
 /// Inputs past the last level are refused later, unless it is labelled like "4+" or `saturate` is set.
-/// Counts leave their totals in `matrix()->trials`. Memory depends on the channels and not on the number of
-/// trials.
+/// Counts leave their totals in `matrix()->trials`. Memory depends on the channels and not on the trials.
 ANTIPHON_API MeasuredChannels read_channels(const TableSource& source, const ChannelOptions& options = {},
                                             const Execution& execution = {});
 

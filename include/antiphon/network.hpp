@@ -16,8 +16,7 @@
 
 namespace antiphon {
 
-/// The most bytes in the links of a network. They take M·N bits, or in a simulation 4 bytes each if that is
-/// less.
+/// The most bytes in a network's links. They take M·N bits, or in a simulation 4 bytes each if that is less.
 inline constexpr Count max_network_bytes = 2'000'000'000;
 
 /// The most nodes of either kind that a simulation holds one by one.
@@ -65,8 +64,7 @@ class ANTIPHON_API Network {
   std::vector<double> outputs(const Channel& channel, std::span<const Count> excited,
                               std::uint64_t seed = default_seed, Count draw = 0) const;
 
-  /// x_j = Σ_k a_jk y_k for N outputs within ±`max_output_value`: equation (11). Sums of whole numbers are
-  /// exact.
+  /// x_j = Σ_k a_jk y_k for N outputs within ±`max_output_value`: equation (11). Whole numbers sum exactly.
   std::vector<double> fields(std::span<const double> outputs) const;
 
   /// The α-nodes with x_j ≥ d after those outputs, in increasing order: equation (12).

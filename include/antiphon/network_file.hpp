@@ -31,8 +31,7 @@ struct LabelledNetwork {
 ///
 /// Labels such as "Pool 3" and "Sample 7", or else `sizes`, tell whether the rows are α-nodes or β-nodes.
 /// Without either they are α-nodes, but a file with more columns than rows is refused unless it is just as
-/// `write_network` writes it. A fault, or a size that differs, throws InvalidInput with the line and the
-/// cause.
+/// `write_network` writes it. A fault or a different size throws InvalidInput with the line and the cause.
 ANTIPHON_API LabelledNetwork read_labelled_network(const TableSource& source, const NetworkSizes& sizes = {},
                                                    const Execution& execution = {});
 

@@ -27,8 +27,7 @@ struct Setting {
   std::optional<double> threshold{};
   Rule rule = Rule::neuronal;  ///< `separate` needs discrete outputs
   Count steps = 1;             ///< for how many steps one network has to hold the pattern: at least 1
-  /// In place of θ: each α-node has exactly this many links, from 0 to N, to distinct β-nodes chosen
-  /// uniformly.
+  /// In place of θ: each α-node has exactly this many links, from 0 to N, to distinct uniform β-nodes.
   std::optional<Count> links{};
   /// With `links`: the β-nodes' numbers of links differ by at most one.
   bool balanced = false;

@@ -25,8 +25,8 @@ struct ShannonCapacity {
 /// The maximum of I(U; Y) over all laws of U on 0, …, s, and so an upper limit to Cₛᴱ at every θ.
 ///
 /// The two bounds agree to 1e-9 relative (above 1e-100), or NotConverged is thrown. The cost follows the
-/// inputs at which the rows differ, so any s suits a channel that saturates. For s = `infinite` the adder,
-/// Poisson and Gaussian channels without a cap have infinite capacity and an empty law.
+/// inputs at which the rows differ, so any s suits a channel that saturates within `max_inputs`. For s =
+/// `infinite` the adder, Poisson and Gaussian channels without a cap have infinite capacity and an empty law.
 ANTIPHON_API ShannonCapacity shannon_capacity(const Channel& channel, Count s,
                                               const Execution& execution = {});
 

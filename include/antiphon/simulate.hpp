@@ -23,7 +23,7 @@
 /// depend on the seed, and not on the threads, the vector instructions or the other thresholds in a list.
 namespace antiphon {
 
-/// The most that one trial may take, as N × steps outputs and, on a built network, N × M × steps links.
+/// The most that one trial on a built network may take: N × steps outputs, and N × M × steps links.
 inline constexpr Count max_trial_outputs = 1'000'000'000;
 inline constexpr Count max_trial_links = 10'000'000'000'000;
 
@@ -102,7 +102,8 @@ ANTIPHON_API double trial_seconds(const Channel& channel, const Setting& setting
 
 /// The counts at each threshold in turn, all from the same trials, and under each those of the networks if
 /// they are counted apart. Without `thresholds` it takes the setting's own, or else the best of
-/// `error_probability`. On a given network, and where the theory has none, a pilot run chooses it.
+/// `error_probability`, with any counts taken as exact. A pilot run chooses it on a given network, and where
+/// the theory does not cover the `links` or a `prevalence`.
 ANTIPHON_API std::vector<ErrorCount> simulate(const Channel& channel, const Setting& setting,
                                               std::span<const double> thresholds,
                                               const Experiment& experiment, const Execution& execution = {});

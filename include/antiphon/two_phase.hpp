@@ -32,8 +32,7 @@ struct TwoPhaseTest {
 };
 
 /// The memory of equations (3)–(7): ξ ← f(AY), then Y ← A′ξ, where the rows of A are the traces. Its first
-/// pass is the antiphon with s = 1. A memory is an immutable value, cheap to copy and safe to share among
-/// threads.
+/// pass is the antiphon with s = 1. A memory is an immutable value, cheap to copy and safe among threads.
 class ANTIPHON_API TwoPhaseMemory {
  public:
   /// Stores one or more traces, whose components are 0 or 1.

@@ -2,13 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 
-#include "antiphon/shannon.hpp"
-#include "capacity/accuracy.hpp"
 #include "capacity/fast/rows.hpp"
-#include "numerics/require.hpp"
 #include "numerics/sum.hpp"
 #include "numerics/weights.hpp"
 
@@ -43,14 +39,15 @@ void ChosenRows::add_output(const Column& column, std::span<const Count> rows, s
   }
   if (base == 0) return;
   // As long as a difference from the reference would lose six bits, a sum of steps takes its place.
+  const double close = 0x1p-6 * base;
   for (const int way : {1, -1}) {
     double summed = 0;
     Count u = rows[reference];
     for (std::size_t i = reference + way; first <= i && i < end; i += way) {
-      for (; u != rows[i] && 64 * std::abs(summed) < base; u += way) {
+      for (; u != rows[i] && std::abs(summed) < close; u += way) {
         summed += way > 0 ? column.step_at(u) : -column.step_at(u - 1);
       }
-      if (64 * std::abs(summed) >= base) break;
+      if (std::abs(summed) >= close) break;
       offsets_[start + i - first] = summed;
     }
   }
@@ -87,46 +84,3 @@ std::vector<double> ChosenRows::divergences(const Mixture& mixture) const {
 }
 
 }  // namespace antiphon::detail
-
-namespace antiphon {
-
-using namespace detail;
-
-double mutual_information(const Channel& channel, std::span<const Count> inputs,
-                          std::span<const double> probabilities) {
-  require(inputs.size() == probabilities.size(), "there are {} inputs but {} probabilities", inputs.size(),
-          probabilities.size());
-  std::map<Count, double> sorted;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    require(inputs[i] >= 0 && inputs[i] <= max_excited, "input u = {} must lie between 0 and 1e18",
-            inputs[i]);
-    require(probabilities[i] >= 0, "the probability of u = {} is {}, and must be at least 0", inputs[i],
-            probabilities[i]);
-    require(sorted.emplace(inputs[i], probabilities[i]).second, "input u = {} is given twice", inputs[i]);
-  }
-  const double sum = accurate_sum(probabilities);
-  require(std::abs(sum - 1) <= 1e-9, "the probabilities of the inputs sum to {}, not 1", sum);
-
-  std::vector<Count> used;
-  std::vector<double> law;
-  for (const auto& [u, probability] : sorted) {
-    if (probability == 0) continue;
-    used.push_back(u);
-    law.push_back(probability / sum);
-  }
-  state_of(channel).require_rows_up_to(used.back());
-  const auto heaviest = static_cast<std::size_t>(std::ranges::max_element(law) - law.begin());
-  for (Depth depth = Depth::shallow;; depth = deeper(depth)) {
-    const ChosenRows rows(state_of(channel), used, heaviest, depth);
-    const double nats = mean_under(law, rows.divergences(rows.mix(law)));
-    if (outweighs_tails(nats, depth)) return nats;
-  }
-}
-
-double mutual_information(const Channel& channel, std::span<const double> probabilities) {
-  std::vector<Count> inputs(probabilities.size());
-  std::iota(inputs.begin(), inputs.end(), 0);
-  return mutual_information(channel, inputs, probabilities);
-}
-
-}  // namespace antiphon

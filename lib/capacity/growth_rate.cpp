@@ -33,8 +33,7 @@ Rates crossing(const LinkOutputs& laws, double alpha) {
                    laws.mean_rise * share.yes * share.no * (I0.t / I0.value + I1.t / I1.value)};
   };
   constexpr double widest_log_odds = 400;  // past −½ log α for any double
-  // Where ℓ meets an output value the rates have kinks, so that a small step does not promise a smaller
-  // error.
+  // Where ℓ meets an output value the rates have kinks, so a small step does not promise a smaller error.
   constexpr double last_step = 1e-12;
   newton_root(log_ratio, -widest_log_odds, -std::log(alpha) / 2, widest_log_odds, last_step);
   // The slopes of I₀ and I₁ against ℓ are their t, so the tangents take the last step without rounding ℓ.

@@ -1,5 +1,6 @@
 library_sources += files(
   'capacity.cpp',
+  'careful.cpp',
   'chosen_rows.cpp',
   'equation_18.cpp',
   'equations.cpp',

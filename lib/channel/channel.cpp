@@ -33,6 +33,22 @@ void detail::require_finite(std::string_view name, double value) {
   require(std::isfinite(value), "{} = {} must be finite", name, value);
 }
 
+InputLaw::InputLaw(Binomial law) : InputLaw(law.s, law.theta) {
+  require(!is_limit(), "s = inf takes lambda, not theta");
+}
+
+InputLaw::InputLaw(Poisson law) : InputLaw(infinite, law.lambda) {}
+
+InputLaw::InputLaw(Count s, double load) : s_(s), load_(load) {
+  if (is_limit()) {
+    require(load >= 0 && std::isfinite(load), "lambda = {} must be finite and at least 0", load);
+    return;
+  }
+  require(s >= 1, "s = {} must be at least 1", s);
+  if (s > max_excited) throw LimitExceeded(fmt::format("s = {} is above the limit of 1e18; use inf", s));
+  detail::require_probability("theta", load);
+}
+
 const std::string& Channel::name() const noexcept { return state_->name(); }
 
 const Spec* Channel::spec() const noexcept {

@@ -162,7 +162,7 @@ std::vector<double> panel_edges(std::span<const double> values) {
   std::vector<double> edges;
   for (std::size_t panel = 0; panel < values.size() / nodes; ++panel) {
     const auto [from, to] = ends_of(values, panel);
-    // Beside a jump, a panel may be only a few doubles wide.
+    // The nodes are rounded, and beside a jump a panel may be only a few doubles wide.
     const double tolerance = 1e-9 * (to - from) + 1e-14 * std::abs(to);
     for (std::size_t i = 0; i < nodes; ++i) {
       if (!(std::abs(values[panel * nodes + i] - std::lerp(from, to, unit_rule().y[i])) <= tolerance))

@@ -14,8 +14,7 @@
 namespace antiphon::detail {
 
 /// The table that a channel built last, for any thread. It has no lock, since the child of a `fork` would
-/// wait for ever on one that another thread had held. A thread instead borrows the pointer in order to copy
-/// it.
+/// wait for ever on one that another thread had held. A thread instead borrows the pointer to copy it.
 class TableCache {
  public:
   TableCache() = default;

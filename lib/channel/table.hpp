@@ -15,8 +15,7 @@ class ChannelState;
 /// One output of a channel, over the band of inputs at which it matters. Outside the band both p and its step
 /// are 0.
 struct Column {
-  /// So many zeros lie on each side of the band, which lets one loop serve columns whose bands differ a
-  /// little.
+  /// So many zeros lie on each side of the band, so one loop can serve columns whose bands differ a little.
   static constexpr Count margin = 4;
 
   double value;

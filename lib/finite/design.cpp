@@ -117,8 +117,7 @@ class DesignSearch {
     return setting;
   }
 
-  /// The hardest size that meets the target with these links, by the secant method within a shrinking
-  /// bracket.
+  /// The hardest size that meets the target with these links, by secants within a shrinking bracket.
   Plan boundary(const Setting& start, Effort effort) {
     Plan last = links_.evaluate(made_whole(start), effort);
     Plan best = last;

@@ -47,8 +47,7 @@ struct RidgePoint {
   Count position;
 };
 
-/// The best position for a further step, read off the line through those of the two nearest, which are in
-/// order.
+/// The best position for a further step, on the line through those of the two nearest, which are in order.
 Count predict(const std::vector<RidgePoint>& ridge, Count step) {
   if (ridge.size() == 1) return ridge[0].position;
   const auto high = std::ranges::lower_bound(ridge.begin() + 1, ridge.end() - 1, step, {}, &RidgePoint::step);

@@ -43,8 +43,7 @@ struct LeastRisk {
 /// monotone, and so rule out all but a few stretches.
 LeastRisk least_risk(const std::function<Risk(Count)>& risk, Count start, Count stride, Range range);
 
-/// Both are upper bounds. The full one is that of `NeuronalError::at`, and the quick one may be barely above
-/// it.
+/// The full upper bound is that of `NeuronalError::at`, and the quick one may be barely above it.
 enum class Tightness { quick, full };
 
 /// The one-step error of the neuronal or separate rule on one kind of network, at any threshold.
@@ -132,8 +131,7 @@ std::unique_ptr<const NeuronalError> neuronal_error(const Channel& channel, cons
 std::unique_ptr<const NeuronalError> binary_outputs_error(const NodeOutputs& outputs, const Setting& setting,
                                                           const Scores& scores, Effort effort);
 
-/// Weights for a firing β-node being linked to neither, to a given one alone, or to both of two excited
-/// nodes.
+/// Weights for a firing β-node linked to neither, to a given one alone, or to both of two excited nodes.
 struct PairLinks {
   double neither;
   double one;

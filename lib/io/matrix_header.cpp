@@ -77,8 +77,7 @@ void find_input(MatrixColumns& columns, const Row& header, const Row& below, con
     input = last;
 }
 
-/// pandas without its index writes a header of bare numbers, with which a matrix that has none may also
-/// start.
+/// pandas without its index writes a header of bare numbers, which may also be a first row of data.
 bool is_bare_header(const Row& row, const MatrixColumns& columns, const Row& first, const Row* second,
                     const ChannelOptions& options) {
   const std::vector<double>& values = columns.values;
@@ -99,8 +98,7 @@ bool is_bare_header(const Row& row, const MatrixColumns& columns, const Row& fir
   return above_shares || (counts_from(0, values) && (values.size() > 3 || has_equal_trials));
 }
 
-/// Takes row i as the header if its labels fit the next two rows of numbers, unlike a title or the first
-/// data.
+/// Takes row i as the header if its labels fit the next two rows of numbers, unlike a title or data.
 MatrixColumns take_header_at(TableReader& table, std::size_t i, const ChannelOptions& options) {
   Row row = table.peek(i)->without_comment_mark();
   MatrixColumns columns = outputs_under(row, options);

@@ -5,7 +5,7 @@
 
 #include "io/layouts.hpp"
 #include "io/words.hpp"
-#include "network/network_size.hpp"
+#include "network/built_network.hpp"
 #include "text/text.hpp"
 
 namespace antiphon::detail {

@@ -107,8 +107,7 @@ RecallSetting completed(const Channel& channel, RecallSetting setting) {
 
 void predict_first_pass(const Channel& channel, RecallResult& result) {
   const Setting first = first_pass(result.setting);
-  // Only an exact error is shown, and with continuous outputs the efficient rule's is known only if it is
-  // trivial.
+  // Only an exact error is shown, and on continuous outputs the efficient rule has only trivial ones.
   const bool trivial = first.M == 1 || first.theta == 0 || first.theta == 1;
   if (first.rule == Rule::efficient && channel.is_continuous() && !trivial) return;
   try {

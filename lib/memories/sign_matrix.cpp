@@ -240,8 +240,7 @@ struct Strip {
   }
 };
 #else
-/// Table a + 16b has the bits in which each nibble agrees with a, plus 16 times those in which it does with
-/// b.
+/// Table a + 16b has the bits in which each nibble agrees with a, plus 16 times those shared with b.
 alignas(64) constexpr auto agreement_tables = [] {
   std::array<std::uint8_t, std::size_t{256} * 16> tables{};
   for (unsigned i = 0; i < tables.size(); ++i) {

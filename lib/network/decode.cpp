@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "antiphon/families.hpp"
+#include "network/built_network.hpp"
 #include "network/decoder/decoder.hpp"
-#include "network/network_size.hpp"
 #include "network/step.hpp"
 #include "network/streams.hpp"
 

@@ -7,7 +7,7 @@
 #include "antiphon/families.hpp"
 #include "antiphon/limits.hpp"
 #include "channel/state.hpp"
-#include "network/network_size.hpp"
+#include "network/built_network.hpp"
 #include "network/step.hpp"
 #include "network/streams.hpp"
 

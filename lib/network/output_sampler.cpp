@@ -112,8 +112,7 @@ double OutputSampler::log_likelihood(double outcome, Count u) const {
     return centre * (outcome - centre / 2) / (sigma_ * sigma_);
   }
   if (nodes_.size() < 2) return listed_log_likelihood(nodes_.empty() ? static_cast<Count>(outcome) : 0, u);
-  // Between two nodes, whose weights are the same for every u. At the edge of a support the nearer one
-  // counts.
+  // Between two nodes, whose weights are the same for every u. At a support's edge the nearer counts.
   const auto above = std::upper_bound(nodes_.begin() + 1, nodes_.end() - 1, outcome);
   const double part = std::clamp((outcome - above[-1]) / (above[0] - above[-1]), 0.0, 1.0);
   const double left = listed_log_likelihood(above - nodes_.begin() - 1, u);

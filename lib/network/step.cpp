@@ -111,8 +111,7 @@ std::vector<double> single_likelihoods(Links links, const OutputSampler& sampler
   if (std::ranges::all_of(ratios, [](double ratio) { return std::isfinite(ratio); }))
     return fields(links, ratios);
 
-  // A link counts +1 where the outcome demands one and −1 where it forbids one. A possible row meets every
-  // demand.
+  // A link counts +1 where the outcome demands one and −1 where it forbids one. Possible rows meet all.
   std::vector<double> demands(ratios.size());
   for (std::size_t k = 0; k < ratios.size(); ++k) {
     if (std::isinf(ratios[k])) demands[k] = std::copysign(1.0, ratios[k]);

@@ -83,8 +83,7 @@ struct Pack {
   hn::Vec<D> v[count];
 
   Pack() = default;
-  // g++ compiles an implicit constructor for the baseline target, so a class that sets a pack must write its
-  // own.
+  // g++ compiles an implicit constructor for the baseline target, so a class that sets a pack needs its own.
   HWY_INLINE Pack(double x) { ANTIPHON_EACH_VECTOR(Pack, v[i] = hn::Set(D(), x)); }
 
   static HWY_INLINE Pack load(const double* from) {

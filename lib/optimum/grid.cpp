@@ -21,8 +21,7 @@ constexpr double step_per_distance = 0.15;
 /// one broad peak is at z = 1.2. This is well beyond it.
 constexpr double last_peak = 2.5;
 
-/// Within this of either end, the mean number of links present (or absent) falls by a fixed ratio at each
-/// point.
+/// Within this of either end, the mean number of links present (or absent) falls geometrically.
 constexpr double end_zone = 1;
 
 /// A mean input below which the entropy of U, about λ(1 + log(1/λ)), is less than `height`. Nothing below

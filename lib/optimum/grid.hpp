@@ -8,8 +8,7 @@
 
 namespace antiphon::detail {
 
-/// Most capacities are higher than this at their best, in nats, so a scan first looks for peaks of this
-/// height.
+/// Most capacities are higher than this at their best, in nats, so a scan first looks for such peaks.
 inline constexpr double usual_height = 0.04;
 
 /// Where to sample a capacity curve so that no peak is missed.
@@ -19,8 +18,7 @@ inline constexpr double usual_height = 0.04;
 /// where a smooth family is far from its landmarks.
 class Grid {
  public:
-  /// A `one_sided` curve is 0 wherever the mean output falls, so it can have low peaks that are much
-  /// narrower.
+  /// A `one_sided` curve is 0 wherever the mean output falls, so it can have low and much narrower peaks.
   Grid(const ChannelState& channel, Count s, bool one_sided = false);
 
   /// Increasing loads, from 0, that cover every place where the capacity might reach `height`. They stop

@@ -12,6 +12,7 @@
 #include "capacity/accuracy.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/require.hpp"
+#include "numerics/sum.hpp"
 #include "optimum/best_law.hpp"
 
 namespace antiphon {
@@ -29,8 +30,7 @@ Range distinct_inputs(const ChannelState& channel, Count s) {
 }
 
 /// With two outputs and rows that change in one direction, every row is a mixture of the two at the ends, so
-/// those alone matter. They stand in for a long channel if they differ enough to keep their digits as a
-/// matrix.
+/// those alone matter. As a matrix they stand in for a long channel, if they differ enough.
 std::optional<Channel> end_rows(const Channel& channel, Range inputs) {
   const Shape& shape = state_of(channel).shape();
   if (shape.values.size() != 2 || shape.landmarks.empty() || inputs.size() <= 2) return std::nullopt;
@@ -81,7 +81,9 @@ class Exchange {
   std::vector<Count> affordable_inputs() const {
     double cells = 0;
     for (const ChosenRows::Output& output : all_.outputs()) cells += static_cast<double>(output.size);
-    const double excess = newton_work(all_) / std::max(5 * cells, 2e6);
+    constexpr double work_per_cell = 5;
+    constexpr double small_work = 2e6;
+    const double excess = newton_work(all_) / std::max(work_per_cell * cells, small_work);
     return every(excess <= 1 ? 1 : static_cast<Count>(std::ceil(std::sqrt(excess))));
   }
 
@@ -105,8 +107,7 @@ class Exchange {
     return chosen;
   }
 
-  /// An interior-point method leaves every unused input some weight, but less than its shortfall in
-  /// divergence.
+  /// An interior-point method leaves each unused input a weight below its shortfall in divergence.
   static bool is_inactive(const BoundedLaw& whole, std::size_t i) {
     return whole.law[i] * whole.upper < whole.lower - whole.divergences[i];
   }
@@ -140,6 +141,43 @@ class Exchange {
 }  // namespace detail
 
 using namespace detail;
+
+double mutual_information(const Channel& channel, std::span<const Count> inputs,
+                          std::span<const double> probabilities) {
+  require(inputs.size() == probabilities.size(), "there are {} inputs but {} probabilities", inputs.size(),
+          probabilities.size());
+  std::map<Count, double> sorted;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    require(inputs[i] >= 0 && inputs[i] <= max_excited, "input u = {} must lie between 0 and 1e18",
+            inputs[i]);
+    require(probabilities[i] >= 0, "the probability of u = {} is {}, and must be at least 0", inputs[i],
+            probabilities[i]);
+    require(sorted.emplace(inputs[i], probabilities[i]).second, "input u = {} is given twice", inputs[i]);
+  }
+  const double sum = accurate_sum(probabilities);
+  require(std::abs(sum - 1) <= 1e-9, "the probabilities of the inputs sum to {}, not 1", sum);
+
+  std::vector<Count> used;
+  std::vector<double> law;
+  for (const auto& [u, probability] : sorted) {
+    if (probability == 0) continue;
+    used.push_back(u);
+    law.push_back(probability / sum);
+  }
+  state_of(channel).require_rows_up_to(used.back());
+  const auto heaviest = static_cast<std::size_t>(std::ranges::max_element(law) - law.begin());
+  for (Depth depth = Depth::shallow;; depth = deeper(depth)) {
+    const ChosenRows rows(state_of(channel), used, heaviest, depth);
+    const double nats = mean_under(law, rows.divergences(rows.mix(law)));
+    if (outweighs_tails(nats, depth)) return nats;
+  }
+}
+
+double mutual_information(const Channel& channel, std::span<const double> probabilities) {
+  std::vector<Count> inputs(probabilities.size());
+  std::iota(inputs.begin(), inputs.end(), 0);
+  return mutual_information(channel, inputs, probabilities);
+}
 
 ShannonCapacity shannon_capacity(const Channel& channel, Count s, const Execution& execution) {
   const ChannelState& state = state_of(channel);

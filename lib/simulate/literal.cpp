@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "antiphon/simulate.hpp"
-#include "network/network_size.hpp"
+#include "network/built_network.hpp"
 #include "network/step.hpp"
 #include "network/streams.hpp"
 #include "simulate/trial.hpp"

@@ -10,8 +10,7 @@
 
 namespace antiphon::detail {
 
-/// Runs these trials of one network and adds what it counts to the tallies. Several threads may call it at
-/// once.
+/// Runs these trials of one network and adds to the tallies. Several threads may call it at once.
 using RunTrials = std::function<void(Range trials, std::span<Count> tallies)>;
 
 /// Trials are numbered from 0, and trial t runs on network t / `per_network`.

@@ -7,7 +7,7 @@
 
 #include "antiphon/capacity.hpp"
 #include "finite/known_channel.hpp"
-#include "network/network_size.hpp"
+#include "network/built_network.hpp"
 #include "network/step.hpp"
 #include "numerics/require.hpp"
 #include "simulate/evidence.hpp"

@@ -103,8 +103,7 @@ HWY_INLINE void count_fired(std::span<const Slice> sum, const Slice& used, const
                             std::span<const Count> levels, std::span<TrialBatch::Fired> fired) {
   for (std::size_t lane = 0; lane < slice_words; lane += hn::Lanes(Tag())) {
     for (std::size_t i = 0; i < levels.size(); ++i) {
-      // From the lowest digit up: a sum is at least the level if this digit is higher, or equal and the rest
-      // is.
+      // From the lowest digit up: a sum reaches the level if this digit is higher, or ties and the rest does.
       Bits reached = hn::Set(Tag(), ~Word{0});
       for (std::size_t d = 0; d < sum.size(); ++d) {
         const Bits digit = hn::Load(Tag(), sum[d].words + lane);

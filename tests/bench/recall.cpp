@@ -26,12 +26,12 @@ RecallSetting hopfield(Count N, Count M, Count trials) {
   return {.memory = Memory::hopfield, .N = N, .M = M, .trials = trials};
 }
 
-RecallSetting kanerva(Count N, Count M, Count locations) {
+RecallSetting kanerva(Count N, Count M, Count locations, Count trials = 100) {
   return {.memory = Memory::kanerva,
           .N = N,
           .M = M,
-          .trials = 100,
-          .trials_per_network = 100,
+          .trials = trials,
+          .trials_per_network = trials,
           .locations = locations};
 }
 
@@ -44,5 +44,6 @@ BENCHMARK_CAPTURE(recall, hopfield_erased, "erasure:prob=0.3", hopfield(4000, 50
 BENCHMARK_CAPTURE(recall, hopfield_overloaded, "bsc:flip=0.1", hopfield(4000, 800, 20));
 BENCHMARK_CAPTURE(recall, kanerva_small, "bsc:flip=0.05", kanerva(256, 100, 2000));
 BENCHMARK_CAPTURE(recall, kanerva, "bsc:flip=0.1", kanerva(1000, 1000, 100'000));
+BENCHMARK_CAPTURE(recall, kanerva_many_cues, "bsc:flip=0.1", kanerva(256, 1000, 10'000, 2000));
 
 }  // namespace

@@ -64,6 +64,15 @@ BENCHMARK_CAPTURE(simulation, decoder_million, noisy_or,
                   {.trials = 1});
 BENCHMARK_CAPTURE(simulation, fresh_fixed_links, noisy_or,
                   {.N = 700, .M = 10'000, .s = 10, .threshold = 36, .links = 45}, {.trials = 5000});
+// With `fresh`, `literal` and `one_network`, these show what each way to run a trial gains on the next.
+BENCHMARK_CAPTURE(simulation, fresh_two_steps, noisy_or,
+                  {.N = 2000, .M = 5000, .s = 5, .theta = 0.1, .threshold = 118, .steps = 2},
+                  {.trials = 2000});
+BENCHMARK_CAPTURE(simulation, literal_fixed_links, noisy_or,
+                  {.N = 700, .M = 10'000, .s = 10, .threshold = 36, .links = 45},
+                  {.trials = 20, .literal = true});
+BENCHMARK_CAPTURE(simulation, too_few_for_a_batch, noisy_or, usual,
+                  {.trials = 990, .trials_per_network = 99});
 BENCHMARK(decoding_a_plate);
 BENCHMARK_CAPTURE(checking, consistent, 200);
 BENCHMARK_CAPTURE(checking, inconsistent, 110);

@@ -1,5 +1,4 @@
-// Tiny networks, with every matrix and every Y, against the brackets. Nothing here shares a formula with
-// them.
+// Tiny networks, with every matrix and every Y, against the brackets. The two share no formula.
 #include <algorithm>
 #include <bit>
 #include <numbers>

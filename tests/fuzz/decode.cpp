@@ -15,8 +15,7 @@ namespace {
 
 using namespace antiphon;
 
-/// There is an output for each β-node and a probability for each α-node, and the answer has the size asked
-/// for.
+/// There is an output for each β-node and a probability for each α-node, and the answer has the right size.
 void check(const std::string& plan_text, const std::string& observed_text, const Channel& channel,
            const Decoding& decoding) {
   std::istringstream plan_in(plan_text);

@@ -118,8 +118,7 @@ class Curves {
            range("cb", -0.5, static_cast<double>(count) - 0.5);
   }
 
-  /// The room at each end of the x axis. A single value sits in the middle, and points at the ends need a
-  /// little.
+  /// The room at each end of the x axis. A single value sits in the middle, and end points need a little.
   double x_margin() const {
     if (extent(x_) == 0) return std::max(std::abs(x_.from) / 2, x_.whole ? 1.0 : 0.0);
     return x_.whole || has_points_ ? extent(x_) / 50 : 0;
@@ -304,8 +303,7 @@ class Curves {
     return name;
   }
 
-  /// Characters have no colours or dashes, so in a terminal, and only there, each curve has a name of its
-  /// own.
+  /// Characters have no colours or dashes, so in a terminal, and only there, each curve has its own name.
   void add(const Curve& curve, const std::string& data, const std::string& how,
            const std::string& name = "") {
     if (data.empty()) return;

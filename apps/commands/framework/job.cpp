@@ -23,8 +23,7 @@ void convert(Column& column, Unit unit) {
   column.name = std::move(renamed);
 }
 
-/// Throws if an option is missing, or if a file to be written cannot be, or is one that another option
-/// writes.
+/// Throws if an option is missing, or if a file to be written cannot be, or if another option writes it.
 Arguments& checked(Arguments& arguments) {
   arguments.check_required();
   const Names names = arguments.written_files();

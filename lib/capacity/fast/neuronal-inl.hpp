@@ -231,8 +231,7 @@ class Neuronal {
         return Part::load(moments.data() + (k - 1) * P::lanes + i);
       };
       // The root for a law with one value other than 0 and the same second and third moments, held to ten
-      // times its linear term. Its ratio to the true root changes slowly, so that of the last points corrects
-      // it.
+      // times its linear term. Its ratio to the true root changes slowly, so the last points' corrects it.
       const Part size = moment(3) / moment(2);
       const Part linear = max(rise * size / moment(2), 0);
       const Part guess = log1p(linear / max(1 - theta * linear, 0.1)) / size;

@@ -45,8 +45,7 @@ OutputRows normal_cells(double sigma, Range inputs, double width, Depth depth) {
 struct OutputCell {
   double centre;
   CellError error;
-  /// For each input, its chance, and the part of that which says nothing more about the input wherever y
-  /// lies.
+  /// For each input, its chance, and the part of it that says no more about the input wherever y lies.
   std::vector<double> chances;
   std::vector<double> common_parts;
 };
@@ -92,8 +91,7 @@ std::vector<OutputCell> density_cells(const Channel& channel, Range inputs, doub
   std::vector<OutputLaw> rows;
   for (Count u = inputs.first; u <= inputs.last; ++u) rows.push_back({matrix.values, matrix.rows[u]});
 
-  // A panel's loss goes as its mass over the square of its number of cells, and cube roots make the sum
-  // least.
+  // A panel's loss goes as its mass over the square of its number of cells, so cube roots minimise the sum.
   std::vector<double> needs(edges.size() - 1);
   double need = 0;
   for (std::size_t panel = 0; panel < needs.size(); ++panel) {

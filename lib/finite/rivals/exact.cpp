@@ -68,8 +68,7 @@ std::optional<Kinds> kinds_of(const Channel& channel, const Setting& setting) {
   return kinds;
 }
 
-/// The kinds weighted by e^{λ(the excited node's cost − a rival's)}. Their masses add up to Chernoff's
-/// factor.
+/// The kinds weighted by e^{λ(the excited node's cost − a rival's)}. Their total mass is Chernoff's factor.
 Kinds tilted(const Kinds& plain, double lambda) {
   Kinds kinds = plain;
   for (Kind& kind : kinds) {
@@ -100,8 +99,7 @@ struct Box {
   std::array<Range, 2> mismatches;
 };
 
-/// A count is left out if it is too unlikely, or if Chernoff's bound shows that it adds too little to the
-/// error.
+/// A count is left out if it is too unlikely, or if by Chernoff's bound it adds too little to the error.
 Box box_of(const Kinds& plain, const Kinds& leaning, const Setting& setting, double nats,
            double leaning_nats) {
   const auto window = [&](int k, Chance Kind::* mismatch, double plain_nats) {

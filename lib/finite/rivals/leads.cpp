@@ -184,8 +184,7 @@ std::optional<TiltedLaw> winning_law(const ScoredOutputs& outputs, Count beta_no
                                      const Tilt& tilt) {
   const double count = outputs.terms({outputs.nodes - r, r, r});
   if (count > most_cases) return {};
-  // Of many cases, most are far too light to matter, and those near the limit weigh about a thousand times
-  // it.
+  // Of many cases, most are far too light, and those near the limit weigh about a thousand times it.
   const auto n = static_cast<double>(beta_nodes);
   const double total = std::exp(log_tilted_mean(outputs, 1, r, tilt));
   const bool are_many = outputs.is_likelihood && count > 1e4;

@@ -114,8 +114,7 @@ std::vector<Swaps> likeliest_swaps(const Channel& channel, const Setting& settin
   for (std::size_t i = 0; i < found.size(); ++i) ranks[i] = -log_worth(found[i]);
   std::vector<Swaps> chosen;
   for (const std::size_t i : increasing_order(ranks)) {
-    // Where distant rivals tend to win together, a converse does better on a normal output, and costs far
-    // less.
+    // Where distant rivals tend to win together, a converse is better on a normal output, and far cheaper.
     if (channel.is_continuous() && found[i].r > 4 && win_together(found[i])) continue;
     if (matters(found[i]) && chosen.size() < most_classes) chosen.push_back(found[i]);
   }

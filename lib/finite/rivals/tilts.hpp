@@ -28,8 +28,7 @@ Gallager gallager_at(const ScoredOutputs& outputs, Count beta_nodes, Count r, do
 Gallager best_gallager(const ScoredOutputs& outputs, Count beta_nodes, Count r, double log_rivals,
                        double tolerance);
 
-/// Sets the scale of the winner rule's scores to that at which Gallager's bound is least, and gives the
-/// bound.
+/// Sets the scale of the winner rule's scores to minimise Gallager's bound, and gives that bound.
 Gallager fit_scale(ScoredOutputs& outputs, Count beta_nodes, double log_rivals);
 
 /// The generalised information density t·q(u, y) − log E_w′ e^{t·q(u′, y)}, in whole steps. Its sum Z over

@@ -15,8 +15,8 @@ namespace {
 /// How many nodes from the whole network a round tries, beside a quarter of the set's size.
 constexpr std::size_t fewest_tried = 6;
 
-/// The mean of the exponential noise in a walk. At 1 it would roughly sample the posterior, and move too
-/// little.
+/// The mean of the exponential noise in a walk. At 1 it would roughly sample the posterior, and so move
+/// too little.
 constexpr double noise_nats = 1.8;
 constexpr std::size_t walk_steps = 200;
 

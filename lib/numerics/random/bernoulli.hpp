@@ -25,8 +25,7 @@ template <class Hit>
   stream = random;
 }
 
-/// Independent bits that are 1 with a given probability, to its full precision, and the same on every
-/// processor.
+/// Independent bits that are 1 with a given chance, to its full precision, and the same on every processor.
 ///
 /// The first few binary digits of the probability cost one fair word each for 64 bits. What remains is small,
 /// and is added by setting the bits at a Poisson number of uniform places, which sets each independently.

@@ -90,8 +90,7 @@ double upper_reach(std::span<const Atom> atoms, std::int64_t n, double nats, dou
     const double lambda = tilt + std::exp(log_lambda);
     return (copies * law.at(lambda).log_mgf + nats) / lambda;
   };
-  // By Hoeffding's lemma the best λ is above the first of these. Past the second only the greatest value
-  // counts.
+  // By Hoeffding's lemma the best λ is above the first of these. Past the second only the top value counts.
   const double low = std::log(std::sqrt(nats / copies) / width);
   const double high = std::log(500 / width);
   const double found = minimize(level, low, high, 1e-2).value;

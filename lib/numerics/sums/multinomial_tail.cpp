@@ -56,8 +56,7 @@ struct Enumeration {
   double windows = 0;
   double leaves = 0;
 
-  /// The tail for n copies that take these values, leaving out counts less likely than e^−nats under the
-  /// tilt.
+  /// The tail for n copies that take these values, without the counts whose tilted chance is below e^−nats.
   double tail(std::span<const Stage> stages, std::int64_t n, double level, double nats) {
     if (n == 0 || stages.size() == 2) return last_two(stages[0], stages[1].value, n, level);
     const Stage& stage = stages.front();

@@ -16,8 +16,7 @@ struct Pair {
   double weight;
 };
 
-/// E[f(B); A = a] for each a, where (A, B) is the sum of n independent pairs, drawn in proportion to their
-/// weights.
+/// E[f(B); A = a] for each a, where (A, B) is the sum of n independent pairs, each drawn by its weight.
 struct PairSum {
   /// n·log Σ weights, which turns the means back into sums of weights.
   double log_total;

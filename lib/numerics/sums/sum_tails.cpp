@@ -46,8 +46,7 @@ std::optional<double> unit_of(const std::vector<Atom>& atoms, std::int64_t n) {
 }
 
 /// When the sum is a comb of narrow peaks at whole numbers, a tail depends only on how many widths the
-/// threshold is from the nearest. This is how much wider they can be made, to save harmonics, and still not
-/// touch.
+/// threshold is from the nearest. To save harmonics they can be made this much wider, and still not touch.
 double widening_of(const std::vector<Atom>& atoms, std::int64_t n) {
   double variance = 0;
   double blurred = 0;

@@ -49,8 +49,7 @@ void step_back(std::vector<double>& given_input, double theta) {
 }
 
 /// The rivals under a threshold, where one weight is positive and the others are 0. Given the number m of
-/// β-nodes with that weight a rival's links to them are Binomial(m, θ), so one uniform number settles every
-/// level.
+/// β-nodes with that weight a rival's links to them are Binomial(m, θ), so one uniform settles all levels.
 class FalseAlarms {
  public:
   FalseAlarms(const TrialSetup& setup, WeightKind kind) : setup_(setup), weight_(kind.weight) {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "network/network_size.hpp"
+#include "network/built_network.hpp"
 #include "network/step.hpp"
 #include "network/streams.hpp"
 #include "network/values.hpp"

@@ -17,8 +17,7 @@ namespace {
 /// A few hundred trials see a factor of two in an error between these.
 constexpr Bracket testable_errors{0.15, 0.9};
 
-/// About how many trials, on networks used as in the sample, would see a factor of two from p, if any number
-/// would.
+/// About how many trials, on networks used as in the sample, would see a factor of two from p, if any would.
 std::optional<Count> trials_to_decide(Sample sample, double p, double level) {
   const NetworkCounts given = sample.counts;
   const double trials = sample.trials();

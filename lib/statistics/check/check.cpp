@@ -36,8 +36,7 @@ constexpr double own_trials_per_trial = 100;
 /// So many errors of our own fix the rate to 12%, which leaves a factor of two in plain view.
 constexpr double enough_own_errors = 1000;
 
-/// Runs with too few trials to show a factor of two can still show this one, against as many times their
-/// trials.
+/// Runs with too few trials to show a factor of two can still show this one, at as many times their trials.
 constexpr double gross_factor = 4;
 
 /// The p-value that rejects one sample, and the seconds of simulation for one sweep.

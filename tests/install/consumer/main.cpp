@@ -1,5 +1,4 @@
-// A user's program: the best capacity of a noiseless pooled test, and an exception caught across the
-// boundary.
+// A user's program: the best capacity of a noiseless test, and an exception caught across the boundary.
 #include <antiphon/antiphon.hpp>
 #include <cstdio>
 
