@@ -13,6 +13,7 @@ from typing import Any
 import numba
 import numpy as np
 from harness import figure, print_table, race
+from peers.draws import exponential
 
 P0, P1 = 0.01, 0.95
 
@@ -46,13 +47,13 @@ def errors_of_numba(N: int, M: int, s: int, theta: float, trials: int, rng: Any)
         # The first s nodes are excited, and a tie counts as an error.
         count = 0
         for k in range(N):
-            j = int(rng.standard_exponential() * stride)
+            j = int(exponential(rng) * stride)
             fires = rng.random() < (P1 if j < s else P0)
             contrasts[k] = P0 / P1 - 1 if fires else (1 - P0) / (1 - P1) - 1
             while j < M:
                 links[count] = j
                 count += 1
-                j += 1 + int(rng.standard_exponential() * stride)
+                j += 1 + int(exponential(rng) * stride)
             ends[k + 1] = count
         messages, odds, beliefs = np.ones(count), np.full(M, s / (M - s)), np.zeros(M)
         for sweep in range(30):

@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from harness import figure, print_table, race
 from numba.extending import intrinsic
+from peers.draws import exponential
 from scipy.special import bdtrc
 
 P0, P1 = 0.05, 0.9
@@ -45,10 +46,10 @@ def scatter(words: Any, bits: int, chance: float, rng: Any) -> None:
     """Sets each of the first `bits` bits with this chance, jumping from one to the next."""
     words[:] = 0
     stride = -1 / math.log1p(-chance)
-    place = int(rng.standard_exponential() * stride)
+    place = int(exponential(rng) * stride)
     while place < bits:
         words[place >> 6] |= ONE << np.uint64(place & 63)
-        place += 1 + int(rng.standard_exponential() * stride)
+        place += 1 + int(exponential(rng) * stride)
 
 
 @numba.njit
