@@ -16,6 +16,12 @@
 
 namespace antiphon::detail {
 
+/// A trace, and the locations of a group that are near it.
+struct Kanerva::Write {
+  Sum trace;
+  Word locations;
+};
+
 Count Kanerva::checked_radius(Count N, Count M, const KanervaLayout& layout) {
   const Count radius = layout.radius.value_or(kanerva_radius(N, M, layout.locations));
   require_within_limit("the size in bytes of this Kanerva memory", bytes(N, M, layout.locations, radius),
@@ -37,7 +43,9 @@ double Kanerva::bytes(Count N, Count M, Count locations, Count radius) {
 }
 
 double Kanerva::bytes_per_thread(Count M, Count locations) {
-  return static_cast<double>(locations) * cues_at_once / 8 + 2 * static_cast<double>(M) * sizeof(Sum);
+  // At worst every trace is written to both groups of a tile, whose lists may have twice the room.
+  constexpr double per_trace = 4 * sizeof(Write) + 2 * sizeof(Sum);
+  return static_cast<double>(locations) * cues_at_once / 8 + static_cast<double>(M) * per_trace;
 }
 
 template <class Visit>
@@ -118,12 +126,6 @@ class Kanerva::TraceSum {
   std::vector<Count> totals_;
 };
 
-/// A trace, and the locations of a group that are near it.
-struct Kanerva::Write {
-  Sum trace;
-  Word locations;
-};
-
 Kanerva::Kanerva(BitMatrix traces, Count locations, Count radius, Random random, const Execution& execution)
     : SignMemory(std::move(traces)),
       locations_(locations),
@@ -134,7 +136,9 @@ Kanerva::Kanerva(BitMatrix traces, Count locations, Count radius, Random random,
       groups_(words_for(locations)) {
   const auto last = static_cast<std::size_t>(this->traces().rows() - 1);
   std::vector<std::vector<Write>> writes(groups_.size());
-  find_near(addresses_, this->traces(), execution, [&](std::size_t trace, std::size_t group, Word bits) {
+  const Execution affordable =
+      within_memory(execution, bytes_per_thread(this->traces().rows(), locations), max_kanerva_bytes);
+  find_near(addresses_, this->traces(), affordable, [&](std::size_t trace, std::size_t group, Word bits) {
     if (bits != 0) writes[group].push_back({static_cast<Sum>(trace), bits});
     if (trace == last) groups_[group] = group_of(std::exchange(writes[group], {}));
   });
@@ -213,12 +217,13 @@ std::vector<double> Kanerva::coincidences(const BitMatrix& cue, const Execution&
   });
   // Counters do not tell which traces they hold, so those are found again.
   if (!with_counters.empty()) {
+    const Execution one_thread{1, part_of(execution, 1, 1).keep_going};
     const BitMatrix all = draw_addresses();
     BitMatrix some(std::ssize(with_counters), all.columns());
     for (Count i = 0; i < some.rows(); ++i) some.set_row(i, all.row(with_counters[i]));
-    find_near(SignMatrix(some), traces(), {}, [&](std::size_t trace, std::size_t /*group*/, Word bits) {
-      shares[trace] += std::popcount(bits);
-    });
+    find_near(
+        SignMatrix(some), traces(), one_thread,
+        [&](std::size_t trace, std::size_t /*group*/, Word bits) { shares[trace] += std::popcount(bits); });
   }
   for (double& share : shares) share /= static_cast<double>(locations_);
   return shares;

@@ -21,7 +21,7 @@ class Kanerva : public SignMemory {
   /// The radius of the layout, after refusing sizes outside the domain or past the limits.
   static Count checked_radius(Count N, Count M, const KanervaLayout& layout);
 
-  /// The expected size of a memory, and what each thread needs to read it.
+  /// The expected size of a memory, and what each thread needs to write or read it.
   static double bytes(Count N, Count M, Count locations, Count radius);
   static double bytes_per_thread(Count M, Count locations);
 

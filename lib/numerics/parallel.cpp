@@ -45,8 +45,9 @@ class TaskQueue {
       std::unique_lock lock(mutex_);
       return helper_is_idle_.wait_for(lock, pause, [&] { return idle_helpers_ == helpers; });
     };
-    while (execution.keep_going && !all_are_idle())
-      attempt(count_, [&] { report_progress(execution, share(finished_)); });
+    attempt(count_, [&] {
+      while (execution.keep_going && !all_are_idle()) report_progress(execution, share(finished_));
+    });
   }
 
   void rethrow_failure() const {

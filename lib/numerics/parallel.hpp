@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -46,9 +47,15 @@ class Cancellation {
   }
 
  private:
+  /// Tasks end in any order, and the progress must not go back.
   void ask(double done) {
-    done_ = done;
-    if (!stopped_) stopped_ = !caller_.keep_going(done);
+    done_ = std::max(done_, done);
+    try {
+      if (!stopped_) stopped_ = !caller_.keep_going(done_);
+    } catch (...) {
+      stopped_ = true;
+      throw;
+    }
   }
 
   const Execution& caller_;

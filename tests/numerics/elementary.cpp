@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cmath>
@@ -168,6 +169,19 @@ TEST_CASE("an interruption reaches another thread's task after the caller has fi
     was_interrupted = true;
   }
   CHECK(was_interrupted == is_under_way);
+}
+
+TEST_CASE("progress does not go back when threads finish their tasks out of order") {
+  std::vector<double> shares;
+  const Execution execution{2, [&](double share) {
+                              shares.push_back(share);
+                              return true;
+                            }};
+  for_each_long_task(8, execution, [](std::size_t i, const Execution& part) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(i % 3));
+    report_progress(part, 1);
+  });
+  CHECK(std::ranges::is_sorted(shares));
 }
 
 TEST_CASE("no more threads run than can each hold their memory") {

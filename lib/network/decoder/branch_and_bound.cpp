@@ -19,8 +19,8 @@ constexpr double overhead = 20;
 ///
 /// - Each β-node costs at least its least cost within reach, and if a given candidate is chosen, its least
 ///   over t ≥ 1.
-/// - Each link to it lowers the cost by at most max_t [cost(u) − cost(u + t)]/t. A candidate's *gain* is the
-///   sum of that over its links, and r candidates lower the cost by no more than their gains.
+/// - Each link to it lowers the cost by at most max_t [cost(u) − cost(u + t)]/t. A candidate gains at most
+///   the sum of that over its links, and r candidates no more than the sum of their gains.
 ///
 /// To choose more than half of the nodes it starts from them all, and chooses those to leave out.
 class Search {
@@ -57,14 +57,14 @@ class Search {
  private:
   struct Candidate {
     Node node;
-    double gain;
+    double most_gain;
   };
 
   /// What the bounds know of one β-node.
   struct Pool {
-    double gain;     ///< for each link
-    double penalty;  ///< what a link to it adds to its least cost
-    double fall;     ///< what no further link would add to that
+    double most_gain;  ///< for each link
+    double penalty;    ///< what a link to it adds to its least cost
+    double fall;       ///< what no further link would add to that
     std::size_t candidates;
   };
 
@@ -114,18 +114,18 @@ class Search {
     for (Node k = 0; k < pools_.size(); ++k) {
       const std::size_t reach = std::min(left, pools_[k].candidates);
       const double now = cost_after(k, 0);
-      double gain = -HUGE_VAL;
+      double most_gain = -HUGE_VAL;
       double most = -HUGE_VAL;
       const auto consider = [&](std::size_t t) {
         most = std::max(most, now - cost_after(k, t));
-        gain = std::max(gain, (now - cost_after(k, t)) / static_cast<double>(t));
+        most_gain = std::max(most_gain, (now - cost_after(k, t)) / static_cast<double>(t));
       };
       // Past the top the cost is constant, so only the furthest input can give more.
       const std::size_t distinct = leaving_out_ ? reach : std::min(reach, likelihood_.top());
       for (std::size_t t = 1; t <= distinct; ++t) consider(t);
       if (distinct < reach) consider(reach);
       work_ -= 2 * static_cast<double>(distinct + 2);
-      pools_[k] = {gain, std::max(-most, 0.0), std::max(most, 0.0), pools_[k].candidates};
+      pools_[k] = {most_gain, std::max(-most, 0.0), std::max(most, 0.0), pools_[k].candidates};
       fall += pools_[k].fall;
     }
     return fall;
@@ -136,16 +136,16 @@ class Search {
     std::vector<Candidate> kept;
     kept.reserve(candidates.size());
     for (const Candidate& candidate : candidates) {
-      double gain = 0;
+      double most_gain = 0;
       double penalty = 0;
       for (const Node k : nodes_[candidate.node]) {
-        gain += pools_[k].gain;
+        most_gain += pools_[k].most_gain;
         penalty += pools_[k].penalty;
       }
-      if (penalty <= slack) kept.push_back({candidate.node, gain});
+      if (penalty <= slack) kept.push_back({candidate.node, most_gain});
     }
     std::ranges::sort(kept, [](Candidate a, Candidate b) {
-      return a.gain > b.gain || (a.gain == b.gain && a.node < b.node);
+      return a.most_gain > b.most_gain || (a.most_gain == b.most_gain && a.node < b.node);
     });
     return kept;
   }
@@ -156,9 +156,9 @@ class Search {
     if (sorted.size() < left) return {};
     // Gains are rounded, unlike costs.
     double lacking = cost - limit_ - likelihood_.tolerance() / 2;
-    for (const Candidate& best : sorted.first(left - 1)) lacking -= best.gain;
+    for (const Candidate& best : sorted.first(left - 1)) lacking -= best.most_gain;
     const auto end =
-        std::ranges::partition_point(sorted, [&](Candidate last) { return last.gain >= lacking; });
+        std::ranges::partition_point(sorted, [&](Candidate last) { return last.most_gain >= lacking; });
     return std::span(sorted.begin(), end).size() < left ? sorted.first(0) : std::span(sorted.begin(), end);
   }
 
@@ -208,7 +208,7 @@ class Search {
       kept = allowed(candidates, limit_ - least);
       kept.resize(sufficient(kept, left, cost).size());
       const auto after = [&](std::size_t i) {
-        return sufficient(std::span(kept).subspan(i + 1), left - 1, cost - kept[i].gain);
+        return sufficient(std::span(kept).subspan(i + 1), left - 1, cost - kept[i].most_gain);
       };
       // Either the member with the greatest gain is one of the first few, or some member is linked to a
       // β-node whose cost has far to fall.
