@@ -15,7 +15,7 @@ namespace antiphon::detail {
 std::string spec_text(const Spec& spec);
 
 template <class ModelType, class... Args>
-Channel make_channel(Spec spec, Args&&... args) {
+Channel make_channel(Spec&& spec, Args&&... args) {
   return ChannelState::channel({.name = spec_text(spec),
                                 .model = std::make_shared<ModelType>(std::forward<Args>(args)...),
                                 .spec = std::move(spec)});

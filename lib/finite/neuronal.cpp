@@ -117,10 +117,12 @@ LeastRisk NeuronalError::search(const std::function<Risk(double)>& risk_at, Coun
 
 /// Tries the bound itself in each gap, in the order of the union bound.
 NeuronalError::Best NeuronalError::best_of_gaps() const {
-  std::vector<NodeErrors> errors;
-  std::vector<double> unions;
-  for (const Count step : grid_.gaps)
-    unions.push_back(union_risk(errors.emplace_back(log_node_errors(threshold_at(step)))).total);
+  std::vector<NodeErrors> errors(grid_.gaps.size());
+  std::vector<double> unions(errors.size());
+  for (std::size_t i = 0; i < errors.size(); ++i) {
+    errors[i] = log_node_errors(threshold_at(grid_.gaps[i]));
+    unions[i] = union_risk(errors[i]).total;
+  }
   Best least{0, HUGE_VAL};
   for (const std::size_t i : increasing_order(unions)) {
     const double threshold = threshold_at(grid_.gaps[i]);

@@ -17,7 +17,7 @@ namespace {
 
 /// The whole tiles whose weights fit in 64 MB.
 constexpr std::size_t most_units_with_weights =
-    64'000'000 / (tile_rows * tile_rows * sizeof(Sum)) * tile_rows;
+    64'000'000 / (tile_rows * tile_rows * sizeof(SignSum)) * tile_rows;
 
 }  // namespace
 
@@ -30,7 +30,7 @@ class Hopfield::Relaxation {
   explicit Relaxation(const Hopfield& net) : net_(net) {}
 
   Ending settle(std::span<std::int8_t> cells, Count passes, const Cancellation& cancellation) {
-    for (Sums* units : {&state_, &counted_, &sums_}) units->assign(padded(net_.traces().columns()), 0);
+    for (SignSums* units : {&state_, &counted_, &sums_}) units->assign(padded(net_.traces().columns()), 0);
     overlaps_.assign(padded(net_.traces().rows()), 0);
     previous_.assign(state_.size() / tile_rows * overlaps_.size(), 0);
     std::ranges::copy(cells, state_.begin());
@@ -49,10 +49,10 @@ class Hopfield::Relaxation {
   /// Updates the tile of units from `first` on, one after another, and says whether any changed.
   bool sweep(std::size_t first) {
     const SignBlock tile = net_.units_.all().rows_from(first);
-    Sum* const state = &state_[first];
+    SignSum* const state = &state_[first];
     tile.add_change(overlaps_.data(), &previous_[first / tile_rows * overlaps_.size()], &sums_[first]);
-    alignas(64) Sum inputs[tile_rows];
-    add_multiple(&sums_[first], -static_cast<Sum>(tile.columns), state, inputs);
+    alignas(64) SignSum inputs[tile_rows];
+    add_multiple(&sums_[first], -static_cast<SignSum>(tile.columns), state, inputs);
 
     bool changed = false;
     for (std::size_t top = 0; top < tile.rows; top += 64) {
@@ -64,7 +64,7 @@ class Hopfield::Relaxation {
         for_each_one({&moves, 1}, [&](std::size_t i) { prefetch_weights(first + top + i); });
         do {
           const std::size_t i = top + static_cast<std::size_t>(std::countr_zero(moves));
-          const Sum step = (inputs[i] > 0 ? 1 : -1) - state[i];
+          const SignSum step = (inputs[i] > 0 ? 1 : -1) - state[i];
           state[i] += step;
           add_multiple(inputs, step, weights(tile, first + i), inputs);
           ahead &= moves ^ -moves;  // the bits above the lowest 1
@@ -77,7 +77,7 @@ class Hopfield::Relaxation {
   }
 
   /// The weights between a unit and those of its tile.
-  const Sum* weights(const SignBlock& tile, std::size_t unit) {
+  const SignSum* weights(const SignBlock& tile, std::size_t unit) {
     if (unit < most_units_with_weights) return &net_.weights_[unit * tile_rows];
     tile.multiply_signs(net_.unit_bits_, unit, 1, spare_weights_.data());
     return spare_weights_.data();
@@ -85,17 +85,17 @@ class Hopfield::Relaxation {
 
   void prefetch_weights(std::size_t unit) const {
     if (unit >= most_units_with_weights) return;
-    for (std::size_t i = 0; i < tile_rows; i += 64 / sizeof(Sum))
+    for (std::size_t i = 0; i < tile_rows; i += 64 / sizeof(SignSum))
       __builtin_prefetch(&net_.weights_[unit * tile_rows + i]);
   }
 
   const Hopfield& net_;
-  Sums state_;     ///< s
-  Sums overlaps_;  ///< m
-  Sums counted_;   ///< the s that m came from
-  Sums sums_;      ///< X′m
-  Sums previous_;  ///< for each tile, the m that its sums came from
-  Sums spare_weights_ = Sums(2 * tile_rows);
+  SignSums state_;     ///< s
+  SignSums overlaps_;  ///< m
+  SignSums counted_;   ///< the s that m came from
+  SignSums sums_;      ///< X′m
+  SignSums previous_;  ///< for each tile, the m that its sums came from
+  SignSums spare_weights_ = SignSums(2 * tile_rows);
 };
 
 Hopfield::Hopfield(BitMatrix traces)
@@ -127,7 +127,7 @@ double Hopfield::recall_seconds(Count N, Count M) {
 double Hopfield::bytes(Count N, Count M) {
   const auto weights = static_cast<double>(std::min(padded(N), most_units_with_weights) * tile_rows);
   // X and X′ are each kept in two forms, and the tiles' copies of m are a quarter of one.
-  return 4.25 * SignMatrix::bytes(N, M) + weights * sizeof(Sum);
+  return 4.25 * SignMatrix::bytes(N, M) + weights * sizeof(SignSum);
 }
 
 void Hopfield::settle(std::int8_t* states, std::span<Ending> endings, Count passes,

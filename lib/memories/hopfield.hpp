@@ -26,7 +26,7 @@ class Hopfield : public SignMemory {
   BitMatrix unit_bits_;  ///< for each unit, the traces in which it is 1
   SignMatrix traces_;    ///< X
   SignMatrix units_;     ///< X′
-  Sums weights_;         ///< within each tile, for as many units as there is room
+  SignSums weights_;     ///< within each tile, for as many units as there is room
 };
 
 }  // namespace antiphon::detail

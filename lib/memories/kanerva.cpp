@@ -18,7 +18,7 @@ namespace antiphon::detail {
 
 /// A trace, and the locations of a group that are near it.
 struct Kanerva::Write {
-  Sum trace;
+  SignSum trace;
   Word locations;
 };
 
@@ -37,14 +37,14 @@ Count Kanerva::checked_radius(Count N, Count M, const KanervaLayout& layout) {
 double Kanerva::bytes(Count N, Count M, Count locations, Count radius) {
   const double cells =
       std::min(static_cast<double>(M) * kanerva_activation(N, radius), static_cast<double>(N));
-  return SignMatrix::bytes(locations, N) + static_cast<double>(words_for(locations)) * sizeof(Group) +
-         static_cast<double>(locations) * cells * sizeof(Sum) + BitMatrix::bytes(M, N) +
+  return SignMatrix::bytes(locations, N) + std::ceil(static_cast<double>(locations) / 64) * sizeof(Group) +
+         static_cast<double>(locations) * cells * sizeof(SignSum) + BitMatrix::bytes(M, N) +
          SignMatrix::bytes(N, M);
 }
 
 double Kanerva::bytes_per_thread(Count M, Count locations) {
   // At worst every trace is written to both groups of a tile, whose lists may have twice the room.
-  constexpr double per_trace = 4 * sizeof(Write) + 2 * sizeof(Sum);
+  constexpr double per_trace = 4 * sizeof(Write) + 2 * sizeof(SignSum);
   return static_cast<double>(locations) * cues_at_once / 8 + static_cast<double>(M) * per_trace;
 }
 
@@ -53,11 +53,11 @@ void Kanerva::find_near(const SignMatrix& addresses, const BitMatrix& signs, con
                         Visit visit) const {
   const SignBlock all = addresses.all();
   const auto rows = static_cast<std::size_t>(signs.rows());
-  const auto least = static_cast<Sum>(signs.columns() - 2 * radius_);
+  const auto least = static_cast<SignSum>(signs.columns() - 2 * radius_);
   constexpr std::size_t task_rows = 4 * tile_rows;
   for_each_task((all.rows + task_rows - 1) / task_rows, execution, [&](std::size_t task) {
     constexpr std::size_t together = cues_at_once;
-    alignas(64) std::array<Sum, together * tile_rows> products;
+    alignas(64) std::array<SignSum, together * tile_rows> products;
     std::array<Word, together * tile_rows / 64> near;
     for (std::size_t top = task * task_rows; top < std::min(all.rows, (task + 1) * task_rows);
          top += tile_rows) {
@@ -91,15 +91,15 @@ class Kanerva::TraceSum {
         none_(copies_),
         totals_(components_.rows) {}
 
-  void add_traces(std::span<const Sum> numbers) {
+  void add_traces(std::span<const SignSum> numbers) {
     // No sum of so many signs overflows, and `add_change` takes counts below this.
     constexpr std::size_t most_pending = 1 << 28;
     if (pending_ + numbers.size() >= most_pending) add_pending();
     pending_ += numbers.size();
-    for (const Sum j : numbers) ++copies_[j];
+    for (const SignSum j : numbers) ++copies_[j];
   }
 
-  void add_counters(std::span<const Sum> counters) {
+  void add_counters(std::span<const SignSum> counters) {
     for (std::size_t k = 0; k < counters.size(); ++k) totals_[k] += counters[k];
   }
 
@@ -119,9 +119,9 @@ class Kanerva::TraceSum {
   }
 
   SignBlock components_;
-  Sums copies_;  ///< of each trace, that are not yet in the totals
-  Sums none_;
-  Sums negated_;
+  SignSums copies_;  ///< of each trace, that are not yet in the totals
+  SignSums none_;
+  SignSums negated_;
   std::size_t pending_ = 0;
   std::vector<Count> totals_;
 };
@@ -139,7 +139,7 @@ Kanerva::Kanerva(BitMatrix traces, Count locations, Count radius, Random random,
   const Execution affordable =
       within_memory(execution, bytes_per_thread(this->traces().rows(), locations), max_kanerva_bytes);
   find_near(addresses_, this->traces(), affordable, [&](std::size_t trace, std::size_t group, Word bits) {
-    if (bits != 0) writes[group].push_back({static_cast<Sum>(trace), bits});
+    if (bits != 0) writes[group].push_back({static_cast<SignSum>(trace), bits});
     if (trace == last) groups_[group] = group_of(std::exchange(writes[group], {}));
   });
 }
@@ -166,7 +166,7 @@ Kanerva::Group Kanerva::group_of(std::span<const Write> writes) const {
   for_each_one({&with_counters, 1}, [&](std::size_t i) {
     for (const Write& write : writes) sum.add_traces({&write.trace, write.locations >> i & 1});
     std::ranges::transform(sum.take(), &group.cells[next[i]],
-                           [](Count total) { return static_cast<Sum>(total); });
+                           [](Count total) { return static_cast<SignSum>(total); });
   });
   return group;
 }
@@ -178,7 +178,8 @@ bool Kanerva::read(const Word* near, std::int8_t* state, TraceSum& sum) const {
   Count changed = 0;
   for (const Count total : sum.take()) {
     const Count opposed = total * *state >> 63;  // −1 or 0, with no branch to mispredict
-    *state++ ^= static_cast<std::int8_t>(2 * opposed);
+    *state = static_cast<std::int8_t>(*state ^ 2 * opposed);
+    ++state;
     changed |= opposed;
   }
   return changed != 0;
@@ -213,7 +214,7 @@ std::vector<double> Kanerva::coincidences(const BitMatrix& cue, const Execution&
   std::vector<Count> with_counters;
   for_each_one(near, [&](std::size_t location) {
     if (has_counters(location)) return with_counters.push_back(static_cast<Count>(location));
-    for (const Sum trace : cells(location)) ++shares[trace];
+    for (const SignSum trace : cells(location)) ++shares[trace];
   });
   // Counters do not tell which traces they hold, so those are found again.
   if (!with_counters.empty()) {

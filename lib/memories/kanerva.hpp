@@ -42,10 +42,10 @@ class Kanerva : public SignMemory {
   /// What 64 locations hold. Each has a run of cells: its counters if there are N, and otherwise its traces.
   struct Group {
     std::array<std::uint32_t, 65> starts{};
-    std::vector<Sum> cells;
+    std::vector<SignSum> cells;
   };
 
-  std::span<const Sum> cells(std::size_t location) const {
+  std::span<const SignSum> cells(std::size_t location) const {
     const auto& [starts, all] = groups_[location / 64];
     return {all.data() + starts[location % 64], all.data() + starts[location % 64 + 1]};
   }

@@ -14,7 +14,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 /// that the bytes of a vector, taken apart, are four vectors of consecutive rows.
 constexpr std::size_t tile_line = tile_rows / 4;
 
-using SumTag = hn::CappedTag<Sum, 16>;
+using SumTag = hn::CappedTag<SignSum, 16>;
 using BytesTag = hn::RebindToUnsigned<SumTag>;
 using Bytes = hn::Vec<BytesTag>;
 constexpr std::size_t sum_lanes = hn::MaxLanes(SumTag());
@@ -27,7 +27,7 @@ HWY_INLINE Bytes low_nibbles(Bytes bytes) { return bytes & every_word(0x0f0f0f0f
 
 // A vector of integers is written in base 32, with digits from −16 to 15, so that a sum of 8 fits in a byte.
 constexpr int digit_bits = 5;
-constexpr Sum digit_bias = 16;
+constexpr SignSum digit_bias = 16;
 
 #if HWY_TARGET == HWY_SCALAR
 HWY_INLINE Bytes odd_bytes(Bytes bytes) { return every_word(bytes.raw >> 8 & 0x00ff00ff); }
@@ -95,7 +95,7 @@ struct ByteTotals {
   }
 
   /// Makes each row's sum 2^`shift` × its total + `offset`, or `adds` that to it.
-  HWY_INLINE void write(Sum* sums, bool adds, int shift, std::uint32_t offset) const {
+  HWY_INLINE void write(SignSum* sums, bool adds, int shift, std::uint32_t offset) const {
     const Bytes even = words - hn::ShiftLeft<8>(odd);
     for (std::size_t b = 0; b < 4; ++b) {
       const Bytes two = b % 2 == 0 ? even : odd;
@@ -122,11 +122,11 @@ struct NonzeroRuns {
 };
 
 /// Divides the elements by 2^`shift`, and moves their lowest digits into tables. Returns what is left.
-HWY_INLINE NonzeroRuns take_digits(Sum* rest, const NonzeroRuns& runs, int shift, std::uint8_t* tables) {
+HWY_INLINE NonzeroRuns take_digits(SignSum* rest, const NonzeroRuns& runs, int shift, std::uint8_t* tables) {
   const SumTag tag;
   NonzeroRuns left;
   for (std::size_t k = 0; k < runs.count; ++k, tables += std::size_t{4} * run_columns) {
-    Sum* const run = rest + runs.starts[k];
+    SignSum* const run = rest + runs.starts[k];
     auto ones = hn::Zero(tag);
     for (std::size_t i = 0; i < run_columns; i += sum_lanes) {
       const auto biased = hn::ShiftRightSame(hn::Load(tag, run + i), shift) + hn::Set(tag, digit_bias);
@@ -142,7 +142,7 @@ HWY_INLINE NonzeroRuns take_digits(Sum* rest, const NonzeroRuns& runs, int shift
 
 /// Adds `offset`, and 2^`shift` times the sum of the digits at each row's ones.
 HWY_INLINE void add_digits(const std::uint32_t* tile, const NonzeroRuns& runs, const std::uint8_t* tables,
-                           int shift, std::uint32_t offset, Sum* sums) {
+                           int shift, std::uint32_t offset, SignSum* sums) {
   offset -= static_cast<std::uint32_t>(runs.count * run_columns * digit_bias) << shift;
   for (std::size_t l = 0; l < tile_line; l += side_by_side * sum_lanes) {
     ByteTotals totals[side_by_side];
@@ -163,11 +163,11 @@ HWY_INLINE void add_digits(const std::uint32_t* tile, const NonzeroRuns& runs, c
 }
 
 /// A row's product is twice the sum of the elements at its ones, less the sum of them all.
-void add_block_change(const SignBlock& block, const Sum* vector, Sum* previous, Sum* sums) {
+void add_block_change(const SignBlock& block, const SignSum* vector, SignSum* previous, SignSum* sums) {
   const SumTag tag;
   for (std::size_t first = 0; first < block.columns; first += strip_columns) {
     const std::size_t size = std::min(strip_columns, block.columns - first);
-    alignas(64) std::array<Sum, strip_columns> rest;
+    alignas(64) std::array<SignSum, strip_columns> rest;
     NonzeroRuns runs;
     auto all_ones = hn::Zero(tag);
     auto total = every_word(0);
@@ -309,7 +309,7 @@ struct Strip {
 
 /// A product of signs is twice their agreements, less their number.
 void multiply_tile_signs(const SignBlock& tile, const BitMatrix& signs, std::size_t first, std::size_t count,
-                         Sum* products) {
+                         SignSum* products) {
   for (std::size_t start = 0; start < signs.row_words(); start += strip_words) {
     const std::size_t columns = std::min(64 * strip_words, tile.columns - 64 * start);
     const Strip strip{tile.words + 8 * start * tile_line, words_for(static_cast<Count>(columns))};
@@ -346,7 +346,7 @@ void interleave_rows(const Word* HWY_RESTRICT words, std::uint32_t* HWY_RESTRICT
   }
 }
 
-void add_tile_multiple(const Sum* sums, Sum factor, const Sum* terms, Sum* result) {
+void add_tile_multiple(const SignSum* sums, SignSum factor, const SignSum* terms, SignSum* result) {
   const SumTag tag;
   for (std::size_t i = 0; i < tile_rows; i += sum_lanes) {
     hn::Store(hn::Load(tag, sums + i) + hn::Mul(hn::Set(tag, factor), hn::Load(tag, terms + i)), tag,
@@ -366,7 +366,7 @@ HWY_INLINE Word rows_where(Test test) {
   return rows;
 }
 
-void find_at_least(const Sum* sums, Sum least, std::span<Word> found) {
+void find_at_least(const SignSum* sums, SignSum least, std::span<Word> found) {
   for (Word& word : found) {
     word = rows_where([=](std::size_t i)
                           HWY_ATTR { return hn::Load(SumTag(), sums + i) > hn::Set(SumTag(), least - 1); });
@@ -374,7 +374,7 @@ void find_at_least(const Sum* sums, Sum least, std::span<Word> found) {
   }
 }
 
-Word find_unstable(const Sum* sums, const Sum* state) {
+Word find_unstable(const SignSum* sums, const SignSum* state) {
   return rows_where([=](std::size_t i) HWY_ATTR {
     const SumTag tag;
     const auto sign = hn::Clamp(hn::Load(tag, sums + i), hn::Set(tag, -1), hn::Set(tag, 1));
@@ -400,12 +400,12 @@ HWY_EXPORT(find_unstable);
 
 }  // namespace
 
-void SignBlock::add_change(const Sum* vector, Sum* previous, Sum* sums) const {
+void SignBlock::add_change(const SignSum* vector, SignSum* previous, SignSum* sums) const {
   HWY_DYNAMIC_DISPATCH(add_block_change)(*this, vector, previous, sums);
 }
 
 void SignBlock::multiply_signs(const BitMatrix& signs, std::size_t first, std::size_t count,
-                               Sum* products) const {
+                               SignSum* products) const {
   HWY_DYNAMIC_DISPATCH(multiply_tile_signs)(*this, signs, first, count, products);
 }
 
@@ -449,15 +449,17 @@ double SignMatrix::bytes(Count rows, Count columns) {
   return std::ceil(static_cast<double>(rows) / tile_rows) * BitMatrix::bytes(tile_rows, columns);
 }
 
-void add_multiple(const Sum* sums, Sum factor, const Sum* terms, Sum* result) {
+void add_multiple(const SignSum* sums, SignSum factor, const SignSum* terms, SignSum* result) {
   HWY_DYNAMIC_DISPATCH(add_tile_multiple)(sums, factor, terms, result);
 }
 
-void at_least(const Sum* sums, Sum least, std::span<Word> found) {
+void at_least(const SignSum* sums, SignSum least, std::span<Word> found) {
   HWY_DYNAMIC_DISPATCH(find_at_least)(sums, least, found);
 }
 
-Word unstable(const Sum* sums, const Sum* state) { return HWY_DYNAMIC_DISPATCH(find_unstable)(sums, state); }
+Word unstable(const SignSum* sums, const SignSum* state) {
+  return HWY_DYNAMIC_DISPATCH(find_unstable)(sums, state);
+}
 
 }  // namespace antiphon::detail
 #endif

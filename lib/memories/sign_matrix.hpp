@@ -26,8 +26,8 @@ struct CacheLineAllocator {
 };
 
 /// Sums are taken modulo 2³², so only the final ones have to fit.
-using Sum = std::int32_t;
-using Sums = std::vector<Sum, CacheLineAllocator<Sum>>;
+using SignSum = std::int32_t;
+using SignSums = std::vector<SignSum, CacheLineAllocator<SignSum>>;
 
 /// Rows are taken a tile at a time. A vector of n sums has room for `padded(n)`, and the last mean nothing.
 inline constexpr std::size_t tile_rows = 128;
@@ -58,10 +58,10 @@ struct SignBlock {
 
   /// Adds the product with `vector` − `previous`, and then makes `previous` equal to `vector`. It is quickest
   /// where the differences are small or 0. They are below 2²⁸ in size.
-  void add_change(const Sum* vector, Sum* previous, Sum* sums) const;
+  void add_change(const SignSum* vector, SignSum* previous, SignSum* sums) const;
 
   /// Writes the products of one tile with `count` rows of ±1. There is room for an even number of them.
-  void multiply_signs(const BitMatrix& signs, std::size_t first, std::size_t count, Sum* products) const;
+  void multiply_signs(const BitMatrix& signs, std::size_t first, std::size_t count, SignSum* products) const;
 };
 
 class SignMatrix {
@@ -90,12 +90,12 @@ class SignMatrix {
 };
 
 /// result = sums + factor × terms, for a tile.
-void add_multiple(const Sum* sums, Sum factor, const Sum* terms, Sum* result);
+void add_multiple(const SignSum* sums, SignSum factor, const SignSum* terms, SignSum* result);
 
 /// Writes a bit for each sum, which is set if it is at least `least`.
-void at_least(const Sum* sums, Sum least, std::span<Word> found);
+void at_least(const SignSum* sums, SignSum least, std::span<Word> found);
 
 /// Those of 64 sums that have a sign, and one that differs from the state.
-Word unstable(const Sum* sums, const Sum* state);
+Word unstable(const SignSum* sums, const SignSum* state);
 
 }  // namespace antiphon::detail

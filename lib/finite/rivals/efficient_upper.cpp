@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -160,8 +161,9 @@ class UnionBound {
     constexpr double least_tolerance = 5e-4;
     outputs_ =
         outputs_for({setting_.s, setting_.theta}, last, std::max(last.tolerance(cell_loss), least_tolerance));
-    const Information& information =
-        information_.emplace(outputs_, setting_.N, last.r, last.gallager.rho, Information::of_excited);
+    information_ = std::make_unique<Information>(outputs_, setting_.N, last.r, last.gallager.rho,
+                                                 Information::of_excited);
+    const Information& information = *information_;
     const std::optional<TiltedLaw> law =
         information_law(outputs_, setting_.N, last.r, information, last.gallager.rho);
     if (!law) return;
@@ -191,7 +193,7 @@ class UnionBound {
 
   /// By symmetry between the two sets, this t is the best for the weight e^{γZₛ}.
   Tilt tilt_above(double gamma) const {
-    return {&*information_, gamma, (1 + gamma / (1 + terms_.front().swaps.gallager.rho)) / 2};
+    return {information_.get(), gamma, (1 + gamma / (1 + terms_.front().swaps.gallager.rho)) / 2};
   }
 
   /// Lowers the bounds of a term to what they are if one rival wins above τ with chance e^{log_chance(τ)}.
@@ -282,7 +284,7 @@ class UnionBound {
 
   /// For the levels: Zₛ, and P(Zₛ < τ).
   ScoredOutputs outputs_{};
-  std::optional<Information> information_;
+  std::unique_ptr<const Information> information_;
   double first_tau_ = 0;
   double level_step_ = 0;
   ByLevel below_ = at_first_level(0);
