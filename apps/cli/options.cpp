@@ -7,7 +7,6 @@
 
 #include "antiphon/version.hpp"
 #include "cli/formats/cells.hpp"
-#include "commands/framework/lists.hpp"
 #include "text/text.hpp"
 
 namespace antiphon::cli {

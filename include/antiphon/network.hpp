@@ -40,7 +40,7 @@ class ANTIPHON_API Network {
   /// the network of that `index` in a simulation with the same seed.
   static Network random(const Setting& setting, std::uint64_t seed = default_seed, Count index = 0);
 
-  /// `links[j·N + k]` is a_jk, 0 or 1. Only here does M come before N, as the rows of a matrix do.
+  /// `links[j·N + k]` is a_jk, 0 or 1. M comes first, as the rows of a matrix do.
   Network(Count M, Count N, std::span<const std::uint8_t> links);
 
   Count M() const noexcept;

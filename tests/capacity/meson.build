@@ -1,4 +1,5 @@
 case_files = files(
   'capacity.cpp',
   'overlap.cpp',
+  'shortcuts.cpp',
 )

@@ -165,6 +165,13 @@ TEST_CASE("the memories hold across blocks, strips and batches") {
   check_kanerva(4200, long_traces, noisy_copies(long_traces, 4200, 0.1, 0, random), {70, 2090}, 2);
 }
 
+TEST_CASE("a Hopfield memory too long to keep its weights recalls its trace") {
+  constexpr Count N = 300'000;
+  std::mt19937 random(6);
+  const Cells trace = random_signs(N, random);
+  CHECK(HopfieldMemory({N, trace}).recall({N, noisy_copies(trace, N, 0.01, 0.01, random)}).outputs == trace);
+}
+
 TEST_CASE("units past those whose weights are kept follow the same rule") {
   // Every trace is 1 on a long head, and has a twin with the opposite tail. So a head that is missing from
   // the cue has no input, and the tail settles as it would alone.

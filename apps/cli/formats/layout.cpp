@@ -7,7 +7,6 @@
 #include <cmath>
 #include <optional>
 
-#include "commands/framework/lists.hpp"
 #include "text/text.hpp"
 
 namespace antiphon::cli {

@@ -8,7 +8,6 @@
 
 #include "cli/formats/cells.hpp"
 #include "cli/formats/report.hpp"
-#include "commands/framework/lists.hpp"
 #include "text/text.hpp"
 
 namespace antiphon::cli {

@@ -6,7 +6,6 @@
 
 #include "cli/formats/cells.hpp"
 #include "cli/plot/figure.hpp"
-#include "commands/framework/lists.hpp"
 #include "text/text.hpp"
 
 namespace antiphon::cli {

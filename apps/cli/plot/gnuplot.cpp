@@ -13,7 +13,6 @@
 
 #include "cli/formats/cells.hpp"
 #include "commands/framework/destination.hpp"
-#include "commands/framework/lists.hpp"
 #include "commands/framework/refuse.hpp"
 #include "text/text.hpp"
 

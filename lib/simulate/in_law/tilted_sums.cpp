@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 #include "numerics/vector_math-inl.hpp"
+#include "numerics/weights.hpp"
 #include "simulate/in_law/tilted_links.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -13,7 +13,6 @@ namespace antiphon::detail::HWY_NAMESPACE {
 /// where it is negative. The tilt multiplies the chance of the other case by e^(−t·|weight|).
 template <class P>
 HWY_INLINE TiltedLinks::Sums tilted_sums_in(std::span<const Group> groups, double theta, double t) {
-  constexpr double least_normal = std::numeric_limits<double>::min();
   P log_scale = 0, shortfall = 0, variance = 0, rising = 0, falling = 0, heaviest = 0, cubes = 0, fourths = 0;
   std::array<Group, P::lanes> last{};
   const std::size_t whole = groups.size() - groups.size() % P::lanes;
